@@ -1,0 +1,1 @@
+"""Connections, transports, argument conversion, results and checks of the wire."""

@@ -1,0 +1,5 @@
+from .base import Keywords
+
+
+class FakeOAuthKeywords(Keywords):
+    pass

@@ -1,0 +1,60 @@
+"""The class that Robot imports."""
+
+from robotlibcore import HybridCore
+
+from .keywords.checks import CheckKeywords
+from .keywords.cleanup import CleanupKeywords
+from .keywords.contracts import ContractKeywords
+from .keywords.coverage import CoverageKeywords
+from .keywords.fake_oauth import FakeOAuthKeywords
+from .keywords.fake_programming import FakeProgrammingKeywords
+from .keywords.fakes import FakeKeywords
+from .keywords.handlers import HandlerKeywords
+from .keywords.oauth import OAuthKeywords
+from .keywords.passkeys import PasskeyKeywords
+from .lifetime.listener import ScopeListener
+from .reporting.listener import ReportListener
+from .settings import Settings
+from .version import __version__
+
+_TOPICS = (
+    CheckKeywords,
+    CleanupKeywords,
+    ContractKeywords,
+    CoverageKeywords,
+    FakeKeywords,
+    FakeOAuthKeywords,
+    FakeProgrammingKeywords,
+    HandlerKeywords,
+    OAuthKeywords,
+    PasskeyKeywords,
+)
+
+
+class RobotMCPLibrary(HybridCore):
+    """Tests MCP servers and clients end to end."""
+
+    ROBOT_LIBRARY_SCOPE = "GLOBAL"
+    ROBOT_LIBRARY_VERSION = __version__
+    ROBOT_LIBRARY_DOC_FORMAT = "MARKDOWN"
+
+    def __init__(
+        self,
+        timeout: object = "30s",
+        protocol: object = "auto",
+        strict: object = True,
+        keep: object = False,
+        step: object = False,
+    ) -> None:
+        """The arguments are defaults for the importing suite. Each is also a Robot variable and an environment
+        variable, such as `RFMCP_TIMEOUT`. The Robot variable wins over the environment, which wins over the argument.
+
+        - `timeout`: how long a request or a wait may take.
+        - `protocol`: `auto`, or a revision such as `2025-11-25`.
+        - `strict`: whether a breach of the protocol fails the keyword. If not, it warns.
+        - `keep`: skip registered cleanups, and list what was made.
+        - `step`: wait for Enter before each step of a test.
+        """
+        settings = Settings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
+        super().__init__([topic(settings) for topic in _TOPICS])
+        self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]

@@ -1,0 +1,1 @@
+"""The event loop, the cleanup stack, child processes and signals."""

@@ -1,0 +1,101 @@
+"""The one background event loop, and how a synchronous keyword waits on it."""
+
+import asyncio
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# Windows delivers Ctrl-C and test timeouts only between waits.
+_WAKE_SECONDS = 0.1
+
+# Work for the blocked keyword's thread. None only wakes it.
+_inbox: "queue.SimpleQueue[Callable[[], None] | None]" = queue.SimpleQueue()
+
+
+@dataclass
+class _Span:
+    started: float
+    ended: float | None = None
+
+
+_jobs: list[_Span] = []
+
+
+@cache
+def get() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="RobotMCPLibrary", daemon=True).start()
+    return loop
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Start `work` on the loop without waiting for it."""
+    return asyncio.run_coroutine_threadsafe(work, get())
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    """Run `work` on the loop and wait for it. Ctrl-C or a test timeout cancels it."""
+    future = submit(work)
+    try:
+        return wait(future)
+    except BaseException:
+        future.cancel()
+        raise
+
+
+def wait(future: Future[T]) -> T:
+    """Wait for `future`, which must have a deadline of its own, and serve `on_keyword_thread` meanwhile."""
+    future.add_done_callback(lambda _: _inbox.put(None))
+    while not future.done():
+        with contextlib.suppress(queue.Empty):
+            if job := _inbox.get(timeout=_WAKE_SECONDS):
+                job()
+    return future.result()
+
+
+async def on_keyword_thread(job: Callable[[], T]) -> T:
+    """Have the keyword that is blocked in `wait` run `job`, such as the user's login keyword."""
+    outcome: Future[T] = Future()
+    _inbox.put(partial(_serve, job, outcome))
+    return await asyncio.wrap_future(outcome)
+
+
+class Deadline:
+    """Calls `expire` after `seconds`, not counting jobs handed off since: a login doesn't use up a request's time."""
+
+    def __init__(self, seconds: float, expire: Callable[[], None]) -> None:
+        self._due = time.monotonic() + seconds
+        self._first_job = len(_jobs)
+        self._expire = expire
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._check)
+
+    def cancel(self) -> None:
+        self._timer.cancel()
+
+    def _check(self) -> None:
+        now = time.monotonic()
+        left = self._due - now + sum((job.ended or now) - job.started for job in _jobs[self._first_job :])
+        if left > 0:
+            self._timer = asyncio.get_running_loop().call_later(max(left, _WAKE_SECONDS), self._check)
+        else:
+            self._expire()
+
+
+def _serve(job: Callable[[], T], outcome: Future[T]) -> None:
+    if not outcome.set_running_or_notify_cancel():
+        return
+    _jobs.append(span := _Span(time.monotonic()))
+    try:
+        outcome.set_result(job())
+    except Exception as error:
+        outcome.set_exception(error)
+    finally:
+        span.ended = time.monotonic()

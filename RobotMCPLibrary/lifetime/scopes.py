@@ -1,0 +1,78 @@
+"""What a scope makes, it removes: one last-in-first-out stack for the run, each suite and each test."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, Literal, TypeVar
+
+T = TypeVar("T")
+
+
+class Entry:
+    """One thing to undo."""
+
+    def __init__(self, scope: "Scope", label: str, undo: Callable[[], None]) -> None:
+        self.scope = scope
+        self.label = label
+        self._undo = undo
+
+    @property
+    def pending(self) -> bool:
+        return self in self.scope.entries
+
+    def undo(self) -> None:
+        """Undo it now, unless that has been done."""
+        if self.pending:
+            del self.scope.entries[self]
+            self._undo()
+
+
+class Scope:
+    def __init__(self, kind: Literal["run", "suite", "test"], name: str) -> None:
+        self.kind = kind
+        self.name = name
+        self.started = time.monotonic()
+        self.unwinding = False
+        self.entries: dict[Entry, None] = {}  # an ordered set
+        self.values: dict[ScopedValue[Any], Any] = {}
+
+    def defer(self, label: str, undo: Callable[[], None]) -> Entry:
+        """Call `undo` on the keyword thread when this scope ends. If it raises, the scope fails."""
+        entry = Entry(self, label, undo)
+        self.entries[entry] = None
+        return entry
+
+    def unwind(self) -> list[str]:
+        """Undo everything, newest first, and return what went wrong."""
+        self.unwinding = True
+        problems = []
+        while self.entries:
+            try:
+                next(reversed(self.entries)).undo()
+            except Exception as error:
+                problems.append(str(error))
+        return problems
+
+
+stack = [Scope("run", "")]
+
+
+def current() -> Scope:
+    return stack[-1]
+
+
+class ScopedValue(Generic[T]):
+    """A value that lasts as long as the scope that set it, and that inner scopes inherit."""
+
+    def set(self, value: T) -> None:
+        current().values[self] = value
+
+    def get(self) -> T | None:
+        return next(self.all(), None)
+
+    def here(self) -> T | None:
+        """The value that the current scope itself set."""
+        return current().values.get(self)
+
+    def all(self) -> Iterator[T]:
+        """Each scope's value, innermost first."""
+        return (scope.values[self] for scope in reversed(stack) if self in scope.values)

@@ -1,0 +1,1 @@
+"""The transcript, masking of secrets, and HTML for log.html."""
