@@ -1,0 +1,1 @@
+"""What `rfmcp check` and the contract keywords judge."""

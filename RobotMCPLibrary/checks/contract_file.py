@@ -1,0 +1,96 @@
+"""A contract file: what a server lists, as JSON that is kept in version control.
+
+    {"format": "rfmcp-contract", "version": 1, "tools": [], "resources": [], "resourceTemplates": [], "prompts": []}
+
+The items are as they were on the wire, so a new field of MCP needs no new version. Readers ignore keys that they don't
+know. `version` goes up only if an older reader would misread the file, and every later release reads every version.
+"""
+
+import json
+import os
+import re
+import uuid
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+
+FORMAT = "rfmcp-contract"
+VERSION = 1
+
+# Each list, and the field that identifies an item in it.
+KEYS = {"tools": "name", "resources": "uri", "resourceTemplates": "uriTemplate", "prompts": "name"}
+
+Contract = dict[str, list[dict[str, Any]]]
+
+
+def read(path: str | os.PathLike[str]) -> Contract:
+    """The four lists of the contract at `path`."""
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise UsageError(f"Contract '{path}' can't be read: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"Contract '{path}' is not valid JSON: {error}.") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise UsageError(f'File \'{path}\' is not a contract: it lacks "format": "{FORMAT}".')
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise UsageError(f"Contract '{path}' has no valid \"version\".")
+    if version > VERSION:
+        raise UsageError(
+            f"Contract '{path}' has version {version}, and this release reads up to version {VERSION}. "
+            "Upgrade robotframework-robotmcp."
+        )
+    contract = {kind: document.get(kind, []) for kind in KEYS}
+    if problem := flaw(contract):
+        raise UsageError(f"Contract '{path}' is damaged: {problem}.")
+    return contract
+
+
+def flaw(contract: Contract) -> str | None:
+    """Why the items of `contract` can't be told apart, if they can't."""
+    for kind, key in KEYS.items():
+        if not isinstance(contract[kind], list):
+            return f'"{kind}" is not a list'
+        seen = set()
+        for number, item in enumerate(contract[kind], 1):
+            if not isinstance(item, dict) or not isinstance(item.get(key), str):
+                return f'item {number} of "{kind}" has no "{key}"'
+            if item[key] in seen:
+                return f'"{kind}" holds {json.dumps(item[key])} twice'
+            seen.add(item[key])
+    return None
+
+
+def render(contract: Contract) -> str:
+    """The text of the file. It doesn't depend on the order in which a server lists items or keys."""
+    document: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+    for kind, key in KEYS.items():
+        items = json.loads(json.dumps(contract[kind], sort_keys=True))
+        document[kind] = [{key: item[key], **item} for item in sorted(items, key=lambda item: item[key])]
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    return re.sub(r"[^\n -~]", _visible, text) + "\n"
+
+
+def write(path: str | os.PathLike[str], contract: Contract) -> None:
+    """Replace the file in one step, so that nobody ever reads half of it."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(render(contract).encode())
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"Contract '{path}' can't be written: {error.strerror}.") from None
+
+
+def _visible(match: re.Match[str]) -> str:
+    # Invisible characters can hide instructions in a description. Escaped, they show in a diff.
+    return match[0] if match[0].isprintable() else json.dumps(match[0])[1:-1]
