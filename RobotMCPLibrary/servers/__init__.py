@@ -1,0 +1,1 @@
+"""The fake servers: one engine, behind stdio, HTTP and OAuth."""

@@ -1,0 +1,113 @@
+"""Serves an ASGI app on the running loop, on a loopback port.
+
+It drives uvicorn's protocol directly: uvicorn's own `Server` takes over the signals, exits the process when the port is
+taken, and needs 0.2 s to stop.
+"""
+
+import asyncio
+import contextlib
+import os
+import re
+from collections.abc import Callable
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn import Config
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.server import ServerState
+
+from ..errors import UsageError
+
+_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+_ORIGIN = re.compile(f"https?://{_HOST.pattern}", re.IGNORECASE)
+_STOP_SECONDS = 2.0
+# Longer than any client keeps an idle connection, so that none is closed just as a request sets out on it.
+_IDLE_SECONDS = 3600
+
+
+class Site:
+    """An app at `url`. It gets HTTP requests only, no lifespan events, and finds its site in `scope["site"]`."""
+
+    port: int
+    _app: ASGIApp
+    _listener: asyncio.Server
+
+    def __init__(self) -> None:
+        self._state = ServerState()
+        self._stopping = False
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    async def start(self, build_app: Callable[["Site"], ASGIApp], port: int) -> None:
+        if not 0 <= port <= 65535:
+            raise UsageError(f"Port {port} is not between 0 and 65535.")
+        config = Config(
+            self._serve,
+            interface="asgi3",
+            http=H11Protocol,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            timeout_keep_alive=_IDLE_SECONDS,
+        )
+        try:
+            self._listener = await asyncio.get_running_loop().create_server(
+                lambda: H11Protocol(config, self._state, {}), "127.0.0.1", port, backlog=config.backlog
+            )
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno else error
+            raise UsageError(f"Can't listen on port {port}: {reason}. Port 0 picks a free one.") from None
+        self.port = self._listener.sockets[0].getsockname()[1]
+        try:
+            self._app = build_app(self)
+        except BaseException:
+            self._listener.close()
+            raise
+
+    def drop(self, scope: Scope) -> None:
+        """Cut the connection that carries this request."""
+        for connection in list(self._state.connections):
+            if connection.client == scope["client"]:
+                connection.transport.abort()
+
+    def close(self) -> None:
+        """Stop listening and cut every connection."""
+        self._stopping = True
+        self._listener.close()
+        for connection in list(self._state.connections):
+            connection.transport.abort()
+
+    async def stop(self) -> None:
+        """Close, and end the requests that are still being served."""
+        self.close()
+        await asyncio.sleep(0)  # so that each request knows that its client has gone
+        for task in (tasks := set(self._state.tasks)):
+            task.cancel()
+        if tasks:
+            await asyncio.wait(tasks, timeout=_STOP_SECONDS)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # A web page can reach loopback, by DNS rebinding or a cross-site request, but it can't forge these two.
+        headers = Headers(scope=scope)
+        app = self._app
+        if not _HOST.fullmatch(headers.get("host", "")):
+            app = PlainTextResponse("The Host header must name localhost.", 421)
+        elif not all(map(_ORIGIN.fullmatch, headers.getlist("origin"))):
+            app = PlainTextResponse("The Origin header must name localhost.", 403)
+        elif self._stopping:
+            self.drop(scope)  # accepted just before the listener closed
+        scope["site"] = self
+        with contextlib.suppress(asyncio.CancelledError):  # uvicorn would log it as the app's failure
+            await app(scope, receive, send)
+
+
+async def serve(build_app: Callable[[Site], ASGIApp], port: int = 0) -> Site:
+    """Listen on `port`, or on a free one, then build the app, which may need to know its own address."""
+    site = Site()
+    await site.start(build_app, port)
+    return site
