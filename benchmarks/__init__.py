@@ -1,0 +1,1 @@
+"""Times whole `robot` runs, side by side. scripts/benchmark runs it."""
