@@ -1,0 +1,1 @@
+"""A stand-in project-management site (`rest`), its MCP tool handlers (`handlers`), and their server (`server`)."""
