@@ -6,7 +6,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -32,8 +32,15 @@ _jobs: list[_Span] = []
 @cache
 def get() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="RobotMCPLibrary", daemon=True).start()
+    threading.Thread(target=_keep_running, args=[loop], name="RobotMCPLibrary", daemon=True).start()
     return loop
+
+
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # A handler that calls sys.exit() fails its own task, but asyncio also lets that out of the loop.
+        with contextlib.suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
@@ -43,22 +50,44 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     """Run `work` on the loop and wait for it. Ctrl-C or a test timeout cancels it."""
-    future = submit(work)
+    # Half the cost of `wait(submit(work))`, and every keyword comes through here.
+    started: list[asyncio.Task[T]] = []
+
+    def start() -> None:
+        started.append(loop.create_task(work))
+        started[0].add_done_callback(_wake)
+
+    loop = get()
     try:
-        return wait(future)
+        loop.call_soon_threadsafe(start)
+        _serve_until(lambda: bool(started) and started[0].done())
     except BaseException:
-        future.cancel()
+        loop.call_soon_threadsafe(lambda: started[0].cancel() if started else work.close())
         raise
+    if started[0].cancelled():
+        raise CancelledError  # asyncio's own is no `Exception`, and would end the whole run
+    return started[0].result()
 
 
 def wait(future: Future[T]) -> T:
     """Wait for `future`, which must have a deadline of its own, and serve `on_keyword_thread` meanwhile."""
-    future.add_done_callback(lambda _: _inbox.put(None))
-    while not future.done():
-        with contextlib.suppress(queue.Empty):
-            if job := _inbox.get(timeout=_WAKE_SECONDS):
-                job()
+    future.add_done_callback(_wake)
+    _serve_until(future.done)
     return future.result()
+
+
+def _wake(_: object) -> None:
+    _inbox.put(None)
+
+
+def _serve_until(done: Callable[[], bool]) -> None:
+    while not done():
+        try:
+            job = _inbox.get(timeout=_WAKE_SECONDS)
+        except queue.Empty:
+            continue
+        if job:
+            job()
 
 
 async def on_keyword_thread(job: Callable[[], T]) -> T:
@@ -95,7 +124,11 @@ def _serve(job: Callable[[], T], outcome: Future[T]) -> None:
     _jobs.append(span := _Span(time.monotonic()))
     try:
         outcome.set_result(job())
-    except Exception as error:
+    except BaseException as error:
+        # Robot's exceptions for Ctrl-C and a test timeout are meant for the blocked keyword.
+        if not isinstance(error, Exception) or getattr(error, "exit", False) or getattr(error, "test_timeout", False):
+            outcome.set_exception(InterruptedError(str(error)))
+            raise
         outcome.set_exception(error)
     finally:
         span.ended = time.monotonic()

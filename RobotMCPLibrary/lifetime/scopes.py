@@ -1,6 +1,7 @@
 """What a scope makes, it removes: one last-in-first-out stack for the run, each suite and each test."""
 
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, Literal, TypeVar
 
@@ -32,13 +33,19 @@ class Scope:
         self.name = name
         self.started = time.monotonic()
         self.unwinding = False
-        self.entries: dict[Entry, None] = {}  # an ordered set
+        self.entries: OrderedDict[Entry, None] = (
+            OrderedDict()
+        )  # a dict's last key takes longer to find after each `del`
+        self.on_first_entry: Callable[[], None] | None = None
         self.values: dict[ScopedValue[Any], Any] = {}
 
     def defer(self, label: str, undo: Callable[[], None]) -> Entry:
         """Call `undo` on the keyword thread when this scope ends. If it raises, the scope fails."""
         entry = Entry(self, label, undo)
         self.entries[entry] = None
+        if notify := self.on_first_entry:
+            self.on_first_entry = None
+            notify()
         return entry
 
     def unwind(self) -> list[str]:
@@ -46,10 +53,11 @@ class Scope:
         self.unwinding = True
         problems = []
         while self.entries:
+            entry = next(reversed(self.entries))
             try:
-                next(reversed(self.entries)).undo()
+                entry.undo()
             except Exception as error:
-                problems.append(str(error))
+                problems.append(str(error) or f"{entry.label}: {type(error).__name__}")
         return problems
 
 

@@ -1,0 +1,66 @@
+"""A process that outlives us just long enough to end our children, should we be killed.
+
+It reads lines from a pipe that only we hold. At end-of-file, the last line says what is left to end.
+"""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+from typing import IO, Any, cast
+
+GRACE_SECONDS = 2.0
+
+# Keeps a child out of reach of the terminal's Ctrl-C, so that cleanups can still use it.
+if sys.platform == "win32":
+    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    _WAITER: list[str] = []
+else:
+    OWN_GROUP = {"start_new_session": True}
+    # A shell does the waiting, so a run that ends in order never pays for a second Python.
+    _WAITER = ["/bin/sh", "-c", 'left=$(command -p tail -n 1); [ -z "$left" ] || echo "$left" | "$@"', "rfmcp-watchdog"]
+
+
+class Watchdog:
+    def __init__(self, marker: str) -> None:
+        self._told = ""
+        self._process = subprocess.Popen(
+            [*_WAITER, sys.executable, "-P", "-m", __name__, marker],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            cwd=os.path.sep,
+            bufsize=0,
+            **OWN_GROUP,
+        )
+        self._pipe = cast(IO[bytes], self._process.stdin)
+
+    def tell(self, state: str) -> None:
+        """`state` is a census's `dumps`, or empty when nothing runs."""
+        if state != self._told:
+            self._told = state
+            with contextlib.suppress(OSError):
+                self._pipe.write(f"{state}\n".encode())
+
+    def dismiss(self) -> None:
+        self._pipe.close()
+        self._process.wait()
+
+
+async def _end_what_is_left(marker: str, state: str) -> None:
+    from .census import Census
+
+    census = Census(marker)
+    census.loads(state)
+    await census.wait(None, GRACE_SECONDS)  # our death was their end-of-file
+    await census.end(None, GRACE_SECONDS)
+
+
+if __name__ == "__main__":
+    last = ""
+    for line in sys.stdin:
+        last = line.strip()
+    if last:
+        asyncio.run(_end_what_is_left(sys.argv[1], last))
