@@ -3,11 +3,15 @@
 import hashlib
 import json
 import os
+import platform
+import re
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("INTEROP_CACHE") or ROOT / ".cache").resolve()
@@ -34,25 +38,57 @@ def activated(python: Path) -> "dict[str, str]":
     return {**os.environ, "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
 
 
+def become(python: Path, *arguments: object) -> NoReturn:
+    """Run Python in place of this process, so that Ctrl-C and SIGTERM reach it alone, and its cleanups run."""
+    command = [str(python), *map(str, arguments)]
+    if os.name == "nt":
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(command, env=activated(python)))
+    os.execve(python, command, activated(python))
+
+
 def _digest(*files: Path) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 
-def _install(venv: Path, digest: str, *arguments: object) -> Path:
+def _install(venv: Path, digest: str, *arguments: object, base: str = sys.executable) -> Path:
     stamp = venv / ".installed"
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing into {venv} ...", file=sys.stderr, flush=True)
-        if not stamp.exists():
-            run(sys.executable, "-m", "venv", venv)
+        if not python_in(venv).with_stem("pip").exists():  # an interrupted `venv` leaves Python without pip
+            run(base, "-m", "venv", venv)
         run(python_in(venv), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
         stamp.write_text(digest)
     return python_in(venv)
 
 
-def project(venv: Path = ROOT / ".venv", constraints: Path = ROOT / "constraints.txt") -> Path:
-    """The Python of an environment that has this checkout and all its extras."""
-    digest = _digest(ROOT / "pyproject.toml", constraints) + str(ROOT)
-    return _install(venv, digest, "--constraint", constraints, "--editable", ".[browser,dev]")
+def project(base: "str | None" = None, lowest: bool = False) -> Path:
+    """The Python of an environment that has this checkout and all its extras: .venv, unless it is to be made from
+    another Python, or with the lowest versions that pyproject.toml allows."""
+    venv, constraints = ROOT / ".venv", ROOT / "constraints.txt"
+    if base or lowest:
+        venv = CACHE / f"project-{hashlib.sha256(repr((ROOT, base, lowest)).encode()).hexdigest()[:10]}"
+    if lowest:
+        bounds = re.findall(r'"([\w-]+)>=([\w.]+)', (ROOT / "pyproject.toml").read_text("utf-8"))
+        CACHE.mkdir(parents=True, exist_ok=True)
+        constraints = CACHE / "lowest.txt"
+        constraints.write_text("".join(f"{name}=={version}\n" for name, version in bounds))
+    digest = _digest(ROOT / "pyproject.toml", constraints) + ascii(ROOT)
+    arguments = "--constraint", constraints, "--editable", ".[browser,dev]"
+    return _install(venv, digest, *arguments, base=base or sys.executable)
+
+
+def browser(python: Path) -> None:
+    """Install a Chromium where there is none: Debian's for root, else Playwright's own."""
+    if os.environ.get("RFMCP_BROWSER") or any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return
+    print("Installing Chromium ...", file=sys.stderr, flush=True)
+    if sys.platform == "linux" and os.geteuid() == 0 and platform.freedesktop_os_release()["ID"] == "debian":
+        env = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        run("apt-get", "update", "-qq", env=env)
+        run("apt-get", "install", "-qq", "--no-install-recommends", "chromium", "fonts-liberation", env=env)
+    else:
+        run(python, "-m", "Browser.entry", "install", "chromium")
 
 
 def python_with(requirements: Path) -> Path:
