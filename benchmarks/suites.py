@@ -1,0 +1,10 @@
+"""Pieces of suite text that workloads share."""
+
+
+def test(name: str, *steps: str) -> str:
+    return "\n    ".join([name, *steps]) + "\n"
+
+
+def repeated(count: int, *steps: str) -> list[str]:
+    """The steps in a loop over ${n}, unless they run once."""
+    return [f"FOR    ${{n}}    IN RANGE    {count}", *steps, "END"] if count > 1 else list(steps)
