@@ -3,7 +3,7 @@
     instant.py [--tools N] [--http PORT]
 
 Tools: echo(text), big(megabytes), notify(count), and N more that do nothing, listed in pages of 1,000.
-Over HTTP, /mcp is Streamable HTTP and /sse the older transport.
+Over HTTP it prints its origin. /mcp is Streamable HTTP and /sse the older transport.
 """
 
 import json
@@ -86,18 +86,23 @@ def serve_http(port):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             if self.path == "/mcp":
-                stream = events(answer(json.loads(body)))
-                self.reply(200 if stream else 202, stream)
+                match list(answer(json.loads(body))):
+                    case []:
+                        self.reply(202)
+                    case [only]:
+                        self.reply(200, json.dumps(only).encode(), "application/json")
+                    case several:
+                        self.reply(200, events(several), "text/event-stream")
             elif self.path == "/messages":
                 self.reply(202)
                 self.server.stream.write(events(answer(json.loads(body))))
             else:
                 self.reply(405)
 
-        def reply(self, status, body=b""):
+        def reply(self, status, body=b"", content_type=None):
             self.send_response(status)
-            if body:
-                self.send_header("Content-Type", "text/event-stream")
+            if content_type:
+                self.send_header("Content-Type", content_type)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
@@ -105,7 +110,9 @@ def serve_http(port):
         def log_message(self, *_):
             pass
 
-    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+    server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+    print(f"http://127.0.0.1:{server.server_port}", flush=True)
+    server.serve_forever()
 
 
 if "--http" in OPTIONS:

@@ -5,19 +5,7 @@ The peer does it as its README shows, with a teardown that disconnects.
 """
 
 from ..rows import Row, versus_peer
-from ..suites import repeated, test
-
-
-def peer_check(call: str, text: str) -> list[str]:
-    return [
-        f"${{result}}=    Call Tool    {call}",
-        "Tool Result Should Not Be Error    ${result}",
-        f"Tool Result Should Contain Text    ${{result}}    {text}",
-    ]
-
-
-def our_check(call: str, text: str) -> list[str]:
-    return [f"Call Tool    {call}", f"Get Result Text    contains    {text}"]
+from ..suites import our_check, peer_check, repeated, test
 
 
 def peer_tests(server: str, steps: list[str], count: int) -> str:
