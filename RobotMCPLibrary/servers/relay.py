@@ -1,0 +1,72 @@
+"""The process that a client starts as the stdio fake: `python -I -S relay.py TICKET`.
+
+It only joins its streams to the fake, which runs inside Robot, so it must start fast: it imports no Python source.
+TICKET is a file that only its owner can read, with the fake's port and key. The relay sends the key, the size of its
+environment, the environment, and then its stdin. It gets frames of a descriptor, a size and data, where descriptor 0
+says to exit with the size as the code.
+"""
+
+import _socket
+import _thread
+import sys
+
+if sys.platform == "win32":
+    import msvcrt
+    import nt as system
+else:
+    import posix as system
+
+
+def main() -> int:
+    if sys.platform == "win32":
+        for descriptor in (0, 1, 2):
+            msvcrt.setmode(descriptor, system.O_BINARY)
+    connection = _socket.socket()
+    connection.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+    with open(sys.argv[1], "rb") as ticket:  # noqa: PTH123
+        port, key = ticket.read().split()
+    connection.connect(("127.0.0.1", int(port)))
+    environment = b"\0".join(as_bytes(name) + b"\0" + as_bytes(value) for name, value in system.environ.items())
+    connection.sendall(key + len(environment).to_bytes(4) + environment)
+    _thread.start_new_thread(pass_on_stdin, (connection,))
+    while True:
+        header = receive(connection, 5)
+        descriptor, size = header[0], int.from_bytes(header[1:])
+        if not descriptor:
+            return size
+        data = memoryview(receive(connection, size))
+        while data:
+            data = data[system.write(descriptor, data) :]
+
+
+def as_bytes(text: str | bytes) -> bytes:
+    return text if isinstance(text, bytes) else text.encode(errors="replace")
+
+
+def receive(connection: _socket.socket, size: int) -> bytearray:
+    data = bytearray()
+    while len(data) < size:
+        if not (chunk := connection.recv(min(size - len(data), 2**20))):
+            raise ConnectionError
+        data += chunk
+    return data
+
+
+def pass_on_stdin(connection: _socket.socket) -> None:
+    try:
+        while data := system.read(0, 2**16):
+            connection.sendall(data)
+        connection.shutdown(_socket.SHUT_WR)
+    except OSError:
+        pass  # the main thread finds out too
+
+
+if __name__ == "__main__":
+    try:
+        code = main()
+    except KeyboardInterrupt:
+        code = 130
+    except OSError:
+        system.write(2, b"The fake server has been stopped.\n")
+        code = 1
+    system._exit(code)
