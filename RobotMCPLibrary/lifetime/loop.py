@@ -5,7 +5,7 @@ import contextlib
 import queue
 import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
 from functools import cache, partial
@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 # Windows delivers Ctrl-C and test timeouts only between waits.
-_WAKE_SECONDS = 0.1
+WAKE_SECONDS = 0.1
 
 # Work for the blocked keyword's thread. None only wakes it.
 _inbox: "queue.SimpleQueue[Callable[[], None] | None]" = queue.SimpleQueue()
@@ -26,7 +26,7 @@ class _Span:
     ended: float | None = None
 
 
-_jobs: list[_Span] = []
+_pauses: list[_Span] = []
 
 
 @cache
@@ -50,7 +50,7 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     """Run `work` on the loop and wait for it. Ctrl-C or a test timeout cancels it."""
-    # Half the cost of `wait(submit(work))`, and every keyword comes through here.
+    # Cheaper than `wait(submit(work))`, and every keyword comes through here.
     started: list[asyncio.Task[T]] = []
 
     def start() -> None:
@@ -83,7 +83,7 @@ def _wake(_: object) -> None:
 def _serve_until(done: Callable[[], bool]) -> None:
     while not done():
         try:
-            job = _inbox.get(timeout=_WAKE_SECONDS)
+            job = _inbox.get(timeout=WAKE_SECONDS)
         except queue.Empty:
             continue
         if job:
@@ -98,11 +98,11 @@ async def on_keyword_thread(job: Callable[[], T]) -> T:
 
 
 class Deadline:
-    """Calls `expire` after `seconds`, not counting jobs handed off since: a login doesn't use up a request's time."""
+    """Calls `expire` after `seconds`, not counting pauses begun since: a login doesn't use up a request's time."""
 
     def __init__(self, seconds: float, expire: Callable[[], None]) -> None:
         self._due = time.monotonic() + seconds
-        self._first_job = len(_jobs)
+        self._first_pause = len(_pauses)
         self._expire = expire
         self._timer = asyncio.get_running_loop().call_later(seconds, self._check)
 
@@ -111,24 +111,35 @@ class Deadline:
 
     def _check(self) -> None:
         now = time.monotonic()
-        left = self._due - now + sum((job.ended or now) - job.started for job in _jobs[self._first_job :])
+        left, counted_until = self._due - now, 0.0
+        for pause in _pauses[self._first_pause :]:  # they may overlap
+            left += max(0, (pause.ended or now) - max(pause.started, counted_until))
+            counted_until = max(counted_until, pause.ended or now)
         if left > 0:
-            self._timer = asyncio.get_running_loop().call_later(max(left, _WAKE_SECONDS), self._check)
+            self._timer = asyncio.get_running_loop().call_later(max(left, WAKE_SECONDS), self._check)
         else:
             self._expire()
+
+
+@contextlib.contextmanager
+def deadlines_paused() -> Iterator[None]:
+    """Time spent in here doesn't count against the deadlines that are already running."""
+    _pauses.append(span := _Span(time.monotonic()))
+    try:
+        yield
+    finally:
+        span.ended = time.monotonic()
 
 
 def _serve(job: Callable[[], T], outcome: Future[T]) -> None:
     if not outcome.set_running_or_notify_cancel():
         return
-    _jobs.append(span := _Span(time.monotonic()))
     try:
-        outcome.set_result(job())
+        with deadlines_paused():
+            outcome.set_result(job())
     except BaseException as error:
         # Robot's exceptions for Ctrl-C and a test timeout are meant for the blocked keyword.
         if not isinstance(error, Exception) or getattr(error, "exit", False) or getattr(error, "test_timeout", False):
             outcome.set_exception(InterruptedError(str(error)))
             raise
         outcome.set_exception(error)
-    finally:
-        span.ended = time.monotonic()

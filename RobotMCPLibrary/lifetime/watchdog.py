@@ -13,9 +13,11 @@ from typing import IO, Any, cast
 GRACE_SECONDS = 2.0
 
 # Keeps a child out of reach of the terminal's Ctrl-C, so that cleanups can still use it.
+OWN_GROUP: dict[str, Any]
+_WAITER: list[str]
 if sys.platform == "win32":
-    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
-    _WAITER: list[str] = []
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    _WAITER = []
 else:
     OWN_GROUP = {"start_new_session": True}
     # A shell does the waiting, so a run that ends in order never pays for a second Python.
@@ -24,9 +26,13 @@ else:
 
 class Watchdog:
     def __init__(self, marker: str) -> None:
+        self._marker = marker
         self._told = ""
-        self._process = subprocess.Popen(
-            [*_WAITER, sys.executable, "-P", "-m", __name__, marker],
+        self._process = self._start()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [*_WAITER, sys.executable, "-P", "-m", __name__, self._marker],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -35,18 +41,20 @@ class Watchdog:
             bufsize=0,
             **OWN_GROUP,
         )
-        self._pipe = cast(IO[bytes], self._process.stdin)
 
     def tell(self, state: str) -> None:
         """`state` is a census's `dumps`, or empty when nothing runs."""
-        if state != self._told:
-            self._told = state
-            with contextlib.suppress(OSError):
-                self._pipe.write(f"{state}\n".encode())
+        if state == self._told:
+            return
+        self._told = state
+        if self._process.poll() is not None:  # pabot stops a run by ending its children first
+            self.dismiss()
+            self._process = self._start()
+        with contextlib.suppress(OSError):
+            cast(IO[bytes], self._process.stdin).write(f"{state}\n".encode())
 
     def dismiss(self) -> None:
-        self._pipe.close()
-        self._process.wait()
+        self._process.communicate()
 
 
 async def _end_what_is_left(marker: str, state: str) -> None:
