@@ -12,7 +12,7 @@ Failure               a check failed
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 
 class UsageError(RuntimeError):
@@ -21,6 +21,12 @@ class UsageError(RuntimeError):
 
 class Failure(AssertionError):
     ROBOT_SUPPRESS_NAME = True
+
+    def add(self, detail: str) -> Self:
+        """Continue the message on a new line."""
+        if detail:
+            self.args = (f"{self}\n{detail}",)
+        return self
 
 
 class Breach(Failure):
@@ -37,6 +43,8 @@ class Disconnected(Failure):
 
 class Refusal(Failure):
     """`reason` is what the server said, without our framing."""
+
+    tool_is_listed = True
 
     def __init__(self, message: str, reason: str) -> None:
         super().__init__(message)
@@ -56,8 +64,11 @@ class HttpError(Refusal):
 
 
 class RpcError(Refusal):
-    def __init__(self, message: str, error: dict[str, Any]) -> None:
+    """`status` is the HTTP status that it came with, if that was an error too."""
+
+    def __init__(self, message: str, error: dict[str, Any], status: int | None = None) -> None:
         super().__init__(message, error["message"])
+        self.status = status
         self.error = error
         self.code: int = error["code"]
 

@@ -2,8 +2,11 @@
 
 from robotlibcore import HybridCore
 
+from .keywords.answers import AnswerKeywords
+from .keywords.background import BackgroundKeywords
 from .keywords.checks import CheckKeywords
 from .keywords.cleanup import CleanupKeywords
+from .keywords.connections import ConnectionKeywords
 from .keywords.contracts import ContractKeywords
 from .keywords.coverage import CoverageKeywords
 from .keywords.fake_oauth import FakeOAuthKeywords
@@ -12,12 +15,27 @@ from .keywords.fakes import FakeKeywords
 from .keywords.handlers import HandlerKeywords
 from .keywords.oauth import OAuthKeywords
 from .keywords.passkeys import PasskeyKeywords
+from .keywords.protocol import ProtocolKeywords
+from .keywords.repeats import RepeatKeywords
+from .keywords.resources import ResourceKeywords
+from .keywords.results import ResultKeywords
+from .keywords.servers import ServerKeywords
+from .keywords.tools import ToolKeywords
 from .lifetime.listener import ScopeListener
 from .reporting.listener import ReportListener
 from .settings import Settings
 from .version import __version__
 
 _TOPICS = (
+    AnswerKeywords,
+    BackgroundKeywords,
+    ConnectionKeywords,
+    ProtocolKeywords,
+    RepeatKeywords,
+    ResourceKeywords,
+    ResultKeywords,
+    ServerKeywords,
+    ToolKeywords,
     CheckKeywords,
     CleanupKeywords,
     ContractKeywords,

@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 from robot.api.types import Secret
 
+from ..client import jsontext
+from ..client.connection import Connection
 from ..errors import UsageError
 from ..reporting import log, secrets
 from ..settings import TIMEOUT, Settings, parse_timeout, timeout_override
@@ -19,11 +21,11 @@ class Keywords:
         self.settings = settings
         self.settings_checked = False
 
-    def seconds(self, timeout: object = None) -> float:
-        """A keyword's own `timeout=`, else what `Set MCP Timeout` set, else the setting."""
+    def seconds(self, timeout: object = None, connection: Connection | None = None) -> float:
+        """A keyword's own `timeout=`, else what `Set MCP Timeout` set, else the connection's, else the setting."""
         if timeout is not None:
             return parsed("timeout", timeout, parse_timeout)
-        return timeout_override.get() or self.settings[TIMEOUT]
+        return timeout_override.get() or (connection and connection.seconds) or self.settings[TIMEOUT]
 
 
 def keyword(name: str) -> Callable[[F], F]:
@@ -70,3 +72,35 @@ def reveal(value: Any, name: str) -> Any:
     if isinstance(value, list | tuple):
         return [reveal(item, name) for item in value]
     return value
+
+
+def json_value(value: Any, name: str) -> Any:
+    """An argument that is JSON text, the same in Python's spelling, or the value itself."""
+    revealed = reveal(value, name)
+    return parsed(name, revealed, jsontext.parse_typed) if isinstance(revealed, str) else revealed
+
+
+def json_object(value: Any, name: str) -> dict[str, Any]:
+    """The same, for a dictionary. None gives an empty one."""
+    revealed = reveal(value, name)
+    try:
+        found = jsontext.parse_typed(revealed) if isinstance(revealed, str) else revealed
+    except ValueError as error:
+        found = error
+    if found is None or isinstance(found, dict):
+        return found or {}
+    # The value isn't quoted: it may be a secret that we haven't learnt.
+    why = f": {found}" if isinstance(found, ValueError) else f", not {jsontext.type_of(found)}"
+    raise UsageError(f'Argument {name} must be a dictionary, or JSON such as {{"name": "value"}}{why}.')
+
+
+def as_text(value: Any, name: str) -> str:
+    revealed = reveal(value, name)
+    if revealed is None or isinstance(revealed, dict | list):
+        raise UsageError(f"The value of {name} must be text or a number, not {jsontext.type_of(revealed)}.")
+    return str(revealed)
+
+
+def texts(value: Any, name: str) -> dict[str, str]:
+    """A dictionary of text, such as `env` or `headers`."""
+    return {str(key): as_text(item, f"{key} in {name}") for key, item in json_object(value, name).items()}

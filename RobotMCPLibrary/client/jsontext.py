@@ -1,0 +1,99 @@
+"""JSON as the standard has it, and as testers type it."""
+
+import ast
+import json
+import warnings
+from typing import Any
+
+from ..errors import UsageError
+
+MAX_DEPTH = 200
+TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
+
+
+_decode = json.JSONDecoder(parse_constant=_refuse).decode
+_encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+
+
+def parse(text: str) -> Any:
+    """Raises ValueError."""
+    try:
+        value = _decode(text)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    if len(text) > 2 * MAX_DEPTH and _too_deep(value):
+        raise ValueError(TOO_DEEP)
+    return value
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        if not level:
+            break
+        level = [
+            child
+            for node in level
+            for child in (node.values() if type(node) is dict else node)
+            if type(child) is dict or type(child) is list
+        ]
+    return bool(level)
+
+
+def parse_typed(text: str) -> Any:
+    """JSON, or the same in Python's spelling, such as `{'a': True}`. Raises ValueError."""
+    try:
+        return parse(text)
+    except ValueError as error:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(text.strip(), mode="eval")
+            # To Python, `1,5` is a tuple.
+            if isinstance(tree.body, ast.Tuple):
+                raise error
+            return parse(_encode(ast.literal_eval(_JsonWords().visit(tree))))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise error from None
+
+
+class _JsonWords(ast.NodeTransformer):
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Constant(parse(node.id))
+
+
+def dump(value: Any) -> bytes:
+    try:
+        return _encode(value).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise UsageError(f"The value can't be sent as JSON: {error}.") from None
+
+
+def type_of(value: Any) -> str:
+    """The name that JSON Schema has for the value's type."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return "boolean"
+        case int():
+            return "integer"
+        case float():
+            return "number"
+        case str():
+            return "string"
+        case dict():
+            return "object"
+        case list():
+            return "array"
+    return type(value).__name__
+
+
+def path_of(parts: Any) -> str:
+    """Keys and indexes as a JSONPath."""
+    return "$" + "".join(
+        f".{part}" if isinstance(part, str) and part.isidentifier() else f"[{json.dumps(part)}]" for part in parts
+    )

@@ -1,0 +1,95 @@
+"""The user's own HTTP server, started by a test."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from ..errors import Disconnected, Failure, UsageError
+from ..handles import ServerHandle
+from ..lifetime.processes import Child
+from ..reporting.secrets import quote
+from .programs import Program, describe_exit
+from .stderr import Stderr
+from .waits import within
+
+T = TypeVar("T")
+
+_RETRY_SECONDS = 0.02
+_EXIT_SECONDS = 0.3
+
+
+@dataclass(eq=False, kw_only=True)
+class StartedServer(ServerHandle):
+    """`stderr` holds its stdout too, which is no protocol stream here."""
+
+    url: str
+    port: int
+    program: Program = field(repr=False)
+    stderr: Stderr = field(default_factory=Stderr, repr=False)
+    child: Child | None = field(default=None, repr=False)
+
+    @classmethod
+    def prepare(cls, program: Program, url: str | None) -> "StartedServer":
+        """Fills in `{port}`."""
+        if url is None and not any("{port}" in word for word in (*program.args, *program.env.values())):
+            raise UsageError("Say where the server listens: put {port} in an argument or in env, or give url=.")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+
+        def fill(text: str) -> str:
+            return text.replace("{port}", str(port))
+
+        env = {name: fill(value) for name, value in program.env.items()}
+        program = replace(program, args=[fill(word) for word in program.args], env=env)
+        url = fill(url or "http://127.0.0.1:{port}/mcp")
+        return cls(label=quote(str(program), 200), url=url, port=port, program=program)
+
+    async def start(self, seconds: float) -> None:
+        import httpx2
+
+        from .http_client import new_client
+
+        async def answers() -> bool:
+            with contextlib.suppress(httpx2.TransportError):
+                async with client.stream("HEAD", self.url) as response:
+                    return response.status_code not in (502, 503, 504)
+            return False
+
+        subject, url = f"Server '{self.label}'", quote(self.url)
+        self.stderr.label = self.label
+        async with new_client() as client, within(seconds, f"{subject} did not answer at {url}"):
+            if await answers():
+                raise UsageError(f"Something already answers at {url}, so the tests wouldn't reach the new server.")
+            self.child = await self.program.start(self.stderr.feed, self.stderr.feed)
+            self.child.exited.add_done_callback(lambda _: self.stderr.changed.set())
+            while not await answers():
+                if (await asyncio.wait([self.child.exited], timeout=_RETRY_SECONDS))[0]:
+                    raise Disconnected(f"{subject} {self.ending()} before it answered at {url}.")
+
+    def ending(self) -> str | None:
+        return describe_exit(self.child.exited.result()) if self.child and self.child.exited.done() else None
+
+    async def ending_soon(self) -> str:
+        """After a lost connection: the exit, which follows within moments if it was the cause."""
+        if self.child:
+            await asyncio.wait([self.child.exited], timeout=_EXIT_SECONDS)
+        return f"It {self.ending()}." if self.ending() else ""
+
+    async def wait_for(self, find: Callable[[], T | None], what: str, seconds: float) -> T:
+        def check() -> None:
+            if self.ending():
+                raise Disconnected(f"Server '{self.label}' {self.ending()} and did not {what}.")
+
+        try:
+            async with within(seconds, f"Server '{self.label}' did not {what}"):
+                return await self.stderr.until(find, check)
+        except Failure as failure:
+            raise failure.add(self.stderr.last_lines()) from None
+
+    async def stop(self) -> None:
+        if self.child:
+            await self.child.stop(exits_at_eof=False)
+        self.stderr.end_line()

@@ -1,0 +1,168 @@
+"""A server's tools: their list, and calls that are held to it."""
+
+import asyncio
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
+
+from ..errors import Failure, RpcError, ToolError
+from ..reporting.secrets import quote
+from . import arguments as conversion
+from . import jsontext, shapes
+from .results import ToolResult
+from .tasks import Task
+from .wire import Json
+
+if TYPE_CHECKING:
+    from .connection import Connection
+
+_HEADER_MISMATCH = -32020
+
+
+class Tools:
+    def __init__(self, connection: "Connection") -> None:
+        self._connection = connection
+        self._listed: dict[str, Json] = {}
+        self._sound: dict[str, Json] = {}  # those that have been checked
+        self._changes = 0
+        self._is_current = False
+        self._listing = asyncio.Lock()
+
+    def forget(self) -> None:
+        self._changes += 1
+        self._sound = {}
+        self._listed = {}
+
+    async def list(self, seconds: float | None) -> list[Json]:
+        """Asks the server afresh. Under strict=False a malformed tool is left out."""
+        return [tool for number, tool in enumerate(await self._fetch(seconds), 1) if self._is_sound(tool, number)]
+
+    async def _fetch(self, seconds: float | None) -> Any:
+        changes = self._changes
+        tools = await self._connection.list_all("tools/list", "tools", seconds)
+        self._sound = {}
+        self._listed = {tool["name"]: tool for tool in tools if _name_of(tool) is not None}
+        # A list that changed while we read it serves this call, but not the next.
+        self._is_current = changes == self._changes
+        return tools
+
+    def _is_sound(self, tool: Any, number: int | None = None) -> bool:
+        if problem := shapes.tool_problem(self._connection.revision, tool):
+            name = f"number {number}" if _name_of(tool) is None else f"'{quote(tool['name'])}'"
+            self._connection.wire.reject(f"lists a malformed tool, {name}: {problem}.")
+        return not problem
+
+    async def find(self, name: str, seconds: float | None) -> Json | None:
+        if tool := self._sound.get(name):
+            return tool
+        async with self._listing:
+            if name not in self._listed or not self._is_current:
+                try:
+                    await self._fetch(seconds)
+                except RpcError as error:
+                    # It must not pass for the tool's own error.
+                    raise Failure(f"{error}\nThe list is needed to call '{quote(name)}'.") from None
+        if (tool := self._listed.get(name)) and self._is_sound(tool) and self._is_current:
+            self._sound[name] = tool
+        return tool
+
+    async def call(
+        self,
+        name: str,
+        arguments: Any,
+        seconds: float | None,
+        *,
+        convert: bool = False,
+        on_task: Callable[[Task], None] | None = None,
+    ) -> ToolResult:
+        """An error result is returned, with the failure that it would make as its `error`."""
+        connection = self._connection
+        tool = await self.find(name, seconds)
+        if convert:
+            arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True)
+        jsontext.dump(arguments)  # the SDK would turn what isn't JSON into something that is
+        written = connection.stderr.written
+        try:
+            try:
+                raw = await self._request(name, tool, arguments, seconds, on_task)
+            except RpcError as error:
+                if error.code != _HEADER_MISMATCH:
+                    raise
+                self.forget()
+                raw = await self._request(name, tool := await self.find(name, seconds), arguments, seconds, on_task)
+        except RpcError as error:
+            error.tool_is_listed = tool is not None
+            raise error.add(self._hints(name, tool, arguments)) from None
+        result = ToolResult(raw, f"tools/call '{quote(name, 200)}' on server '{connection.label}'")
+        if result.is_error:
+            said = quote(result.text if result.texts else raw, 2000)
+            result.error = ToolError(
+                f"{connection.subject} answered tools/call '{quote(name)}' with an error: {said}", result.text
+            )
+            result.error.tool_is_listed = tool is not None
+            result.error.add(self._hints(name, tool, arguments)).add(connection.stderr.last_lines(written))
+        elif tool and isinstance(schema := tool.get("outputSchema"), dict):
+            self._check_output(name, raw, schema)
+        return result
+
+    async def _request(
+        self,
+        name: str,
+        tool: Json | None,
+        arguments: Any,
+        seconds: float | None,
+        on_task: Callable[[Task], None] | None,
+    ) -> Json:
+        connection = self._connection
+        params = {"name": name, "arguments": arguments}
+        headers = None
+        if tool and connection.is_stateless and connection.transport.name == "http":
+            headers = mcp_param_headers(x_mcp_header_map(tool.get("inputSchema")), arguments)
+        if tool and self._runs_as_task(tool):
+            params["task"] = {}
+        raw = await connection.request("tools/call", params, seconds, headers)
+        if raw.get("resultType") == "task" or "task" in raw:
+            task = Task(connection, params, raw)
+            if on_task:
+                on_task(task)
+            raw = await task.outcome(seconds)
+        return raw
+
+    def _runs_as_task(self, tool: Json) -> bool:
+        """In 2025-11-25 the client asks for a task. Later the server decides."""
+        support = execution.get("taskSupport") if isinstance(execution := tool.get("execution"), dict) else None
+        wanted = support == "required" or (support == "optional" and "tasks" in self._connection.declared)
+        return wanted and self._connection.revision == "2025-11-25"
+
+    def _check_output(self, name: str, raw: Json, schema: Json) -> None:
+        from .schemas import problem
+
+        said = f"answered tools/call '{quote(name)}'"
+        if "structuredContent" not in raw:
+            self._connection.wire.reject(f"{said} with no structured content, though the tool has an output schema.")
+        elif found := problem(raw["structuredContent"], schema):
+            self._connection.wire.reject(f"{said} with structured content that breaks its output schema: {found}.")
+
+    def _hints(self, name: str, tool: Json | None, arguments: Any) -> str:
+        if tool is None:
+            return f"It lists no tool '{quote(name)}'. {nearest(name, self._listed)}"
+        known = conversion.names_in(tool.get("inputSchema"))
+        unknown = (
+            [given for given in arguments if given not in known] if known and isinstance(arguments, Mapping) else []
+        )
+        return "\n".join(f"The tool has no argument '{quote(given)}'. {nearest(given, known)}" for given in unknown[:5])
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the closest of `known`, or else the first few."""
+    by_lower = {other.lower(): other for other in sorted(known)}
+    if close := difflib.get_close_matches(name.lower(), by_lower):
+        return "Did you mean " + " or ".join(f"'{quote(by_lower[match])}'" for match in close) + "?"
+    names = [quote(other) for other in list(by_lower.values())[:20]]
+    return f"It has: {', '.join(names)}{', ...' if len(by_lower) > 20 else '.'}" if names else "It has none."
+
+
+def _name_of(tool: Any) -> str | None:
+    return name if isinstance(tool, dict) and isinstance(name := tool.get("name"), str) else None

@@ -1,0 +1,176 @@
+"""Opening, switching and closing connections."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from robot.utils import DotDict
+
+from ..client.targets import Target
+from ..lifetime import loop
+from ..settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_boolean, parse_protocol, timeout_override
+from . import current
+from .base import Keywords, keyword, parsed
+from .targets import build_target, command_line, declared_capabilities
+
+_OPTIONS = "alias env cwd headers token user protocol transport timeout strict capabilities".split()  # noqa: SIM905
+
+
+class ConnectionKeywords(Keywords):
+    @keyword("Connect To MCP Server")
+    def connect_to_mcp_server(
+        self,
+        target: Any,
+        *args: Any,
+        alias: str | None = None,
+        env: Any = None,
+        cwd: Any = None,
+        headers: Any = None,
+        token: Any = None,
+        user: Any = None,
+        protocol: str | None = None,
+        transport: str | None = None,
+        timeout: Any = None,
+        strict: Any = None,
+        capabilities: Any = None,
+    ) -> str:
+        """Connects, makes the connection current and returns its alias. It closes when this test or suite ends.
+
+        `target` is a command with each of its `args` in a cell of its own, a URL, or what a `Start ...` keyword
+        returned.
+
+        | Option | Meaning |
+        |---|---|
+        | `alias` | A name for `Switch MCP Connection` and for messages. By default, a number |
+        | `env`, `cwd` | For a command. It gets `env` and a few basics such as `PATH`, as from an MCP host |
+        | `headers`, `token`, `user` | For a URL: a dictionary, a bearer token, or a `New OAuth User` |
+        | `protocol` | `auto`, or the revision that the server must speak |
+        | `transport` | `stdio`, `http` or `sse`. By default a URL is tried as `http`, then as `sse` |
+        | `timeout` | For each request on this connection, unless `Set MCP Timeout` says otherwise |
+        | `strict` | `False` turns breaches of the protocol into warnings |
+        | `capabilities` | What the client declares, from `sampling,elicitation,roots,tasks`. By default, only what the test has already queued an answer or set roots for |
+
+        ```robotframework
+        Connect To MCP Server    python    server.py    env={"SHOP_MODE": "test"}
+        ${fake}=    Start Fake HTTP Server
+        Connect To MCP Server    ${fake.url}    token=example-token    protocol=2025-06-18
+        ```
+        """  # noqa: E501
+        words = command_line(args, _OPTIONS)
+        built = build_target(
+            target, words, env=env, cwd=cwd, headers=headers, token=token, user=user, transport=transport
+        )
+        return self._connect(built, alias, alias, protocol, timeout, strict, capabilities)
+
+    @keyword("Connect To MCP Server From Config")
+    def connect_to_mcp_server_from_config(
+        self,
+        path: Path,
+        name: str,
+        *,
+        alias: str | None = None,
+        token: Any = None,
+        user: Any = None,
+        protocol: str | None = None,
+        timeout: Any = None,
+        strict: Any = None,
+        capabilities: Any = None,
+    ) -> str:
+        """Connects to the server `name` in an MCP host's JSON config file, as that host would.
+
+        The file may have `mcpServers` or `servers`, comments, trailing commas, `envFile`, and variables such as
+        `${VAR}`, `${env:VAR}`, `${VAR:-default}` and `${workspaceFolder}`. A command runs in the project's folder:
+        the file's own, or the one above `.vscode` or `.cursor`. The options are those of `Connect To MCP Server`.
+
+        ```robotframework
+        Connect To MCP Server From Config    mcp.json    shop
+        Tool Should Exist    add
+        ```
+        """
+        from ..client.host_config import read_server
+
+        built = build_target(**asdict(read_server(path, name)), token=token, user=user)
+        return self._connect(built, alias, alias or name, protocol, timeout, strict, capabilities)
+
+    def _connect(
+        self,
+        target: Target,
+        alias: str | None,
+        label: str | None,
+        protocol: Any,
+        timeout: Any,
+        strict: Any,
+        declared: Any,
+    ) -> str:
+        seconds = self.seconds(timeout)
+        preparing = target.connection(
+            label,
+            protocol=self.settings[PROTOCOL] if protocol is None else parsed("protocol", protocol, parse_protocol),
+            strict=self.settings[STRICT] if strict is None else parsed("strict", strict, parse_boolean),
+            max_bytes=self.settings[MAX_MESSAGE_MIB],
+            declared=declared_capabilities(declared),
+            seconds=None if timeout is None else seconds,
+        )
+        return current.connect(loop.run(preparing), alias, seconds)
+
+    @keyword("Switch MCP Connection")
+    def switch_mcp_connection(self, alias: str) -> str | None:
+        """Makes another connection current until this test or suite ends. Returns the alias of the one before.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py    alias=shop
+        ${fake}=    Start Fake Stdio Server
+        Connect To MCP Server    ${fake}    alias=fake
+        Switch MCP Connection    shop
+        Tool Should Exist    add
+        ```
+        """
+        before = current.peek()
+        current.switch(alias)
+        return current.alias_of(before) if before in current.connections() and before else None
+
+    @keyword("Disconnect From MCP Server")
+    def disconnect_from_mcp_server(self, alias: str | None = None) -> None:
+        """Closes the current connection, or the one named, now rather than at the end of the test or suite.
+
+        A command gets end-of-file and time to exit. The newest connection that is still open becomes current.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Disconnect From MCP Server
+        ```
+        """
+        current.disconnect(current.connection() if alias is None else current.by_alias(alias))
+
+    @keyword("Set MCP Timeout")
+    def set_mcp_timeout(self, timeout: Any) -> str:
+        """Sets how long each request and wait may take, until this test or suite ends. Returns the value before.
+
+        ```robotframework
+        ${before}=    Set MCP Timeout    2 min
+        Set MCP Timeout    ${before}
+        ```
+        """
+        before = self.seconds(connection=current.peek())
+        timeout_override.set(self.seconds(str(timeout)))
+        return f"{before:g}s"
+
+    @keyword("Get Server Info")
+    def get_server_info(self) -> dict[str, Any]:
+        """Returns the server's `name`, `version`, `capabilities` and `instructions`, with the `protocol` revision
+        and the `transport` in use.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        ${info}=    Get Server Info
+        Should Be Equal    ${info.name}    shop
+        ```
+        """
+        connection = current.connection()
+        return DotDict(
+            {"name": None, "version": None} | connection.server_info,
+            protocol=connection.revision,
+            transport=connection.transport.name,
+            capabilities=connection.capabilities,
+            instructions=connection.instructions,
+        )

@@ -1,0 +1,191 @@
+"""Notifications, logging, ping, `_meta`, and requests that no other keyword sends."""
+
+from typing import Any
+
+from robot.utils import DotDict
+
+from ..client import jsontext, matching
+from ..client.connection import request_meta
+from ..client.results import Result, RpcErrorResult
+from ..errors import Failure, RpcError, UsageError
+from ..lifetime import loop
+from ..reporting.secrets import quote
+from . import current
+from .assertions import NOTHING, AssertionOperator, verify
+from .base import json_object, keyword, reveal, texts
+from .resources import RequestKeywords
+
+_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
+
+
+class ProtocolKeywords(RequestKeywords):
+    @keyword("Wait For Notification")
+    def wait_for_notification(self, method: str, timeout: Any = None, *, params: Any = None) -> dict[str, Any]:
+        """Waits for a notification, and returns it with its `method` and `params`.
+
+        `method` may leave out `notifications/`: `progress`, `message`, `tools/list_changed`, `resources/updated`.
+        `params` is a subset that it must have, as in `Result Should Match`. The wait sees what came earlier in this
+        test, and consumes what it matches.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Call Tool    restock    crates=2
+        ${last}=    Wait For Notification    progress    params={"progress": 2}
+        Should Be Equal    ${last.params.message}    Crate 2
+        ```
+        """
+        connection, subset, name = current.connection(), json_object(params, "params"), _full_name(method)
+
+        def wanted(message: dict[str, Any]) -> bool:
+            return not any(matching.differences(message.get("params", {}), subset))
+
+        what = f"send {quote(name)}" + (f" with {quote(subset)}" if subset else "")
+        waiting = connection.wait_for(
+            lambda: connection.notifications.take(name, wanted),
+            what,
+            self.seconds(timeout, connection),
+            connection.notifications.describe,
+        )
+        return DotDict({"params": {}} | loop.run(waiting))
+
+    @keyword("Get Notifications")
+    def get_notifications(
+        self,
+        method: str | None = None,
+        assertion_operator: AssertionOperator | None = None,
+        assertion_expected: Any = NOTHING,
+        message: str | None = None,
+    ) -> list[dict[str, Any]]:
+        """Returns this test's notifications that no wait has consumed, all or of one `method`, and can assert on them.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Call Tool    restock    crates=2
+        Get Notifications    progress    validate    len(value) == 2
+        ```
+        """
+        connection = current.connection()
+        found = [
+            DotDict(one)
+            for one in loop.run(
+                connection.inbound.read(connection.notifications, _full_name(method) if method else None)
+            )
+        ]
+        verify(
+            found, assertion_operator, assertion_expected, message, f"The notifications of server '{connection.label}'"
+        )
+        return list(found)
+
+    @keyword("Set Server Log Level")
+    def set_server_log_level(self, level: str) -> None:
+        """Asks for log messages of this level and above on the current connection. They are `message` notifications.
+
+        The levels are `debug`, `info`, `notice`, `warning`, `error`, `critical`, `alert` and `emergency`. In the
+        stateless era each later request carries the level; until it is set, `debug` is asked of servers that
+        declare logging.
+
+        ```robotframework
+        ${fake}=    Start Fake Stdio Server
+        Add Fake Tool    ${fake}    work    text=done    steps=[{"log": "Working"}]
+        Connect To MCP Server    ${fake}
+        Set Server Log Level    info
+        Call Tool    work
+        Wait For Notification    message    params={"level": "info"}
+        ```
+        """
+        if (level := level.lower()) not in _LEVELS:
+            raise UsageError(f"Argument level is '{level}': expected one of {', '.join(_LEVELS)}.")
+        connection = current.connection()
+        if not connection.is_stateless:
+            loop.run(connection.request("logging/setLevel", {"level": level}, self.seconds(None, connection)))
+        connection.log_level = level
+
+    @keyword("Ping MCP Server")
+    def ping_mcp_server(self) -> None:
+        """Fails unless the server answers a `ping`, which only the revisions up to 2025-11-25 have.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py    protocol=2025-11-25
+        Ping MCP Server
+        ```
+        """
+        connection = current.connection()
+        connection.require("ping", "Ping MCP Server")
+        loop.run(connection.request("ping", None, self.seconds(None, connection)))
+
+    @keyword("Set Request Meta")
+    def set_request_meta(self, meta: Any = None) -> None:
+        """Adds `meta`, a dictionary or JSON, to the `_meta` of each request until this test or suite ends.
+
+        It replaces what was set before.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Set Request Meta    {"com.example/tenant": "north"}
+        Call Tool    add    a=2    b=3
+        ```
+        """
+        jsontext.dump(entries := json_object(meta, "meta"))
+        request_meta.set(entries)
+
+    @keyword("Send MCP Request")
+    def send_mcp_request(self, method: str, params: Any = None, *, error: int | None = None) -> Result | None:
+        """Sends any method with `params`, a dictionary or JSON. The result's data is the whole answer.
+
+        A JSON-RPC error fails, unless `error` is its code: then only that error passes, and it is the result.
+        A method that starts with `notifications/` is sent as a notification.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Send MCP Request    tools/list
+        Get Result Value    $.tools[0].name    ==    add
+        Send MCP Request    tools/destroy    error=-32601
+        ```
+        """
+        connection, sent = current.begin_call(), None if params is None else json_object(params, "params")
+        jsontext.dump(sent)
+        if method.startswith("notifications/") and error is None:
+            return loop.run(connection.notify(method, sent, self.seconds(None, connection)))
+        origin = f"{quote(method)} on server '{connection.label}'"
+        try:
+            result = self._request(method, sent)
+        except RpcError as refusal:
+            if refusal.code != error:
+                raise refusal.add("" if error is None else f"Expected error {error}.") from None
+            return current.set_result(connection, RpcErrorResult(refusal.error, origin))
+        if error is not None:
+            current.clear_result(connection)
+            raise Failure(f"Expected error {error}, but {origin} succeeded: {result!r}")
+        return result
+
+    @keyword("Send Raw MCP Message")
+    def send_raw_mcp_message(
+        self, text: str, *, answered: bool = True, headers: Any = None, timeout: Any = None
+    ) -> Result | None:
+        """Sends `text` as it is, valid or not. The result's data is the whole message that answers it, error or not.
+
+        With `answered=False` nothing is waited for. Over HTTP, `headers` add to or replace the usual ones.
+
+        ```robotframework
+        ${fake}=    Start Fake HTTP Server
+        Connect To MCP Server    ${fake}
+        Send Raw MCP Message    {"jsonrpc": "2.0", "id":
+        Get Result Value    $.error.code    ==    -32700
+        ```
+        """
+        from ..client.raw import send_raw
+
+        connection = current.begin_call()
+        sending = send_raw(
+            connection, reveal(text, "text"), texts(headers, "headers"), answered, self.seconds(timeout, connection)
+        )
+        reply = loop.run(sending)
+        return (
+            None
+            if reply is None
+            else current.set_result(connection, Result(reply, f"the raw message to server '{connection.label}'"))
+        )
+
+
+def _full_name(method: str) -> str:
+    return method if method.startswith("notifications/") else f"notifications/{method}"

@@ -1,0 +1,163 @@
+"""Resources, prompts and completion."""
+
+from typing import Any
+
+from robot.utils import DotDict
+
+from ..client.envelope import title_of
+from ..client.results import PromptResult, ResourceResult, Result
+from ..errors import UsageError
+from ..lifetime import loop, scopes
+from ..reporting.secrets import quote
+from . import current
+from .base import Keywords, keyword, texts
+
+
+class RequestKeywords(Keywords):
+    def _request(self, method: str, params: dict[str, Any] | None, kind: type[Result] = Result) -> Result:
+        connection = current.begin_call()
+        raw = loop.run(connection.request(method, params, self.seconds(None, connection)))
+        origin = f"{quote(title_of(method, params))} on server '{connection.label}'"
+        return current.set_result(connection, kind(raw, origin))
+
+
+class ResourceKeywords(RequestKeywords):
+    def _list(self, method: str, key: str) -> list[dict[str, Any]]:
+        connection = current.begin_call()
+        items = loop.run(connection.list_all(method, key, self.seconds(None, connection)))
+        current.set_result(connection, Result({key: items}, f"{method} on server '{connection.label}'"))
+        return [DotDict(item) for item in items if isinstance(item, dict)]
+
+    @keyword("List Resources")
+    def list_resources(self) -> list[dict[str, Any]]:
+        """Returns the server's resources, from every page. The latest result has them as `resources`.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        List Resources
+        Get Result Value    $.resources[*].uri    contains    shop://hours
+        ```
+        """
+        return self._list("resources/list", "resources")
+
+    @keyword("List Resource Templates")
+    def list_resource_templates(self) -> list[dict[str, Any]]:
+        """Returns the server's resource templates. The latest result has them as `resourceTemplates`.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        ${templates}=    List Resource Templates
+        Should Be Equal    ${templates[0].uriTemplate}    shop://products/{name}
+        ```
+        """
+        return self._list("resources/templates/list", "resourceTemplates")
+
+    @keyword("Read Resource")
+    def read_resource(self, uri: str, /, **variables: Any) -> Result:
+        """Reads a resource. With `variables`, `uri` is a template, which they fill in.
+
+        The result works with `Get Result Text` and `Get Result Value`. For binary content, use `Get Result Content`
+        or `Save Result Content` with the type `resource`.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Read Resource    shop://products/{name}    name=teapot
+        Get Result Value    $.price    ==    36
+        ```
+        """
+        if variables:
+            from mcp.shared.uri_template import UriTemplate
+
+            template = UriTemplate.parse(uri)
+            if unknown := variables.keys() - set(template.variable_names):
+                raise UsageError(f"The template '{quote(uri)}' has no variable '{min(unknown)}'.")
+            uri = template.expand(texts(variables, "the variables"))
+        return self._request("resources/read", {"uri": uri}, ResourceResult)
+
+    @keyword("Subscribe To Resource")
+    def subscribe_to_resource(self, uri: str) -> None:
+        """Asks for `resources/updated` notifications about a resource, until this test or suite ends.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Subscribe To Resource    shop://hours
+        Call Tool    set_hours    hours=9-17
+        Wait For Notification    resources/updated
+        ```
+        """
+        connection = current.connection()
+        subscriptions, seconds = connection.subscriptions, self.seconds(None, connection)
+        if loop.run(subscriptions.subscribe(uri, seconds)):
+
+            def end() -> None:
+                if connection.is_open and uri in subscriptions.uris:
+                    loop.run(subscriptions.unsubscribe(uri, seconds))
+
+            scopes.current().defer(f"the subscription to '{quote(uri)}'", end)
+
+    @keyword("Unsubscribe From Resource")
+    def unsubscribe_from_resource(self, uri: str) -> None:
+        """Ends a subscription.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Subscribe To Resource    shop://hours
+        Unsubscribe From Resource    shop://hours
+        ```
+        """
+        connection = current.connection()
+        loop.run(connection.subscriptions.unsubscribe(uri, self.seconds(None, connection)))
+
+    @keyword("List Prompts")
+    def list_prompts(self) -> list[dict[str, Any]]:
+        """Returns the server's prompts, from every page. The latest result has them as `prompts`.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        List Prompts
+        Get Result Value    $.prompts[*].name    contains    review
+        ```
+        """
+        return self._list("prompts/list", "prompts")
+
+    @keyword("Get Prompt")
+    def get_prompt(self, name: str, /, **arguments: Any) -> Result:
+        """Gets a prompt. The result's text is that of all its messages, and its data is the whole answer.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Get Prompt    review    product=teapot
+        Get Result Text    contains    teapot
+        Get Result Value    $.messages[0].role    ==    user
+        ```
+        """
+        return self._request(
+            "prompts/get", {"name": name, "arguments": texts(arguments, "the arguments")}, PromptResult
+        )
+
+    @keyword("Get Completions")
+    def get_completions(self, target: str, argument: str, value: str = "", /, **context: Any) -> list[str]:
+        """Returns what the server suggests for an `argument` of which `value` has been typed.
+
+        `target` is a prompt's name, or a resource template's URI. `context` holds the arguments already chosen.
+        The latest result has `values`, and `total` and `hasMore` if the server gave them.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Get Completions    review    product    tea
+        Get Result Value    $.values    ==    ["teapot", "teaspoon"]
+        ```
+        """
+        connection = current.connection()
+        is_template = ":/" in target or "{" in target
+        ref = {"type": "ref/resource", "uri": target} if is_template else {"type": "ref/prompt", "name": target}
+        params: dict[str, Any] = {"ref": ref, "argument": {"name": argument, "value": value}}
+        if context:
+            if connection.revision < "2025-06-18":
+                raise UsageError(
+                    f"Get Completions has no context in MCP {connection.revision}, which the server speaks."
+                )
+            params["context"] = {"arguments": texts(context, "the context")}
+        answer = self._request("completion/complete", params)
+        completion = current.set_result(connection, Result(answer.raw["completion"], answer.origin))
+        return list(completion.raw["values"])
