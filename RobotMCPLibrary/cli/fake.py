@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
 def _serve(options: argparse.Namespace) -> int:
     if options.kind == "stdio" and options.port:
         raise UsageError("The stdio fake has no port.")
-    port = _port(options) if options.kind in _PORTS else 0
+    port = port_of(options) if options.kind in _PORTS else 0
 
     import asyncio
 
@@ -57,7 +57,7 @@ def _serve(options: argparse.Namespace) -> int:
     return asyncio.run(standalone.over_http(fake, port, surround))
 
 
-def _port(options: argparse.Namespace) -> int:
+def port_of(options: argparse.Namespace) -> int:
     text = (options.port or os.environ.get("PORT") or str(_PORTS[options.kind])).strip()
     if not text.isdecimal():
         raise UsageError(f"{'--port' if options.port else 'PORT'} is '{text}', which is not a port number.")

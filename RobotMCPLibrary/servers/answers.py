@@ -17,6 +17,8 @@ MAX_FILE_MIB = 32
 
 _PLACEHOLDER = re.compile(r"\{\{([\w.-]+)\}\}")
 _TEXT_TYPE = re.compile(r"text/|application/(json|xml)$")
+# Python's own table lacks these, or has names for them that hosts don't accept.
+_MIME_TYPES = {".md": "text/markdown", ".ogg": "audio/ogg", ".wav": "audio/wav", ".webp": "image/webp"}
 
 
 class Answer(Model):
@@ -52,7 +54,7 @@ class Answer(Model):
             raise ValueError(f"File '{path}' can't be read: {error.strerror}") from None
         if len(raw) > MAX_FILE_MIB * 2**20:
             raise ValueError(f"File '{path}' is larger than {MAX_FILE_MIB} MiB")
-        kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
+        kind = _MIME_TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path)[0] or "application/octet-stream"
         try:
             body = {"text": raw.decode("utf-8-sig")} if _TEXT_TYPE.match(kind) else {"blob": _base64(raw)}
         except UnicodeDecodeError:
@@ -121,7 +123,7 @@ def fill(template: Any, values: Mapping[str, Any], *, typed: bool = False) -> An
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _base64(raw: bytes) -> str:

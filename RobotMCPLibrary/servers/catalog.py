@@ -14,7 +14,7 @@ from starlette.requests import Request
 
 from ..reporting import secrets
 from .answers import Answer
-from .models import Json, explained, same
+from .models import Json, check_sendable, explained, same
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
@@ -92,6 +92,7 @@ class Item:
 
     def with_answer(self, fields: Any, folder: Path) -> "Item":
         with explained(f"The answer of {self}"):
+            check_sendable(fields)
             answer = Answer.model_validate(fields)
             answer.read_file(folder)
             if self.kind is TOOL:
@@ -107,6 +108,7 @@ def listed(kind: Kind, definition: Json) -> Item:
     """An item as a server lists it."""
     item = Item(kind, definition)
     with explained(f"The {item}"):
+        check_sendable(definition)
         kind.model.model_validate(definition, by_name=False)
         if kind is TEMPLATE:
             item.template  # noqa: B018

@@ -19,7 +19,7 @@ class _Options(Model):
     version: str = Fake.version
     instructions: str | None = None
     protocol: str = "auto"
-    page_size: Annotated[int, Field(gt=0)] | None = Field(None, alias="pageSize")
+    page_size: Annotated[int, Field(gt=0)] | None = Field(default=None, alias="pageSize")
 
     @field_validator("protocol")
     @classmethod

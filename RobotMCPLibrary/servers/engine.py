@@ -22,7 +22,7 @@ from ..revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..version import __version__
 from .catalog import KINDS, RESOURCE, TOOL, Item, Kind
 from .faults import Fault, error_reply, params_of
-from .models import Json, explained
+from .models import Json, check_sendable, explained
 
 MAX_REQUEST_BYTES = 64 * 2**20
 LIST_CHANGED: dict[str, ServerEvent] = {
@@ -136,8 +136,8 @@ class Fake:
 
     def inject(self, fields: Json) -> Fault:
         with explained(f"The fault '{secrets.quote(fields.get('kind'))}'"):
+            check_sendable(fields)
             fault = Fault.model_validate(fields)
-            json.dumps(fault.data, allow_nan=False)
             if fault.kind == "token_error" and not self.endpoints:
                 raise ValueError("Only the OAuth fake has a token endpoint")
             if fault.kind == "expire_session" and self.protocol in STATELESS_REVISIONS:

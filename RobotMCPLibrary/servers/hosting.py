@@ -72,7 +72,7 @@ class Site:
     def drop(self, scope: Scope) -> None:
         """Cut the connection that carries this request."""
         for connection in list(self._state.connections):
-            if connection.client == scope["client"]:
+            if isinstance(connection, H11Protocol) and connection.client == scope["client"]:
                 connection.transport.abort()
 
     def close(self) -> None:

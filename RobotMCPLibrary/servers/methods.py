@@ -49,17 +49,17 @@ class FakeServer(Server[Any]):
         self.add_request_handler("completion/complete", types.CompleteRequestParams, self._complete)
         self.add_request_handler("logging/setLevel", types.SetLevelRequestParams, self._set_level)
 
-    def get_capabilities(self, _: object = None, /, *args: Any, **named: Any) -> types.ServerCapabilities:  # type: ignore[override]
+    def get_capabilities(self, _: object = None, /, *args: Any, **named: Any) -> types.ServerCapabilities:
         return super().get_capabilities(NotificationOptions(True, True, True), *args, **named)
 
-    async def _around(self, context: Context, call_next: CallNext) -> HandlerResult:
-        if context.method == "initialize":
-            result: Any = await call_next(context)
-            self._peer_of(context).session = context.session
+    async def _around(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        if ctx.method == "initialize":
+            result: Any = await call_next(ctx)
+            self._peer_of(ctx).session = ctx.session
             pinned = {"protocolVersion": self._fake.protocol} if self._fake.protocol in HANDSHAKE_REVISIONS else {}
             return {**result, **pinned}
         try:
-            return await call_next(context)
+            return await call_next(ctx)
         except InputRequired as question:
             return question.result | {"_meta": {types.SERVER_INFO_META_KEY: self.server_info_stamp}}
 

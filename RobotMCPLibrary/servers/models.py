@@ -1,6 +1,7 @@
 """The base of everything that a user writes to program a fake."""
 
 import contextlib
+import json
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -11,6 +12,10 @@ from ..reporting import secrets
 
 Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+MAX_DEPTH = 100
+
+_WORDING = {"extra_forbidden": "Unknown name", "model_type": "Expected an object"}
 
 
 class Model(BaseModel):
@@ -23,14 +28,28 @@ def explained(subject: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = "Unknown name" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
+        errors = error.errors()
+        # Of a union such as the content blocks, only the member whose `type` was named is of interest.
+        others = {one["loc"][:-1] for one in errors if one["type"] == "literal_error" and one["loc"][-1] == "type"}
+        first = next((one for one in errors if one["loc"][:-1] not in others), errors[0])
+        problem = _WORDING.get(first["type"]) or first["msg"].removeprefix("Value error, ")
         place = ".".join(map(str, first["loc"]))
         raise UsageError(f"{subject} is not valid{place and f' at {secrets.quote(place)}'}: {problem}.") from None
     except ValueError as error:
         raise UsageError(f"{subject} is not valid: {error}.") from None
     except RecursionError:
         raise UsageError(f"{subject} is nested too deeply.") from None
+
+
+def check_sendable(value: Any) -> None:
+    """The SDK would only find out when it writes to a client, and then close the connection."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        nested = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
+        if not (level := [inner for one in nested for inner in one]):
+            json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+            return
+    raise ValueError(f"It is nested too deeply: the limit is {MAX_DEPTH} levels")
 
 
 def same(left: Any, right: Any) -> bool:

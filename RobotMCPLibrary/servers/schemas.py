@@ -88,7 +88,8 @@ def example(schema: Json) -> Any:
 
 
 def _number(schema: Json) -> float:
-    low = schema.get("minimum", schema.get("exclusiveMinimum", -1))
-    high = schema.get("maximum", schema.get("exclusiveMaximum", 1))
+    low: float = schema.get("minimum", schema.get("exclusiveMinimum", -1))
+    high: float = schema.get("maximum", schema.get("exclusiveMaximum", 1))
     judge = validator(schema)
-    return next(filter(judge.is_valid, [0, low, math.floor(low) + 1, high, math.ceil(high) - 1, (low + high) / 2]), 0)
+    guesses = [0, low, math.floor(low) + 1, high, math.ceil(high) - 1, (low + high) / 2]
+    return next((guess for guess in guesses if judge.is_valid(guess)), 0)

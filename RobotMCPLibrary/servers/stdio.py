@@ -33,6 +33,7 @@ class _Client(Peer):
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         self._owed: set[str] = set()
         self._settled = asyncio.Event()
+        self._exited = False
 
     def write_stderr(self, line: str) -> None:
         self._process.write(2, f"{line}\n".encode(errors="replace"))
@@ -74,7 +75,7 @@ class _Client(Peer):
             asyncio.get_running_loop().call_later(fault.delay, self._lines.put_nowait, line)
             return
         if fault and fault.kind == "junk":
-            self._process.write(1, f"{fault.message}\n".encode(errors="replace"))
+            self._process.write(1, f"{fault.message}\n".encode())
         if fault and fault.kind == "cursor_loop":
             line = json.dumps(looping(request)).encode()
         self._lines.put_nowait(line)
@@ -84,10 +85,17 @@ class _Client(Peer):
             self._owed.discard(str(json.loads(line)["params"]["requestId"]))
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        while True:
-            yield (await self._lines.get()).decode(errors="replace")
+        while line := await self._lines.get():
+            yield line.decode(errors="replace")
+
+    def exit(self) -> None:
+        """End the SDK's input. What it says as it winds up is not passed on."""
+        self._exited = True
+        self._lines.put_nowait(b"")
 
     async def write(self, line: str) -> None:
+        if self._exited:
+            return
         self._process.write(1, line.encode())
         if "method" not in (message := json.loads(line)):
             self._owed.discard(str(message.get("id")))
@@ -106,8 +114,9 @@ async def serve(fake: Fake, environment: Mapping[str, str], stdin: asyncio.Strea
         return await client.read(stdin)
     finally:
         del fake.peers[process]
-        sdk.cancel()
+        client.exit()
         await asyncio.wait([sdk], timeout=_LAST_ANSWERS_SECONDS)
+        sdk.cancel()
 
 
 async def _run_sdk(fake: Fake, client: Any) -> None:

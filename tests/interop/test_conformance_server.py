@@ -1,0 +1,30 @@
+"""The official conformance suite judges a fake that is set up with nothing but a config file."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from fake_process import RFMCP_FAKE, announced
+
+CONFIG = Path(__file__).with_name("conformance-fake.json")
+
+
+@pytest.mark.parametrize(("revision", "count"), [("2025-11-25", 30), ("2026-07-28", 37)])
+def test_every_required_scenario_passes(conformance, tmp_path, revision, count):
+    with announced(*RFMCP_FAKE, "http", "--config", CONFIG) as fake:
+        command = [*conformance, "server", "--url", fake.url, "--requirements", revision, "--output-dir", tmp_path]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, cwd=tmp_path)
+    not_scored = re.findall(r"^  [✓✗] ([\w-]+) \(", done.stdout, re.MULTILINE)
+    statuses = {
+        re.fullmatch(r"server-(.*)-\d{4}-\d\d-\d\dT.*", path.parent.name)[1]: {
+            check["status"] for check in json.loads(path.read_bytes())
+        }
+        for path in tmp_path.glob("*/checks.json")
+    }
+    required = {name: found for name, found in statuses.items() if name not in not_scored}
+    assert len(required) == count, done.stdout + done.stderr
+    # A warning or a skipped check counts as a miss too.
+    assert {name: found for name, found in required.items() if found - {"INFO"} != {"SUCCESS"}} == {}
+    assert done.returncode == 0, done.stdout
