@@ -1,0 +1,4 @@
+import os
+
+NAME = "north"
+SITE = os.environ.get("HANDLER_SITE")

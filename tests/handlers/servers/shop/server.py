@@ -1,0 +1,3 @@
+from .prices import PRICE
+
+tools = {"price": lambda: PRICE}

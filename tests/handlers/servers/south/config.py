@@ -1,0 +1,4 @@
+import os
+
+NAME = "south"
+SITE = os.environ.get("HANDLER_SITE")
