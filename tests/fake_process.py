@@ -19,7 +19,8 @@ def announced(*command, cwd=None, **env):
         watchdog.start()
         try:
             line = process.stdout.readline()
-            assert (found := re.fullmatch(r"Fake MCP server listening on (http://\S+)\n", line)), process.stderr.read()
+            found = re.fullmatch(r"Fake MCP server listening on (http://\S+)\n", line)
+            assert found, line or process.stderr.read()
             process.url = found[1]
             yield process
         finally:

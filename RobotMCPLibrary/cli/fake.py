@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+from .. import sdk
 from ..errors import UsageError
 from ..revisions import REVISIONS
 
@@ -33,6 +34,7 @@ def _serve(options: argparse.Namespace) -> int:
         raise UsageError("The stdio fake has no port.")
     port = port_of(options) if options.kind in _PORTS else 0
 
+    sdk.load()
     import asyncio
 
     from ..checks import contract_file

@@ -1,15 +1,16 @@
 """Programming a running fake, and making it misbehave."""
 
-import json
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
+
+from robot.api.types import Secret
 
 from ..errors import Failure, UsageError
 from ..lifetime import loop, scopes
 from ..reporting import secrets
 from ..servers.handle import FakeHandle
-from .base import Keywords, keyword, parsed, reveal
+from .base import Keywords, json_value, keyword, reveal
 from .fakes import engine_of
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ class FakeProgrammingKeywords(Keywords):
         self,
         fake: object,
         name: str,
-        text: str | None = None,
+        text: str | Secret | None = None,
         data: object = None,
         error: str | None = None,
         input_schema: object = None,
@@ -70,7 +71,7 @@ class FakeProgrammingKeywords(Keywords):
         self,
         fake: object,
         uri: str,
-        text: str | None = None,
+        text: str | Secret | None = None,
         data: object = None,
         error: str | None = None,
         delay: timedelta | None = None,
@@ -92,6 +93,8 @@ class FakeProgrammingKeywords(Keywords):
         Add Fake Resource    ${fake}    notes://today    text=Buy milk
         Add Fake Resource    ${fake}    users://{id}    data={"id": "{{id}}"}    completions={"id": ["ann", "bob"]}
         Connect To MCP Server    ${fake}
+        Read Resource    users://ann
+        Get Result Value    $.id    ==    ann
         ```
         """
         engine = _changing(fake)
@@ -108,7 +111,7 @@ class FakeProgrammingKeywords(Keywords):
         self,
         fake: object,
         name: str,
-        text: str | None = None,
+        text: str | Secret | None = None,
         error: str | None = None,
         arguments: object = None,
         delay: timedelta | None = None,
@@ -129,6 +132,8 @@ class FakeProgrammingKeywords(Keywords):
         ${fake}=    Start Fake HTTP Server
         Add Fake Prompt    ${fake}    plan_trip    text=Plan a day in {{city}}.    arguments=["city"]
         Connect To MCP Server    ${fake}
+        Get Prompt    plan_trip    city=Oslo
+        Get Result Text    ==    Plan a day in Oslo.
         ```
         """
         engine = _changing(fake)
@@ -143,7 +148,7 @@ class FakeProgrammingKeywords(Keywords):
         self,
         fake: object,
         name: str,
-        text: str | None = None,
+        text: str | Secret | None = None,
         data: object = None,
         error: str | None = None,
         delay: timedelta | None = None,
@@ -269,15 +274,15 @@ class FakeProgrammingKeywords(Keywords):
             engine.withdraw(fault)
             if not fault.has_struck:
                 hint = " Only revisions before 2026-07-28 have sessions." if kind == "expire_session" else ""
-                raise Failure(f"The fault {subject} never struck: fake '{fake}' got no request that it fits.{hint}")
+                raise Failure(f"The fault {subject} never struck: server '{fake}' got no request that it fits.{hint}")
 
-        scopes.current().defer(f"Withdraw the fault {subject}", withdraw)
+        scopes.current().defer(f"fault {subject}", withdraw)
 
 
 def _running(handle: object) -> "Fake":
     fake, entry = engine_of(handle), cast(FakeHandle, handle).entry
     if not entry or not entry.pending:
-        raise UsageError(f"Fake '{handle}' has been stopped.")
+        raise UsageError(f"Server '{handle}' has been stopped.")
     return fake
 
 
@@ -293,7 +298,7 @@ def _changing(handle: object) -> "Fake":
             _restored_here.set((_restored_here.here() or set()) - {fake})
             loop.run(fake.restore(snapshot))
 
-        scope.defer(f"Undo the changes to {handle}", restore)
+        scope.defer(f"changes to server '{handle}'", restore)
     return fake
 
 
@@ -303,13 +308,6 @@ def _plain(**arguments: Any) -> dict[str, Any]:
 
 
 def _json(**arguments: Any) -> dict[str, Any]:
-    fields = {name: parsed(name, value, _as_json) for name, value in _plain(**arguments).items()}
+    fields = {name: json_value(value, name) for name, value in arguments.items() if value is not None}
     secrets.learn(fields)
     return fields
-
-
-def _as_json(value: Any) -> Any:
-    try:
-        return json.loads(json.dumps(json.loads(value) if isinstance(value, str) else value, allow_nan=False))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise ValueError(f"expected JSON ({error})") from None

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import weakref
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -11,11 +10,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from robot.api import logger
 from robot.utils import DotDict
 
+from .. import sdk
+from ..client import arguments as typed
+from ..client import matching
+from ..client.programs import default_environment
 from ..errors import Failure, NoAnswer, UsageError
 from ..lifetime import loop, scopes
 from ..reporting import secrets
 from ..servers.handle import FakeHandle
-from .base import Keywords, keyword, reveal
+from .base import Keywords, keyword, reveal, texts
 
 if TYPE_CHECKING:
     from ..servers.engine import Fake, Received
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 H = TypeVar("H", bound=FakeHandle)
 
 _SHOWN_CALLS = 10
+_NO_STRING = {"type": ["number", "boolean", "null", "array", "object"]}
 _waited_for: "weakref.WeakSet[Received]" = weakref.WeakSet()
 
 
@@ -30,7 +34,7 @@ class FakeKeywords(Keywords):
     @keyword("Start Fake Stdio Server")
     def start_fake_stdio_server(
         self,
-        env: dict[str, Any] | None = None,
+        env: Any = None,
         *,
         config: Path | None = None,
         contract: Path | None = None,
@@ -54,13 +58,13 @@ class FakeKeywords(Keywords):
         from ..servers import relayed
 
         running = loop.run(relayed.start(fake))
-        handle = FakeHandle(label="fake stdio server", command=running.command, args=running.args, fake=fake)
+        handle = FakeHandle(label="stdio fake", command=running.command, args=running.args, fake=fake)
         return owned(handle, running.stop)
 
     @keyword("Start Fake HTTP Server")
     def start_fake_http_server(
         self,
-        env: dict[str, Any] | None = None,
+        env: Any = None,
         port: int = 0,
         *,
         config: Path | None = None,
@@ -132,7 +136,7 @@ class FakeKeywords(Keywords):
             return _shown(found)
         came = ", ".join(dict.fromkeys(received.names[-1] for received in _received(engine, None))) or "nothing"
         raise NoAnswer(
-            f"Fake '{fake}' got no new '{secrets.quote(on)}' in {seconds:g} s. "
+            f"Server '{fake}' got no new '{secrets.quote(on)}' in {seconds:g} s. "
             f"In this test it got: {secrets.quote(came)}."
         )
 
@@ -140,8 +144,8 @@ class FakeKeywords(Keywords):
     def fake_tool_should_have_been_called(self, fake: object, name: str, /, **arguments: Any) -> None:
         """Fails unless the tool has been called during this test, with at least these arguments.
 
-        Text matches the same string, or the value that it is as JSON: `a=2` matches `2` and `"2"`. To tell them
-        apart, write `a:=2` or `a:="2"`.
+        Text matches the same string, or the value that it spells: `a=2` matches `2` and `"2"`. To tell them apart,
+        write `a:=2` or `a:="2"`. An object may have more keys than are given.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server
@@ -150,10 +154,10 @@ class FakeKeywords(Keywords):
         Fake Tool Should Have Been Called    ${fake}    calculator_add    b=2
         ```
         """
-        calls, matching, wanted = _calls(engine_of(fake), name, arguments)
-        if not matching:
+        calls, found, wanted = _calls(engine_of(fake), name, arguments)
+        if not found:
             raise Failure(
-                f"Tool '{secrets.quote(name)}' of fake '{fake}' has not been called{wanted}.{_listing(calls)}"
+                f"Tool '{secrets.quote(name)}' of server '{fake}' has not been called{wanted}.{_listing(calls)}"
             )
 
     @keyword("Fake Tool Should Not Have Been Called")
@@ -169,28 +173,27 @@ class FakeKeywords(Keywords):
         Fake Tool Should Not Have Been Called    ${fake}    print_envs
         ```
         """
-        _, matching, wanted = _calls(engine_of(fake), name, arguments)
-        if matching:
-            raise Failure(f"Tool '{secrets.quote(name)}' of fake '{fake}' has been called{wanted}.{_listing(matching)}")
+        _, found, wanted = _calls(engine_of(fake), name, arguments)
+        if found:
+            raise Failure(f"Tool '{secrets.quote(name)}' of server '{fake}' has been called{wanted}.{_listing(found)}")
 
 
 def new_fake(
     transport: Literal["stdio", "http"],
-    env: dict[str, Any] | None = None,
+    env: Any = None,
     config: Path | None = None,
     contract: Path | None = None,
     protocol: str | None = None,
     page_size: int | None = None,
 ) -> "Fake":
-    from mcp.client.stdio import get_default_environment
-
+    sdk.load()
     from ..checks import contract_file
     from ..servers.config import build
 
-    given = {str(name): str(value) for name, value in reveal(env or {}, "env").items()}
+    given = texts(env, "env")
     secrets.learn(given)
     # Over stdio the default comes from the host that starts the relay.
-    environment = given if transport == "stdio" else get_default_environment() | given
+    environment = given if transport == "stdio" else default_environment() | given
     return build(
         transport, environment, config, contract_file.read(contract) if contract else None, protocol, page_size
     )
@@ -198,8 +201,8 @@ def new_fake(
 
 def owned(handle: H, stop: Callable[[], Coroutine[Any, Any, None]]) -> H:
     """Stop the fake when the current test or suite ends."""
-    handle.entry = scopes.current().defer(f"Stop {handle}", lambda: loop.run(stop()))
-    logger.info(f"Started {handle}.")
+    handle.entry = scopes.current().defer(f"server '{handle}'", lambda: loop.run(stop()))
+    logger.info(f"Started server '{handle}'.")
     return handle
 
 
@@ -248,31 +251,18 @@ def _shown(received: "Received") -> dict[str, Any]:
 
 def _calls(fake: "Fake", name: str, arguments: dict[str, Any]) -> tuple[list[Any], list[Any], str]:
     """The arguments of each call of the tool, those that match, and what was asked for in words."""
-    from ..servers.models import same
-
-    expected = reveal(arguments, "the arguments")
+    given = reveal(arguments, "the arguments")
+    # Each argument as it is where a schema allows any type, and where it allows any but a string.
+    readings = [typed.convert(given, {"additionalProperties": schema}) for schema in (True, _NO_STRING)]
     requests = [received.message for received in _received(fake, name) if received.names == ("tools/call", name)]
     calls = [request["params"].get("arguments") or {} for request in requests]
-    secrets.learn([expected, calls])
-    options = {key.removesuffix(":"): _readings(key, value) for key, value in expected.items()}
-    matching = [
+    secrets.learn([*readings, calls])
+    found = [
         call
         for call in calls
-        if all(key in call and any(same(call[key], value) for value in values) for key, values in options.items())
+        if all(any(not any(matching.differences(call, {key: one[key]})) for one in readings) for key in readings[0])
     ]
-    return calls, matching, f" with {secrets.quote(expected)}" if expected else ""
-
-
-def _readings(name: str, value: Any) -> list[Any]:
-    exact = name.endswith(":")
-    if not isinstance(value, str):
-        return [value]
-    try:
-        return [json.loads(value)] if exact else [value, json.loads(value)]
-    except ValueError:
-        if exact:
-            raise UsageError(f"Argument {name}= is not JSON: {secrets.quote(value)}") from None
-        return [value]
+    return calls, found, f" with {secrets.quote(readings[0])}" if given else ""
 
 
 def _listing(calls: list[Any]) -> str:

@@ -5,19 +5,18 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from jsonschema import SchemaError
 from mcp import types
 from mcp.shared.uri_template import UriTemplate
 from pydantic import BaseModel, TypeAdapter
 from starlette.requests import Request
 
+from ..client import matching, schemas
 from ..reporting import secrets
 from .answers import Answer
-from .models import Json, check_sendable, explained, same
-
-if TYPE_CHECKING:
-    from jsonschema.protocols import Validator
+from .models import Json, check_sendable, explained
 
 
 @dataclass(frozen=True)
@@ -69,19 +68,9 @@ class Item:
     def template(self) -> UriTemplate:
         return UriTemplate.parse(self.name)
 
-    @cached_property
-    def validator(self) -> "Validator":
-        from . import schemas
-
-        return schemas.validator(self.definition["inputSchema"])
-
     def next_answer(self, arguments: Json) -> Answer | None:
         """The `when` that names most arguments wins. Answers with the same `when` come in turn; the last repeats."""
-        fitting = [
-            answer
-            for answer in self.answers
-            if all(name in arguments and same(value, arguments[name]) for name, value in answer.when.items())
-        ]
+        fitting = [answer for answer in self.answers if not any(matching.differences(arguments, answer.when))]
         if not fitting:
             return None
         best = max(reversed(fitting), key=lambda answer: len(answer.when))
@@ -138,10 +127,11 @@ def written(kind: Kind, fields: Json, folder: Path, base: Json | None = None) ->
             raise ValueError(f"It has the key '{secrets.quote(min(unknown))}'. The keys are {', '.join(known)}")
         item = dataclasses.replace(listed(kind, (base or defaults) | definition), completions=completions)
         for key, noun in (("inputSchema", "input schema"), ("outputSchema", "output schema")):
-            if key in fields:
-                from . import schemas
-
-                schemas.check(fields[key], noun)
+            try:
+                if fields.get(key):
+                    schemas.validator(fields[key])
+            except SchemaError as error:
+                raise ValueError(f"Its {noun} is wrong at {error.json_path}: {secrets.quote(error.message)}") from None
     for answer in [first, *answers] if first else answers:
         item = item.with_answer(answer, folder)
     return item

@@ -11,7 +11,9 @@ from mcp.server.lowlevel.server import NotificationOptions, Server
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.subscriptions import ListenHandler
 
+from ..client import schemas
 from ..revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from . import examples
 from .answers import Answer, fill
 from .catalog import KINDS, PROMPT, RESOURCE, TEMPLATE, TOOL, Call, Item, Kind
 from .engine import Fake, Peer
@@ -85,11 +87,9 @@ class FakeServer(Server[Any]):
         return {kind.field: page, "nextCursor": following, **_UNCACHED}
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Json:
-        from . import schemas
-
         tool, arguments, peer = self._item(TOOL, params.name), params.arguments or {}, self._peer_of(context)
         play = Play(self._fake, peer, context, arguments)
-        if problem := schemas.problem(tool.validator, arguments):
+        if problem := schemas.problem(arguments, tool.definition["inputSchema"]):
             answer = Answer(error=f"Invalid arguments for {tool.name}: {problem}")
         elif programmed := await play.answer(tool):
             return programmed.tool_result(play.values, play.stateless) | _COMPLETE
@@ -99,7 +99,7 @@ class FakeServer(Server[Any]):
             answer = Answer(error=_no_answer(tool, arguments))
         elif schema := tool.definition.get("outputSchema"):
             try:
-                answer = Answer(data=schemas.example(schema))
+                answer = Answer(data=examples.example(schema))
             except ValueError as error:
                 answer = Answer(error=f"Give the fake {tool} an answer: none can be made from its schema ({error}).")
         else:

@@ -47,15 +47,10 @@ def check_sendable(value: Any) -> None:
     for _ in range(MAX_DEPTH):
         nested = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
         if not (level := [inner for one in nested for inner in one]):
-            json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+            json.dumps(value, ensure_ascii=False, allow_nan=False, default=_refuse).encode()
             return
     raise ValueError(f"It is nested too deeply: the limit is {MAX_DEPTH} levels")
 
 
-def same(left: Any, right: Any) -> bool:
-    """Equality as JSON has it, where true is not 1."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
-    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+def _refuse(value: object) -> None:
+    raise ValueError(f"It holds a {type(value).__name__}, which JSON doesn't have")

@@ -69,4 +69,4 @@ if __name__ == "__main__":
     except OSError:
         system.write(2, b"The fake server has been stopped.\n")
         code = 1
-    system._exit(code)
+    sys.exit(code)

@@ -4,10 +4,8 @@ import uuid
 from typing import Annotated, Any, Literal, Self
 
 from mcp import types
-from mcp_types.methods import parse_server_request
-from pydantic import Discriminator, Field, Tag, ValidationError, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
-from ..revisions import HANDSHAKE_REVISIONS
 from .models import Json, Model, Seconds
 
 
@@ -98,10 +96,6 @@ class Elicit(Question):
             raise ValueError("An elicitation has a schema or a url, not both")
         if self.form and "properties" not in self.form:
             raise ValueError('The schema must have its fields under "properties"')
-        try:
-            parse_server_request("elicitation/create", HANDSHAKE_REVISIONS[-1], self.request(False)["params"])
-        except ValidationError:
-            raise ValueError("The schema must be a flat form of strings, numbers, booleans and choices") from None
         return self
 
 

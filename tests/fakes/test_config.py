@@ -5,7 +5,7 @@ import json
 import pytest
 
 from RobotMCPLibrary.errors import UsageError
-from RobotMCPLibrary.servers import config, schemas
+from RobotMCPLibrary.servers import config, examples
 from RobotMCPLibrary.servers.catalog import TOOL
 
 
@@ -43,7 +43,6 @@ def tool(**fields):
         (tool(steps=[{"log": "a", "level": "loud"}]), "level: Input should be 'debug'"),
         (tool(steps=[{"sample": "a"}, {"sample": "b"}]), "Two questions have the same name"),
         (tool(steps=[{"elicit": "a", "schema": {"name": {"type": "string"}}}]), '"properties"'),
-        (tool(steps=[{"elicit": "a", "schema": {"properties": {"n": {"type": "object"}}}}]), "flat form"),
     ],
 )
 def test_mistake_is_named(tmp_path, text, problem):
@@ -77,7 +76,7 @@ NODE = {"type": "object", "properties": {"next": {"anyOf": [{"$ref": "#/$defs/no
     ],
 )
 def test_data_is_made_from_a_schema(schema, value):
-    assert schemas.example(schema) == value
+    assert examples.example(schema) == value
 
 
 @pytest.mark.parametrize(
@@ -91,4 +90,4 @@ def test_data_is_made_from_a_schema(schema, value):
 )
 def test_data_that_would_not_fit_is_not_made(schema):
     with pytest.raises(ValueError):
-        schemas.example(schema)
+        examples.example(schema)

@@ -39,7 +39,8 @@ async def test_answers_are_chosen_by_arguments_and_given_in_turn(serve):
     tools = [{"name": "t", "answers": answers}, {"name": "picky", "when": {"n": 1}, "text": "one"}]
     async with (await serve("stdio", tools=tools)).client() as client:
         calls = [{"n": 1}, {}, {"n": 1, "loud": True}, {"n": True}, {"n": "1"}, {"n": 1.0, "other": 0}]
-        assert [await text_of(client, "t", **call) for call in calls] == "one first ONE second second one".split()
+        texts = [await text_of(client, "t", **call) for call in calls]
+        assert texts == ["one", "first", "ONE", "second", "second", "one"]
         result = await client.call_tool("picky", {"n": 2})
         assert result.is_error
         assert 'no answer for {"n": 2}. It has answers for [{"n": 1}]' in result.content[0].text
@@ -115,7 +116,9 @@ async def test_resources_prompts_and_completion(serve, transport, mode):
     served = await serve(
         transport,
         resources=[{"uri": "x://dot", "file": str(PNG)}, {"uri": "x://bad", "error": "Disk on fire"}],
-        resourceTemplates=[{"uriTemplate": "x://u/{id}", "data": {"id": "{{id}}"}, "completions": {"id": ["Al", "Bo"]}}],
+        resourceTemplates=[
+            {"uriTemplate": "x://u/{id}", "data": {"id": "{{id}}"}, "completions": {"id": ["Al", "Bo"]}}
+        ],
         prompts=[
             {
                 "name": "p",
@@ -210,4 +213,4 @@ async def test_contract_gives_the_lists_and_config_the_answers(serve, mode):
         assert [json.loads(tool.model_dump_json(by_alias=True, exclude_none=True)) for tool in listed] == tools
         assert (await client.call_tool("made_up", {"id": 5})).structured_content == {"id": 1}
         assert (await client.call_tool("programmed", {"id": 5})).structured_content == {"id": 5}
-        assert "$.id: 0 is less than the minimum of 1" in await text_of(client, "made_up", id=0)
+        assert "$.id, 0 is less than the minimum of 1" in await text_of(client, "made_up", id=0)

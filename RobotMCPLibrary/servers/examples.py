@@ -1,16 +1,13 @@
-"""Judges arguments by a tool's input schema, and makes up data that fits its output schema."""
+"""Makes up data that fits a tool's output schema."""
 
 import math
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import SchemaError, best_match
-from jsonschema.protocols import Validator
-from jsonschema.validators import validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from ..client.schemas import problem
 from .models import Json
 
 _MAX_EXAMPLE_VALUES = 10_000
@@ -22,26 +19,6 @@ _FORMATS = {
     "uri": "https://example.com/",
     "uuid": "00000000-0000-4000-8000-000000000000",
 }
-
-
-def validator(schema: Json) -> Validator:
-    # With an empty registry, a remote $ref is never fetched.
-    return validator_for(schema, Draft202012Validator)(schema, registry=Registry())
-
-
-def check(schema: Json, name: str) -> None:
-    try:
-        validator(schema).check_schema(schema)
-    except SchemaError as error:
-        raise ValueError(f"Its {name} is wrong at {error.json_path}: {error.message}") from None
-
-
-def problem(judge: Validator, value: Any) -> str | None:
-    try:
-        error = best_match(judge.iter_errors(value))
-    except Unresolvable as unresolvable:
-        return f"the schema refers to {unresolvable.ref}, which it doesn't hold"
-    return f"{error.json_path}: {error.message}" if error else None
 
 
 def example(schema: Json) -> Any:
@@ -80,16 +57,15 @@ def example(schema: Json) -> Any:
 
     try:
         value = make(schema)
-    except (RecursionError, StopIteration, Unresolvable):
-        raise ValueError("it is too large, or refers to what it doesn't hold") from None
-    if found := problem(validator(schema), value):
+    except (RecursionError, StopIteration, Unresolvable, TypeError, AttributeError):
+        raise ValueError("it is too large, invalid, or refers to what it doesn't hold") from None
+    if found := problem(value, schema):
         raise ValueError(found)
     return value
 
 
 def _number(schema: Json) -> float:
-    low: float = schema.get("minimum", schema.get("exclusiveMinimum", -1))
-    high: float = schema.get("maximum", schema.get("exclusiveMaximum", 1))
-    judge = validator(schema)
+    low: Any = schema.get("minimum", schema.get("exclusiveMinimum", -1))
+    high: Any = schema.get("maximum", schema.get("exclusiveMaximum", 1))
     guesses = [0, low, math.floor(low) + 1, high, math.ceil(high) - 1, (low + high) / 2]
-    return next((guess for guess in guesses if judge.is_valid(guess)), 0)
+    return next((guess for guess in guesses if not problem(guess, schema)), 0)
