@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
-from urllib.parse import unquote
 
 from ..errors import UsageError
 from ..reporting.secrets import quote
@@ -129,19 +128,9 @@ class _Converter:
         return set(_field(schema, "properties", dict)).union(*inner)
 
     def _all_of(self, schema: dict[str, Any]) -> list[Any]:
-        return [*_field(schema, "allOf", list), *([self._resolve(schema["$ref"])] if "$ref" in schema else [])]
-
-    def _resolve(self, reference: Any) -> Any:
-        """A remote or broken reference allows anything."""
-        if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
-            return True
-        node = self._root
-        try:
-            for step in unquote(reference).split("/")[1:]:
-                node = node[int(step) if isinstance(node, list) else step.replace("~1", "/").replace("~0", "~")]
-        except (LookupError, TypeError, ValueError):
-            return True
-        return node
+        # A remote or broken reference gives None, which allows anything.
+        referred = [jsontext.pointed_at(schema["$ref"], self._root)] if "$ref" in schema else []
+        return [*_field(schema, "allOf", list), *referred]
 
 
 def _field(schema: dict[str, Any], name: str, kind: type) -> Any:

@@ -54,7 +54,7 @@ class _Http(Transport):
         await self._client.aclose()
 
     @contextlib.asynccontextmanager
-    async def _exchange(
+    async def exchange(
         self, method: str, url: str, title: str, headers: Mapping[str, str], body: Outgoing | None = None
     ) -> AsyncIterator[httpx2.Response]:
         """A successful response, still to be read. Redirects are followed within the origin, credentials and all."""
@@ -66,7 +66,7 @@ class _Http(Transport):
             content = body.data if body else None
             request = self._client.build_request(method, url, headers=headers, content=content, extensions=extensions)
             for hops_left in reversed(range(_MAX_REDIRECTS + 1)):
-                async with contextlib.aclosing(await self._client.send(request, stream=True)) as response:
+                async with contextlib.aclosing(await self._send(request)) as response:
                     following = response.next_request
                     if (
                         hops_left
@@ -89,8 +89,15 @@ class _Http(Transport):
         except httpx2.RequestError as error:
             raise Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.") from None
 
+    async def _send(self, request: httpx2.Request) -> httpx2.Response:
+        try:
+            return await self._client.send(request, stream=True)
+        except Failure as failure:
+            # It comes from the login, and must not be taken for the MCP server's answer.
+            raise Failure(str(failure)) from None
+
     async def _refusal(self, response: httpx2.Response, title: str, problem: str = "") -> HttpError:
-        text = (await _read(response, _ERROR_BODY_BYTES)).decode(errors="replace")
+        text = (await read_body(response, _ERROR_BODY_BYTES)).decode(errors="replace")
         rpc_error = None
         with contextlib.suppress(ValueError, TypeError, KeyError):
             secrets.learn(body := jsontext.parse(text))
@@ -103,6 +110,7 @@ class _Http(Transport):
         named = ("WWW-Authenticate", "Retry-After")
         details = [f"{name}: {quote(response.headers[name])}" for name in named if name in response.headers]
         details += [f"Body: {quote(text.strip())}"] if text.strip() else []
+        details += response.extensions.get("rfmcp.advice", [])  # why an OAuth user couldn't help
         message = "\n".join([f"{self._receiver.subject} answered {title} with {status}{problem}.", *details])
         return HttpError(message, "\n".join([status, *details]), response.status_code, response.headers, rpc_error)
 
@@ -136,7 +144,7 @@ class StreamableHttpTransport(_Http):
             self.session_headers[VERSION] = headers[VERSION]
         position = _Position()
         try:
-            async with self._exchange("POST", self.url, outgoing.title, headers, outgoing) as response:
+            async with self.exchange("POST", self.url, outgoing.title, headers, outgoing) as response:
                 if method == "initialize" and SESSION in response.headers:
                     self.session_headers[SESSION] = response.headers[SESSION]
                 await self._read_answer(response, outgoing, position)
@@ -155,7 +163,7 @@ class StreamableHttpTransport(_Http):
             async for _ in self._events(response, position):
                 pass
         elif kind == "application/json" and outgoing.answered:
-            body = await _read(response, self._receiver.max_bytes)
+            body = await read_body(response, self._receiver.max_bytes)
             if len(body) > self._receiver.max_bytes:
                 self._receiver.refuse_size()
             else:
@@ -166,13 +174,13 @@ class StreamableHttpTransport(_Http):
             )
             raise Breach(str(await self._refusal(response, outgoing.title, problem)))
         elif kind != _EVENT_STREAM:
-            await _read(response, _ERROR_BODY_BYTES)  # frees the connection for the next request
+            await read_body(response, _ERROR_BODY_BYTES)  # frees the connection for the next request
 
     async def _follow(self, title: str, position: _Position, on_open: Callable[[], None] = lambda: None) -> None:
         headers = {"accept": _EVENT_STREAM, **self.session_headers}
         if position.last_id:
             headers["last-event-id"] = position.last_id
-        async with self._exchange("GET", self.url, title, headers) as response:
+        async with self.exchange("GET", self.url, title, headers) as response:
             on_open()
             async for _ in self._events(response, position):
                 pass
@@ -203,7 +211,7 @@ class StreamableHttpTransport(_Http):
             with contextlib.suppress(Exception):
                 async with (
                     asyncio.timeout(_GOODBYE_SECONDS),
-                    self._exchange("DELETE", self.url, "", self.session_headers),
+                    self.exchange("DELETE", self.url, "", self.session_headers),
                 ):
                     pass
         await super().close()
@@ -221,7 +229,7 @@ class SseTransport(_Http):
     async def _read_stream(self) -> None:
         subject = self._receiver.subject
         try:
-            async with self._exchange("GET", self.url, "the GET for its events", {"accept": _EVENT_STREAM}) as response:
+            async with self.exchange("GET", self.url, "the GET for its events", {"accept": _EVENT_STREAM}) as response:
                 async for event in self._events(response, _Position()):
                     if event.event == "endpoint" and not self._endpoint.done():
                         if not _same_origin(response.url, endpoint := response.url.join(event.data)):
@@ -235,8 +243,8 @@ class SseTransport(_Http):
 
     async def send(self, outgoing: Outgoing) -> None:
         headers = {"content-type": "application/json", **outgoing.headers}
-        async with self._exchange("POST", self._endpoint.result(), outgoing.title, headers, outgoing) as response:
-            await _read(response, _ERROR_BODY_BYTES)
+        async with self.exchange("POST", self._endpoint.result(), outgoing.title, headers, outgoing) as response:
+            await read_body(response, _ERROR_BODY_BYTES)
 
 
 def may_be_sse(failure: Failure) -> bool:
@@ -244,7 +252,7 @@ def may_be_sse(failure: Failure) -> bool:
     return isinstance(failure, HttpError) and failure.status in (400, 404, 405) and failure.error is None
 
 
-async def _read(response: httpx2.Response, limit: int) -> bytearray:
+async def read_body(response: httpx2.Response, limit: int) -> bytearray:
     """The body, or its start if it is over `limit`."""
     body = bytearray()
     async for chunk in response.aiter_bytes():

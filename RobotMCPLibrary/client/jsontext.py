@@ -4,6 +4,7 @@ import ast
 import json
 import warnings
 from typing import Any
+from urllib.parse import unquote
 
 from ..errors import UsageError
 
@@ -90,6 +91,18 @@ def type_of(value: Any) -> str:
         case list():
             return "array"
     return type(value).__name__
+
+
+def pointed_at(reference: Any, root: Any) -> Any:
+    """What a `$ref` names within `root`. None if it is remote or broken."""
+    if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
+        return None
+    try:
+        for step in unquote(reference).split("/")[1:]:
+            root = root[int(step) if isinstance(root, list) else step.replace("~1", "/").replace("~0", "~")]
+    except (LookupError, TypeError, ValueError):
+        return None
+    return root
 
 
 def path_of(parts: Any) -> str:

@@ -48,31 +48,23 @@ class _Call:
 _call: ContextVar[_Call] = ContextVar("call")
 
 
-async def _answered_on_the_wire(context: Any, params: Any = None) -> Any:
-    """The session declares a capability by having its callback, but only the wire takes the server's requests."""
-    raise NotImplementedError
-
-
 class Session:
     def __init__(self, wire: Wire, declared: Collection[str]) -> None:
         self._wire = wire
         self._declared = declared
         self.info: Json = {}
         self.greeting: Json = {}  # the result of initialize or server/discover
-        self._sdk = ClientSession(
-            dispatcher=cast(Any, self),
-            client_info=_CLIENT,
-            sampling_callback=_answered_on_the_wire if "sampling" in declared else None,
-            elicitation_callback=_answered_on_the_wire if "elicitation" in declared else None,
-            list_roots_callback=_answered_on_the_wire if "roots" in declared else None,
-            extensions={TASKS_EXTENSION: {}} if "tasks" in declared else None,
-        )
+        # It is never entered: the wire itself takes what the server sends, so that nothing is tidied or dropped.
+        self._sdk = ClientSession(dispatcher=cast(Any, self), client_info=_CLIENT)
+        self._stateless_offer = capabilities_for(declared, STATELESS_REVISIONS[-1])
 
     async def send_raw_request(self, method: str, params: Json | None, opts: CallOptions) -> Json:
         call = _call.get()
         message: Json = {"jsonrpc": "2.0", "id": call.id or self._wire.next_id(), "method": method}
         if params is not None:
             message["params"] = params
+            if types.CLIENT_CAPABILITIES_META_KEY in params.get("_meta", ()):
+                params["_meta"][types.CLIENT_CAPABILITIES_META_KEY] = self._stateless_offer
         call.result = await self._wire.request(message, {**opts.get("headers", {}), **call.headers}, call.seconds)
         return dict(call.result)  # the session tidies what it gets
 
@@ -172,14 +164,9 @@ class Session:
         self._agree(revision, result, meta.get(types.SERVER_INFO_META_KEY) if isinstance(meta, dict) else None)
 
     async def _initialize(self, revision: str, seconds: float) -> Json:
-        offers: Json = {
-            "sampling": {},
-            "elicitation": {"form": {}, "url": {}} if revision >= "2025-11-25" else {},
-            "roots": {"listChanged": True},
-        }
         params = {
             "protocolVersion": revision,
-            "capabilities": {name: offer for name, offer in offers.items() if name in self._declared},
+            "capabilities": capabilities_for(self._declared, revision),
             "clientInfo": {"name": _CLIENT.name, "version": _CLIENT.version},
         }
         return await self.request("initialize", params, seconds, {})
@@ -201,6 +188,20 @@ class Session:
         self._wire.revision, self.greeting = revision, greeting
         self.info = info if isinstance(info, dict) else {}
         self._wire.server_name = str(self.info.get("name", ""))
+
+
+def capabilities_for(declared: Collection[str], revision: str) -> Json:
+    """`declared` holds names, or maps each to exactly what to offer, or to None for the usual."""
+    usual: Json = {
+        "sampling": {},
+        "elicitation": {"form": {}, "url": {}} if revision >= "2025-11-25" else {},
+        "roots": {} if revision in STATELESS_REVISIONS else {"listChanged": True},
+    }
+    exact = declared if isinstance(declared, Mapping) else {}
+    offers = {name: usual.get(name) if exact.get(name) is None else exact[name] for name in sorted(declared)}
+    if "tasks" in declared and revision in STATELESS_REVISIONS:
+        offers |= {"tasks": None, "extensions": {**offers.get("extensions", {}), TASKS_EXTENSION: {}}}
+    return {name: offer for name, offer in offers.items() if offer is not None}
 
 
 def _tells_the_era(refusal: Refusal) -> bool:

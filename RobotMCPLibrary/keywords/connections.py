@@ -48,7 +48,7 @@ class ConnectionKeywords(Keywords):
         | `transport` | `stdio`, `http` or `sse`. By default a URL is tried as `http`, then as `sse` |
         | `timeout` | For each request on this connection, unless `Set MCP Timeout` says otherwise |
         | `strict` | `False` turns breaches of the protocol into warnings |
-        | `capabilities` | What the client declares, from `sampling,elicitation,roots,tasks`. By default, only what the test has already queued an answer or set roots for |
+        | `capabilities` | What the client declares: some of `sampling,elicitation,roots,tasks`, or the protocol's own JSON. By default, only what the test has already queued an answer or set roots for |
 
         ```robotframework
         Connect To MCP Server    python    server.py    env={"SHOP_MODE": "test"}

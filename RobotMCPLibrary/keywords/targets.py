@@ -10,7 +10,7 @@ from ..client.targets import TRANSPORTS, Target
 from ..errors import UsageError
 from ..handles import ServerHandle
 from ..reporting import secrets
-from .base import as_text, texts
+from .base import as_text, json_object, texts
 
 _SYNONYMS = {"environment": "env", "directory": "cwd", "workdir": "cwd", "bearer": "token", "auth": "token"}
 
@@ -77,9 +77,11 @@ def authorize(target: Target, token: Any) -> None:
         target.headers = {**target.headers, "Authorization": f"Bearer {value}"}
 
 
-def declared_capabilities(given: Any) -> set[str]:
-    """Those named, and those that the test has prepared an answer for."""
+def declared_capabilities(given: Any) -> dict[str, Any]:
+    """Those named or spelt out, and those that the test has prepared an answer for."""
+    if isinstance(given, dict) or str(given).lstrip().startswith("{"):
+        return dict.fromkeys(script.prepared()) | json_object(given, "capabilities")
     names = set(re.findall(r"[^\s,]+", given.lower()) if isinstance(given, str) else given or ())
     if unknown := names - set(script.CAPABILITIES):
         raise UsageError(f"Unknown capability '{min(unknown)}': expected some of {', '.join(script.CAPABILITIES)}.")
-    return names | script.prepared()
+    return dict.fromkeys(names | script.prepared())

@@ -1,4 +1,4 @@
-"""A server of the stateless era whose tool `long_job` runs as a task. The SDK has no tasks, so it speaks JSON itself."""
+"""A server of the stateless era whose tool `long_job` runs as a task. The SDK has no tasks, hence the JSON."""
 
 import json
 import sys
