@@ -12,10 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from .. import json_files
 from ..errors import UsageError
 from ..reporting import secrets
-
-MAX_MIB = 64
 
 Transport = Literal["stdio", "http", "sse"]
 
@@ -30,9 +29,6 @@ _TYPES: dict[str, Transport] = {
     "sse": "sse",
 }
 
-_STRING = r'("(?:[^"\\]|\\.)*+"?)'
-_COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])", re.DOTALL)
 # Other uses of ${...}, such as ${1} or ${NAME%.txt}, are meant for a shell.
 _VARIABLE = r"\$\{(?P<name>/|[A-Za-z_]\w*+(?::(?!-)[^{}:]*+)?)(?::-(?P<default>(?:[^{}]|\{[^{}]*+\})*+))?\}"
 _GEMINI_VARIABLE = _VARIABLE + r"|\$(?P<bare>[A-Za-z_]\w*)"
@@ -53,44 +49,14 @@ class ServerConfig:
 def read_server(path: str | os.PathLike[str], name: str) -> ServerConfig:
     file = Path(_expand_home(os.fspath(path))).absolute()
     try:
-        return _Entry(_find(_parse(_read(file, "it")), name), file).server()
+        data = json_files.parse(json_files.read_text(file, "it"), parse_int=str, parse_float=str)
+        return _Entry(_find(data, name), file).server()
     except ValueError as error:
         raise UsageError(f"Can't read server '{name}' from '{path}': {error}.") from None
 
 
 def _expand_home(path: str) -> str:
     return os.path.expanduser(path)  # noqa: PTH111 (Path would drop the "./" of a command)
-
-
-def _read(file: Path, subject: str) -> str:
-    try:
-        if not file.is_file():
-            raise ValueError(f"{subject} {'is not a file' if file.exists() else 'does not exist'}")
-        if file.stat().st_size > MAX_MIB * 2**20:
-            raise ValueError(f"{subject} is larger than {MAX_MIB} MiB")
-        data = file.read_bytes()
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise ValueError(f"{subject} can't be opened ({error.strerror})") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{subject} is not UTF-8. Save it as UTF-8") from None
-
-
-def _parse(text: str) -> Any:
-    """JSON with comments and trailing commas. JSON5 would read "C:\\Users" as "C:Users", where hosts refuse it."""
-    for extra in (_COMMENT, _TRAILING_COMMA):
-        # Blanked, not removed, so that an error has the right line and column.
-        text = extra.sub(lambda match: match[1] or re.sub(r"\S", " ", match[0]), text)
-    if not text.strip():
-        raise ValueError("it is empty")
-    try:
-        return json.loads(text, parse_int=str, parse_float=str)
-    except json.JSONDecodeError as error:
-        hint = " Write each backslash of a path twice" if "escape" in error.msg else ""
-        place = f"line {error.lineno}, column {error.colno}"
-        raise ValueError(f"it is not JSON at {place}: {error.msg}.{hint}".rstrip(".")) from None
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
 
 
 def _at(data: Any, *keys: str) -> dict[str, Any]:
@@ -245,7 +211,7 @@ def _read_env_file(file: Path) -> dict[str, str]:
 
     subject = f"its envFile '{file}'"
     env = {}
-    for key, value, original, failed in parse_stream(io.StringIO(_read(file, subject), newline=None)):
+    for key, value, original, failed in parse_stream(io.StringIO(json_files.read_text(file, subject), newline=None)):
         if failed or (key and value is None):
             blank_lines = original.string[: -len(original.string.lstrip())].count("\n")
             raise ValueError(f"line {original.line + blank_lines} of {subject} is not NAME=value")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from RobotMCPLibrary.client import host_config
+from RobotMCPLibrary import json_files
 from RobotMCPLibrary.client.host_config import ServerConfig, read_server
 from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.reporting import secrets
@@ -171,7 +171,7 @@ def test_a_refusal_names_the_cause_and_no_value(read, tmp_path, content, cause):
 
 def test_a_path_that_is_no_config_file(tmp_path):
     with (tmp_path / "huge").open("wb") as huge:
-        huge.truncate(host_config.MAX_MIB * 2**20 + 1)
+        huge.truncate(json_files.MAX_MIB * 2**20 + 1)
     for name, cause in {"none": "does not exist", ".": "is not a file", "huge": "larger than 64 MiB"}.items():
         with pytest.raises(UsageError, match=cause):
             read_server(tmp_path / name, "shop")
