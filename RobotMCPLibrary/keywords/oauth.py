@@ -1,5 +1,245 @@
-from .base import Keywords
+"""OAuth users, their logins and their tokens."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from robot.api.types import Secret
+
+from ..errors import UsageError
+from ..handles import ServerHandle
+from ..lifetime import loop
+from ..reporting import secrets
+from ..settings import parse_boolean
+from .base import Keywords, keyword, parsed, reveal
+
+if TYPE_CHECKING:
+    from ..auth.session import Session
+    from ..auth.user import Login, User
 
 
 class OAuthKeywords(Keywords):
-    pass
+    @keyword("New OAuth User")
+    def new_oauth_user(
+        self,
+        name: str,
+        login: str | None = None,
+        client_id: str | None = None,
+        client_secret: str | Secret | None = None,
+        scope: str | None = None,
+        redirect_uri: str = "http://127.0.0.1:{port}/callback",
+        grant: Literal["authorization_code", "client_credentials"] = "authorization_code",
+        *,
+        login_args: list[Any] | None = None,
+        step_up: object = False,
+        client_name: str = "RobotMCPLibrary",
+        client_metadata_url: str | None = None,
+        private_key: str | Secret | None = None,
+        auth_method: Literal["client_secret_basic", "client_secret_post"] | None = None,
+        issuer: str | None = None,
+        parameters: dict[str, str] | None = None,
+        timeout: object = None,
+    ) -> object:
+        """Returns a user to pass to `Connect To MCP Server` as `user=`. They last as long as this test or suite.
+
+        The user logs in when a server first refuses them, and their tokens are refreshed as needed. They never log in
+        a second time unasked: once the grant is gone, calls fail with HTTP 401 until `Sign In Again`.
+
+        - `login`: your keyword, run with the authorize page open in this user's browser context. It gets `login_args`,
+          or else the user's name if it needs an argument. Without it, redirects are followed with no browser.
+        - `client_id`, `client_secret`: a client that is registered already. By default one registers itself, as
+          `client_name`. `auth_method` says how the secret is sent, and `private_key` (PEM text) replaces it.
+        - `client_metadata_url`: the client's id, at servers that support client ID metadata documents.
+        - `issuer`: the only authorization server to use, whichever the MCP server names.
+        - `scope`: scopes between spaces. By default, those that the MCP server asks for.
+        - `step_up`: whether to log in again for more scopes after a 403 `insufficient_scope`.
+        - `redirect_uri`: on `localhost` or `127.0.0.1`. `{port}` stands for a free port.
+        - `grant`: `client_credentials` is for a client that acts as itself, with no login.
+        - `parameters`: more parameters for the authorize URL, such as `login_hint`.
+        - `timeout`: for each step of a login, your keyword included.
+
+        `${user.name}` is the name, `${user.logins}` counts the logins, and `${user.redirected_to}` is where the last
+        code was sent.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server    dcr=False    client_id=my-app
+        ${alice}=    New OAuth User    Alice    client_id=my-app    scope=read write
+        Connect To MCP Server    ${fake}    user=${alice}
+        Call Tool    whoami
+        Get Result Value    $.scope    ==    read write
+        ```
+        """
+        from ..auth.options import ClientOptions
+        from ..auth.user import User
+
+        if login and grant == "client_credentials":
+            raise UsageError("With grant=client_credentials nobody logs in, so there is no use for login=.")
+        options = ClientOptions(
+            name=client_name,
+            id=client_id or None,
+            secret=_secret(client_secret, "client_secret"),
+            private_key=_secret(private_key, "private_key"),
+            auth_method=auth_method,
+            metadata_url=client_metadata_url or None,
+            issuer=issuer or None,
+            grant=grant,
+            scopes=scope.split() if scope else None,
+            redirect_uri=redirect_uri,
+            step_up=parsed("step_up", step_up, parse_boolean),
+            parameters=parameters or {},
+        )
+        return User(name, options, _login(login, login_args, name), self.seconds(timeout), self.settings)
+
+    @keyword("Authorize")
+    def authorize(
+        self,
+        user: object,
+        url: str,
+        *,
+        login: str | None = None,
+        login_args: list[Any] | None = None,
+        redirect_uri: str | None = None,
+    ) -> str:
+        """Takes the user through an authorize URL that another client made, until the code has reached that client.
+
+        Returns where the code went, without the query. Fails if the redirect brings an error, or nobody listens there.
+        `login` and `login_args` replace the user's own this once. Give `redirect_uri` if no URL on the way names it.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Connect To MCP Server    python    oauth_proxy.py    ${fake.url}
+        Start Tool Call    whoami
+        ${url}=    Wait For Server Stderr    Sign in at (.+)
+        Authorize    ${alice}    ${url}
+        Wait For Tool Call
+        Get Result Value    $.client_name    ==    Example proxy
+        ```
+        """
+        person = user_of(user)
+        if not url.lower().startswith(("http://", "https://")):
+            raise UsageError(f"An authorize URL starts with http:// or https://, unlike '{secrets.quote(url)}'.")
+        loop.run(person.visit(reveal(url, "url"), redirect_uri, _login(login, login_args, person.name)))
+        return str(person.redirected_to)
+
+    @keyword("Sign In Again")
+    def sign_in_again(
+        self, user: object, server: object = None, *, login: str | None = None, login_args: list[Any] | None = None
+    ) -> None:
+        """Logs the user in anew. Their open connections use the new token from the next request on.
+
+        `server` is a URL or what a `Start ...` keyword returned. Here and in the other keywords for tokens, it is by
+        default the one that the user used last. `login` and `login_args` replace the user's own this once. The browser
+        keeps its cookies, so the site may remember the user.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Connect To MCP Server    ${fake}    user=${alice}
+        Revoke Access    ${alice}
+        Sign In Again    ${alice}
+        Call Tool    whoami
+        ```
+        """
+        loop.run(_session(user, server).sign_in(_login(login, login_args, str(user))))
+
+    @keyword("Refresh Access Token")
+    def refresh_access_token(
+        self, user: object, server: object = None, *, refresh_token: str | Secret | None = None
+    ) -> None:
+        """Swaps the user's refresh token for new tokens now, and fails if that is refused.
+
+        `refresh_token` is sent in place of the current one: see `Get Refresh Token`.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Connect To MCP Server    ${fake}    user=${alice}
+        Refresh Access Token    ${alice}
+        Call Tool    whoami
+        ```
+        """
+        loop.run(_session(user, server).refresh(_secret(refresh_token, "refresh_token")))
+
+    @keyword("Revoke Access")
+    def revoke_access(self, user: object, server: object = None) -> None:
+        """Revokes the user's tokens at the authorization server.
+
+        The next call still sends the revoked token, so it shows whether the MCP server refuses it.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Connect To MCP Server    ${fake}    user=${alice}
+        Revoke Access    ${alice}
+        Call Tool And Expect Error    HTTP 401*    whoami
+        ```
+        """
+        loop.run(_session(user, server).revoke())
+
+    @keyword("Get Access Token")
+    def get_access_token(self, user: object, server: object = None) -> Secret:
+        """Returns the user's access token as a `Secret`, refreshed first if it is about to expire.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Connect To MCP Server    ${fake}    user=${alice}
+        ${token}=    Get Access Token    ${alice}
+        Connect To MCP Server    ${fake}    token=${token}
+        ```
+        """
+        session = _session(user, server)
+        loop.run(session.renew_if_due())
+        return Secret(session.tokens.access_token)
+
+    @keyword("Get Refresh Token")
+    def get_refresh_token(self, user: object, server: object = None) -> Secret:
+        """Returns the user's refresh token as a `Secret`, and fails if they got none.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Connect To MCP Server    ${fake}    user=${alice}
+        ${old}=    Get Refresh Token    ${alice}
+        Refresh Access Token    ${alice}
+        Run Keyword And Expect Error    *invalid_grant*    Refresh Access Token    ${alice}    refresh_token=${old}
+        ```
+        """
+        return Secret(_session(user, server).refresh_token)
+
+
+def user_of(user: object) -> "User":
+    from ..auth.user import User
+
+    if not isinstance(user, User):
+        raise UsageError(f"Expected what 'New OAuth User' returned, but got '{secrets.quote(str(user))}'.")
+    return user
+
+
+def _session(user: object, server: object) -> "Session":
+    url = server.url if isinstance(server, ServerHandle) else server
+    if server is not None and not (isinstance(url, str) and url.lower().startswith(("http://", "https://"))):
+        raise UsageError(f"Expected the URL of a server, or its handle, but got '{secrets.quote(str(server))}'.")
+    return user_of(user).session(str(url) if url else None)
+
+
+def _secret(value: str | Secret | None, name: str) -> str | None:
+    secrets.add(text := reveal(value, name) or "")
+    return text or None
+
+
+def _login(name: str | None, args: list[Any] | None, user_name: str) -> "Login | None":
+    from ..auth.user import Login
+    from ..lifetime.nested import Call
+
+    if not name:
+        if args:
+            raise UsageError("login_args are for the keyword that login= names, but there is none.")
+        return None
+    if args is None:
+        try:
+            Call(name, args := [], {})
+        except UsageError:
+            args = [user_name]
+    reveal(args, "login_args")
+    Call(name, args, {})
+    return Login(name, args)

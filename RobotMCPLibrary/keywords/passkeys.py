@@ -1,5 +1,97 @@
-from .base import Keywords
+"""A user's pages and passkeys in the browser."""
+
+from typing import Any
+
+from robot.api import logger
+from robot.utils import DotDict
+
+from ..settings import parse_boolean
+from .base import Keywords, keyword, parsed, reveal
+from .oauth import user_of
 
 
 class PasskeyKeywords(Keywords):
-    pass
+    @keyword("Open Page As")
+    def open_page_as(self, user: object, url: str) -> Any:
+        """Opens a page with the user's cookies and passkeys, and makes it the one that Browser's keywords act on.
+
+        The page closes with the test or suite. Returns what Browser's `New Page` does. Browser is imported if the
+        suite hasn't imported it.
+
+        ```robotframework
+        ${fake}=    Start Fake OAuth Server
+        ${alice}=    New OAuth User    Alice
+        Open Page As    ${alice}    ${fake.issuer}/.well-known/oauth-authorization-server
+        Get Text    body    contains    token_endpoint
+        ```
+        """
+        return user_of(user).profile.open_page(reveal(url, "url"))
+
+    @keyword("Switch To User")
+    def switch_to_user(self, user: object) -> None:
+        """Makes Browser's keywords act as the user, on the page that they used last, until the test or suite ends.
+
+        ```robotframework
+        ${alice}=    New OAuth User    Alice
+        ${bob}=    New OAuth User    Bob
+        Open Page As    ${alice}    data:text/html,<title>Alice's page</title>
+        Open Page As    ${bob}    data:text/html,<title>Bob's page</title>
+        Switch To User    ${alice}
+        Get Title    ==    Alice's page
+        ```
+        """
+        user_of(user).profile.switch_to()
+
+    @keyword("Get Passkeys")
+    def get_passkeys(self, user: object) -> list[dict[str, Any]]:
+        """Returns the user's passkeys. Each has `id`, `rp_id`, `user_name` and `sign_count`, but no private key.
+
+        ```robotframework
+        *** Settings ***
+        Library     RobotMCPLibrary
+
+        *** Test Cases ***
+        Signing Up Makes A Passkey
+            ${fake}=    Start Fake OAuth Server    login=passkey
+            ${alice}=    New OAuth User    Alice    login=Sign Up
+            Connect To MCP Server    ${fake}    user=${alice}
+            ${passkeys}=    Get Passkeys    ${alice}
+            Should Be Equal    ${passkeys}[0][rp_id]    localhost
+
+        *** Keywords ***
+        Sign Up
+            Fill Text    id=name    Alice
+            Click    id=create-account
+            Click    id=allow
+        ```
+        """
+        passkeys = user_of(user).profile.passkeys()
+        logger.info(f"Passkeys of {user}: {passkeys}")
+        return [DotDict(passkey) for passkey in passkeys]
+
+    @keyword("Set Passkey Verification")
+    def set_passkey_verification(self, user: object, verified: object) -> None:
+        """Says whether the user passes their authenticator's check of a fingerprint or PIN. By default they do.
+
+        It holds in all their pages, until it is set again or the test or suite ends.
+
+        ```robotframework
+        *** Settings ***
+        Library     RobotMCPLibrary
+
+        *** Test Cases ***
+        A Wrong Fingerprint Makes No Account
+            ${fake}=    Start Fake OAuth Server    login=passkey
+            ${alice}=    New OAuth User    Alice    login=Try To Sign Up
+            Set Passkey Verification    ${alice}    False
+            Run Keyword And Expect Error    *could not be verified*    Connect To MCP Server    ${fake}    user=${alice}
+
+        *** Keywords ***
+        Try To Sign Up
+            Fill Text    id=name    Alice
+            Click    id=create-account
+            Wait For Elements State    id=error
+            Fail    No account was made.
+        ```
+        """
+        user_of(user).profile.set_verified(parsed("verified", verified, parse_boolean))

@@ -12,7 +12,8 @@ class Config:
     name: str = "Fake OAuth server"
     login: Literal["auto", "passkey"] = "auto"
     scopes: Sequence[str] = ("read", "write")
-    required_scopes: Sequence[str] = ()
+    first_scopes: Sequence[str] = ()  # what the resources' metadata suggests, if not all
+    required_scopes: Sequence[str] = ()  # of every authorization request and token
     dcr: bool = True
     client_id: str | None = None
     client_secret: str | None = None

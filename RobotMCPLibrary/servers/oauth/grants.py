@@ -5,6 +5,8 @@ import hashlib
 import re
 import secrets
 import time
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -48,9 +50,13 @@ class Grants:
         self._access_tokens: dict[str, tuple[Grant, float]] = {}
         self._refresh_tokens: dict[str, Grant] = {}
         self._rotated: set[str] = set()
+        self.refreshes = Counter[str]()  # by the grant's id
+
+    def __iter__(self) -> Iterator[Grant]:
+        return iter(list(self._live.values()))
 
     def of(self, account: Account) -> list[Grant]:
-        return [grant for grant in self._live.values() if grant.account == account]
+        return [grant for grant in self if grant.account == account]
 
     def revoke(self, grant: Grant) -> None:
         """End the grant and all its tokens."""
@@ -115,6 +121,7 @@ class Grants:
             raise Rejection("invalid_scope", "A refresh can't add scopes.")
         _check_resource(grant, resource)
         self._rotated.add(token)
+        self.refreshes[grant.id] += 1
         return self.issue(grant, scopes)
 
     def issue(self, grant: Grant, fewer_scopes: tuple[str, ...] = (), refreshable: bool = True) -> dict[str, Any]:

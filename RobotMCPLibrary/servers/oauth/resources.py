@@ -31,7 +31,7 @@ class Resources:
         path = request.path_params["path"].rstrip("/")
         for resource in self._config.resources:
             if path in ("", urlsplit(resource).path.rstrip("/")):
-                scopes = self._config.required_scopes or self._config.scopes
+                scopes = self._config.first_scopes or self._config.all_scopes
                 return JSONResponse(
                     {
                         "resource": _as_reached(resource, request),

@@ -1,0 +1,1 @@
+"""OAuth users, the login hand-off, and the browser with its passkeys."""

@@ -1,0 +1,215 @@
+// Runs in Browser's Node process. Gives each page of a user a DevTools virtual authenticator, and follows logins.
+// Private keys never leave this process. Browser fills in the arguments named page, context and playwright.
+
+const GATE = "__rfmcpPasskeysReady";
+const AUTHENTICATOR = {
+  protocol: "ctap2",
+  transport: "internal",
+  hasResidentKey: true,
+  hasUserVerification: true,
+  automaticPresenceSimulation: true,
+};
+const users = new Map();
+
+function userOf(id) {
+  if (!users.has(id)) users.set(id, { passkeys: new Map(), verified: true, pages: new WeakMap(), trip: null });
+  return users.get(id);
+}
+
+async function attach(user, page) {
+  const session = await page.context().newCDPSession(page);
+  const keep = ({ credential }) => {
+    for (const [id, old] of user.passkeys) {
+      const sameAccount = old.rpId === credential.rpId && old.userHandle === credential.userHandle;
+      if (sameAccount && old.isResidentCredential && credential.isResidentCredential) user.passkeys.delete(id);
+    }
+    user.passkeys.set(credential.credentialId, credential);
+  };
+  for (const event of ["Added", "Asserted", "Updated"]) session.on(`WebAuthn.credential${event}`, keep);
+  session.on("WebAuthn.credentialDeleted", ({ credentialId }) => user.passkeys.delete(credentialId));
+  await session.send("WebAuthn.enable", { enableUI: false });
+  const { authenticatorId } = await session.send("WebAuthn.addVirtualAuthenticator", { options: AUTHENTICATOR });
+  return (command, parameters) => session.send(`WebAuthn.${command}`, { authenticatorId, ...parameters });
+}
+
+// An authenticator belongs to one page. Before each use it gets the user's passkeys as they are now, counters and all.
+function prepare(user, page) {
+  const ready = (user.pages.get(page) ?? attach(user, page)).then(async (send) => {
+    await Promise.all([send("clearCredentials"), send("setUserVerified", { isUserVerified: user.verified })]);
+    await Promise.all([...user.passkeys.values()].map((credential) => send("addCredential", { credential })));
+    return send;
+  });
+  user.pages.set(page, ready);
+  return ready.then(() => {});
+}
+
+// Runs in each page. A pop-up may ask for a passkey before Node hears of it, so the real call waits for the gate.
+function gateWebAuthn(gate) {
+  if (!window.PublicKeyCredential) return;
+  const wrap = (owner, name, applies) => {
+    const real = owner[name];
+    if (!real) return;
+    owner[name] = function (...args) {
+      return applies(...args) ? window[gate]().then(() => real.apply(this, args)) : real.apply(this, args);
+    };
+  };
+  for (const name of ["create", "get"]) wrap(CredentialsContainer.prototype, name, (options) => options?.publicKey);
+  for (const name of Object.getOwnPropertyNames(PublicKeyCredential)) {
+    if (/^(is|get|signal)[A-Z]/.test(name)) wrap(PublicKeyCredential, name, () => true);
+  }
+}
+
+class Trip {
+  constructor(context, redirectUri) {
+    this.context = context;
+    this.redirectUri = redirectUri;
+    this.pagesBefore = context.pages();
+    this.changed = () => {};
+    this.listeners = {
+      request: (request) => this.onRequest(request),
+      response: (response) => this.onResponse(response),
+      requestfailed: (request) => this.onFailure(request),
+    };
+    for (const [event, listener] of Object.entries(this.listeners)) context.on(event, listener);
+  }
+
+  leadsHome(request) {
+    const [here, home] = [request.url(), this.redirectUri ?? ""].map((url) => URL.parse(url));
+    return home && ["protocol", "host", "pathname"].every((part) => here[part] === home[part]);
+  }
+
+  isPageLoad(request) {
+    try {
+      return request.isNavigationRequest() && !request.frame().parentFrame();
+    } catch {
+      return request.isNavigationRequest(); // a pop-up's first request has no frame yet
+    }
+  }
+
+  onRequest(request) {
+    if (!this.isPageLoad(request)) return;
+    const query = new URL(request.url()).searchParams;
+    if (query.has("client_id")) this.redirectUri ??= query.get("redirect_uri");
+    if (this.leadsHome(request)) this.redirect = request.url();
+    this.problem = null;
+  }
+
+  onResponse(response) {
+    if (!this.isPageLoad(response.request())) return;
+    if (this.leadsHome(response.request())) this.arrived = true;
+    else if (response.status() >= 400) this.problem = `it answered HTTP ${response.status()}.`;
+    this.changed();
+  }
+
+  onFailure(request) {
+    const reason = request.failure().errorText;
+    if (!this.isPageLoad(request) || reason === "net::ERR_ABORTED") return;
+    this.problem ??= `${request.url().split("?")[0]} can't be reached: ${reason}`;
+    this.changed();
+  }
+
+  async outcome(milliseconds) {
+    let timer;
+    await new Promise((resolve) => {
+      timer = setTimeout(resolve, milliseconds);
+      this.changed = () => (this.arrived || this.problem) && resolve();
+      this.changed();
+    });
+    clearTimeout(timer);
+    return { arrived: this.arrived, redirect: this.redirect, problem: this.problem };
+  }
+
+  get pages() {
+    return this.context.pages().filter((page) => !this.pagesBefore.includes(page));
+  }
+
+  async end() {
+    for (const [event, listener] of Object.entries(this.listeners)) this.context.off(event, listener);
+    await Promise.all(this.pages.map((page) => page.close()));
+  }
+}
+
+async function rfmcpAdopt(context, id) {
+  const user = userOf(id);
+  await Promise.all([
+    context.exposeBinding(GATE, ({ page }) => prepare(user, page)),
+    context.addInitScript(gateWebAuthn, GATE),
+  ]);
+}
+
+function rfmcpForget(id) {
+  users.delete(id);
+}
+
+function rfmcpPasskeys(id) {
+  return [...userOf(id).passkeys.values()].map((passkey) => ({
+    id: Buffer.from(passkey.credentialId, "base64").toString("base64url"),
+    rp_id: passkey.rpId,
+    user_name: passkey.userName ?? "",
+    sign_count: passkey.signCount,
+  }));
+}
+
+function rfmcpSetVerified(id, verified) {
+  const before = userOf(id).verified;
+  userOf(id).verified = verified;
+  return before;
+}
+
+function rfmcpBeginTrip(context, id, redirectUri) {
+  userOf(id).trip = new Trip(context, redirectUri);
+}
+
+async function rfmcpNavigate(page, id, url, milliseconds) {
+  await page.goto(url, { timeout: milliseconds }).catch((error) => {
+    userOf(id).trip.problem ??= `it did not load: ${error.message.split("\n")[0]}`;
+  });
+}
+
+function rfmcpTripOutcome(id, milliseconds) {
+  return userOf(id).trip.outcome(milliseconds);
+}
+
+async function rfmcpLook(id, milliseconds) {
+  const page = userOf(id).trip.pages.at(-1);
+  const options = { timeout: milliseconds };
+  await page.waitForLoadState("domcontentloaded", options);
+  const alerts = page.getByRole("alert").filter({ hasText: /\S/ });
+  const text = await ((await alerts.count()) ? alerts : page.locator("body")).first().innerText(options);
+  return { url: page.url(), text, png: (await page.screenshot(options)).toString("base64") };
+}
+
+async function rfmcpEndTrip(id) {
+  await userOf(id).trip.end();
+}
+
+function rfmcpPlaywrightChromium(playwright) {
+  return playwright.chromium.executablePath();
+}
+
+// A Node process that Browser started itself shares robot's process group, and nothing ends it if robot is killed.
+function rfmcpLiveAsLongAs(parent) {
+  if (process.ppid !== parent) return;
+  process.removeAllListeners("SIGINT").on("SIGINT", () => {});
+  rfmcpLiveAsLongAs.timer ??= setInterval(() => {
+    try {
+      process.kill(parent, 0);
+      if (process.ppid === parent) return;
+    } catch {}
+    process.exit(1); // Playwright ends its browsers on exit
+  }, 200).unref();
+}
+
+module.exports = {
+  rfmcpAdopt,
+  rfmcpForget,
+  rfmcpPasskeys,
+  rfmcpSetVerified,
+  rfmcpBeginTrip,
+  rfmcpNavigate,
+  rfmcpTripOutcome,
+  rfmcpLook,
+  rfmcpEndTrip,
+  rfmcpPlaywrightChromium,
+  rfmcpLiveAsLongAs,
+};

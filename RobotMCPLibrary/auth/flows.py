@@ -1,0 +1,129 @@
+"""Getting, refreshing and revoking tokens for one user and server, with the SDK's steps."""
+
+import contextlib
+import time
+import uuid
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from mcp.client.oauth import Challenge, Discovery, OAuthSteps, RegisteredClient, ServerSettings, StepContext, Tokens
+
+from ..errors import Failure
+from .steps import Step
+from .trip import step_failure
+
+if TYPE_CHECKING:
+    from .user import Login, User
+
+_STEPS = OAuthSteps()
+_OFFLINE = "offline_access"
+
+
+class Flows:
+    """The SDK's `OAuthApp` won't do for tests: it signs in again unasked, and backs off and gives up by the clock."""
+
+    def __init__(self, user: "User", url: str) -> None:
+        self._user = user
+        self._app = app = user.client
+        settings = ServerSettings(
+            issuer=app.issuer,
+            scopes=app.scopes,
+            allow_fixed_redirect_uri=True,  # each login has a listener of its own
+            authorization_params=app.parameters,
+            registration_params={"token_endpoint_auth_method": app.auth_method} if app.auth_method else {},
+            token_timeout=user.seconds + 1,
+        )
+        self._context = StepContext(
+            server_url=url, settings=settings, client_name=app.name, client_metadata_url=app.metadata_url
+        )
+        self._registered: RegisteredClient | None = None
+
+    async def obtain(self, challenge: Challenge | None, old: Tokens | None, login: "Login | None" = None) -> Tokens:
+        """New tokens, by the user's grant. After a 403, they have the scopes of `old` too."""
+        self._context = replace(self._context, challenge=challenge, tokens=old)
+        async with self._step("discovery") as context:
+            discovery = await _STEPS.discover(context)
+            scopes = await _STEPS.select_scopes(context, discovery)
+        asked = [*(self._app.scopes or ()), *(challenge.scopes if challenge else ()), *discovery.scopes]
+        scopes = [scope for scope in scopes if scope != _OFFLINE or scope in asked]  # the SDK adds it
+        self._configure(client=self._static_client(discovery.authorization_server.issuer))
+        if self._app.grant == "authorization_code":
+            return await self._authorize(discovery, scopes, login)
+        return await self._client_credentials(discovery, scopes)
+
+    async def renew_credentials(self, old: Tokens) -> Tokens:
+        discovery = Discovery(authorization_server=old.authorization_server, resource=old.resource or "")
+        return await self._client_credentials(discovery, old.requested_scopes)
+
+    async def refresh(self, tokens: Tokens) -> Tokens:
+        async with self._step("refresh") as context:
+            return await _STEPS.refresh(context, tokens)
+
+    async def revoke(self, tokens: Tokens) -> None:
+        async with self._step("revocation") as context:
+            if not await _STEPS.revoke(context, tokens):
+                issuer = tokens.authorization_server.issuer
+                raise step_failure("revocation", self._user.name, issuer, "its metadata has no revocation_endpoint.")
+        if tokens.refresh_token:
+            # A server may leave the access token alive, and may be unable to revoke one (RFC 7009).
+            with contextlib.suppress(Failure):
+                await self.revoke(tokens.model_copy(update={"refresh_token": None}))
+
+    async def _client_credentials(self, discovery: Discovery, scopes: Sequence[str]) -> Tokens:
+        async with self._step("client credentials") as context:
+            client = context.settings.client
+            return await _STEPS.request_tokens(context, discovery, client, scopes, grant_type="client_credentials")
+
+    async def _authorize(self, discovery: Discovery, scopes: Sequence[str], login: "Login | None") -> Tokens:
+        from .callback import listening
+
+        last_uri = self._context.settings.redirect_uri
+        # A server that has forgotten a client never says so to the client, so it is kept only if this login works.
+        registered, self._registered = self._registered, None
+        async with listening(self._app.redirect_uri, last_uri) as callback:
+            self._configure(redirect_uri=callback.uri)
+            reusable = registered if callback.uri == last_uri and _still_fits(registered, discovery, scopes) else None
+            async with self._step("registration") as context:
+                client = await _STEPS.get_client(replace(context, reusable_client=reusable), discovery, scopes)
+            async with self._step("authorization") as context:
+                pending = await _STEPS.start_authorization(context, discovery, client, scopes)
+            await self._user.visit(pending.url, callback.uri, login)
+        async with self._step("token exchange") as context:
+            tokens = await _STEPS.finish_authorization(context, pending, callback.received or "")
+        self._registered = client if client.kind == "dynamic" else None
+        return tokens
+
+    def _static_client(self, issuer: str) -> RegisteredClient | None:
+        """It belongs to the first issuer that it is used with: no other gets its secret."""
+        if self._context.settings.client or not self._app.id:
+            return self._context.settings.client
+        return RegisteredClient(
+            issuer=issuer,
+            client_id=self._app.id,
+            client_secret=self._app.secret,
+            assertion_provider=self._sign if self._app.private_key else None,
+            token_endpoint_auth_method=self._app.auth_method,
+        )
+
+    async def _sign(self, audience: str) -> str:
+        from .keys import sign
+
+        now = int(time.time())
+        claims = {"iss": self._app.id, "sub": self._app.id, "aud": audience, "iat": now, "exp": now + 60}
+        return sign(claims | {"jti": uuid.uuid4().hex}, self._app.private_key or "")
+
+    def _configure(self, **changes: object) -> None:
+        self._context = replace(self._context, settings=replace(self._context.settings, **changes))  # type: ignore[arg-type]
+
+    @contextlib.asynccontextmanager
+    async def _step(self, name: str) -> AsyncIterator[StepContext]:
+        step = Step(name, self._user.name, self._context.server_url)
+        async with step.running(self._user.seconds):
+            yield replace(self._context, http_client_factory=step.new_client)
+
+
+def _still_fits(client: RegisteredClient | None, discovery: Discovery, scopes: Sequence[str]) -> bool:
+    if not client or client.issuer != discovery.authorization_server.issuer:
+        return False
+    return "scope" not in client.extra or set(scopes) <= set(str(client.extra["scope"]).split())

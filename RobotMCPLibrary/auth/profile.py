@@ -1,0 +1,113 @@
+"""A user's part of the shared browser: a context, its pages and passkeys. Use it on the keyword thread."""
+
+import contextlib
+import uuid
+from typing import TYPE_CHECKING, Any
+
+from robot.api import logger
+from robot.errors import ExecutionFailed
+
+from ..errors import Failure
+from ..lifetime import nested, scopes
+from ..reporting import log, secrets
+from ..reporting.secrets import quote
+from ..settings import Settings
+from . import browser
+from .trip import Trip, query_of
+
+if TYPE_CHECKING:
+    from .user import Login
+
+_LOOK_MILLISECONDS = 5000
+
+
+class Profile:
+    def __init__(self, settings: Settings, seconds: float) -> None:
+        self._settings = settings
+        self._seconds = seconds
+        self._id = uuid.uuid4().hex
+        self._contexts: dict[browser.SharedBrowser, str] = {}
+
+    def passkeys(self) -> list[dict[str, Any]]:
+        return list(browser.current().call("Passkeys", id=self._id))
+
+    def set_verified(self, verified: bool) -> None:
+        """Until the test or suite ends."""
+        shared = browser.current()
+        before = shared.call("SetVerified", id=self._id, verified=verified)
+        scopes.current().defer("passkey verification", lambda: shared.call("SetVerified", id=self._id, verified=before))
+
+    def switch_to(self) -> None:
+        """Until the test or suite ends."""
+        shared = browser.current()
+        place = shared.place()
+        scopes.current().defer("the switch of user", lambda: shared.go_back(place))
+        self._enter(shared)
+
+    def open_page(self, url: str) -> Any:
+        self.switch_to()
+        shared = browser.current()
+        page = shared.library.new_page(url)
+        scopes.current().defer("a user's page", lambda: shared.close_page(page["page_id"]))
+        return page
+
+    def log_in(self, trip: Trip, login: "Login") -> str:
+        """In a tab of its own, which leaves every other page as it was."""
+        shared = browser.current()
+        with contextlib.ExitStack() as undo:
+            undo.callback(shared.go_back, shared.place())
+            self._enter(shared)
+            shared.call("BeginTrip", context=None, id=self._id, redirectUri=trip.redirect_uri)
+            undo.callback(shared.call, "EndTrip", id=self._id)
+            with shared.quietly():
+                shared.library.new_page()
+            trip.begin()
+            log.flush()  # the steps so far stand above the login keyword's
+            try:
+                trip.end(arrival := self._travel(shared, trip, login))
+            except Failure as failure:
+                raise Failure(f"{failure}{self._look(shared)}") from None
+            return arrival
+
+    def close(self) -> None:
+        for shared, context in self._contexts.items():
+            shared.close_context(context)
+            shared.call("Forget", id=self._id)
+
+    def _enter(self, shared: browser.SharedBrowser) -> None:
+        if shared.has_context(context := self._contexts.get(shared, "")):
+            shared.enter(context)
+        else:
+            self._contexts[shared] = shared.new_context(self._settings)
+            shared.call("Adopt", context=None, id=self._id)
+
+    def _travel(self, shared: browser.SharedBrowser, trip: Trip, login: "Login") -> str:
+        shared.call("Navigate", page=None, id=self._id, url=trip.url, milliseconds=self._seconds * 1000)
+        # A server that knows the user may redirect at once, and then there is nothing to click.
+        if not (outcome := self._outcome(shared, 0)).keys() & {"arrived", "problem"}:
+            try:
+                nested.run_keyword(login.keyword, login.args, seconds=self._seconds)
+            except (ExecutionFailed, Failure) as error:
+                if getattr(error, "exit", False) or getattr(error, "test_timeout", False):
+                    raise
+                self._outcome(shared, 0)
+                raise trip.failure(f"the login keyword '{login.keyword}' failed: {error}") from None
+            outcome = self._outcome(shared, self._seconds)
+        if "arrived" in outcome:
+            return outcome["redirect"]
+        waited = f"the login keyword '{login.keyword}' ended, but no redirect came in {self._seconds:g} s."
+        raise trip.failure(quote(outcome.get("problem", waited)))
+
+    def _outcome(self, shared: browser.SharedBrowser, seconds: float) -> dict[str, str]:
+        outcome = shared.call("TripOutcome", id=self._id, milliseconds=seconds * 1000)
+        secrets.add(query_of(outcome.get("redirect", "")).get("code", ""))
+        return {name: value for name, value in outcome.items() if value}
+
+    def _look(self, shared: browser.SharedBrowser) -> str:
+        """Logs a screenshot, and returns what the page says."""
+        try:
+            seen = shared.call("Look", id=self._id, milliseconds=_LOOK_MILLISECONDS)
+        except AssertionError:
+            return "\nThe page is closed or doesn't respond, so there is no screenshot."
+        logger.info(f'<img alt="The failed login" src="data:image/png;base64,{seen["png"]}" width="640">', html=True)
+        return f"\nThe page {quote(seen['url'].partition('?')[0])} says: {quote(' '.join(seen['text'].split()), 300)}"

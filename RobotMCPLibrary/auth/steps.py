@@ -1,0 +1,126 @@
+"""Runs one OAuth step: logs its requests, learns its secrets, and explains its failure."""
+
+import asyncio
+import contextlib
+import json
+import re
+from collections.abc import AsyncIterator, Callable
+from typing import Any, cast
+from urllib.parse import parse_qsl
+
+import httpx2
+from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
+
+from ..client.http_client import new_client
+from ..lifetime import loop
+from ..reporting import secrets, transcript
+from ..reporting.secrets import quote
+from .trip import party, step_failure
+
+_SECRET_FIELDS = (
+    "access_token",
+    "refresh_token",
+    "id_token",
+    "registration_access_token",
+    "token",
+    "code",
+    "code_verifier",
+    "client_secret",
+    "client_assertion",
+)
+# The SDK's messages end in advice on its own Python settings, which a suite doesn't have.
+_SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*")
+
+
+class Step:
+    def __init__(self, name: str, user: str, url: str) -> None:
+        self.name = name
+        self._user = user
+        self._url = url
+        self._request: transcript.Event | None = None
+        self._response: transcript.Event | None = None
+
+    @contextlib.asynccontextmanager
+    async def running(self, seconds: float) -> AsyncIterator[None]:
+        """A `Failure` from here has the SDK's error as its cause."""
+        try:
+            with loop.deadlines_paused():
+                async with asyncio.timeout(seconds):
+                    yield
+        except TimeoutError:
+            raise step_failure(self.name, self._user, self._url, f"no answer came in {seconds:g} s.") from None
+        except OAuthError as error:
+            raise step_failure(self.name, self._user, self._url, self._explain(error)) from error
+
+    def new_client(self) -> httpx2.AsyncClient:
+        return new_client(event_hooks={"request": [self._on_request], "response": [self._on_response]})
+
+    def _explain(self, error: OAuthError) -> str:
+        problem = quote(_SDK_ADVICE.sub("", str(error)))
+        if isinstance(error, PreRegistrationRequiredError):
+            problem += ". Give New OAuth User a client_id="
+        if error.description:
+            return f"{problem}. The server says: {quote(error.description)}"
+        if error.__cause__:
+            return f"{problem}: {quote(str(error.__cause__) or type(error.__cause__).__name__)}"
+        if self._response and self._response.body and (error.response or self.name != "discovery"):
+            return f"{problem}.\nBody: {quote(self._response.body)}"
+        return f"{problem}."
+
+    async def _on_request(self, request: httpx2.Request) -> None:
+        self._url, self._response = str(request.url), None
+        secrets.add(request.headers.get("authorization", "").partition(" ")[2])
+        text = (await request.aread()).decode()
+        body = _learn(text if "json" in request.headers.get("content-type", "") else dict(parse_qsl(text)) or None)
+        title = f"{self.name}: {request.method} {request.url.path}"
+        self._request = transcript.Event("request", transcript.CLIENT, party(self._url), title, body, len(text))
+        transcript.record(self._request)
+
+    async def _on_response(self, response: httpx2.Response) -> None:
+        def record(content: bytes) -> None:
+            self._response = transcript.Event(
+                "response",
+                party(self._url),
+                transcript.CLIENT,
+                f"{self.name}: HTTP {response.status_code}",
+                _learn(content.decode(errors="replace")),
+                len(content),
+                failed=response.is_error and self.name != "discovery",  # which tries several addresses
+                request=self._request,
+            )
+            transcript.record(self._response)
+
+        response.stream = _Tee(cast(httpx2.AsyncByteStream, response.stream), record)
+
+
+class _Tee(httpx2.AsyncByteStream):
+    """Keeps as much of a body as the SDK reads, which has its own limit."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream, on_close: Callable[[bytes], None]) -> None:
+        self._stream = stream
+        self._on_close = on_close
+        self._chunks: list[bytes] = []
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._stream:
+            self._chunks.append(chunk)
+            yield chunk
+
+    async def aclose(self) -> None:
+        self._on_close(b"".join(self._chunks))
+        await self._stream.aclose()
+
+
+def _learn(body: Any) -> Any:
+    """The body, as data if it is JSON or a form. The secrets in it are known from now on."""
+    if isinstance(body, str):
+        try:
+            body = json.loads(body)
+        except (ValueError, RecursionError):
+            _learn(dict(parse_qsl(body)))
+    if isinstance(body, dict):
+        # In an error, `code` is the error's own.
+        for name in _SECRET_FIELDS:
+            if isinstance(value := body.get(name), str) and (name != "code" or "grant_type" in body):
+                secrets.add(value)
+    return body
