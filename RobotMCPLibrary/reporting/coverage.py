@@ -1,0 +1,98 @@
+"""Puts tool coverage into the report, judges it, and joins that of parallel runs."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from robot.api import SuiteVisitor
+from robot.libraries.BuiltIn import BuiltIn
+
+from . import secrets, usage
+from .coverage_table import Table, share
+from .scrub import COVERAGE_HEADING
+from .usage import Requirement
+
+MODIFIER = "RobotMCPLibrary.reporting.ToolCoverage"
+_VERDICT = "Tool Coverage"
+_VERDICT_TAG = "tool-coverage"
+
+
+def _new_heading() -> str:
+    # Merging keeps only one of the entries that share a name.
+    return f"{COVERAGE_HEADING} #{os.urandom(4).hex()}"
+
+
+def _headings(suite: Any) -> list[str]:
+    return [name for name in suite.metadata if name.startswith(f"{COVERAGE_HEADING} #")]
+
+
+def in_pabot() -> bool:
+    return BuiltIn().get_variable_value("${PABOTQUEUEINDEX}") is not None
+
+
+def publish(top_suite: Any) -> None:
+    text = str(Table(usage.snapshot(), usage.requirements))
+    if in_pabot():
+        text = f"One of pabot's processes alone. For the whole run, add ``--prerebotmodifier {MODIFIER}``.\n\n{text}"
+    top_suite.metadata[next(iter(_headings(top_suite)), _new_heading())] = text
+
+
+def shortfall(servers: dict[str, usage.Server], requirement: Requirement) -> str:
+    """Why `requirement` is not met, or nothing."""
+    # A server without tools has nothing to cover. One whose tools were called, yet never listed, can't be judged.
+    servers = {name: server for name, server in servers.items() if server.listed or server.calls}
+    known = ", ".join(f"'{secrets.quote(name)}'" for name in sorted(servers))
+    if requirement.server is not None:
+        servers = {name: server for name, server in servers.items() if name == requirement.server}
+    if not servers:
+        who = "no server" if requirement.server is None else f"no server named '{secrets.quote(requirement.server)}'"
+        others = f" These have: {known}." if known else " Use List Tools or Call Tool first."
+        return f"Tool coverage is unknown: {who} has listed tools in this run.{others}"
+    lines = []
+    for name, server in sorted(servers.items()):
+        subject = f"Tool coverage of server '{secrets.quote(name)}'"
+        if not server.listed:
+            lines.append(f"{subject} is unknown: it has listed no tools in this run. Use List Tools first.")
+        elif server.percent < requirement.percent:
+            lines.append(f"{subject} is below {requirement.percent:g}%: {share(server)}.")
+            lines.append(f"Never called: {secrets.quote(', '.join(server.never_called), 1000)}")
+    return "\n".join(lines)
+
+
+class ToolCoverage(SuiteVisitor):
+    """A pre-Rebot modifier that joins the tables of merged runs into one, and judges it as the suites asked.
+
+    `judge=False` is for a shard, which holds only a part of the tests.
+    """
+
+    def __init__(self, judge: bool = True) -> None:
+        self._judge = judge
+
+    def visit_suite(self, top: Any) -> None:
+        table = Table()
+        # A result may be merged twice, so the same heading is the same calls.
+        texts = {}
+        for suite in _suites(top):
+            for heading in _headings(suite):
+                texts[heading] = suite.metadata.pop(heading)
+            suite.suites = [child for child in suite.suites if not _is_verdict(child)]
+        for text in texts.values():
+            table.add(text)
+        if texts:
+            top.metadata[_new_heading()] = str(table)
+        if self._judge and table.requirements:
+            verdict = top.suites.create(name=_VERDICT)
+            for requirement in sorted(table.requirements, key=repr):
+                problem = shortfall(table.servers, requirement)
+                name = f"At Least {requirement.percent:g}% Of {requirement.server or 'Each Server'}"
+                verdict.tests.create(name, tags=[_VERDICT_TAG], status="FAIL" if problem else "PASS", message=problem)
+
+
+def _suites(suite: Any) -> Iterator[Any]:
+    yield suite
+    for child in suite.suites:
+        yield from _suites(child)
+
+
+def _is_verdict(suite: Any) -> bool:
+    return bool(suite.name == _VERDICT and suite.source is None and all(_VERDICT_TAG in t.tags for t in suite.tests))

@@ -1,0 +1,95 @@
+"""A sequence diagram of what one test exchanged, as inline SVG in the colours of log.html."""
+
+from collections import deque
+from html import escape
+
+from . import secrets
+from .charts import duration
+from .transcript import CLIENT, Event
+
+STEPS = 40  # from the beginning, and as many from the end
+LANES = 8
+_OTHERS = "others"
+_CHARACTER = 6.7  # pixels, in a monospaced font of 11
+_ROW = 24
+_TOP = 34
+
+# Source, target, title, kind, whether it failed, seconds. Without the bodies, which may be large.
+_Step = tuple[str, str, str, str, bool, float]
+
+
+class Sequence:
+    def __init__(self) -> None:
+        self._first: list[_Step] = []
+        self._last: deque[_Step] = deque(maxlen=STEPS)
+        self._count = 0
+        self.peers: set[str] = set()
+        """Whom the test talked to: each connection, and in a login the browser and the authorization server."""
+
+    def extend(self, events: list[Event]) -> None:
+        for event in events:
+            if event.kind in ("request", "response", "notification"):
+                request = event.request
+                title = "" if request and request.title == event.title else event.title
+                seconds = event.time - request.time if request else 0
+                steps = self._first if self._count < STEPS else self._last
+                steps.append((event.source, event.target, title, event.kind, event.failed, seconds))
+                self._count += 1
+                self.peers.add(event.target if event.source == CLIENT else event.source)
+
+    def as_html(self) -> str:
+        steps = [*self._first, *self._last]
+        names = list(dict.fromkeys([CLIENT, *(name for step in steps for name in step[:2])]))
+        if len(names) > LANES:
+            names[LANES - 1 :] = [_OTHERS]
+        gap = max(170, min(340, 1000 // len(names)))
+        xs = {name: 85 + gap * number for number, name in enumerate(names)}
+        rows = [(xs.get(step[0], xs[names[-1]]), xs.get(step[1], xs[names[-1]]), step) for step in steps]
+        parts = []
+        y = _TOP
+        for number, (start, end, step) in enumerate(rows):
+            if number == STEPS and self._count > len(steps):
+                y += _ROW
+                parts.append(f'<text x="91" y="{y - 6}">{self._count - len(steps):,} more messages</text>')
+            y += _ROW
+            parts.append(_arrow(start, end, y, step, gap))
+        lanes = "".join(_lane(name, x, y + 10, 160 if name == CLIENT else gap - 10) for name, x in xs.items())
+        width, height = 85 + gap * len(names) - gap // 2, y + 12
+        return (
+            f'<details open><summary><b>Sequence diagram</b></summary><svg viewBox="0 0 {width} {height}" '
+            f'style="width:100%;max-width:{width}px;font:11px monospace" fill="currentColor" role="img" '
+            f'aria-label="Sequence diagram">{lanes}{"".join(parts)}</svg></details>'
+        )
+
+
+def _lane(name: str, x: int, bottom: int, room: int) -> str:
+    label = _fit(name, room - 12, keep_end=True)
+    width = round(len(label) * _CHARACTER) + 12
+    return (
+        f'<path d="M{x} 26V{bottom}" stroke="var(--secondary-color)"/><g><title>{escape(secrets.quote(name))}</title>'
+        f'<rect x="{x - width // 2}" y="4" width="{width}" height="22" rx="3" fill="var(--primary-color)"/>'
+        f'<text x="{x}" y="19" text-anchor="middle">{escape(label)}</text></g>'
+    )
+
+
+def _arrow(start: int, end: int, y: int, step: _Step, gap: int) -> str:
+    _, _, title, kind, failed, seconds = step
+    if kind == "response":
+        title = " · ".join(filter(None, [title or "failed" * failed, duration(seconds)]))
+    label = _fit(title, max(abs(end - start), gap) - 14)
+    back = 7 if end < start else -7
+    return (
+        f"<g{' class=fail' * failed}><title>{escape(secrets.quote(title))}</title>"
+        f'<path d="M{start} {y}H{end}" stroke="currentColor"{" stroke-dasharray=4" * (kind == "response")} />'
+        f'<path d="M{end} {y}l{back} -4v8z"/>'
+        f'<text x="{min(start, end) + 10}" y="{y - 5}">{escape(label)}</text></g>'
+    )
+
+
+def _fit(text: str, pixels: int, keep_end: bool = False) -> str:
+    """`keep_end` is for commands and URLs, which differ at their ends."""
+    text = secrets.quote(text, 2000)
+    room = int(pixels / _CHARACTER)
+    if len(text) <= room:
+        return text
+    return f"...{text[3 - room :]}" if keep_end else f"{text[: room - 3]}..."

@@ -1,0 +1,136 @@
+"""Events as HTML for log.html. Its own styles do the colours: they follow the theme, and cost no bytes."""
+
+import json
+import re
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from . import secrets
+from .charts import duration
+from .transcript import CLIENT, Event
+
+BODY_CHARACTERS = 20_000
+KEYWORD_CHARACTERS = 200_000
+IMAGE_CHARACTERS = 4 * 2**20  # of base64, for one keyword
+_ONE_LINE = 400  # bytes on the wire
+_OPEN_ENTRIES = 2
+
+_one_line = json.JSONEncoder(ensure_ascii=False, default=repr).encode
+
+
+def as_html(events: list[Event]) -> str:
+    entries = _entries(events)
+    limit = min(BODY_CHARACTERS, max(_ONE_LINE, KEYWORD_CHARACTERS // len(events)))
+    page = _Page(limit, unfold=len(entries) <= _OPEN_ENTRIES)
+    return "".join([page.entry(entry) for entry in entries])
+
+
+def _entries(events: list[Event]) -> list[list[Event]]:
+    """Each request with its response, each run of stderr, and each other event, in the order in which they began."""
+    entries: dict[Event, list[Event]] = {}
+    stderr: list[Event] = []
+    for event in events:
+        if event.kind == "stderr" and stderr and stderr[0].source == event.source:
+            stderr.append(event)
+        elif event.kind != "warning":
+            first = event.request or event
+            entry = entries[first] = [first, event] if event.request else [event]
+            stderr = entry if event.kind == "stderr" else []
+    return list(entries.values())
+
+
+class _Page:
+    def __init__(self, limit: int, unfold: bool) -> None:
+        self._limit = limit
+        self._unfold = unfold
+        self._image_room = IMAGE_CHARACTERS
+        self._images: list[str] = []
+
+    def entry(self, events: list[Event]) -> str:
+        first, last = events[0], events[-1]
+        if first.kind == "stderr":
+            body = self._stderr("\n".join(str(event.body) for event in events))
+        elif last is first:
+            body = self._body(first)
+        else:
+            there, back = ("→", "←") if first.target != CLIENT else ("←", "→")
+            body = f"{there} {self._body(first)}\n{back} {self._body(last)}"
+        summary = _summary(first, last)
+        if not body:
+            return f"<div>{summary}</div>"
+        unfold = len(body) < 3000 and (self._unfold or last.failed or first.kind == "stderr")
+        images, self._images = "".join(self._images), []
+        return f"<details{' open' * unfold}><summary>{summary}</summary><dd>{body}</dd></details>{images}"
+
+    def _body(self, event: Event) -> str:
+        if event.body is None:
+            return ""
+        if isinstance(event.body, str):
+            return _text(event.body, self._limit)
+        if 0 < event.size <= _ONE_LINE:
+            text = _one_line(event.body)
+        else:
+            shorter = secrets.abridge(event.body, self._limit // 2, self._limit)
+            text = json.dumps(shorter, ensure_ascii=False, indent=2)
+        if '"image/' in text:
+            self._images += map(self._image, _images(event.body))
+        text = secrets.mask(text)
+        if len(text) > _ONE_LINE:
+            text = re.sub(r'("(?:data|blob)": "[\w+/]{40})[\w+/=]{200,}(?:\.\.\.)?', r"\1...", text)
+        return escape(secrets.visible(text), quote=False)
+
+    def _stderr(self, text: str) -> str:
+        half = self._limit // 2
+        if len(text) <= self._limit:
+            secrets.learn(text)
+            return _text(text, self._limit)
+        secrets.learn([text[: self._limit], text[-self._limit :]])
+        return f"{_text(text, half)}\n{_text(f'...{text[-half:]}', self._limit)}"
+
+    def _image(self, image: tuple[str, str]) -> str:
+        media_type, data = image
+        if len(data) > self._image_room:
+            return f"<div>An image of {len(data) * 3 // 4:,} bytes is left out of the log.</div>"
+        if not re.fullmatch(r"image/[a-z0-9.+-]+", media_type) or not re.fullmatch(r"[A-Za-z0-9+/=\r\n]+", data):
+            return "<div>An image is not valid base64, or its type is malformed.</div>"
+        self._image_room -= len(data)
+        # In an img element, even an SVG can run no script and fetch nothing.
+        return f'<dd><img src="data:{media_type};base64,{data}" style="max-width:100%;max-height:480px"></dd>'
+
+
+def _summary(first: Event, last: Event) -> str:
+    title = _text(first.title, 2000)
+    if first.kind == "note" and first.source == CLIENT:
+        return title
+    words = [title if first.kind == "note" else f"<b{' class=fail' * last.failed}>{title}</b>"]
+    if first.source != CLIENT:
+        words.append(f"{'·' if first.kind == 'note' else 'from'} {_text(first.source, 200)}")
+    if first.target not in (CLIENT, first.source):
+        words.append(f"to {_text(first.target, 200)}")
+    if last.request:
+        if last.title != first.title:
+            words.append(f"· {_text(last.title, 200)}")
+        words.append(f"· {'failed after ' * last.failed}{duration(last.time - first.time)}")
+    elif first.kind == "request":
+        words.append("· no answer yet")
+    return " ".join(words)
+
+
+def _text(text: str, limit: int) -> str:
+    return escape(secrets.visible(secrets.cut(text, limit)), quote=False)
+
+
+def _images(value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
+    """The type and data of the images in tool results, resources, prompts and sampling requests."""
+    if depth > 8:
+        return
+    if isinstance(value, list):
+        for item in value[:100]:
+            yield from _images(item, depth + 1)
+    elif isinstance(value, dict):
+        media_type, data = value.get("mimeType"), value.get("data", value.get("blob"))
+        if isinstance(media_type, str) and media_type.startswith("image/") and isinstance(data, str):
+            yield media_type, data
+        for key in "result", "params", "messages", "content", "contents", "resource":
+            yield from _images(value.get(key), depth + 1)

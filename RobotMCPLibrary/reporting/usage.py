@@ -1,0 +1,86 @@
+"""Which tools each server listed, and how the calls to them went."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .transcript import Event
+
+
+@dataclass(slots=True)
+class Calls:
+    count: int = 0
+    errors: int = 0
+    seconds: float = 0  # of all calls together
+    slowest: float = 0
+
+    def add(self, other: "Calls") -> None:
+        self.count += other.count
+        self.errors += other.errors
+        self.seconds += other.seconds
+        self.slowest = max(self.slowest, other.slowest)
+
+
+@dataclass
+class Server:
+    listed: set[str] = field(default_factory=set)
+    calls: dict[str, Calls] = field(default_factory=dict)
+
+    @property
+    def called(self) -> set[str]:
+        """A call to a tool that the server doesn't list covers nothing."""
+        return self.listed & self.calls.keys()
+
+    @property
+    def never_called(self) -> list[str]:
+        return sorted(self.listed - self.calls.keys())
+
+    @property
+    def percent(self) -> float:
+        return 100 * len(self.called) / len(self.listed) if self.listed else 0
+
+    def add(self, other: "Server") -> None:
+        self.listed |= other.listed
+        for tool, calls in other.calls.items():
+            self.calls.setdefault(tool, Calls()).add(calls)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    percent: float
+    server: str | None = None
+
+
+servers: dict[str, Server] = {}
+requirements: set[Requirement] = set()
+"""What this process leaves for the merged result to meet."""
+
+
+def count(event: "Event") -> None:
+    """Note what a response tells about tools. It may be as malformed as anything that a server sends."""
+    request = event.request
+    if request is None or not isinstance(request.body, dict):
+        return
+    method, params = request.body.get("method"), request.body.get("params")
+    result = event.body.get("result") if isinstance(event.body, dict) else None
+    result = result if isinstance(result, dict) else {}
+    if method == "tools/call" and isinstance(params, dict) and isinstance(tool := params.get("name"), str):
+        # The client answers such a request for input by repeating the call, and that one counts.
+        if result.get("resultType") != "input_required":
+            seconds = event.time - request.time
+            _server(event).calls.setdefault(tool, Calls()).add(Calls(1, event.failed, seconds, seconds))
+    elif method == "tools/list" and isinstance(tools := result.get("tools"), list):
+        names = (tool.get("name") for tool in tools if isinstance(tool, dict))
+        _server(event).listed.update(name for name in names if isinstance(name, str))
+
+
+def snapshot() -> dict[str, Server]:
+    """A copy to read while the loop's thread goes on counting."""
+    return {name: Server(set(server.listed), dict(server.calls)) for name, server in dict(servers).items()}
+
+
+def _server(event: "Event") -> Server:
+    name = event.server_name or event.source
+    if name not in servers:
+        servers[name] = Server()
+    return servers[name]

@@ -1,0 +1,223 @@
+"""No secret reaches a file that Robot writes. Every secret in these suites holds the word LEAK."""
+
+import base64
+import json
+import re
+import shutil
+import signal
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+from harness import environment, robot_command, run_robot, run_suite, write_suite
+from robot.api import ExecutionResult
+
+SERVER = Path(__file__).with_name("server.py").as_posix()
+
+WITHOUT_LIBRARY = """
+*** Settings ***
+Metadata    Note    LEAK-argument-3
+
+*** Test Cases ***
+Logs What Is Learnt Later
+    [Documentation]    Uses LEAK-argument-3.
+    [Tags]    LEAK-argument-3
+    Log    LEAK-argument-3 and LEAK-issued-token
+    ${cut}=    Evaluate    "x" * 192 + "LEAK-argument-3"
+    VAR    ${value}    LEAK-argument-3
+    FOR    ${item}    IN    LEAK-argument-3
+        IF    $item == "LEAK-argument-3"    Log    <a href="?${item}">${item}</a>    html=True
+    END
+    TRY
+        Fail    LEAK-argument-3
+    EXCEPT    LEAK-argument-3
+        Set Test Message    *HTML* <b>was LEAK-argument-3</b>
+    END
+"""
+
+WITH_LIBRARY = rf"""
+*** Settings ***
+Library    RobotMCPLibrary
+
+*** Variables ***
+${{FROM ENVIRONMENT: Secret}}    %{{SOME_VALUE}}
+&{{ENV}}    API_KEY=LEAK-environment-2    DB_PASSWORD=LEAK"é'<&>\\/x    PIN_TOKEN=LEAK
+&{{HEADERS}}    X-Api-Key=LEAK-header-1    Cookie=sid=LEAK-cookie-value
+
+*** Test Cases ***
+Headers
+    ${{fake}}=    Start Fake HTTP Server
+    Connect To MCP Server    ${{fake.url}}?api_key=LEAK-in-the-url    headers=${{HEADERS}}    token=LEAK-bearer
+    ${{requests}}=    Get Fake Requests    ${{fake}}
+    Log    ${{requests}}
+    Should Contain    ${{{{str($requests)}}}}    LEAK-header-1
+
+Environment And Command
+    Connect To MCP Server    python    {SERVER}    parrot    --token    LEAK-option-value    env=${{ENV}}
+    ${{result}}=    Call Tool    env
+    Log    ${{result.text}}
+    Log    ${{result.raw}}
+    Get Result Value    $.API_KEY    ==    LEAK-environment-2
+    Log    ${{{{urllib.parse.quote($ENV.DB_PASSWORD)}}}}
+    Should Be Equal    ${{ENV.DB_PASSWORD}}    LEAK"é'<&>\\/x
+
+Arguments And Results
+    Connect To MCP Server    python    {SERVER}
+    Call Tool    echo    password=LEAK-argument-3
+    Wait For Server Stderr    echoing
+    Call Tool    issue    prefix=nekot-deussi-KAEL
+    Get Result Value    $.access_token    ==    LEAK-issued-token
+    Log    LEAK-argument-3    WARN
+    Log    LEAK-argument-3    console=True
+
+Secret Objects
+    Log Many    ${{FROM ENVIRONMENT.value}}    ${{FROM OPTION.value}}
+    Use A Local Secret
+
+Fails With The Server's Words
+    Connect To MCP Server    python    {SERVER}
+    Call Tool    fail    client_secret=LEAK-refused-4
+    Call Tool    echo    password=LEAK-never-sent-5    api_key=LEAK
+    Connect To MCP Server    server    --password    LEAK    env=API_KEY=LEAK-never-sent-6
+
+Fails With A Comparison
+    Should Be Equal    LEAK-argument-3    other
+
+Fails With A Diff
+    Should Be Equal    a\nLEAK-argument-3\nc    a\nb\n${{ENV.DB_PASSWORD}}    formatter=repr
+
+Fails With A Long Message
+    Fail    ${{{{"x" * 1549}}}}LEAK-argument-3${{{{"x" * 5000}}}}${{ENV.API_KEY}}${{{{"x" * 1540}}}}
+
+*** Keywords ***
+Use A Local Secret
+    VAR    ${{local: Secret}}    %{{OTHER_VALUE}}
+    Log    ${{local.value}}
+"""
+
+FAILURES = {
+    "Fails With The Server's Words": "refused {'client_secret': '<secret>'}",
+    "Fails With A Comparison": "<secret> != other",
+    "Fails With A Diff": r"-'<secret>\n'",
+    "Fails With A Long Message": "x<secret>...\n",
+}
+
+
+def readable(path):
+    """The text of a file, and that of the strings which log.html and report.html hold packed."""
+    text = path.read_text("utf-8")
+    packed = re.findall(r'"(eN[A-Za-z0-9+/=]{20,})"', text)
+    return "\n".join([text, *(zlib.decompress(base64.b64decode(string)).decode() for string in packed)])
+
+
+def leaks(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {
+        path.name: found for path in files if (found := re.findall(r".{0,60}(?:LEAK|AK-env).{0,20}", readable(path)))
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "files"),
+    [
+        ("--debugfile debug.txt", {"output.xml", "log.html", "debug.txt"}),
+        ("--output output.json --splitlog", {"output.json", "log.html", "log-1.js"}),
+        ("--log NONE --legacyoutput", {"output.xml"}),
+        ("--log NONE --output NONE", set()),
+    ],
+    ids=["default", "json and split logs", "no log", "no output"],
+)
+def test_no_secret_in_any_file(tmp_path, options, files):
+    (suites := tmp_path / "suites").mkdir()
+    write_suite(suites, WITHOUT_LIBRARY, "a.robot")
+    write_suite(suites, WITH_LIBRARY, "b.robot")
+    options = [*options.split(), "-L", "TRACE", "-x", "xunit.xml", "-v", "FROM_OPTION: Secret:LEAK-option-7", suites]
+    run = run_robot(tmp_path, *options, env={"SOME_VALUE": "LEAK-variable-8", "OTHER_VALUE": "LEAK-local-9"})
+
+    assert run.code == len(FAILURES), run.console
+    assert {path.name for path in run.output.iterdir()} >= {"report.html", "xunit.xml", *files}
+    assert leaks(run.output) == {}
+    assert "LEAK" not in run.console.partition("Suites.B")[2]
+    assert "&lt;secret&gt; != other" in readable(run.output / "report.html")
+    for output in run.output.glob("output.*"):
+        failed = {test.name: test.message for test in ExecutionResult(output).suite.all_tests if test.failed}
+        assert failed.keys() == FAILURES.keys()
+        assert all(part in failed[name] for name, part in FAILURES.items()), failed
+
+
+def test_the_search_sees_into_packed_strings(tmp_path):
+    run = run_suite(tmp_path, "Test\n    Log    ${{'x' * 500 + 'KAEL'[::-1]}}")
+    assert "LEAK" not in (run.output / "log.html").read_text("utf-8")
+    assert "log.html" in leaks(run.output)
+
+
+@pytest.mark.parametrize("output", ["output.xml", "output.json"])
+def test_short_secrets_damage_nothing(tmp_path, output):
+    values = ["a", "PASS", "FAIL", "kw", "1", '"', "<", "HTML", "amp", "status", "INFO", "true", "secret", "b"]
+    suite = f"""
+        Has a Name
+            [Tags]    a
+            Evaluate    list(map(robot.api.types.Secret, json.loads($VALUES)))
+            Connect To MCP Server    python    {SERVER}
+            Call Tool    echo    text=a & PASS
+            Log    banana a & PASS
+        Fails
+            Fail    *HTML* <b>a bold</b> &amp;
+    """
+    run = run_suite(tmp_path, suite, "-o", output, "-x", "xunit.xml", "-v", f"VALUES:{json.dumps(values)}")
+    result = ExecutionResult(run.output / output)
+    passed, failed = result.suite.tests
+    assert run.code == 1
+    assert (passed.name, passed.status, list(passed.tags)) == ("Has a Name", "PASS", ["a"])
+    assert [(m.level, m.message) for m in passed.body[3].messages] == [("INFO", "banana <secret> & <secret>")]
+    assert passed.body[3].args == ("banana <secret> & <secret>",)
+    assert (failed.status, failed.message) == ("FAIL", "*HTML* <b>&lt;secret&gt; bold</b> &amp;")
+    assert "| echo | 1 | 0 |" in "".join(result.suite.metadata.values())
+    assert list(result.errors) == []
+
+
+def test_dry_run_masks_what_is_typed(tmp_path):
+    run = run_suite(tmp_path, "Test\n    Call Tool    login    password=LEAK-typed-1", "--dryrun").assert_passed()
+    assert leaks(run.output) == {}
+
+
+def test_aborted_run_is_masked(tmp_path):
+    suite = f"""
+        Test
+            Log    LEAK-argument-3
+            Connect To MCP Server    python    {SERVER}
+            Call Tool    echo    password=LEAK-argument-3
+            Log To Console    first
+            Sleep    1 min
+            [Teardown]    Run Keywords    Log To Console    second    AND    Sleep    1 min
+    """
+    command = robot_command(tmp_path / "output", write_suite(tmp_path, suite))
+    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, text=True) as robot:
+        for line in robot.stdout:
+            if line.strip().endswith(("first", "second")):
+                robot.send_signal(signal.SIGINT)
+    assert "password=&lt;secret&gt;" in (tmp_path / "output" / "output.xml").read_text("utf-8")
+    assert leaks(tmp_path / "output") == {}
+
+
+def test_browser_log_is_masked(tmp_path):
+    chromium = environment().get("RFMCP_BROWSER") or shutil.which("chromium") or "${None}"
+    suite = f"""
+        *** Settings ***
+        Library    Browser
+        Library    RobotMCPLibrary
+
+        *** Test Cases ***
+        Test
+            ${{fake}}=    Start Fake HTTP Server
+            New Browser    chromium    executablePath={chromium}
+            New Page
+            Go To    about:blank#LEAK-in-the-browser
+            Connect To MCP Server    ${{fake}}    token=LEAK-in-the-browser
+    """
+    run = run_suite(tmp_path, suite).assert_passed()
+    browser_log = (run.output / "playwright-log.txt").read_text("utf-8")
+    assert "about:blank#<secret>" in browser_log
+    assert "\0" not in browser_log
+    assert leaks(run.output) == {}
