@@ -269,6 +269,6 @@ def _same_origin(one: httpx2.URL, other: httpx2.URL) -> bool:
 def _cause(error: Any) -> str:
     """The innermost reason: "Connection refused" says more than "All connection attempts failed"."""
     reason = str(error) or type(error).__name__
-    while error := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
+    while error := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__ or error.__context__:
         reason = "connection refused" if isinstance(error, ConnectionRefusedError) else str(error) or reason
     return quote(reason.rstrip("."))

@@ -200,7 +200,7 @@ def capabilities_for(declared: Collection[str], revision: str) -> Json:
     exact = declared if isinstance(declared, Mapping) else {}
     offers = {name: usual.get(name) if exact.get(name) is None else exact[name] for name in sorted(declared)}
     if "tasks" in declared and revision in STATELESS_REVISIONS:
-        offers |= {"tasks": None, "extensions": {**offers.get("extensions", {}), TASKS_EXTENSION: {}}}
+        offers |= {"tasks": None, "extensions": {**(offers.get("extensions") or {}), TASKS_EXTENSION: {}}}
     return {name: offer for name, offer in offers.items() if offer is not None}
 
 

@@ -13,8 +13,12 @@ from . import jsontext
 
 Json = dict[str, Any]
 
-# Where the SDK has no model for an extension's result.
-_EXTENSION_RESULTS = ("task",)
+
+def is_task(revision: str, result: Json) -> bool:
+    """The SDK has no model for these."""
+    if revision in STATELESS_REVISIONS:
+        return result.get("resultType") == "task"
+    return "task" in result and "content" not in result
 
 
 def exists(method: str, revision: str) -> bool:
@@ -22,8 +26,8 @@ def exists(method: str, revision: str) -> bool:
 
 
 def result_problem(method: str, revision: str, result: Json) -> str | None:
-    if "task" in result or result.get("resultType") in _EXTENSION_RESULTS:
-        return None if method == "tools/call" else "it is a task, which only tools/call may give"
+    if method == "tools/call" and is_task(revision, result):
+        return None
     model = _result_model(method, revision, result.get("resultType") == "input_required")
     if method == "tools/list" and isinstance(result.get("tools"), list):
         result = {**result, "tools": []}  # each is judged alone, so that one bad tool doesn't hide the rest

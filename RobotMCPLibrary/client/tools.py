@@ -123,7 +123,7 @@ class Tools:
         if tool and self._runs_as_task(tool):
             params["task"] = {}
         raw = await connection.request("tools/call", params, seconds, headers)
-        if raw.get("resultType") == "task" or "task" in raw:
+        if shapes.is_task(connection.revision, raw):
             task = Task(connection, params, raw)
             if on_task:
                 on_task(task)

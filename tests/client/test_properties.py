@@ -1,0 +1,76 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp.client.stdio import get_default_environment
+from mcp_types import version
+
+from RobotMCPLibrary import revisions
+from RobotMCPLibrary.client import arguments, matching
+from RobotMCPLibrary.client.programs import default_environment
+from RobotMCPLibrary.client.stdio import LineReader
+from RobotMCPLibrary.errors import UsageError
+
+NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
+KEYS = st.sampled_from(["type", "$ref", "anyOf", "allOf", "enum", "items", "properties", "a", "const"])
+WORDS = st.sampled_from(["string", "integer", "null", "array", "#", "#/properties/a", "1", "[1]"])
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | NUMBERS | WORDS | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+)
+
+
+def schema_of(value):
+    if isinstance(value, dict):
+        return {"type": "object", "properties": {key: schema_of(item) for key, item in value.items()}}
+    if isinstance(value, list):
+        return {"type": "array", "prefixItems": [schema_of(item) for item in value]}
+    return {"type": {bool: "boolean", int: "integer", float: "number", str: "string"}.get(type(value), "null")}
+
+
+def convert(text, schema):
+    return arguments.convert({"a": text}, {"properties": {"a": schema}})["a"]
+
+
+@given(JSON, st.sampled_from([json.dumps, repr]))
+def test_a_typed_value_converts_back_to_itself(value, spell):
+    assert matching.equal(convert(value if isinstance(value, str) else spell(value), schema_of(value)), value)
+
+
+@given(st.text() | JSON.map(json.dumps), st.sampled_from([{}, {"type": "string"}, {"type": ["string", "integer"]}]))
+def test_text_stays_text_where_a_string_is_allowed(text, schema):
+    assert convert(text, schema) == text
+
+
+@given(st.text() | WORDS | JSON.map(json.dumps), JSON)
+def test_any_schema_gives_json_or_a_clear_refusal(text, schema):
+    try:
+        json.dumps(convert(text, schema), allow_nan=False)
+    except UsageError as error:
+        assert "ambiguous" in str(error)
+
+
+class Lines:
+    max_bytes = 2**20
+
+    def __init__(self):
+        self.messages = []
+
+    def receive(self, data, where):
+        self.messages.append(json.loads(data))
+
+
+@given(st.lists(JSON), st.sampled_from(["\n", "\r\n", "\n\n"]), st.integers(1, 40))
+def test_messages_survive_any_cutting_of_the_stream(messages, ending, size):
+    stream = "".join(json.dumps(message, ensure_ascii=False) + ending for message in messages).encode()
+    reader = LineReader(lines := Lines())
+    for start in range(0, len(stream), size):
+        reader.feed(stream[start : start + size])
+    assert lines.messages == messages
+
+
+def test_our_copies_of_the_sdks_facts_are_true(monkeypatch):
+    monkeypatch.setenv("TERM", "() { :; }")
+    assert default_environment() == get_default_environment()
+    assert revisions.HANDSHAKE_REVISIONS == version.HANDSHAKE_PROTOCOL_VERSIONS
+    assert revisions.STATELESS_REVISIONS == version.MODERN_PROTOCOL_VERSIONS

@@ -1,0 +1,69 @@
+"""What shows only from outside a run: settings, warnings, and failures at a test's end."""
+
+from pathlib import Path
+
+import pytest
+from harness import run_robot, run_suite, write_suite
+
+AWKWARD = Path(__file__).with_name("awkward.py").as_posix()
+CONNECT = f"Connect To MCP Server    python    {AWKWARD}"
+
+
+def test_what_no_keyword_met_fails_the_test_at_its_end(tmp_path):
+    tests = run_suite(
+        tmp_path,
+        f"""
+        Unused Answer
+            Queue Sampling Answer    Hello
+            {CONNECT}
+        Junk At Exit
+            {CONNECT}    goodbye
+        Failed Call
+            {CONNECT}
+            Start Tool Call    gone
+            Call Tool    echo
+        Running Call
+            {CONNECT}
+            Start Tool Call    act    what=hang
+        """,
+    ).tests
+    assert "never asked for 1 of the queued sampling answers" in tests["Unused Answer"].message
+    assert "Goodbye!" in tests["Junk At Exit"].message
+    assert "A started call failed, and nothing waited for it" in tests["Failed Call"].message
+    assert [test.passed for test in tests.values()] == [False, False, False, True]
+
+
+def test_a_breach_warns_when_not_strict_and_a_fallback_is_logged(tmp_path):
+    run = run_suite(tmp_path, f"T\n    {CONNECT}    banner    exit-on-discover", "-v", "RFMCP_STRICT:False")
+    run.assert_passed()
+    assert "Server v1.2 listening on stdio" in run.errors[0]
+    assert "It is tried again, with the handshake" in "".join(run.messages("T"))
+
+
+@pytest.mark.parametrize(
+    ("args", "env", "expected"),
+    [
+        ([], {}, "3s"),
+        ([], {"RFMCP_TIMEOUT": "2"}, "2s"),
+        (["-v", "RFMCP_TIMEOUT:1 min"], {"RFMCP_TIMEOUT": "2"}, "60s"),
+    ],
+)
+def test_a_variable_wins_over_the_environment_and_that_over_the_import(args, env, expected, tmp_path):
+    def suite(name, arguments, timeout):
+        steps = f"    ${{before}}=    Set MCP Timeout    9\n    Should Be Equal    ${{before}}    {timeout}\n"
+        text = f"*** Settings ***\nLibrary    RobotMCPLibrary{arguments}\n*** Test Cases ***\n{name}\n{steps}"
+        return write_suite(tmp_path, text, f"{name}.robot")
+
+    suites = suite("own", "    timeout=3s", expected), suite("plain", "", expected if env else "30s")
+    run_robot(tmp_path, *args, *suites, env=env).assert_passed()
+
+
+def test_a_setting_that_does_not_parse_stops_the_run(tmp_path):
+    run = run_suite(tmp_path, f"One\n    {CONNECT}\nTwo\n    No Operation", env={"RFMCP_KEEP": "nope"})
+    assert "The environment variable RFMCP_KEEP is 'nope': expected True or False." in run.console
+    assert [test.passed for test in run.tests.values()] == [False, False]
+
+
+def test_a_test_timeout_ends_a_wait(tmp_path):
+    steps = f"[Timeout]    5s\n    {CONNECT}\n    Call Tool    act    what=hang"
+    assert run_suite(tmp_path, f"T\n    {steps}").tests["T"].message == "Test timeout 5 seconds exceeded."
