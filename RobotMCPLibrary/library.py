@@ -50,7 +50,38 @@ _TOPICS = (
 
 
 class RobotMCPLibrary(HybridCore):
-    """Tests MCP servers and clients end to end."""
+    """Tests MCP (Model Context Protocol) servers and clients end to end.
+
+    ```robotframework
+    *** Settings ***
+    Library    RobotMCPLibrary
+
+    *** Test Cases ***
+    Adds Two Numbers
+        Connect To MCP Server    python    server.py
+        Call Tool    add    a=2    b=3
+        Get Result Text    ==    5
+    ```
+
+    Whatever a test or suite opens is closed at its end, and secrets are masked in Robot's output. An error result
+    or a breach of the protocol fails the keyword that meets it. The same suite runs on every revision of MCP, over
+    stdio, Streamable HTTP and HTTP+SSE. The examples here run in the project's `docs/examples` folder.
+
+    # Assertions
+
+    Most `Get ...` keywords return a value, and assert on it when given an operator and an expected value:
+    `==`, `!=`, `<`, `<=`, `>`, `>=`, `contains`, `not contains`, `starts`, `ends`, `matches` (a regular expression)
+    or `validate` (a Python expression about `value`). `message=` goes before the failure's own text.
+
+    Expected text is read as the type of the value. Any other expected value is compared with its type, and a boolean
+    never equals a number. What could not fail is refused: an operator alone, `contains` with empty text, `then`
+    and `evaluate`.
+
+    # The latest result
+
+    `Get Result ...` keywords look at the latest result of the current connection in the current test, or at the one
+    given as `result=`. A new call clears it, so a failed call never leaves an older result to assert on.
+    """
 
     ROBOT_LIBRARY_SCOPE = "GLOBAL"
     ROBOT_LIBRARY_VERSION = __version__

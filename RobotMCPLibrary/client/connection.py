@@ -58,7 +58,6 @@ class Connection:
         """`declared` names the client's capabilities. `fallback` may offer another transport if the first fails."""
         self.transport = transport
         self.label = quote(label, 200)
-        self.subject = f"Server '{self.label}'"
         self.protocol = protocol
         self.strict = strict
         self.max_bytes = max_bytes
@@ -71,6 +70,10 @@ class Connection:
         self.log_level: str | None = None
         self._fallback = fallback
         self._wire: Wire | None = None
+
+    @property
+    def subject(self) -> str:
+        return f"Server '{self.label}'"
 
     @property
     def wire(self) -> Wire:

@@ -1,6 +1,7 @@
 """Finding and starting the program that a test names."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..lifetime import processes
-from ..reporting.secrets import quote
+from ..reporting.secrets import mask, quote
 
 # The SDK's own list, which a test holds this to: we start the server before the SDK is imported.
 _INHERITED = (
@@ -18,6 +19,8 @@ _INHERITED = (
     if sys.platform == "win32"
     else "HOME LOGNAME PATH SHELL TERM USER"
 ).split()
+_LABEL_LENGTH = 80
+_PATH_START = re.compile(r"(?<!\S)(?:[A-Z]:)?(?:[/\\][^/\\\s]+)+(?=(?:[/\\][^/\\\s]+){2}(?!\S))")
 
 
 def default_environment() -> dict[str, str]:
@@ -33,7 +36,9 @@ class Program:
     cwd: str | None = None
 
     def __str__(self) -> str:
-        return " ".join([self.command, *self.args])
+        """For messages, so a long command loses the start of its paths."""
+        whole = mask(" ".join([self.command, *self.args]))
+        return whole if len(whole) <= _LABEL_LENGTH else _PATH_START.sub("...", whole)
 
     async def start(self, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]) -> processes.Child:
         env = default_environment() | dict(self.env)

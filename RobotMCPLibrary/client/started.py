@@ -53,8 +53,9 @@ class StartedServer(ServerHandle):
         from .http_client import new_client
 
         async def answers() -> bool:
+            # A GET or a HEAD would open a session, or a stream that never answers.
             with contextlib.suppress(httpx2.TransportError):
-                async with client.stream("HEAD", self.url) as response:
+                async with client.stream("OPTIONS", self.url) as response:
                     return response.status_code not in (502, 503, 504)
             return False
 

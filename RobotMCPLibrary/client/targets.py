@@ -45,7 +45,7 @@ class Target:
     def __str__(self) -> str:
         if self.server and not isinstance(self.server, StartedServer):
             return self.server.label
-        return " ".join([self.target, *self.args])
+        return self.target if self.is_url else str(Program(self.target, self.args))
 
     async def connection(self, label: str | None = None, **options: Any) -> Connection:
         """Not yet open. `options` are those of Connection."""

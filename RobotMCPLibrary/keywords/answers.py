@@ -129,7 +129,7 @@ def _require(capability: str) -> None:
     if not any(capability in other.declared for other in current.connections()):
         raise UsageError(
             f"The connection to server '{connection.label}' did not declare {capability}. "
-            f"Use this keyword before connecting, or connect with capabilities={capability}."
+            f"Connect with capabilities={capability} first, or use this keyword before any connection is open."
         )
 
 

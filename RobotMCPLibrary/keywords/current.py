@@ -37,6 +37,8 @@ def connect(connection: Connection, alias: str | None, seconds: float) -> str:
     if alias in taken:
         raise UsageError(f"A connection with the alias '{alias}' is open already.")
     alias = alias or next(name for number in range(1, len(taken) + 2) if (name := str(number)) not in taken)
+    if any(other.label == connection.label for other in connections()):
+        connection.label += f" #{alias}"
     entry = _keep(connection, alias)
     try:
         loop.run(connection.open(seconds))

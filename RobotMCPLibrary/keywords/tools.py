@@ -10,7 +10,7 @@ from robot.utils import DotDict
 from ..client.connection import Connection
 from ..client.results import Result, RpcErrorResult, ToolResult
 from ..errors import Failure, HttpError, Refusal, RpcError
-from ..lifetime import loop
+from ..lifetime import cleanups, loop
 from ..reporting.secrets import quote
 from . import current
 from .assertions import NOTHING, AssertionOperator, regexp, verify
@@ -131,8 +131,6 @@ class ToolKeywords(Keywords):
         if isinstance(error, HttpError):
             raise error
         if error:
-            from ..lifetime import cleanups
-
             cleanups.note_ignored_error(str(error))
         return current.set_result(connection, result)
 

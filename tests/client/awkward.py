@@ -186,7 +186,7 @@ def serve_stdio():
 
 
 class Handler(BaseHTTPRequestHandler):
-    """The path picks a behaviour: /mcp, /events (answers as a stream), /moved, /away?URL, /status/401, /page."""
+    """The path picks a behaviour: /mcp, /events (answers as a stream), /moved, /away?URL, /status/401."""
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -207,13 +207,8 @@ class Handler(BaseHTTPRequestHandler):
         challenge = {"WWW_Authenticate": 'Bearer error="invalid_token"'} if status in (401, 403) else {}
         return self.reply(status, b"Not today", "text/plain", **challenge)
 
-    def do_HEAD(self):
-        self.reply(200)
-
     def do_GET(self):
-        if self.path == "/requests":
-            return self.reply(200, json.dumps(seen).encode())
-        return self.reply(405)
+        self.reply(405)
 
     def do_DELETE(self):
         seen.append({"method": "DELETE"})
