@@ -132,7 +132,7 @@ class FakeKeywords(Keywords):
         """
         engine, seconds = engine_of(fake), self.seconds(timeout)
         _check_name(engine, on)
-        if found := loop.run(_arrival(engine, on, scopes.current().started, seconds)):
+        if found := loop.run(_arrival(engine, on, engine.first_during(scopes.current()), seconds)):
             return _shown(found)
         came = ", ".join(dict.fromkeys(received.names[-1] for received in _received(engine, None))) or "nothing"
         raise NoAnswer(
@@ -213,21 +213,21 @@ def engine_of(handle: object) -> "Fake":
 
 
 def _check_name(fake: "Fake", name: str) -> None:
-    if not any(name in received.names for received in fake.received):
-        try:
-            fake.check_name(name, notifications=True)
-        except ValueError as error:
+    try:
+        fake.check_name(name, notifications=True)
+    except ValueError as error:
+        if not any(name in received.names for received in fake.received):
             raise UsageError(f"The name {error}.") from None
 
 
 def _received(fake: "Fake", on: str | None) -> list["Received"]:
     if on is not None:
         _check_name(fake, on)
-    return [received for received in fake.since(scopes.current().started) if on is None or on in received.names]
+    in_scope = fake.received[fake.first_during(scopes.current()) :]
+    return [received for received in in_scope if on is None or on in received.names]
 
 
-async def _arrival(fake: "Fake", on: str, since: float, seconds: float) -> "Received | None":
-    seen = len(fake.received) - len(fake.since(since))
+async def _arrival(fake: "Fake", on: str, seen: int, seconds: float) -> "Received | None":
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while True:
@@ -254,7 +254,9 @@ def _calls(fake: "Fake", name: str, arguments: dict[str, Any]) -> tuple[list[Any
     given = reveal(arguments, "the arguments")
     # Each argument as it is where a schema allows any type, and where it allows any but a string.
     readings = [typed.convert(given, {"additionalProperties": schema}) for schema in (True, _NO_STRING)]
-    requests = [received.message for received in _received(fake, name) if received.names == ("tools/call", name)]
+    requests = [received.message for received in _received(fake, None) if received.names == ("tools/call", name)]
+    if not requests and name not in fake.tools_ever:
+        fake.item("tool", name)  # a misspelt name must not pass as a tool that was never called
     calls = [request["params"].get("arguments") or {} for request in requests]
     secrets.learn([*readings, calls])
     found = [

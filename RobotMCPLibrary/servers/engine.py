@@ -4,7 +4,8 @@ import asyncio
 import bisect
 import contextlib
 import json
-import time
+import weakref
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -17,6 +18,7 @@ from mcp.shared.subscriptions import ResourceUpdated, ServerEvent
 from mcp_types.methods import SPEC_CLIENT_METHODS, SPEC_CLIENT_NOTIFICATION_METHODS
 
 from ..errors import UsageError
+from ..lifetime import scopes
 from ..reporting import secrets
 from ..revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..version import __version__
@@ -42,7 +44,8 @@ class Received:
 
     message: Json
     headers: Mapping[str, str]
-    time: float = field(default_factory=time.monotonic)
+    # Not the time: on Windows the clock can't tell the end of one test from the start of the next.
+    during: list[weakref.ref[scopes.Scope]] = field(default_factory=lambda: [*map(weakref.ref, scopes.stack)])
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -90,6 +93,7 @@ class Fake:
 
     def __post_init__(self) -> None:
         self.catalog: Catalog = {kind: {} for kind in KINDS}
+        self.tools_ever: set[str] = set()
         self.faults: list[Fault] = []
         self.planned_faults: list[Json] = []  # from a config file: they may name endpoints that don't exist yet
         self.endpoints: set[str] = set()  # the paths, besides MCP's, that a fault can be put on
@@ -102,9 +106,11 @@ class Fake:
         """Offer `items`, and tell nobody."""
         for item in items:
             self.catalog[item.kind][item.name] = item
+            if item.kind is TOOL:
+                self.tools_ever.add(item.name)
 
     def item(self, noun: str, name: str) -> Item:
-        items = {key: item for kind in KINDS if kind.noun == noun for key, item in self.catalog[kind].items()}
+        items = ChainMap(*(self.catalog[kind] for kind in KINDS if kind.noun == noun))
         if name not in items:
             others = secrets.quote(", ".join(items)) or "none"
             raise UsageError(f"The fake has no {noun} '{secrets.quote(name)}'. Its {noun}s: {others}.")
@@ -158,7 +164,7 @@ class Fake:
     def check_name(self, name: str, *, notifications: bool = False) -> None:
         """A misspelt name would match nothing, and a check that nothing came would pass."""
         methods = SPEC_CLIENT_METHODS | SPEC_CLIENT_NOTIFICATION_METHODS if notifications else SPEC_CLIENT_METHODS
-        if name not in methods and name not in self.catalog[TOOL]:
+        if name not in methods and name not in self.tools_ever:
             known = secrets.quote(", ".join([*self.catalog[TOOL], *sorted(self.endpoints)])) or "none"
             raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this fake's own: {known}")
 
@@ -181,8 +187,9 @@ class Fake:
             return None, None
         return message, self.fault_for(None, *received.names, in_session=headers.get("mcp-session-id") in self.peers)
 
-    def since(self, moment: float) -> list[Received]:
-        return self.received[bisect.bisect_left(self.received, moment, key=lambda received: received.time) :]
+    def first_during(self, scope: scopes.Scope) -> int:
+        """Where in `received` a scope that is still open begins."""
+        return bisect.bisect_left(self.received, True, key=lambda received: weakref.ref(scope) in received.during)
 
     def refusal(self, request: Json) -> Json | None:
         """What a server that has only the pinned revision says to a request of the other era."""

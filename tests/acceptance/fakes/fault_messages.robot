@@ -1,0 +1,90 @@
+*** Settings ***
+Documentation       The one message that our client gives for each kind of fault.
+
+Resource            ../../../resources/fake_servers.resource
+
+
+*** Variables ***
+${CALL}     tools/call 'calculator_add'
+
+
+*** Test Cases ***
+Crash
+    IF    $TRANSPORT == "stdio"
+        Call Should Fail    exited with code 3 during ${CALL}.\nLast stderr:\n*Bye    crash    code=3    message=Bye
+    ELSE
+        Call Should Fail    dropped the connection during ${CALL}*    crash
+    END
+
+Hang
+    Call Should Fail    did not answer ${CALL} within 0.2 s.    hang    timeout=0.2s
+    Server Should Still Answer
+
+Delay
+    Call Should Fail    did not answer ${CALL} within 0.2 s.    delay    timeout=0.2s    delay=1 min
+    Server Should Still Answer
+
+Junk
+    IF    $TRANSPORT == "stdio"
+        Call Should Fail    wrote * on stdout during ${CALL}:\n*Ready!    junk    message=Ready!
+    ELSE
+        Call Should Fail    answered ${CALL} with * text/html*<h1>Oops</h1>    junk    message=<h1>Oops</h1>
+    END
+
+Malformed Message
+    Call Should Fail    sent a message without "jsonrpc": "2.0" during ${CALL}*    malformed
+
+Malformed Result
+    Call Should Fail    answered ${CALL} with a result that breaks MCP *$.content*    malformed    data={"content": 1}
+
+RPC Error
+    Call Should Fail    answered ${CALL} with JSON-RPC error -32000: Busy\nData: {"retry": 5}
+    ...    rpc_error    code=-32000    message=Busy    data={"retry": 5}
+    Server Should Still Answer
+
+Cursor Loop
+    ${fake}=    A Connected Fake
+    Inject Fault    ${fake}    cursor_loop
+    Run Keyword And Expect Error    Server '${fake}' *cursor*again*    List Tools
+
+HTTP Status
+    IF    $TRANSPORT == "stdio"
+        Fault Should Be Refused    http_status
+    ELSE
+        Call Should Fail    answered ${CALL} with HTTP 401*WWW-Authenticate: Bearer realm="x"*Go away
+        ...    http_status    status=401    message=Go away    headers={"WWW-Authenticate": 'Bearer realm="x"'}
+        Server Should Still Answer
+    END
+
+Dropped Connection
+    IF    $TRANSPORT == "stdio"
+        Fault Should Be Refused    drop_connection
+    ELSE
+        Call Should Fail    dropped the connection during ${CALL}*    drop_connection
+    END
+
+Expired Session
+    IF    $TRANSPORT == "stdio" or $REVISION == "2026-07-28"
+        Fault Should Be Refused    expire_session
+    ELSE
+        Call Should Fail    answered ${CALL} with HTTP 404*forgotten the MCP session*    expire_session
+    END
+
+
+*** Keywords ***
+Call Should Fail
+    [Arguments]    ${pattern}    ${kind}    ${timeout}=30s    &{details}
+    ${fake}=    A Connected Fake
+    List Tools
+    Inject Fault    ${fake}    ${kind}    on=calculator_add    &{details}
+    Set MCP Timeout    ${timeout}
+    Run Keyword And Expect Error    Server '${fake}' ${pattern}    Call Tool    calculator_add    a=1    b=2
+
+Server Should Still Answer
+    Set MCP Timeout    30s
+    Call Tool    calculator_add    a=1    b=2
+
+Fault Should Be Refused
+    [Arguments]    ${kind}
+    ${fake}=    A Fake    protocol=${REVISION}
+    Run Keyword And Expect Error    The fault '${kind}' is not valid: *    Inject Fault    ${fake}    ${kind}
