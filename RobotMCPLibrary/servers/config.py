@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
+from .. import json_files
 from ..errors import UsageError
 from ..revisions import REVISIONS
 from . import builtin_tools, catalog
@@ -78,17 +79,17 @@ def _load_items(fake: Fake, settings: _Config, folder: Path) -> None:
 
 def _read(path: Path) -> _Config:
     try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Config file '{path}' can't be read: {error.strerror}.") from None
+        document = json_files.parse(json_files.read_text(path, "it"), object_pairs_hook=_without_repeats)
+    except ValueError as error:
+        raise UsageError(f"Config file '{path}' can't be read: {error}.") from None
     with explained(f"Config file '{path}'"):
-        return _Config.model_validate(json.loads(raw, object_pairs_hook=_without_repeats))
+        return _Config.model_validate(document)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
     found: Json = {}
     for key, value in pairs:
         if key in found:
-            raise ValueError(f"An object has the key {json.dumps(key)} twice")
+            raise ValueError(f"an object has the key {json.dumps(key)} twice")
         found[key] = value
     return found

@@ -74,7 +74,7 @@ class HttpFake:
             if fault.kind == "cursor_loop":
                 body = json.dumps(looping(request)).encode()
             elif fault.kind == "expire_session":
-                await self._pass_on({**scope, "method": "DELETE"}, _replay(b"", receive), _discard)
+                await self._pass_on({**scope, "method": "DELETE"}, replay(b"", receive), _discard)
             elif fault.kind == "crash":
                 response = self._crash(fault)
             elif reply := fault.reply(request):
@@ -83,7 +83,7 @@ class HttpFake:
                 response = await _web_response(fault)
         if not response and request and (refusal := self._fake.refusal(request)):
             response = _json(refusal, 400)
-        await (response or self._pass_on)(scope, _replay(body, receive), send)
+        await (response or self._pass_on)(scope, replay(body, receive), send)
 
     def _crash(self, fault: Fault) -> ASGIApp:
         self.site.close()
@@ -171,10 +171,11 @@ async def _discard(message: Message) -> None:
     pass
 
 
-def _replay(body: bytes, receive: Receive) -> Receive:
+def replay(body: bytes, receive: Receive) -> Receive:
+    """For the next app, when the body has been read."""
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
-    async def replay() -> Message:
+    async def again() -> Message:
         return unread.pop() if unread else await receive()
 
-    return replay
+    return again

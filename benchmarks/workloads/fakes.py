@@ -2,7 +2,7 @@
 
 from ..rows import Robot, Row, growth
 
-ROUNDS = 10
+ROUNDS = 5
 
 
 def rounds(label: str, connect: str) -> Robot:

@@ -70,7 +70,7 @@ class OAuthFake:
             except ClientDisconnect:
                 return
             scopes = self._options.tool_scopes.get(_called_tool(body), [])
-            await self.server.protect(endpoint, self.url, scopes)(scope, http._replay(body, receive), send)
+            await self.server.protect(endpoint, self.url, scopes)(scope, http.replay(body, receive), send)
 
         return serve
 

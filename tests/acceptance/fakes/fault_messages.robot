@@ -51,7 +51,7 @@ HTTP Status
     IF    $TRANSPORT == "stdio"
         Fault Should Be Refused    http_status
     ELSE
-        Call Should Fail    answered ${CALL} with HTTP 401*WWW-Authenticate: Bearer realm="x"*Go away
+        Call Should Fail    answered ${CALL} with HTTP 401*WWW-Authenticate: Bearer realm\="x"*Go away
         ...    http_status    status=401    message=Go away    headers={"WWW-Authenticate": 'Bearer realm="x"'}
         Server Should Still Answer
     END
