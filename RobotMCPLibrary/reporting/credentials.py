@@ -6,80 +6,58 @@ import json
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-Found = Iterator[tuple[str, str]]
-"""Each credential, after the word that is written in front of it."""
+from .secret_names import is_secret_name
 
-# The patterns are left to `re` to compile and cache, so that importing this module costs nothing.
-_SECRET_WORDS = (
-    r"(?:token|secrets?|pass ?(?:word|wd|phrase|code)s?|\b(?:authorization|cookies?|credentials?|jwt|bearer)|\bauth$"
-    r"|(?:api|access|private|secret|signing|encryption|license|subscription|session|master|auth|app) ?keys?"
-    r"|code verifier|client assertion)\b"
-)
-_SECRET_SUFFIX = r"_(?:KEY|PASS|PWD|PAT)$|(?:^|_)pwd$|^(?:db_?)?pass$"
-_HARMLESS_BEFORE = (
-    r"\b(?:page|next|continuation|cursor|pagination|progress|public|primary|foreign|sort|partition|cache|max|min)\b"
-    r"|^(?:no|use|with|requires?|enable|disable|skip|has|is|allow)\b"
-)
-_HARMLESS_AFTER = (
-    r"\b(?:type|kind|format|mode|method|scheme|endpoint|url|uri|server|issuer|audience|scope|domain|file|path|dir|id"
-    r"|name|label|hint|header|field|env|var|count|limit|length|size|usage|budget|ttl|lifetime|timeout|age|expire|expiry"
-    r"|expiration|at|in|status|error|message|description|policy|supported|required|enabled)s?\b"
-)
+Pair = tuple[str, str]
+"""A credential, after the word that is written in front of it."""
+
+# Patterns are left to `re` to compile and cache, so that importing this module costs nothing.
 _NO_VALUE = {"", "true", "false", "none", "null"}
 _SCHEME = r"(?is)(bearer|basic|token|dpop|digest|negotiate|apikey) +(.+)"
 _URL_PARAMETERS = {"key", "code", "sig", "signature", "x-amz-signature", "x-goog-signature"}
 
-_STEMS = ("token", "secret", "pass", "pwd", "_pat", "key", "auth", "cookie", "credential", "jwt", "verifier")
+# Every secret-looking name holds one of these. The conditions pass over frequent names that are harmless.
+_STEMS = {
+    **dict.fromkeys([b"token", b"secret", b"pass", b"pwd", b"_pat", b"cookie", b"credential", b"jwt"], b""),
+    b"auth": rb"(?!ors?\b)",
+    b"key": rb'(?<!"key)',
+    b"code": rb"(?:_verifier|(?<=[?&#]code))",
+    b"sig": rb"(?:nature)?(?==)",
+}
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
-_QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}(?P<quote>\\{0,7}["'])(?P<quoted>(?:\\.|[^\\\n]){0,16384}?)(?P=quote)"""
-_BARE = r"""["']:\ ?(?P<number>\d+)|=(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>=][^\s&"'\\<>]{0,16384})"""
+_LONGEST_VALUE = 20_000
+_QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}(?P<quote>\\{0,7}["'])(?P<quoted>(?:\\.|[^\\\n])*?)(?P=quote)"""
+_BARE = r"""["']:\ ?(?P<number>\d+)|=(?!=)(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>]+)"""
 _LINE = r"(?:=|:\ ?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?\S+)\r?$"
-_URL = r"""://(?:([^\s/?#:@"'<>\\]*)(?::([^\s/?#"'<>\\]*))?@)?([^\s"'<>\\]*)"""
+_USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
+_BEARER = r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)"""
+
+_harmless: set[Any] = set()
 
 
-def is_secret_name(name: str) -> bool:
-    return len(name) <= 100 and _is_secret_name(name)
-
-
-@lru_cache(maxsize=4096)
-def _is_secret_name(name: str) -> bool:
-    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
-    if found := re.search(_SECRET_WORDS, words):
-        before, after = words[: found.start()], words[found.end() :]
-    elif re.search(_SECRET_SUFFIX, name):
-        before, after = words, ""
-    else:
-        return False
-    return not re.search(_HARMLESS_BEFORE, before) and not re.search(_HARMLESS_AFTER, after)
-
-
-def in_data(data: Any) -> Found:
-    """In JSON-like data, and in the text inside it."""
+def in_data(data: Any) -> Iterator[Pair]:
+    """In JSON-like data, and in the text inside it. This sees every message, so it is written for speed."""
     texts = []
     pending = [data]
     while pending:
         item = pending.pop()
         if isinstance(item, str):
-            if ":" in item or "=" in item or "earer " in item:
+            if ":" in item or ("=" in item and item.index("=") < len(item) - 2) or (" " in item and "earer " in item):
                 texts.append(item)
-        elif isinstance(item, list | tuple):
+        elif isinstance(item, list):
             pending += item
-        elif isinstance(item, dict | Mapping):
-            for name, value in item.items():
-                label = item.get("name") if name == "value" else name  # {"name": "API_KEY", "value": ...}
-                if isinstance(label, str) and is_secret_name(label):
-                    yield from _under(name, value)
-                if not isinstance(value, int | float):
-                    pending.append(value)
+        elif isinstance(item, dict) or (not isinstance(item, int) and isinstance(item, Mapping)):
+            if not _harmless.issuperset(item):
+                yield from _in_mapping(item)
+            pending += item.values()
     if texts:
         yield from in_text("\n".join(texts))
 
 
-def in_command(words: Iterable[str]) -> Found:
+def in_command(words: Iterable[str]) -> Iterator[Pair]:
     """In `--token x`, `--token=x`, `API_KEY=x`, `env=API_KEY=x`, `Authorization: Bearer x`, JSON and URLs."""
     option = ""
     for word in words:
@@ -98,23 +76,25 @@ def in_command(words: Iterable[str]) -> Found:
             yield from in_command(part.strip("\"'") for part in word.split())
 
 
-def in_text(text: str) -> Found:
+def in_text(text: str) -> Iterator[Pair]:
     """In JSON, printed dictionaries, `NAME=value`, header lines and URLs, wherever they stand in `text`."""
     # One byte a character, so that positions carry over. Searching for each stem is far quicker than one pattern.
     lowered = text.encode("ascii", "replace").lower()
-    for stem, pattern in _stem_patterns():
-        if stem in lowered:
-            for found in pattern.finditer(lowered):
-                yield from _assigned(text, found.start(), found.end())
+    for stem in [stem for stem in _STEMS if stem in lowered]:
+        names = re.compile(stem + _STEMS[stem] + rb"""[\w-]{0,60}+(?=\\{0,7}["']? ?[:=])""")
+        position = 0
+        while name := names.search(lowered, position):
+            pairs, position = _assigned(text, *name.span())
+            yield from pairs
     if b"bearer " in lowered:
-        for token in re.findall(r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)""", text):
+        for token in re.findall(_BEARER, text):
             yield "Bearer", token.rstrip(".")
-    if b"://" in lowered:
-        for user, password, rest in re.findall(_URL, text):
-            yield from _in_url(user, password, rest)
+    if "@" in text:
+        for user, password in re.findall(_USERINFO, text):
+            yield from _in_userinfo(user, password)
 
 
-def after_scheme(value: str) -> Found:
+def after_scheme(value: str) -> Iterator[Pair]:
     """The credential in a header value such as `Bearer x`, and the password inside `Basic x`."""
     if found := re.fullmatch(_SCHEME, value):
         yield found[1], found[2]
@@ -124,51 +104,51 @@ def after_scheme(value: str) -> Found:
                 yield user, password
 
 
-@lru_cache(maxsize=1)
-def _stem_patterns() -> list[tuple[bytes, re.Pattern[bytes]]]:
-    rest_of_name = rb"""[\w-]{0,60}+(?=\\{0,7}["']? ?[:=])"""
-    return [(stem.encode(), re.compile(stem.encode() + rest_of_name)) for stem in _STEMS]
+def _in_mapping(item: Mapping[Any, Any]) -> Iterator[Pair]:
+    for name, value in item.items():
+        label = item.get("name") if name == "value" else name  # {"name": "API_KEY", "value": ...}
+        if isinstance(label, str) and is_secret_name(label):
+            yield from _under(name, value)
+        elif name != "value" and len(_harmless) < 10_000 and len(str(name)) < 100:
+            _harmless.add(name)
 
 
-def _assigned(text: str, stem: int, end: int) -> Found:
+def _assigned(text: str, stem: int, end: int) -> tuple[list[Pair], int]:
+    """The credentials that follow the name which ends at `end`, and where to search on."""
     window = text[max(0, stem - 60) : stem]
     before = window.rstrip(_NAME_CHARACTERS)
     name = text[stem - len(window) + len(before) : end]
-    if not is_secret_name(name):
-        return
+    in_url = before.endswith(("?", "&", "#")) and text[end] == "="
+    if not is_secret_name(name) and not (in_url and name.lower() in _URL_PARAMETERS):
+        return [], end
     # After a colon, prose ("Invalid token: expired") looks like a header, so only a whole line counts.
     starts_line = not before.rpartition("\n")[2].strip(" \t<>")
     whole_line = starts_line and (text[end] == ":" or name.isupper())
     pattern = f"(?m){_QUOTED}|{_LINE}|{_BARE}" if whole_line else f"{_QUOTED}|{_BARE}"
-    if not (found := re.compile(pattern).match(text, end, end + 20_000)):
-        return
-    value = found[str(found.lastgroup)]
+    if not (found := re.compile(pattern).match(text, end, end + _LONGEST_VALUE)):
+        return [], end
+    values = [value := found[str(found.lastgroup)]]
     if found["quote"]:
         with contextlib.suppress(ValueError):
             for _ in range(len(found["quote"]).bit_length()):  # one round for each level of JSON inside JSON
-                value = json.loads(f'"{value}"')
+                values = [json.loads(f'"{values[0]}"')]
     elif found["bare"]:
-        value = value.rstrip(",;.)")
-        if re.match(rf"[\w.]+[(\[]|(\w+\.)*{name}$", value):  # source code, as in a traceback
-            return
-        yield from _under(name, unquote_plus(value))
-    yield from _under(name, value)
+        value = value.partition("#")[0] if in_url else value.rstrip(",;.)")
+        is_source_code = not in_url and (re.match(r"[\w.]+[(\[]", value) or value.rpartition(".")[2] == name)
+        values = [] if is_source_code else [value, unquote_plus(value)]
+    return list(_under(name, values)), found.end()
 
 
-def _in_url(user: str, password: str, rest: str) -> Found:
+def _in_userinfo(user: str, password: str) -> Iterator[Pair]:
     if password:
         yield from [(user, password), (user, unquote(password))]
         if "{" not in password:  # a variable
             yield "Basic", base64.b64encode(unquote(f"{user}:{password}").encode(errors="replace")).decode()
     elif len(user) >= 16:  # a token in the user's place
         yield "//", user
-    if "=" in rest:
-        for name, value in re.findall(r"[?&#]([\w-]+)=([^&#]+)", rest):
-            if name.lower() in _URL_PARAMETERS or is_secret_name(name):
-                yield from [(name, value), (name, unquote_plus(value))]
 
 
-def _under(name: str, value: Any) -> Found:
+def _under(name: str, value: Any) -> Iterator[Pair]:
     """The credentials in what stands under a secret-looking name."""
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, Mapping):
@@ -177,7 +157,7 @@ def _under(name: str, value: Any) -> Found:
         elif not isinstance(item, str | int) or (text := str(item).strip()).lower() in _NO_VALUE:
             continue
         elif "cookie" in name.lower() and "=" in text:
-            cookies = re.findall(r'([^\s;=]+)="?([^;"]+)', text)
+            cookies = re.findall(r'(?:^|;) *+([^\s;=]+)="?([^;"]+)', text)
             yield from cookies[:1] if name.lower().startswith("set") else cookies
         else:
             yield from list(after_scheme(text)) or [(name, text)]

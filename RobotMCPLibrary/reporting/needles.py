@@ -64,23 +64,23 @@ class Needles:
 
 
 class _Beginnings:
+    """Needles by their first characters. Each group is sorted only when it is searched."""
+
     def __init__(self) -> None:
-        self._heads: set[str] = set()
-        self._sorted: list[str] = []
-        self._new: list[str] = []
+        self._sorted: dict[str, list[str]] = {}
+        self._new: dict[str, list[str]] = {}
 
     def add(self, needle: str) -> None:
-        self._heads.add(needle[:HEAD])
-        self._new.append(needle)
+        self._new.setdefault(needle[:HEAD], []).append(needle)
 
     def longest_at_end_of(self, text: str) -> int:
         """The length of the longest end of `text` that some needle begins with, or 0."""
-        while self._new:
-            bisect.insort(self._sorted, self._new.pop())
         for start in range(len(text) - HEAD + 1):
-            if text[start : start + HEAD] in self._heads:
-                tail = text[start:]
-                index = bisect.bisect_left(self._sorted, tail)
-                if index < len(self._sorted) and self._sorted[index].startswith(tail):
+            if (head := text[start : start + HEAD]) in self._new:
+                group, new, tail = self._sorted.setdefault(head, []), self._new[head], text[start:]
+                while new:
+                    bisect.insort(group, new.pop())
+                index = bisect.bisect_left(group, tail)
+                if index < len(group) and group[index].startswith(tail):
                     return len(tail)
         return 0

@@ -12,8 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from robot.utils import cut_long_message, format_assign_message
 
-from RobotMCPLibrary.reporting import credentials, markup, secrets
+from RobotMCPLibrary.reporting import markup, secrets
 from RobotMCPLibrary.reporting.needles import Needles
+from RobotMCPLibrary.reporting.secret_names import is_secret_name
 
 VALUE = "Zq8vLm3xTk9w"
 AWKWARD = "p@ss \"w0rd\" 'é'/<&>\\+=%41"
@@ -30,7 +31,8 @@ authorization_code --auth-token PGPASSWORD Ocp-Apim-Subscription-Key
 
 @pytest.mark.parametrize("name", SECRET_NAMES.split())
 def test_secret_names(name):
-    assert credentials.is_secret_name(name)
+    secrets.learn({"text": json.dumps({name: VALUE})})
+    assert secrets.mask(VALUE) == "<secret>"
 
 
 HARMLESS_NAMES = """
@@ -43,7 +45,7 @@ secretary tokenizer passenger keyword credential_id code
 
 @pytest.mark.parametrize("name", HARMLESS_NAMES.split())
 def test_harmless_names(name):
-    assert not credentials.is_secret_name(name)
+    assert not is_secret_name(name)
 
 
 @pytest.mark.parametrize(
