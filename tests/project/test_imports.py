@@ -85,8 +85,8 @@ def test_what_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = project["optional-dependencies"]
     requirements = [*project["dependencies"], *extras["browser"]]
-    # mcp pins its types exactly; fastmcp is imported only for a user's server that is written with it.
-    declared = {re.match(r"[\w-]+", line)[0] for line in requirements} | {"mcp-types", "fastmcp-slim"}
+    # mcp and pydantic pin their parts; fastmcp is imported only for a user's server that is written with it.
+    declared = {re.match(r"[\w-]+", line)[0] for line in requirements} | {"mcp-types", "pydantic-core", "fastmcp-slim"}
     providers = packages_distributions()
     tops = {name.partition(".")[0] for _, name in IMPORTS} - sys.stdlib_module_names - {PACKAGE}
     assert {top for top in tops if not declared & {d.lower().replace("_", "-") for d in providers[top]}} == set()
