@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import Any, Literal, NamedTuple, get_args
 
+from ..client import jsontext
 from ..reporting.secrets import mask, quote
 from . import schema_parts as parts
 from .schema_parts import Schema, as_dict, canonical
@@ -154,7 +155,7 @@ class _Comparison:
         for side, root in zip((old, new), self._roots, strict=True):
             inner = parts.children(side, name)
             if name == "$ref":
-                inner[name,] = parts.target(side[name], root)
+                inner[name,] = jsontext.pointed_at(side[name], root)
             if not inner or not all(isinstance(child, dict | bool) for child in inner.values()):
                 return None
             sides.append(inner)

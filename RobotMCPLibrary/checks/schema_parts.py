@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote
+
+from ..client import jsontext
 
 Schema = dict[str, Any]
 
@@ -15,7 +16,6 @@ HOLDERS_OF_SCHEMAS = {
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
 }
-_PYTHON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 
 
 def as_dict(value: Any) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def canonical(value: Any) -> str:
 
 
 def type_of(value: Any) -> str:
-    return "integer" if isinstance(value, float) and value.is_integer() else _PYTHON_TYPES.get(type(value), "null")
+    return "integer" if isinstance(value, float) and value.is_integer() else jsontext.type_of(value)
 
 
 def within(kind: str, other: str) -> bool:
@@ -64,16 +64,6 @@ def walk(schema: Any, place: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
                 yield from walk(child, place + steps)
 
 
-def target(reference: Any, root: Any) -> Any:
-    """What a `$ref` such as `#/$defs/Item` points at, or None. Nothing is fetched."""
-    if not isinstance(reference, str) or reference.partition("/")[0] != "#":
-        return None
-    for step in unquote(reference).split("/")[1:]:
-        members = {str(index): item for index, item in enumerate(root)} if isinstance(root, list) else as_dict(root)
-        root = members.get(step.replace("~1", "/").replace("~0", "~"))
-    return root
-
-
 def resolved(written: Any, root: Any) -> Schema:
     """A schema with its `$ref`, or its `allOf` of one, merged in where that keeps its meaning."""
     schema = {"enum": []} if written is False else as_dict(written)
@@ -81,7 +71,7 @@ def resolved(written: Any, root: Any) -> Schema:
     while True:
         if "$ref" in schema and schema["$ref"] not in followed:
             followed.append(schema["$ref"])
-            keyword, inner = "$ref", target(schema["$ref"], root)
+            keyword, inner = "$ref", jsontext.pointed_at(schema["$ref"], root)
         elif len(as_list(schema.get("allOf"))) == 1:
             keyword, inner = "allOf", schema["allOf"][0]
         else:

@@ -1,5 +1,91 @@
+"""`rfmcp init`: writes a starter project for a server into the current folder."""
+
 import argparse
+import contextlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import Failure, UsageError
+from . import server
+
+if TYPE_CHECKING:
+    from ..checks.check import Verdict
+    from ..checks.contract_file import Contract
+    from ..client.connection import Connection
 
 
 def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    pass
+    parser = commands.add_parser(
+        "init",
+        usage=server.USAGE,
+        help="write a starter project for a server",
+        description="Writes a suite, a keyword for each tool, and a contract into the current folder. "
+        "It calls none of the server's tools, overwrites nothing, and stores no secret.",
+    )
+    server.add_options(parser)
+    parser.add_argument("--name", help="what to name the files after (default: the server's name)")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from robot.libraries.BuiltIn import BuiltIn
+
+    from ..checks import contract_file, starter
+    from ..library import RobotMCPLibrary
+    from ..lifetime import loop
+    from ..reporting.secrets import mask
+    from .init_connecting import Writer
+
+    target = server.target_of(options)
+    connection, seconds = server.connection_to(target, options)
+    contract, verdicts = loop.run(_study(connection, seconds))
+    name = starter.title(mask(options.name or str(connection.server_info.get("name", "")))[:40]) or "Server"
+    stem = name.lower().replace(" ", "_")
+    failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
+    writer = Writer(target, options)
+    taken = [*RobotMCPLibrary().keywords, *dir(BuiltIn)]
+    files = {
+        f"{stem}.robot": starter.suite(name, stem, failing),
+        f"{stem}.resource": starter.resource(name, writer.connecting(), contract["tools"], taken),
+        f"{stem}.contract.json": contract_file.render(contract),
+    }
+    _create(files)
+    print(f"Wrote {', '.join(files)}.")
+    if failing:
+        print(f"The suite skips the checks that the server fails: {', '.join(failing)}. See: rfmcp check")
+    for variable, what in writer.needed.items():
+        print(f"Set the environment variable {variable} to {what}. It is not stored.")
+    print(f"Run it: robot -d results {stem}.robot")
+    return 0
+
+
+async def _study(connection: "Connection", seconds: float) -> tuple["Contract", dict[str, "Verdict"]]:
+    """Does what the suite will do."""
+    from ..checks import catalog, contracts
+    from ..checks.probe import Probe
+
+    try:
+        await connection.open(seconds)
+        found = await contracts.take(connection, seconds), await catalog.run(catalog.CHECKS, Probe(connection, seconds))
+    except BaseException:
+        with contextlib.suppress(Failure):
+            await connection.close()
+        raise
+    await connection.close()
+    return found
+
+
+def _create(files: dict[str, str]) -> None:
+    """All of them, or none."""
+    if existing := [name for name in files if os.path.lexists(name)]:
+        raise UsageError(f"Nothing was written, as this folder has {', '.join(existing)}. Choose another --name.")
+    with contextlib.ExitStack() as undo:
+        for name, text in files.items():
+            try:
+                with Path(name).open("xb") as file:
+                    undo.callback(Path(name).unlink)
+                    file.write(text.encode())
+            except OSError as error:
+                raise UsageError(f"Nothing was written, as '{name}' can't be: {error.strerror}.") from None
+        undo.pop_all()

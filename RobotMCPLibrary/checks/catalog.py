@@ -1,0 +1,61 @@
+"""All checks, in the order in which they run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from types import ModuleType
+from typing import Any
+
+from ..errors import UsageError
+from ..reporting.secrets import quote
+from . import authorization, features, http, messages, protocol, tool_definitions
+from .check import Check, Verdict
+from .probe import Probe
+
+
+def _defined_in(*modules: ModuleType) -> list[Check]:
+    return [value for module in modules for value in vars(module).values() if isinstance(value, Check)]
+
+
+# Each of these spoils or ends the first connection.
+_DISRUPTIVE = [protocol.malformed_json, messages.exits, protocol.negotiation, protocol.newest_revision]
+CHECKS = [
+    *(
+        check
+        for check in _defined_in(protocol, features, tool_definitions, http, authorization)
+        if check not in _DISRUPTIVE
+    ),
+    *_DISRUPTIVE,
+    *(check for check in _defined_in(messages) if check not in _DISRUPTIVE),
+]
+
+
+def select(only: Sequence[str], skip: Sequence[str]) -> list[Check]:
+    """By ids, groups such as `tools`, or globs. That the server answers at all is always checked."""
+    chosen = (_matching(only) if only else {check.id for check in CHECKS}) - _matching(skip)
+    if not chosen:
+        raise UsageError("No check is left to run.")
+    return [check for check in CHECKS if check.id in chosen or check is protocol.opens]
+
+
+def _matching(patterns: Sequence[str]) -> set[str]:
+    ids, found = [check.id for check in CHECKS], set()
+    for pattern in (part.strip().lower() for text in patterns for part in text.split(",") if part.strip()):
+        if not (matches := {id for id in ids if fnmatchcase(id, pattern) or id.startswith(f"{pattern}.")}):
+            from ..client.tools import nearest
+
+            raise UsageError(f"No check matches '{quote(pattern)}'. {nearest(pattern, ids)}")
+        found |= matches
+    return found
+
+
+async def run(checks: Sequence[Check], probe: Probe) -> dict[str, Verdict]:
+    try:
+        return {check.id: await check.run(probe) for check in checks}
+    finally:
+        await probe.close()
+
+
+def tally(counts: Counter[Any]) -> str:
+    words = {"PASS": "passed", "FAIL": "failed", "WARN": "warned", "SKIP": "skipped"}
+    return f"{counts.total()} checks: " + ", ".join(f"{counts[status]} {word}" for status, word in words.items())

@@ -1,0 +1,121 @@
+"""The Robot suite that `rfmcp check` runs: one test for each check."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from robot.api import ExecutionResult, ResultWriter, SkipExecution, TestSuite, logger
+from robot.errors import DataError
+from robot.libraries.BuiltIn import BuiltIn
+from robot.result import Result
+
+from ..checks import catalog
+from ..checks.check import Check, Verdict, span
+from ..checks.probe import Probe
+from ..errors import Failure, UsageError
+from ..lifetime import loop, scopes
+from ..reporting import log
+from ..reporting.secrets import mask, quote
+from ..revisions import HANDSHAKE_REVISIONS
+
+
+class Run:
+    def __init__(self, checks: Sequence[Check], probe: Probe, fail_on_warning: bool) -> None:
+        self.checks = {check.id: check for check in checks}
+        self.probe = probe
+        self.fail_on_warning = fail_on_warning
+        self.verdicts: dict[str, Verdict] = {}
+        self.misuse: UsageError | None = None
+
+
+class Checks:
+    """The suite's keywords."""
+
+    ROBOT_LIBRARY_SCOPE = "SUITE"
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def meet_the_server(self) -> None:
+        """Connects, and finds out which revision the server speaks."""
+        probe = self._run.probe
+        scopes.current().defer("the connection of the checks", lambda: loop.run(probe.close()))
+        try:
+            loop.run(probe.start())
+        except UsageError as error:
+            self._run.misuse = error
+            raise
+        finally:
+            log.flush()
+        BuiltIn().set_suite_metadata("Server", probe.label)
+        BuiltIn().set_suite_metadata("Protocol", _protocol(probe))
+
+    def run_check(self, id: str) -> None:
+        """A broken MUST fails. A SHOULD or a matter of portability warns."""
+        check, probe = self._run.checks[id], self._run.probe
+        BuiltIn().set_tags(check.level_in(probe.revision))
+        if probe.revision in check.revisions:
+            BuiltIn().set_test_documentation(f"\n\nSpecification: {check.link(probe.revision)}", append=True)
+        try:
+            verdict = loop.run(check.run(probe))
+        finally:
+            log.flush()
+        if verdict.status == "WARN" and self._run.fail_on_warning:
+            verdict = Verdict("FAIL", verdict.message)
+        self._run.verdicts[id] = verdict
+        if verdict.status == "FAIL":
+            raise Failure(verdict.message)
+        if verdict.status == "SKIP":
+            raise SkipExecution(verdict.message)
+        if verdict.status == "WARN":
+            logger.warn(verdict.message)
+            BuiltIn().set_tags("warning")
+            BuiltIn().set_test_message(f"Warning: {verdict.message}")
+
+
+def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_warning: bool) -> int:
+    run = Run(checks, probe, fail_on_warning)
+    suite = TestSuite("MCP Checks")
+    suite.resource.imports.library("RobotMCPLibrary")
+    suite.resource.imports.library(f"{__name__}.Checks", args=[run])  # type: ignore[list-item]
+    suite.setup.config(name="Meet The Server")
+    for check in checks:
+        doc = f"{check.rule}. For MCP {span(check.revisions)}.\n\nIf not: {check.fix}"
+        test = suite.tests.create(check.id, doc=doc, tags=[check.id.partition(".")[0]])
+        test.body.create_keyword("Run Check", args=[check.id])
+    output = Path(folder).absolute()
+    try:
+        suite.run(outputdir=output, console="none", stderr=io.StringIO())
+        result = ExecutionResult(output / "output.xml")
+        ResultWriter(result).write_results(outputdir=output, xunit="xunit.xml", stdout=io.StringIO())
+    except DataError as error:
+        raise UsageError(str(error)) from None
+    if run.misuse:
+        raise run.misuse
+    return _summarize(run, result, output)
+
+
+def _summarize(run: Run, result: Result, output: Path) -> int:
+    probe = run.probe
+    name = (
+        f" is {quote(probe.info['name'], 100)} {quote(probe.info.get('version', ''), 40)}".rstrip()
+        if "name" in probe.info
+        else ""
+    )
+    lines = [f"Server '{probe.label}'{name}: {_protocol(probe)}"]
+    for status in ("WARN", "FAIL"):
+        lines += [f"\n{status} {verdict.message}" for verdict in run.verdicts.values() if verdict.status == status]
+    unfinished = [test for test in result.suite.tests if test.name not in run.verdicts]
+    if unfinished:
+        lines.append(f"\n{len(unfinished)} checks did not finish. {unfinished[0].name}: {unfinished[0].message}")
+    if probe.is_stateless and probe.protocol == "auto":
+        lines.append(f"\nIf it also serves older clients, check that with --protocol {HANDSHAKE_REVISIONS[-1]}.")
+    counts = Counter(verdict.status for verdict in run.verdicts.values())
+    lines += ["", catalog.tally(counts), f"Report: {output / 'report.html'}"]
+    print(mask("\n".join(lines)))
+    return int(bool(result.return_code))
+
+
+def _protocol(probe: Probe) -> str:
+    return "no connection" if probe.failure else f"MCP {probe.revision} over {probe.transport.name}"

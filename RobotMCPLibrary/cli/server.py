@@ -1,0 +1,95 @@
+"""How `check` and `init` are told which server to use."""
+
+import argparse
+import os
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from ..errors import UsageError
+from ..revisions import REVISIONS
+
+if TYPE_CHECKING:
+    from ..client.connection import Connection
+    from ..client.targets import Target
+
+USAGE = """%(prog)s [options] URL
+       %(prog)s [options] -- COMMAND [ARGS...]
+       %(prog)s [options] --config FILE NAME"""
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", nargs="*", help=argparse.SUPPRESS)
+    add = parser.add_argument_group("the server").add_argument
+    add("--config", nargs=2, metavar=("FILE", "NAME"), help="a server in an MCP host's config file")
+    add("--env", action="append", default=[], metavar="NAME[=VALUE]", help="for a command; NAME alone passes ours on")
+    add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="for a URL")
+    add("--token-env", metavar="NAME", help="the environment variable that holds a bearer token")
+    add("--protocol", choices=["auto", *REVISIONS], help="the revision of MCP (default: the server's newest)")
+    add("--timeout", metavar="TIME", help="for each request (default: 30s)")
+
+
+def target_of(options: argparse.Namespace) -> "Target":
+    from ..client.host_config import read_server
+    from ..client.targets import Target
+    from ..reporting import secrets
+
+    if bool(options.config) == bool(options.target):
+        raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")
+    if options.config and (options.env or options.header):
+        raise UsageError("With --config, put env and headers in the file.")
+    if options.config:
+        target = Target(**asdict(read_server(*options.config)))
+    else:
+        target = Target(options.target[0], options.target[1:], dict(map(_variable, options.env)))
+        target.headers = dict(map(_header, options.header))
+    if options.token_env:
+        if any(name.lower() == "authorization" for name in target.headers):
+            raise UsageError("Give --token-env or an Authorization header, not both.")
+        if not (token := _from_environment(options.token_env, "--token-env").strip().removeprefix("Bearer ")):
+            raise UsageError("The environment variable that --token-env names is empty.")
+        secrets.add(token)
+        target.headers = {**target.headers, "Authorization": f"Bearer {token}"}
+    return target
+
+
+def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Connection", float]:
+    """Not yet open, and the time for each request."""
+    from robot.api import FatalError
+
+    from ..lifetime import loop
+    from ..settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
+
+    settings = Settings()
+    try:
+        settings.check()
+        seconds = parse_timeout(options.timeout) if options.timeout else settings[TIMEOUT]
+    except FatalError as error:
+        raise UsageError(str(error)) from None
+    except ValueError as error:
+        raise UsageError(f"--timeout is '{options.timeout}': {error}.") from None
+    chosen: dict[str, Any] = {
+        "protocol": options.protocol or settings[PROTOCOL],
+        "strict": settings[STRICT],
+        "max_bytes": settings[MAX_MESSAGE_MIB],
+    }
+    return loop.run(target.connection(options.config and options.config[1], **chosen)), seconds
+
+
+def _variable(given: str) -> tuple[str, str]:
+    name, has_value, value = given.partition("=")
+    return name, value if has_value else _from_environment(name, "--env")
+
+
+def _header(given: str) -> tuple[str, str]:
+    name, has_value, value = given.partition(":")
+    if not has_value:
+        raise UsageError("--header takes 'NAME: VALUE'.")
+    return name.strip(), value.strip()
+
+
+def _from_environment(name: str, option: str) -> str:
+    if name not in os.environ:
+        # It may be the secret itself, given by mistake.
+        shown = f" {name}" if name.isidentifier() and name.isupper() else ""
+        raise UsageError(f"{option} takes the name of an environment variable, and the variable{shown} is not set.")
+    return os.environ[name]

@@ -1,0 +1,262 @@
+"""A correct MCP server with no SDK under it, which can be given one flaw at a time.
+
+`python flawed_server.py REVISION [FLAW]` serves stdio; `serving(REVISION, FLAW)` serves HTTP and OAuth discovery.
+A FLAW that starts with `[` is the list of tools, as JSON.
+"""
+
+import contextlib
+import itertools
+import json
+import sys
+import threading
+import time
+import uuid
+
+STATELESS = "2026-07-28"
+META = "io.modelcontextprotocol/"
+TOKEN = "the-right-token-1"
+INFO = {"name": "flawed", "version": "1"}
+TOOLS = [
+    {"name": name, "description": "Does it.", "inputSchema": {"type": "object", "properties": {"a": {}}}}
+    for name in ("first", "second", "third")
+]
+
+
+class Refused(Exception):
+    def __init__(self, code, status=200, data=None):
+        self.error, self.status = {"code": code, "message": "No", **({"data": data} if data else {})}, status
+
+
+class Server:
+    def __init__(self, revision, flaw=""):
+        self.revision, self.flaw = revision, flaw
+        self.stateless = revision == STATELESS
+        self.methods = []
+        self.tools = json.loads(flaw) if flaw.startswith("[") else list(TOOLS)
+        if flaw in ("many tools", "long tools"):
+            count, words = (129, 1) if flaw == "many tools" else (3, 9000)
+            self.tools = [TOOLS[0] | {"name": f"t{n}", "description": "Text " * words} for n in range(count)]
+
+    def unless(self, flaw, sound, flawed):
+        return flawed if self.flaw == flaw else sound
+
+    def answer(self, request):
+        """The HTTP status and the message, if one is due."""
+        self.methods.append(request.get("method"))
+        if "method" not in request or ("id" not in request and self.flaw != "answers notifications"):
+            return 202, None
+        key = request.get("id")
+        reply = {"jsonrpc": "2.0", "id": self.unless("loses id 0", key, key or None)}
+        if self.flaw == "no jsonrpc" and request["method"] == "prompts/list":
+            del reply["jsonrpc"]
+        try:
+            if reply["id"] is None:
+                raise Refused(-32600)
+            result = self.result(request["method"], request.get("params", {}))
+        except Refused as refused:
+            return refused.status if self.stateless else 200, reply | {"error": refused.error}
+        if self.stateless:
+            result |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+            result["_meta"] = self.unless("nameless", {META + "serverInfo": INFO}, {})
+            result.pop(self.flaw.removeprefix("without "), None)
+        return 200, reply | {"result": result}
+
+    def result(self, method, params):
+        if self.stateless:
+            meta = params.get("_meta", {})
+            if META + "clientCapabilities" not in meta and self.flaw != "needs no meta":
+                raise Refused(-32602, 400)
+            if meta[META + "protocolVersion"] != STATELESS and self.flaw != "takes any revision":
+                raise Refused(-32022, 400, {"supported": self.unless("supports nothing", [STATELESS], [])})
+        capabilities = {name: {} for name in ("tools", "resources", "prompts", "logging", "completions")}
+        capabilities.pop(self.flaw.removeprefix("undeclared "), None)
+        if self.flaw == f"lacks {method}":
+            method = "unknown"
+        match method, self.stateless:
+            case "server/discover", True:
+                return {"supportedVersions": [STATELESS], "capabilities": capabilities}
+            case "server/discover", False if self.flaw == "exits on discovery":
+                sys.exit("unknown request")
+            case "initialize", False:
+                revision = self.unless("takes any revision", self.revision, params["protocolVersion"])
+                if self.flaw == "counters with its oldest" and params["protocolVersion"] != revision:
+                    revision = "2024-11-05"
+                info = self.unless("no version", INFO, {"name": "flawed"})
+                return {"protocolVersion": revision, "capabilities": capabilities, "serverInfo": info}
+            case "ping", False:
+                return self.unless("says pong", {}, {"pong": True})
+            case "tools/list", _:
+                return self.page(params.get("cursor"))
+            case "resources/list", _:
+                return {"resources": [{"uri": self.unless("bad uri", "notes://a%20b", "notes://a b"), "name": "a"}]}
+            case "resources/templates/list", _:
+                return {"resourceTemplates": []}
+            case "resources/read", _:
+                raise Refused(self.unless("wrong not found", -32602 if self.stateless else -32002, -32603))
+            case "prompts/list", _:
+                return {"prompts": [{"name": "greet", "arguments": [{"name": "who", "required": True}]}]}
+            case "prompts/get", _ if self.flaw == f"gives prompt {'greet' if params['name'] == 'greet' else 'any'}":
+                return {"messages": []}
+            case "logging/setLevel", False if self.flaw == "takes any level":
+                return {}
+            case "completion/complete", _ if self.flaw == "reserved code":
+                raise Refused(-32050)
+            case ("prompts/get" | "completion/complete", _) | ("logging/setLevel", False):
+                raise Refused(-32602)
+        if self.flaw == "knows every method" and method != "server/discover":
+            return {}
+        raise Refused(self.unless("wrong code", -32601, -32602), self.unless("no 404", 404, 200))
+
+    def page(self, cursor):
+        if cursor is None and self.flaw == "shuffles":
+            self.tools[:2] = self.tools[1::-1]
+        if cursor is None or self.flaw == "endless" or (cursor != "rest" and self.flaw == "takes any cursor"):
+            return {"tools": self.tools[:2], "nextCursor": "rest"}
+        if cursor != "rest":
+            raise Refused(-32602)
+        used_up = self.flaw == "cursor works once" and self.methods.count("tools/list") > 2
+        return {"tools": [] if used_up else self.tools[2:]}
+
+
+def serve_stdio(server):
+    def say(message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+    if server.flaw == "banner":
+        print("Listening <b>now</b>", flush=True)
+    for line in sys.stdin:
+        try:
+            request = json.loads(line)
+        except ValueError:
+            if server.flaw == "dies on junk":
+                raise
+            say({"id": None, "error": {"code": -32700, "message": "Parse error"}})
+            continue
+        method = request.get("method", "")
+        if server.flaw == "ignores unknown" and method.endswith("/method"):
+            continue
+        if method == "prompts/list" and server.flaw == "asks for roots":
+            say({"id": "mine", "method": "roots/list"})
+        if method == "prompts/list" and server.flaw == "undeclared logging":
+            say({"method": "notifications/message", "params": {"level": "info", "data": "hello"}})
+        if method != "notifications/initialized" and (reply := server.answer(request)[1]):
+            print(json.dumps(reply), flush=True)
+    if server.flaw == "farewell":
+        print("Bye")
+    if server.flaw == "stays":
+        time.sleep(60)
+
+
+@contextlib.contextmanager
+def serving(revision, flaw="", *, protected=False):
+    """Yields the URL and the server."""
+    from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+    server, sessions, numbers = Server(revision, flaw), set(), itertools.count()
+    unless = server.unless
+
+    class Handler(BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+        def reply(self, status, body=None, **headers):
+            data = b"" if body is None else json.dumps(body).encode()
+            self.send_response(status)
+            for name, value in {"content_type": "application/json", "content_length": len(data), **headers}.items():
+                self.send_header(name.replace("_", "-"), value)
+            self.end_headers()
+            self.wfile.write(data)
+
+        def do_GET(self):
+            if self.path == "/mcp":
+                return self.reply(unless("GET is 404", 405, 404))
+            assert "authorization" not in self.headers
+            document = documents().get(self.path) if protected and flaw != "no oauth" else None
+            return self.reply(200 if document else 404, document)
+
+        def do_DELETE(self):
+            sessions.discard(self.headers["mcp-session-id"])
+            self.reply(200)
+
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["content-length"]))
+            try:
+                request = json.loads(body)
+            except ValueError:
+                return self.reply(unless("dies on junk", 400, 500))
+            if refusal := self.gate() or self.check_headers(request):
+                return self.reply(refusal[0], **refusal[1])
+            status, reply = server.answer(request)
+            if reply is None:
+                return self.reply(unless("notification is 200", 202, 200), unless("202 has a body", None, "Accepted"))
+            if request["method"] != "initialize":
+                return self.reply(status, reply)
+            session = unless("counted sessions", uuid.uuid4().hex, f"session-number-{next(numbers):06}")
+            sessions.add(session := unless("space in session", session, f"a {session}"))
+            return self.reply(status, reply, mcp_session_id=session)
+
+        def gate(self):
+            given = self.headers["authorization"]
+            if flaw == "busy" and server.methods:
+                return 429, {}
+            if self.headers["origin"] and flaw != "any origin":
+                return unless("origin is 400", 403, 400), {}
+            if not protected or given == f"Bearer {TOKEN}" or (flaw == "no token needed" and not given):
+                return None
+            if (given and flaw == "any token") or (self.headers["mcp-session-id"] and flaw == "trusts sessions"):
+                return None
+            challenge = f'Bearer resource_metadata="{origin}/.well-known/oauth-protected-resource/mcp"'
+            challenge = unless("no oauth", challenge + unless("no scope", ', scope="read"', ""), "Bearer")
+            status = 403 if flaw == "missing token is 403" and not given else 401
+            return status, unless("no challenge", {"www_authenticate": challenge}, {})
+
+        def check_headers(self, request):
+            params, version = request.get("params", {}), self.headers["mcp-protocol-version"]
+            if server.stateless:
+                wrong = (
+                    flaw != "any version header"
+                    and version != params.get("_meta", {}).get(META + "protocolVersion", version),
+                    flaw != "any method header" and self.headers["mcp-method"] != request["method"],
+                    flaw != "any name header" and self.headers["mcp-name"] != params.get("name", params.get("uri")),
+                )
+                error = {"jsonrpc": "2.0", "id": request.get("id"), "error": Refused(-32020).error}
+                return (400, {"body": error}) if any(wrong) else None
+            if request["method"] == "initialize":
+                return None
+            if version != revision and flaw != "any version header":
+                return 400, {}
+            if (session := self.headers["mcp-session-id"]) is None:
+                return unless("no session is 404", 400, 404), {}
+            return None if session in sessions else (unless("old session is 400", 404, 400), {})
+
+    def documents():
+        resource = {
+            "resource": unless("other resource", f"{origin}/mcp", f"{origin}/other"),
+            "authorization_servers": unless("no issuers", [f"{origin}/tenant"], []),
+            "scopes_supported": ["read"],
+        }
+        issuer = {
+            "issuer": unless("other issuer", f"{origin}/tenant", origin),
+            "authorization_endpoint": f"{origin}/authorize",
+            "token_endpoint": unless("plain http", f"{origin}/token", "http://login.invalid/token"),
+            "registration_endpoint": f"{origin}/register",
+            "code_challenge_methods_supported": unless("plain pkce", ["S256"], ["plain"]),
+            "authorization_response_iss_parameter_supported": True,
+        }
+        issuer.pop(flaw.removeprefix("without "), None)
+        return {
+            "/.well-known/oauth-protected-resource/mcp": unless("no resource metadata", resource, None),
+            "/tenant/.well-known/openid-configuration": unless("no server metadata", issuer, None),
+        }
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
+        origin = f"http://127.0.0.1:{listener.server_port}"
+        threading.Thread(target=listener.serve_forever, args=[0.01]).start()
+        try:
+            yield f"{origin}/mcp", server
+        finally:
+            listener.shutdown()
+
+
+if __name__ == "__main__":
+    serve_stdio(Server(*sys.argv[1:]))

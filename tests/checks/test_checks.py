@@ -1,0 +1,247 @@
+"""Each check passes a sound server, and is the only one to notice the flaw that it is for."""
+
+import json
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from checks import flawed_server
+
+from RobotMCPLibrary.checks import catalog
+from RobotMCPLibrary.checks.discovery import may_fetch
+from RobotMCPLibrary.checks.probe import Probe
+from RobotMCPLibrary.client.targets import Target
+from RobotMCPLibrary.errors import UsageError
+from RobotMCPLibrary.lifetime import loop
+from RobotMCPLibrary.reporting import transcript
+from RobotMCPLibrary.revisions import REVISIONS
+
+OLD, NEW = "2025-11-25", "2026-07-28"
+SCRIPT = str(Path(flawed_server.__file__))
+
+
+def judge(target, seconds=10):
+    try:
+        return loop.run(catalog.run(catalog.CHECKS, Probe(loop.run(target.connection("flawed")), seconds)))
+    finally:
+        transcript.take()
+
+
+@cache
+def verdicts(kind, revision, flaw=""):
+    if kind == "stdio":
+        waits = flaw in ("stays", "ignores unknown")
+        return judge(Target(sys.executable, ["-S", SCRIPT, revision, flaw]), 2 if waits else 10)
+    with flawed_server.serving(revision, flaw, protected=kind != "http") as (url, server):
+        found = judge(
+            Target(url, headers={"Authorization": f"Bearer {flawed_server.TOKEN}"} if kind == "oauth" else {})
+        )
+    assert "tools/call" not in server.methods
+    return found
+
+
+def complaints(found):
+    return {id: verdict.status for id, verdict in found.items() if verdict.status in ("FAIL", "WARN")}
+
+
+def tool(schema=None, **fields):
+    return json.dumps(
+        [{"name": "t", "description": "Does it.", "inputSchema": {"type": "object", **(schema or {})}} | fields]
+    )
+
+
+def argument(schema, name="a"):
+    return tool({"properties": {name: schema}})
+
+
+# The check, its verdict, the server, words of the message, and other checks that rightly complain too.
+FLAWS = [
+    ("protocol.opens", "FAIL", "stdio", OLD, "lacks initialize", "error -32601"),
+    ("protocol.survives-discovery", "WARN", "stdio", OLD, "exits on discovery", "exited with code 1"),
+    ("protocol.server-info", "WARN", "stdio", NEW, "nameless", "serverInfo is missing"),
+    ("protocol.ping", "FAIL", "stdio", OLD, "says pong", '{"pong": true}'),
+    ("protocol.ping", "FAIL", "http", OLD, "lacks ping", "error -32601"),
+    ("protocol.unknown-method", "FAIL", "stdio", OLD, "knows every method", "with the result {}"),
+    ("protocol.unknown-method", "FAIL", "stdio", NEW, "ignores unknown", "did not answer"),
+    ("protocol.unknown-method-code", "WARN", "stdio", OLD, "wrong code", "error -32602"),
+    ("protocol.request-ids", "FAIL", "stdio", OLD, "loses id 0", "with the id 0 with the id null"),
+    ("protocol.required-meta", "FAIL", "http", NEW, "needs no meta", "without clientCapabilities"),
+    ("protocol.unsupported-revision", "FAIL", "stdio", NEW, "takes any revision", "1999-01-01"),
+    ("protocol.unsupported-revision", "FAIL", "http", NEW, "supports nothing", "data.supported lacks"),
+    ("protocol.notifications", "FAIL", "stdio", OLD, "answers notifications", "answered an unknown notification"),
+    ("protocol.malformed-json", "WARN", "stdio", OLD, "dies on junk", "JSONDecodeError"),
+    ("protocol.malformed-json", "WARN", "http", NEW, "dies on junk", "HTTP 500"),
+    ("protocol.negotiation", "FAIL", "stdio", OLD, "takes any revision", "agreed to revision 1999"),
+    ("protocol.newest-revision", "WARN", "http", OLD, "counters with its oldest", "countered with 2024-11-05"),
+    ("capabilities.declared", "FAIL", "stdio", OLD, "lacks tools/list", "tools/list with error -32601"),
+    ("capabilities.undeclared", "FAIL", "http", NEW, "undeclared prompts", "declare the prompts"),
+    ("capabilities.completions", "WARN", "stdio", OLD, "lacks completion/complete", "-32601"),
+    ("pagination.ends", "FAIL", "stdio", OLD, "endless", "repeats the cursor 'rest'"),
+    ("pagination.stable", "WARN", "stdio", OLD, "cursor works once", '["third"], and then []'),
+    ("pagination.invalid-cursor", "WARN", "stdio", NEW, "takes any cursor", "with the result"),
+    ("resources.uris", "FAIL", "stdio", OLD, "bad uri", "'notes://a b'"),
+    ("resources.templates", "WARN", "stdio", OLD, "lacks resources/templates/list", "-32601"),
+    ("resources.not-found", "WARN", "stdio", OLD, "wrong not found", "(SHOULD)"),
+    ("resources.not-found", "FAIL", "stdio", NEW, "wrong not found", "(MUST)"),
+    ("prompts.unknown", "WARN", "stdio", OLD, "gives prompt any", "for an unknown prompt"),
+    ("prompts.missing-argument", "WARN", "stdio", OLD, "gives prompt greet", "'greet' without arguments"),
+    ("logging.invalid-level", "WARN", "stdio", OLD, "takes any level", "for an unknown level"),
+    ("tools.shape", "FAIL", "stdio", OLD, tool({"type": "string"}), "Tool 't': $.inputSchema.type"),
+    ("tools.shape", "FAIL", "stdio", OLD, "[null]", "Tool number 1", "tools.descriptions"),
+    ("tools.shape", "FAIL", "stdio", NEW, argument({"type": "number", "x-mcp-header": "A"}), "x-mcp-header"),
+    ("tools.valid-schemas", "FAIL", "stdio", OLD, argument({"type": "text"}), "$.properties.a.type"),
+    ("tools.valid-schemas", "FAIL", "stdio", OLD, argument({"items": [{}]}), "$.properties.a.items"),
+    ("tools.valid-schemas", "FAIL", "stdio", NEW, tool(outputSchema={"required": True}), "in outputSchema"),
+    ("tools.references", "WARN", "stdio", OLD, argument({"$ref": "#/$defs/Gone"}), "'#/$defs/Gone'"),
+    ("tools.names", "WARN", "stdio", OLD, tool(name="a b"), "Tool 'a b'"),
+    ("tools.portable-names", "WARN", "stdio", OLD, tool(name="a.b"), "has a dot"),
+    ("tools.portable-names", "WARN", "stdio", OLD, tool(name="a" * 65), "65 characters"),
+    ("tools.unique", "WARN", "stdio", OLD, json.dumps(json.loads(tool()) * 3), "listed 3 times"),
+    ("tools.order", "WARN", "stdio", NEW, "shuffles", '["second", "first", "third"]'),
+    ("tools.descriptions", "WARN", "stdio", OLD, tool(description=" "), "it has none"),
+    ("tools.invisible-text", "WARN", "stdio", OLD, argument({"description": "\U000e0041"}), "U+E0041"),
+    ("tools.top-level-choice", "WARN", "stdio", OLD, tool({"anyOf": [{}]}), "has anyOf"),
+    ("tools.array-items", "WARN", "stdio", OLD, argument({"anyOf": [{"type": "array"}]}), "properties.a.anyOf.0"),
+    ("tools.argument-names", "WARN", "stdio", OLD, argument({}, "ids[]"), "'ids[]'"),
+    ("tools.required-arguments", "WARN", "stdio", OLD, tool({"required": ["b"]}), "'b' is required"),
+    ("tools.count", "WARN", "stdio", OLD, "many tools", "lists 129"),
+    ("tools.size", "WARN", "stdio", OLD, "long tools", "The largest: 't0'"),
+    ("http.origin", "FAIL", "http", NEW, "any origin", "HTTP 200"),
+    ("http.origin", "FAIL", "http", OLD, "origin is 400", "HTTP 400"),
+    ("http.notification", "FAIL", "http", OLD, "notification is 200", "HTTP 200"),
+    ("http.notification", "FAIL", "http", OLD, "202 has a body", "Accepted"),
+    ("http.get", "FAIL", "http", OLD, "GET is 404", "HTTP 404"),
+    ("http.version-header", "FAIL", "http", OLD, "any version header", "HTTP 200"),
+    ("http.version-header", "FAIL", "http", NEW, "any version header", "HTTP 200"),
+    ("http.routing-headers", "FAIL", "http", NEW, "any method header", "without Mcp-Method"),
+    ("http.routing-headers", "FAIL", "http", NEW, "any name header", "wrong Mcp-Name"),
+    ("http.unknown-method", "FAIL", "http", NEW, "no 404", "HTTP 200 and error -32601"),
+    ("http.session-id", "FAIL", "http", OLD, "space in session", "U+0020"),
+    ("http.session-secrecy", "WARN", "http", OLD, "counted sessions", "differ in 1 of 21"),
+    ("http.session-required", "WARN", "http", OLD, "no session is 404", "HTTP 404"),
+    ("http.session-ended", "FAIL", "http", OLD, "old session is 400", "HTTP 400"),
+    ("auth.required", "WARN", "oauth", OLD, "no token needed", "without a token"),
+    ("auth.oauth", "WARN", "oauth", OLD, "no oauth", "oauth-protected-resource/mcp gave HTTP 404"),
+    ("auth.missing-token", "FAIL", "oauth", NEW, "missing token is 403", "HTTP 403"),
+    ("auth.bad-token", "FAIL", "oauth", NEW, "any token", "made-up token with HTTP 200"),
+    ("auth.bad-token", "FAIL", "no token", OLD, "any token", "made-up token with HTTP 200"),
+    ("auth.session-is-no-token", "FAIL", "oauth", OLD, "trusts sessions", "a session id and no token"),
+    ("auth.challenge", "FAIL", "no token", OLD, "no challenge", "no WWW-Authenticate", "auth.challenge-scope"),
+    ("auth.challenge-scope", "WARN", "oauth", OLD, "no scope", "Bearer resource_metadata"),
+    ("auth.resource-metadata", "FAIL", "oauth", OLD, "no resource metadata", "HTTP 404"),
+    ("auth.resource-metadata", "FAIL", "no token", NEW, "no issuers", "authorization_servers is []"),
+    ("auth.resource", "FAIL", "oauth", OLD, "other resource", "/other"),
+    ("auth.server-metadata", "FAIL", "oauth", OLD, "no server metadata", "openid-configuration gave HTTP 404"),
+    ("auth.server-metadata", "FAIL", "oauth", OLD, "without token_endpoint", "no valid token_endpoint"),
+    ("auth.issuer", "FAIL", "oauth", OLD, "other issuer", "has the issuer"),
+    ("auth.pkce", "FAIL", "no token", OLD, "plain pkce", '["plain"]'),
+    ("auth.https", "FAIL", "oauth", OLD, "plain http", "token_endpoint"),
+    ("auth.registration", "WARN", "oauth", OLD, "without registration_endpoint", "neither"),
+    ("auth.issuer-in-redirect", "WARN", "oauth", NEW, "without authorization_response_iss_parameter_supported", ""),
+    ("stdio.exits", "WARN", "stdio", NEW, "stays", "still runs"),
+    ("stdio.clean-stdout", "FAIL", "stdio", OLD, "banner", "Listening <b>now</b>"),
+    ("stdio.clean-stdout", "FAIL", "stdio", NEW, "farewell", "Bye"),
+    ("messages.json-rpc", "FAIL", "stdio", OLD, "no jsonrpc", 'without "jsonrpc"'),
+    ("messages.schema", "FAIL", "stdio", OLD, "no version", "$.serverInfo.version is missing"),
+    ("messages.schema", "FAIL", "stdio", NEW, "without resultType", "$.resultType is missing"),
+    ("messages.schema", "FAIL", "http", NEW, "without ttlMs", "$.ttlMs is missing"),
+    ("messages.error-codes", "FAIL", "stdio", NEW, "reserved code", "-32050"),
+    ("messages.requests", "FAIL", "stdio", OLD, "asks for roots", "roots/list"),
+    ("messages.logs", "FAIL", "stdio", OLD, "undeclared logging", "hello"),
+]
+SOUND = [
+    *(("stdio", revision) for revision in REVISIONS),
+    *((kind, revision) for kind in ("http", "oauth") for revision in REVISIONS[1:]),
+]
+
+
+@pytest.mark.parametrize("row", FLAWS, ids=lambda row: f"{row[0]}, {row[2]}, {row[4][:30]}")
+def test_a_flaw_is_found_by_its_check_alone(row):
+    id, status, kind, revision, flaw, words, *others = row
+    found = verdicts(kind, revision, flaw)
+    others += ["protocol.opens"] if kind == "no token" else []
+    assert complaints(found).keys() == {id, *others}, [found[other].message for other in complaints(found)]
+    assert found[id].status == status
+    assert words in found[id].message
+    assert "\n  Fix: " in found[id].message
+
+
+@pytest.mark.parametrize(("kind", "revision"), SOUND)
+def test_a_sound_server_gets_no_complaint(kind, revision):
+    found = verdicts(kind, revision)
+    assert [found[id].message for id in complaints(found)] == []
+
+
+def test_each_check_has_a_server_that_fails_it_and_one_that_passes_it():
+    ids = [check.id for check in catalog.CHECKS]
+    assert len(set(ids)) == len(ids) >= 40
+    assert {row[0] for row in FLAWS} == set(ids)
+    assert {id for server in SOUND for id, verdict in verdicts(*server).items() if verdict.status == "PASS"} == set(ids)
+
+
+@pytest.mark.parametrize(
+    ("kind", "revision", "flaw"),
+    [
+        ("stdio", "2025-06-18", argument({"items": [{}]})),  # no dialect was the default then
+        (
+            "stdio",
+            OLD,
+            tool({"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"a": {"items": [{}]}}}),
+        ),
+        ("stdio", OLD, argument({"pattern": r"^\p{L}+$"})),
+        ("stdio", OLD, tool({"properties": {"anyOf": {"default": {"type": "array", "$ref": "x"}}}})),
+        ("stdio", OLD, tool(description="\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f")),
+        ("http", "2025-06-18", "origin is 400"),
+    ],
+    ids=range(6),
+)
+def test_what_only_looks_wrong_passes(kind, revision, flaw):
+    assert complaints(verdicts(kind, revision, flaw)) == {}
+
+
+def test_a_rate_limit_is_neither_a_pass_nor_called_a_breach():
+    found = verdicts("http", NEW, "busy")
+    assert found["http.origin"].status == "FAIL"
+    assert found["http.origin"].message.startswith("http.origin could not be judged.")
+
+
+def test_with_no_token_authorization_is_checked_and_the_rest_is_not_passed():
+    found = verdicts("no token", NEW)
+    assert complaints(found) == {"protocol.opens": "WARN"}
+    assert {id.partition(".")[0] for id, verdict in found.items() if verdict.status == "PASS"} == {"auth"}
+
+
+def test_a_refused_token_fails():
+    with flawed_server.serving(OLD, protected=True) as (url, _):
+        found = judge(Target(url, headers={"Authorization": "Bearer expired-token"}))
+    assert complaints(found) == {"protocol.opens": "FAIL"}
+    assert "HTTP 401" in found["protocol.opens"].message
+
+
+@pytest.mark.parametrize(
+    ("url", "server", "allowed"),
+    [
+        ("https://login.example/x", "https://mcp.example/mcp", True),
+        ("http://localhost:2/x", "http://127.0.0.1:1/mcp", True),
+        ("http://staging:2/x", "http://staging:1/mcp", True),
+        ("https://localhost:2/x", "https://mcp.example/mcp", False),
+        ("https://127.1/x", "https://mcp.example/mcp", False),
+        ("https://192.0.2.1/x", "https://mcp.example/mcp", False),
+        ("http://login.example/x", "https://mcp.example/mcp", False),
+        ("file:///x", "http://127.0.0.1:1/mcp", False),
+    ],
+)
+def test_which_addresses_a_server_may_name(url, server, allowed):
+    assert may_fetch(url, server) is allowed
+
+
+def test_choosing_checks():
+    def ids(only=(), skip=()):
+        return [check.id for check in catalog.select(only, skip)]
+
+    assert ids(["stdio, tools.u*"], ["stdio.exits"]) == ["protocol.opens", "tools.unique", "stdio.clean-stdout"]
+    with pytest.raises(UsageError, match=r"No check matches 'tools\.uniqe'\. Did you mean 'tools\.unique'"):
+        ids(skip=["tools.uniqe"])
+    with pytest.raises(UsageError, match="No check is left"):
+        ids(skip=["*"])

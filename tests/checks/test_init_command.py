@@ -1,0 +1,118 @@
+import json
+import shutil
+from pathlib import Path
+
+from checks import flawed_server
+from checks.commands import assert_passes_robocop, rfmcp
+from harness import run_robot
+from hypothesis import given
+from hypothesis import strategies as st
+from robot import running
+from robot.libdocpkg import LibraryDocumentation
+from robot.utils import html_format
+from robot.variables import Variables
+
+from RobotMCPLibrary.checks.starter import cell
+
+HERE = Path(__file__).parent
+TRAP = "${{open('sprung', 'w')}}"
+TEXTS = [
+    f"{TRAP} @{{a}} &{{b}} %{{HOME}} \\ #",
+    "one\n\n*** Test Cases ***\nSprung\n    Fail",
+    "Tags: robot:private",
+    "*DEPRECATED* <b>bold</b>",
+    "[javascript:alert(1)|click] http://127.0.0.1/x.png",
+    "#  ...\t\u2028\u00a0\x1b[31m",
+    "...",
+]
+NAMES = [*TEXTS, "", "call_tool", "log", "getUser", "get_user", "IF", "a=b", "天気", "connect to flawed"]
+
+
+def tool(name, description="Does it.", required=(), **properties):
+    schema = {"type": "object", "properties": {key: {} for key in required} | properties, "required": list(required)}
+    return {"name": name, "description": description, "inputSchema": schema}
+
+
+def project(folder, tools):
+    for name in ("tool_server.py", "flawed_server.py"):
+        shutil.copy(HERE / name, folder)
+    (folder / "tools.json").write_text(json.dumps(tools))
+    return ["--", "python", "tool_server.py", "tools.json"]
+
+
+def test_whatever_a_server_says_stays_text(tmp_path):
+    tools = [tool(name, text, a={"description": text}) for name, text in zip(NAMES, TEXTS * 3, strict=False)]
+    tools += [
+        tool("order", required=["name", "itemCount"], itemCount={"type": "integer"}, note={"default": TRAP}),
+        tool("odd", required=[TRAP, "result"]),
+    ]
+    done = rfmcp(tmp_path, "init", *project(tmp_path, tools))
+    assert done.returncode == 0, done.stderr
+    assert_passes_robocop(tmp_path)
+    keywords = [
+        k for k in LibraryDocumentation(str(tmp_path / "flawed.resource")).keywords if k.name != "Connect To Flawed"
+    ]
+    assert len(keywords) == len(tools)
+    for keyword in keywords:
+        assert not keyword.tags
+        assert not keyword.deprecated
+        assert not any(tag in html_format(keyword.doc) for tag in ("<a ", "<img", "<b>bold"))
+    assert any(keyword.doc.startswith(TEXTS[0]) for keyword in keywords)
+
+    steps = [
+        "${result}=    Order    007    2    note=hi",
+        """Should Be Equal    ${result.data}[arguments]    ${{{"name": "007", "itemCount": 2, "note": "hi"}}}""",
+        "VAR    @{called}",
+    ]
+    for keyword in keywords:
+        if keyword.name != "Order":
+            steps += [f"${{result}}=    {keyword.name}", "VAR    @{called}    @{called}    ${result.data}[tool]"]
+    steps.append("Evaluate    pathlib.Path('called').write_text(json.dumps($called))")
+    with (tmp_path / "flawed.robot").open("a") as suite:
+        suite.write("\n    ".join(["\nEach Keyword Calls Its Tool", *steps]))
+    run = run_robot(tmp_path, "flawed.robot").assert_passed()
+    assert len(run.tests) == 3
+    assert sorted(json.loads((tmp_path / "called").read_text())) == sorted([*NAMES, "odd"])
+    assert not (tmp_path / "sprung").exists()
+
+
+@given(st.text() | st.lists(st.sampled_from([*"\\ #=.{}$@&%\n|", "...", "${", "ELSE"]), max_size=6).map("".join))
+def test_a_cell_reads_back_as_its_text(text):
+    (step,) = running.TestSuite.from_string(f"*** Test Cases ***\nT\n    Log    {cell(text)}    end\n").tests[0].body
+    variables = Variables()
+    assert variables.replace_list(step.args) == [text, "end"]
+
+
+def test_no_secret_is_stored_and_nothing_is_overwritten(tmp_path):
+    secrets = {"API_KEY": "key-typed-here", "PASSED_TOKEN": "token-passed-on", "MCP_ARGUMENT_5": "hunter2"}
+    command = project(tmp_path, [tool("t", "Uses token-passed-on.")])
+    words = ["init", "--env", "API_KEY=key-typed-here", "--env", "PASSED_TOKEN", "--env", "MODE=a  b", *command]
+    words += ["timeout=5", "--password", "hunter2"]
+    done = rfmcp(tmp_path, *words, env={"PASSED_TOKEN": secrets["PASSED_TOKEN"]})
+    assert "Set the environment variable API_KEY" in done.stdout, done.stderr
+    written = {file: file.read_text("utf-8") for file in tmp_path.glob("flawed.*")}
+    assert len(written) == 3
+    assert [secret for secret in secrets.values() if secret in "".join([done.stdout, *written.values()])] == []
+    assert_passes_robocop(tmp_path)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    assert run_robot(elsewhere, tmp_path / "flawed.robot", env=secrets).assert_passed().errors == []
+
+    (tmp_path / "flawed.robot").unlink()
+    again = rfmcp(tmp_path, *words, env=secrets)
+    assert (again.returncode, "Nothing was written" in again.stderr) == (2, True)
+    del written[tmp_path / "flawed.robot"]
+    assert {file: file.read_text("utf-8") for file in tmp_path.glob("flawed.*")} == written
+
+
+def test_a_protected_server_that_fails_a_check_and_a_config_file(tmp_path):
+    env = {"SHOP_TOKEN": flawed_server.TOKEN, "MCP_X_TENANT": "tenant-seven"}
+    with flawed_server.serving("2025-11-25", "any origin", protected=True) as (url, _):
+        server = {"url": url, "headers": {"Authorization": "Bearer ${SHOP_TOKEN}"}}
+        (tmp_path / "mcp.json").write_text(json.dumps({"servers": {"shop": server}}))
+        done = rfmcp(tmp_path, "init", url, "--token-env", "SHOP_TOKEN", "--header", "X-Tenant: tenant-seven", env=env)
+        assert "skips the checks that the server fails: http.origin" in done.stdout, done.stderr
+        assert rfmcp(tmp_path, "init", "--config", "mcp.json", "shop", "--name", "shop", env=env).returncode == 0
+        run_robot(tmp_path, "flawed.robot", "shop.robot", env=env).assert_passed()
+    assert_passes_robocop(tmp_path)
+    texts = "".join(file.read_text("utf-8") for file in tmp_path.glob("*.*"))
+    assert not any(value in texts for value in env.values())

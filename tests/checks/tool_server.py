@@ -1,0 +1,31 @@
+"""Lists the tools in the JSON file named by its first argument, and answers a call with its arguments.
+
+A second argument says how it treats invalid ones: `strict`, `careless`, `fragile`, or `broken` to refuse all.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from flawed_server import Refused, Server, serve_stdio
+
+
+class ToolServer(Server):
+    def result(self, method, params):
+        if method != "tools/call":
+            return super().result(method, params)
+        manner, arguments = sys.argv[2:3], params["arguments"]
+        if manner == ["broken"]:
+            raise Refused(-32603)
+        if manner == ["fragile"] and "count" not in arguments:
+            raise KeyError("count")
+        if manner:
+            from jsonschema import Draft202012Validator
+
+            errors = Draft202012Validator(self.tools[0]["inputSchema"]).iter_errors(arguments)
+            if any(manner != ["careless"] or error.validator != "maximum" for error in errors):
+                return {"content": [], "isError": True}
+        return {"content": [{"type": "text", "text": json.dumps({"tool": params["name"], "arguments": arguments})}]}
+
+
+serve_stdio(ToolServer("2025-11-25", Path(sys.argv[1]).read_text("utf-8")))
