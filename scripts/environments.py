@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("INTEROP_CACHE") or ROOT / ".cache").resolve()
 INTEROP = ROOT / "tests" / "interop"
 NODE_MAJOR = 22  # the conformance suite needs it
+CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
 
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(f"Python 3.11 or newer is needed, and {sys.executable} is {sys.version.split()[0]}.")
@@ -80,7 +81,7 @@ def project(base: "str | None" = None, lowest: bool = False) -> Path:
 
 def browser(python: Path) -> None:
     """Install a Chromium where there is none: Debian's for root, else Playwright's own."""
-    if os.environ.get("RFMCP_BROWSER") or any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if os.environ.get("RFMCP_BROWSER") or any(map(shutil.which, CHROMIUMS)):
         return
     print("Installing Chromium ...", file=sys.stderr, flush=True)
     if sys.platform == "linux" and os.geteuid() == 0 and platform.freedesktop_os_release()["ID"] == "debian":

@@ -1,14 +1,11 @@
 // Preloaded into Node: several of the packages listen on every interface, and have no option to stop that.
+// Giving listen() a host would make it asynchronous, which their callers don't expect, so this wraps the bind itself.
 const { Server } = require("node:net");
 
-const listen = Server.prototype.listen;
-const EVERY_INTERFACE = [undefined, null, "", "0.0.0.0", "::"];
-const confined = (host) => (EVERY_INTERFACE.includes(host) ? "127.0.0.1" : host);
+const bind = Server.prototype._listen2;
+if (!bind) throw new Error(`loopback.cjs can't keep servers on loopback in Node.js ${process.version}`);
 
-Server.prototype.listen = function (first, ...rest) {
-  if (typeof first === "function") return listen.call(this, 0, confined(), first);
-  if (first?.port !== undefined) return listen.call(this, { ...first, host: confined(first.host) }, ...rest);
-  if (first !== undefined && Number.isNaN(Number(first))) return listen.call(this, first, ...rest); // not a port
-  const host = typeof rest[0] === "string" ? rest.shift() : undefined;
-  return listen.call(this, first ?? 0, confined(host), ...rest.filter((argument) => argument != null));
+Server.prototype._listen2 = function (address, port, family, backlog, fd, ...rest) {
+  const everywhere = typeof fd !== "number" && [undefined, null, "", "0.0.0.0", "::"].includes(address);
+  return bind.call(this, ...(everywhere ? ["127.0.0.1", port, 4] : [address, port, family]), backlog, fd, ...rest);
 };
