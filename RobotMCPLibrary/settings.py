@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
 from robot.api import FatalError
-from robot.libraries.BuiltIn import BuiltIn
+from robot.running import EXECUTION_CONTEXTS
 from robot.utils import timestr_to_secs
 
 from .lifetime.scopes import ScopedValue
@@ -78,8 +78,9 @@ class Settings:
 
     def __getitem__(self, setting: Setting[T]) -> T:
         variable = f"RFMCP_{setting.name.upper()}"
-        builtin = BuiltIn()
-        if builtin.robot_running and (value := builtin.get_variable_value(f"${{{variable}}}")) is not None:
+        # Not BuiltIn's get_variable_value: for an unset variable it searches all others for a near miss.
+        context = EXECUTION_CONTEXTS.current
+        if context and (value := context.variables.current.store.get(variable, None, decorated=False)) is not None:
             origin = f"Robot variable {variable}"
         elif value := os.environ.get(variable):
             origin = f"environment variable {variable}"

@@ -151,7 +151,15 @@ class Session:
 
     async def _discover(self, revision: str, seconds: float | None) -> Json:
         _call.set(call := _Call(seconds))
-        await self._sdk.send_discover(revision)
+        try:
+            await self._sdk.send_discover(revision)
+        except RpcError as refusal:
+            # Refusing a revision while naming it as supported asks for one more try.
+            data = refusal.error.get("data")
+            supported = data.get("supported") if isinstance(data, dict) else None
+            if refusal.code != types.UNSUPPORTED_PROTOCOL_VERSION or revision not in str(supported):
+                raise
+            await self._sdk.send_discover(revision)
         return cast(Json, call.result)
 
     def _adopt_discovery(self, result: Json) -> None:
