@@ -68,6 +68,7 @@ class CleanupKeywords(Keywords):
 
     def _register(self, scope: scopes.Scope, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> None:
         secrets.learn([list(args), named])
+        secrets.learn_command(arg for arg in args if isinstance(arg, str))
         call = Call(name, args, named)
         # Robot's own keywords, such as `Remove File`, have no use for a server.
         needs_no_server = call.keyword.owner.name in STDLIBS and not call.runs_keywords

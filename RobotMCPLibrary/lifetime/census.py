@@ -12,6 +12,8 @@ import psutil
 
 # Only a parent is told when a process exits.
 _POLL_SECONDS = 0.005
+# POSIX hands out ids in turn, so one that we have seen needs no second look. Windows reuses them at once.
+_IDS_RISE = sys.platform != "win32"
 
 
 class Census:
@@ -23,15 +25,18 @@ class Census:
     def __init__(self, marker: str) -> None:
         self.taken = 0.0
         self._marker = marker
+        self._since = 0.0  # when the oldest root started
         self._seen: set[int] = set()
         self._members: dict[psutil.Process, str] = {}
         self._roots: dict[int, str] = {}  # also session ids, which can't be reused until the root is reaped
 
     def add_root(self, pid: int, tree: str) -> None:
+        root = _oldest_first([pid])
         if not (self._members or self._roots):
+            self._since = root[0].create_time() if root else 0
             self._seen = {other for other in psutil.pids() if other < pid}
         self._roots[pid] = tree
-        self._members |= dict.fromkeys(_oldest_first([pid]), tree)
+        self._members |= dict.fromkeys(root, tree)
 
     def root_exited(self, pid: int) -> None:
         self.take()
@@ -42,10 +47,11 @@ class Census:
         self.taken = time.monotonic()
         pids = set(psutil.pids())
         self._members = {process: tree for process, tree in self._members.items() if process.pid in pids}
-        for process in _oldest_first(pids - self._seen):
+        for process in _oldest_first(pids - self._seen if _IDS_RISE else pids):
             with contextlib.suppress(psutil.Error, OSError):
-                if tree := self._tree_of(process):
-                    self._members.setdefault(process, tree)
+                is_candidate = _IDS_RISE or process.create_time() >= self._since
+                if is_candidate and process not in self._members and (tree := self._tree_of(process)):
+                    self._members[process] = tree
         self._seen = pids
 
     def _tree_of(self, process: psutil.Process) -> str | None:
@@ -79,11 +85,12 @@ class Census:
 
     def dumps(self) -> str:
         members = {process.pid: process.create_time() for process in self._members}  # cached when it joined
-        return json.dumps({"roots": list(self._roots), "members": members})
+        return json.dumps({"since": self._since, "roots": list(self._roots), "members": members})
 
     def loads(self, text: str) -> None:
         """Take over from another process's `dumps`, as one tree."""
         state = json.loads(text)
+        self._since = state.get("since", 0)
         for process in _oldest_first(map(int, state.get("members", ()))):
             if process.create_time() == state["members"][str(process.pid)]:
                 self._members[process] = "all"

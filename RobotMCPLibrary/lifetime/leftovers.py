@@ -50,6 +50,7 @@ class LeftoversFile:
         self._lines: OrderedDict[Leftover, range] = OrderedDict()
         self._file: FileIO | None = None
         self._lock = threading.Lock()
+        self._secrets_masked = 0
         self._watched = False
 
     def add(self, leftover: Leftover) -> None:
@@ -111,6 +112,7 @@ class LeftoversFile:
         if not self._lines:
             self.path.unlink(missing_ok=True)
             return
+        self._secrets_masked = secrets.count()
         text = bytearray(_HEAD)
         for number, leftover in enumerate(self._lines):
             start = len(text)
@@ -127,10 +129,8 @@ class LeftoversFile:
             if not self._watched:
                 return
             started = time.monotonic()
-            if self._file:
-                self._file.seek(0)
-                if secrets.mask(text := self._file.readall().decode()) != text:
-                    self._rewrite()
+            if self._file and self._secrets_masked != secrets.count():
+                self._rewrite()
             # However large the file, this takes at most a twentieth of the time.
             loop.get().call_later(max(_REMASK_SECONDS, 20 * (time.monotonic() - started)), self._remask)
 

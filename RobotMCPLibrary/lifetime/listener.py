@@ -59,8 +59,8 @@ class _Run(LoggerApi):
     def __init__(self, context: Any) -> None:
         self._open: list[tuple[Any, Any]] = []  # Robot's data and result for each scope but the run's
         self._stepper = Stepper()
-        self._pabot_index = context.variables.as_dict().get("${PABOTQUEUEINDEX}")
-        running = context.steps[0][0].parent if context.steps else None
+        self._pabot_index = context.variables.current.store.get("${PABOTQUEUEINDEX}", None)
+        running = context.steps[0][0].parent if context.steps else None  # the test or suite that calls Import Library
         for outer in EXECUTION_CONTEXTS:
             if outer.output is context.output:  # a run that was stopped by force leaves its contexts behind
                 self._start("suite", running if outer is context and not context.test else None, outer.suite)
@@ -115,6 +115,7 @@ class _Run(LoggerApi):
 
     def _end_run(self) -> None:
         _Run.current = None
+        LOGGER.unregister_logger(self)
         cleanups.end_run()
         while self._open:
             self._end_scope()

@@ -1,6 +1,5 @@
 """What a scope makes, it removes: one last-in-first-out stack for the run, each suite and each test."""
 
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, Literal, TypeVar
@@ -31,7 +30,6 @@ class Scope:
     def __init__(self, kind: Literal["run", "suite", "test"], name: str) -> None:
         self.kind = kind
         self.name = name
-        self.started = time.monotonic()
         self.unwinding = False
         self.entries: OrderedDict[Entry, None] = (
             OrderedDict()

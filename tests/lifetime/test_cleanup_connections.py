@@ -81,7 +81,7 @@ def test_outcomes(run):
     failures = {name: test.message for name, test in run.tests.items() if not test.passed}
     assert "There is no result to look at" in failures.pop("Latest Result")
     assert failures == {
-        "Server That Ends Too Soon": "Server 'fake stdio server' stops when this test ends, before the suite's "
+        "Server That Ends Too Soon": "Server 'stdio fake' stops when this test ends, before the suite's "
         "cleanups run. Start it in the suite's setup, or use Register Cleanup."
     }
     steps = run.result.suite.teardown.body.filter(keywords=True)
@@ -92,7 +92,7 @@ def test_an_ignored_error_warns_and_counts_as_left_over(run):
     (file,) = run.output.glob("leftovers-*")
     _, ignored = json.loads(file.read_text())["leftovers"]
     assert ignored["cleanup"] == ["Call Tool And Ignore Error", "locked", "id=9"]
-    assert ignored["server"] == "fake stdio server"
+    assert ignored["server"] == "stdio fake"
     assert "Record 9 is locked" in ignored["reason"]
     warning, _ = run.errors
     assert warning.startswith("This cleanup ignored an error, so its data may remain: Call Tool And Ignore Error")

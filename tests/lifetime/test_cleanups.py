@@ -281,6 +281,12 @@ def test_a_failed_suite_cleanup_fails_the_suites_tests(tmp_path, test, teardown,
     assert notes(tmp_path) == []
 
 
+def test_the_import_leaves_variables_that_need_a_later_import_alone(tmp_path):
+    write_suite(tmp_path, "*** Variables ***\n${LATER}    value", "later.resource")
+    settings = "Library    RobotMCPLibrary\nResource    later.resource\n*** Variables ***\n${EARLIER}    ${LATER}"
+    run_suite(tmp_path, suite("Reads\n    Should Be Equal    ${EARLIER}    value", settings)).assert_passed()
+
+
 def test_a_dry_run_does_nothing(tmp_path):
     text = suite("Makes\n    Register Cleanup    Note    x", "Library    RobotMCPLibrary\nSuite Teardown    Note    y")
     run = run_suite(tmp_path, text, "--dryrun", "-v", "RFMCP_STEP:True").assert_passed()

@@ -9,8 +9,7 @@ import psutil
 import pytest
 from lifetime import family
 
-from RobotMCPLibrary.lifetime import loop, processes, watchdog
-from RobotMCPLibrary.lifetime.census import Census
+from RobotMCPLibrary.lifetime import census, loop, processes, watchdog
 
 
 @pytest.fixture(autouse=True)
@@ -69,10 +68,29 @@ def test_a_process_that_has_been_given_a_dead_childs_id_is_spared():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as stranger:
         started = psutil.Process(stranger.pid).create_time()
         for claimed, ends in ((started - 60, False), (started, True)):
-            census = Census("RFMCP_CHILD_OF_THIS_TEST")
-            census.loads(json.dumps({"roots": [stranger.pid], "members": {stranger.pid: claimed}}))
-            asyncio.run(census.end(None, 1))
+            known = census.Census("RFMCP_CHILD_OF_THIS_TEST")
+            known.loads(json.dumps({"roots": [stranger.pid], "members": {stranger.pid: claimed}}))
+            asyncio.run(known.end(None, 1))
             assert (stranger.poll() is not None) == ends
+
+
+def test_descendants_are_found_whatever_their_ids_as_on_windows(tmp_path, monkeypatch):
+    monkeypatch.setattr(census, "_IDS_RISE", False)
+    child = loop.run(start(tmp_path, "own-session-and-environment", "orphan-in-own-session"))
+    processes._census()._seen = set(psutil.pids())
+    loop.run(child.stop())
+    assert family.running_in(tmp_path) == []
+
+
+def test_a_watchdog_that_was_killed_is_replaced():
+    marker = f"RFMCP_CHILD_{os.urandom(6).hex()}"
+    dog = watchdog.Watchdog(marker)
+    os.killpg(dog._process.pid, signal.SIGKILL)
+    dog._process.wait()
+    with subprocess.Popen(["sleep", "300"], env={**os.environ, marker: "1"}) as child:
+        dog.tell("{}")
+        dog.dismiss()
+        assert child.wait(5) == -signal.SIGTERM
 
 
 def test_the_watchdog_works_without_a_shell_as_on_windows(tmp_path, monkeypatch):
