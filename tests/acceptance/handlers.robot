@@ -27,16 +27,24 @@ A Blocking Handler Defeats No Timeout
     plain
 
 A Handler That Blocks Its Loop Is Pointed At
-    Connect    plain.py:extras
-    Set MCP Timeout    0.3s
-    Run Keyword And Expect Error    *did not answer*blocked at:*in block_the_loop*time.sleep(0.6)
+    ${gate}=    Connect Behind A Gate
+    Set MCP Timeout    1s
+    Run Keyword And Expect Error    *did not answer*blocked at:*in block_the_loop*gate.wait(60)*
     ...    Call Tool    block_the_loop
+    Call Method    ${gate}    set
 
 A Result That Is None Of Its Kind Is A Crash
     Connect    sdk.py:server
     Crash Should Show    wrong_output    *ValidationError*seven*
     Connect    low.py:server
     Crash Should Show    no_result    *ValidationError*content*
+
+Progress And Requests To The Client Pass
+    Queue Elicitation Answer    accept    name=Alice
+    Connect    sdk.py:server    protocol=2025-11-25
+    Call Tool    interview
+    Get Result Text    ==    Hello, Alice
+    Wait For Notification    notifications/progress
 
 A Crash That A Handler Deals With Is None
     Connect    sdk.py:server
@@ -60,7 +68,7 @@ Plain Functions Take Models And Any Names, And Give Data Or Results
     Call Tool And Expect Error    shaped    shaped
 
 The Context Arrives As The Same Objects
-    VAR    @{seen}
+    VAR    @{seen}=    @{EMPTY}
     Connect    plain.py:collecting    context=${{{"seen": $seen}}}
     Call Tool    keep    word=hello
     Should Be Equal    ${seen}    ${{["hello"]}}
@@ -74,7 +82,7 @@ A Function May Make The Server, And The File Sees None Of Robot's Arguments
     Get Result Value    $.arguments    ==    []
 
 The Lifespan Spans The Connection
-    VAR    @{events}
+    VAR    @{events}=    @{EMPTY}
     Connect    factories.py:with_lifespan    context=${{{"events": $events}}}
     Should Be Equal    ${events}    ${{["up"]}}
     Disconnect From MCP Server
@@ -88,7 +96,7 @@ A Lifespan's Crash Is Shown
     ...    Disconnect From MCP Server
 
 The Root Logger Stays Robot's
-    VAR    ${before}    ${{(logging.root.level, logging.root.handlers[:])}}
+    VAR    ${before}=    ${{(logging.root.level, logging.root.handlers[:])}}
     Connect    factories.py:greeting    context={"word": "hello"}
     Should Be Equal    ${{logging.root.level}}    ${before}[0]
     Disconnect From MCP Server
@@ -104,7 +112,7 @@ Namesakes And Their Environments Stay Apart
     Both Imports Should Say    north    north one
 
 Nothing Stays In The Process
-    VAR    ${look}    (sys.path[:], dict(os.environ), print, {"server", "config", "lazy"} & {*sys.modules})
+    VAR    ${look}=    (sys.path[:], dict(os.environ), print, {"server", "config", "lazy"} & {*sys.modules})
     ${before}=    Evaluate    ${look}
     Connect    north/server.py:tools    env={"HANDLER_SITE": "one"}
     Call Tool    later
@@ -120,10 +128,11 @@ A Namesake That Robot Imported Is Neither Used Nor Lost
     Should Be Equal    ${{sys.modules.pop("config").NAME}}    south
 
 Another Environment Waits For A Running Call
-    Connect    plain.py:extras    env={"HANDLER_SITE": "one"}
+    ${gate}=    Connect Behind A Gate    env={"HANDLER_SITE": "one"}
     Start Tool Call    print_later
     Run Keyword And Expect Error    Handlers with another env= are in the middle of a call*
     ...    Connect    north/server.py:tools
+    Call Method    ${gate}    set
     Wait For Server Stderr    HTML. later
 
 A File In A Package Imports Its Neighbours
@@ -143,12 +152,14 @@ A Wrong Target Is Explained
     *has no attribute 'mcp'. It has the server 'server'.        sdk.py:mcp
     'plain.py:not_functions' must map names to functions*       plain.py:not_functions
     'factories.py:ARGUMENTS' gives a list. Expected*            factories.py:ARGUMENTS
+    * in env can't be set*                                      sdk.py:server    env={"A=B": "1"}
     *crashed as it started:*SystemExit: Set API_KEY first       exits.py:server
 
 A Misspelt Name In The Context Is Refused
     [Template]    Connecting Should Fail
-    The context has sight, but*yields has site.           sdk.py:server            context={"sight": 1}
-    The context has sight, but*yields has site.           fast.py:server           context={"sight": 1}
+    The context has sight, but*yields has site.*          sdk.py:server            context={"sight": 1}
+    The context has sight, but*yields has site.*          fast.py:server           context={"sight": 1}
+    The context has site, but*nothing to replace*         unguarded.py:server      context={"site": 1}
     The context has sight, which no function*             plain.py:server          context={"sight": 1}
     The context doesn't fit*takes word: missing*          factories.py:greeting    context={"wort": 1}
 
@@ -157,6 +168,12 @@ A Misspelt Name In The Context Is Refused
 Connect
     [Arguments]    ${target}    &{options}
     Connect To MCP Handlers    ${SERVERS}/${target}    &{options}
+
+Connect Behind A Gate
+    [Arguments]    &{options}
+    VAR    &{context}=    gate=${{threading.Event()}}
+    Connect    plain.py:gated    context=${context}    &{options}
+    RETURN    ${context.gate}
 
 Connecting Should Fail
     [Arguments]    ${message}    ${target}    &{options}
@@ -167,15 +184,18 @@ Kind Should Work
     Connect    ${kind}.py:server    context=${SITE}    protocol=${protocol}
     Call Tool And Expect Error    *not today    refuse
     Call Tool And Expect Error    *valid integer*    add    a=two    b=3
+    Each Crash Should Show
+    Call Tool    site
+    Get Result Text    ==    test site
+    Call Tool    add    a=2    b=3
+    Get Result Text    ==    5
+
+Each Crash Should Show
     Crash Should Show    crash    *work.py", line *, in crash*KeyError: 'missing'*
     Crash Should Show    crash_later    *in crash_later*ValueError: too late*
     Crash Should Show    build_bad_model    *in build_bad_model*ValidationError*
     Crash Should Show    leave    *in leave*SystemExit: 3*
     Crash Should Show    leave_later    *in leave_later*SystemExit: 4*
-    Call Tool    site
-    Get Result Text    ==    test site
-    Call Tool    add    a=2    b=3
-    Get Result Text    ==    5
 
 Crash Should Show
     [Arguments]    ${tool}    ${traceback}
@@ -185,9 +205,9 @@ Crash Should Show
 Blocking Should Time Out
     [Arguments]    ${kind}
     Connect    ${kind}.py:server    context=${SITE}
-    List Tools
+    Call Tool    add    a=2    b=3
     Set MCP Timeout    0.1s
-    Run Keyword And Expect Error    *did not answer tools/call 'block' within 0.1 s*    Call Tool    block    seconds=0.6
+    Run Keyword And Expect Error    *did not answer*'block' within 0.1 s*    Call Tool    block    seconds=0.6
     Set MCP Timeout    30s
     Call Tool    add    a=2    b=3
 

@@ -1,12 +1,10 @@
 """Tells a handler's crash from its refusal. The frameworks send both as errors, and keep the cause to themselves."""
 
-import asyncio
 import functools
 import itertools
 import traceback
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
@@ -24,22 +22,13 @@ _FRAMEWORKS = {"mcp", "fastmcp"}
 _PLUMBING = {*_FRAMEWORKS, "anyio", "asyncio", "concurrent", "contextlib", "importlib", "pydantic", "threading"}
 _PLUMBING |= {"selectors", "_frozen_importlib", "_frozen_importlib_external", __name__.partition(".")[0]}
 
-
-@dataclass
-class Watch:
-    """One connection's requests: the tasks of those that run, and the crashes whose answers are on their way."""
-
-    running: set[asyncio.Task[Any]] = field(default_factory=set)
-    crashes: dict[RequestId | None, BaseException] = field(default_factory=dict)
-
-
 # Context variables, because connections may share one server object.
-current: ContextVar[Watch] = ContextVar("watch")
+by_request: ContextVar[dict[RequestId | None, BaseException]] = ContextVar("by_request")
 _tool_errors: ContextVar[list[BaseException]] = ContextVar("tool_errors")
 
 
 def watch(server: Any, low_level: Server[Any]) -> None:
-    """Have `server` keep the `current` watch up to date."""
+    """Have `server` put each crash in `by_request`, before it sends the answer that hides it."""
     if _watch_request not in low_level.middleware:
         low_level.middleware.insert(0, _watch_request)
         if server is not low_level:
@@ -47,12 +36,10 @@ def watch(server: Any, low_level: Server[Any]) -> None:
 
 
 async def _watch_request(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
-    watch, task = current.get(None), asyncio.current_task()
-    if ctx.request_id is None or watch is None or task is None:
+    if ctx.request_id is None or (found := by_request.get(None)) is None:
         return await call_next(ctx)
     errors: list[BaseException] = []
     _tool_errors.set(errors)
-    watch.running.add(task)
     try:
         return await call_next(ctx)
     except (Exception, SystemExit) as error:
@@ -61,9 +48,8 @@ async def _watch_request(ctx: ServerRequestContext[Any, Any], call_next: CallNex
             raise MCPError(INTERNAL_ERROR, "The handler crashed") from None  # a SystemExit would stop the loop
         raise
     finally:
-        watch.running.discard(task)
         if crash := next(filter(None, map(_crash, errors)), None):
-            watch.crashes[ctx.request_id] = crash
+            found[ctx.request_id] = crash
 
 
 def _watch_tools(call_tool: Callable[..., Any]) -> Callable[..., Any]:

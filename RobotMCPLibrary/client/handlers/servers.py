@@ -51,10 +51,10 @@ def inject(label: str, state: Any, context: Mapping[str, Any]) -> None:
     state = getattr(state, "lifespan_context", state)  # the SDK wraps it if an extension has a lifespan too
     is_mapping = isinstance(state, MutableMapping)
     known = [*map(str, state)] if is_mapping else [name for name in dir(state) if not name.startswith("_")]
-    if (unknown := context.keys() - known) and (known or not is_mapping):
+    if unknown := context.keys() - known:
         raise UsageError(
             f"The context has {', '.join(sorted(unknown))}, but what the lifespan of '{label}' yields has "
-            f"{', '.join(known) or 'nothing to replace'}."
+            f"{', '.join(known) or 'nothing to replace'}. To set environment variables, use env=."
         )
     for name, value in context.items():
         if is_mapping:

@@ -26,6 +26,8 @@ class Surroundings:
     """`first` and `last` go at the ends of `sys.path`. If `private`, no one else sees the modules found there."""
 
     def __init__(self, env: Mapping[str, str], first: Path | None, last: Path | None, *, private: bool) -> None:
+        if wrong := [name for name, value in env.items() if not name or "=" in name or "\0" in name + value]:
+            raise UsageError(f"{wrong[0]!r} in env can't be set: its name is empty or holds =, or it holds a NUL.")
         self.env = env
         self._first, self._last = ([str(folder)] if folder else [] for folder in (first, last))
         self._folders: Sequence[str] = self._first + self._last if private else []

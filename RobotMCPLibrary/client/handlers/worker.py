@@ -11,7 +11,7 @@ from contextvars import copy_context
 from typing import Any, TypeVar
 
 import anyio
-from anyio.streams.memory import MemoryObjectReceiveStream
+from mcp.server import Server
 from mcp.server.runner import serve_dual_era_loop
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError, JSONRPCMessage, JSONRPCResponse, RequestId
@@ -63,7 +63,8 @@ class Worker:
         self._home_context = copy_context()
         self._loop.set_default_executor(_DaemonThreads())
         self._inbox, self._incoming = anyio.create_memory_object_stream[SessionMessage | Exception](math.inf)
-        self._watch = crashes.Watch()
+        self._crashes: dict[RequestId | None, BaseException] = {}
+        self._out_of_time: asyncio.Future[None] = self._loop.create_future()
         self.abandoned_a_handler = False
         self.started: asyncio.Future[None] = self._home.create_future()
         self.ended: asyncio.Future[BaseException | None] = self._home.create_future()
@@ -75,7 +76,7 @@ class Worker:
 
     def stop(self) -> None:
         self._soon(self._inbox.close)
-        self._soon(self._loop.call_later, _HANDLER_GRACE_SECONDS, self._abandon_handlers)
+        self._soon(self._loop.call_later, _HANDLER_GRACE_SECONDS, self._out_of_time.set_result, None)
 
     def blocked_at(self) -> str:
         """The server's own lines that hold its thread now, if any do."""
@@ -85,46 +86,57 @@ class Worker:
         with contextlib.suppress(RuntimeError):  # the loop has closed, which `ended` tells
             self._loop.call_soon_threadsafe(action, *args)
 
-    def _abandon_handlers(self) -> None:
-        # The server has cancelled them already, but anyio shields one that waits for a thread. Asyncio doesn't.
-        for task in self._watch.running:
-            self.abandoned_a_handler = task.cancel()
-
     def _run(self) -> None:
         output.own(lambda data: self._tell(self._on_output, data))
-        crashes.current.set(self._watch)
+        crashes.by_request.set(self._crashes)
         cause = None
+        runner = asyncio.Runner(loop_factory=lambda: self._loop)
         try:
-            with contextlib.closing(self._loop), self._incoming, contextlib.ExitStack() as starting:
+            with contextlib.ExitStack() as starting:
                 starting.enter_context(output.root_logger_kept())
                 # Before the loop runs, since a module may call asyncio.run as it is imported.
                 found = self._source.load(self._surroundings)
-                asyncio.set_event_loop(self._loop)
+                asyncio.set_event_loop(runner.get_loop())
                 server, context = servers.build(self._source.label, found, self._context, self._loop)
-                with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-                    runner.run(self._serve(server, context, starting))
+                runner.run(self._live(server, context, starting))
         except BaseException as error:
             cause = error
-        self._tell(self.ended.set_result, cause)
+        if self.abandoned_a_handler:
+            self._tell(self.ended.set_result, cause)  # closing the runner waits for that handler
+        with contextlib.suppress(BaseException), contextlib.closing(self._loop), self._inbox, self._incoming:
+            runner.close()
+        if not self.abandoned_a_handler:
+            self._tell(self.ended.set_result, cause)
 
-    async def _serve(self, server: Any, context: Mapping[str, Any], starting: contextlib.ExitStack) -> None:
+    async def _live(self, server: Any, context: Mapping[str, Any], starting: contextlib.ExitStack) -> None:
         low_level = servers.low_level_of(server)
         crashes.watch(server, low_level)
-        outbox, outgoing = anyio.create_memory_object_stream[SessionMessage]()
-        async with low_level.lifespan(low_level) as state, anyio.create_task_group() as tasks:
+        async with low_level.lifespan(low_level) as state:
             starting.close()
             servers.inject(self._source.label, state, context)
             self._tell(self.started.set_result, None)
-            options = low_level.create_initialization_options()
-            tasks.start_soon(self._pass_on, outgoing)
-            await serve_dual_era_loop(low_level, self._incoming, outbox, lifespan_state=state, init_options=options)
+            # A task of its own, so that a handler that can't be cancelled doesn't keep the lifespan from its end.
+            serving = asyncio.create_task(self._serve(low_level, state))
+            await asyncio.wait([serving, self._out_of_time], return_when=asyncio.FIRST_COMPLETED)
+            self.abandoned_a_handler = not serving.done()
+            if serving.done():
+                serving.result()
 
-    async def _pass_on(self, outgoing: MemoryObjectReceiveStream[SessionMessage]) -> None:
-        with outgoing:
-            async for sent in outgoing:
-                key = sent.message.id if isinstance(sent.message, JSONRPCResponse | JSONRPCError) else None
-                crash = self._watch.crashes.pop(key, None)
-                self._tell(self._deliver, key, crash or sent.message.model_dump_json(by_alias=True, exclude_unset=True))
+    async def _serve(self, server: Server[Any], state: object) -> None:
+        outbox, outgoing = anyio.create_memory_object_stream[SessionMessage]()
+
+        async def pass_on() -> None:
+            with outgoing:
+                async for sent in outgoing:
+                    message = sent.message
+                    key = message.id if isinstance(message, JSONRPCResponse | JSONRPCError) else None
+                    crash = self._crashes.pop(key, None)
+                    self._tell(self._deliver, key, crash or message.model_dump_json(by_alias=True, exclude_unset=True))
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(pass_on)
+            options = server.create_initialization_options()
+            await serve_dual_era_loop(server, self._incoming, outbox, lifespan_state=state, init_options=options)
 
     def _tell(self, action: Callable[..., object], *args: object) -> None:
         self._home.call_soon_threadsafe(action, *args, context=self._home_context)

@@ -1,5 +1,4 @@
 import asyncio
-import time
 
 from mcp.server.mcpserver.exceptions import ToolError
 from work import TOOLS, Order
@@ -9,12 +8,12 @@ def refuse():
     raise ToolError("not today")
 
 
-async def block_the_loop():
-    time.sleep(0.6)
+async def block_the_loop(gate):
+    gate.wait(60)
 
 
-async def print_later():
-    await asyncio.sleep(0.2)
+async def print_later(gate):
+    await asyncio.to_thread(gate.wait, 60)
     print("*HTML* later")
 
 
@@ -27,8 +26,7 @@ extras = {
     "order": order,
     "echo": lambda **given: given,
     "shaped": lambda: {"content": [{"type": "text", "text": "shaped"}], "isError": True},
-    "block_the_loop": block_the_loop,
-    "print_later": print_later,
 }
+gated = {"block_the_loop": block_the_loop, "print_later": print_later}
 collecting = {"keep": lambda seen, word: seen.append(word)}
 not_functions = {"answer": 42}

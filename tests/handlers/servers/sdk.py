@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel
 from work import TOOLS
 
 
@@ -45,6 +46,16 @@ async def recover(ctx: Context) -> str:
         await server.call_tool("crash", {}, ctx)
     except ToolError:
         return "recovered"
+
+
+class Person(BaseModel):
+    name: str
+
+
+@server.tool()
+async def interview(ctx: Context) -> str:
+    await ctx.report_progress(1, 2)
+    return f"Hello, {(await ctx.elicit('Who are you?', Person)).data.name}"
 
 
 @server.resource("note://broken")
