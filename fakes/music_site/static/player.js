@@ -18,6 +18,7 @@ const AsyncFunction = (async () => {}).constructor;
 const LOOKAHEAD_SECONDS = 0.15;
 const TICK_MS = 40;
 const LIGHTS = 8;
+const SYNTHS = ["sine", "triangle", "square", "sawtooth"];
 
 function frequency(note) {
   const [, letter, sharp, octave] = /^([a-g])(#?)([0-8])$/.exec(note) ?? [];
@@ -71,6 +72,7 @@ export class Player {
         song.bpm = bpm;
       },
       play(pattern, { bank, synth } = {}) {
+        if (synth && !SYNTHS.includes(synth)) throw new Error(`'${synth}' is not a synth: ${SYNTHS.join(", ")}.`);
         const event = (word) => (synth ? { synth, hz: frequency(word) } : { sample: bank ? `${bank}_${word}` : word });
         song.tracks.push(pattern.trim().split(/\s+/).map((word) => (word === "~" ? null : event(word))));
       },
