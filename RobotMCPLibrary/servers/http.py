@@ -19,7 +19,7 @@ from .methods import FakeServer
 
 PATH = "/mcp"
 
-# Builds the whole app around the MCP endpoint, which it must serve at PATH.
+# Builds the whole app around the MCP endpoint, which it must serve at PATH. It may have a `url` to be known by.
 Surround = Callable[[hosting.Site, ASGIApp], ASGIApp]
 
 _SESSION = "mcp-session-id"
@@ -27,6 +27,7 @@ _SESSION = "mcp-session-id"
 
 class HttpFake:
     site: hosting.Site
+    url: str
 
     def __init__(self, fake: Fake) -> None:
         self._fake = fake
@@ -37,10 +38,6 @@ class HttpFake:
         self._stopping = asyncio.Event()
         self.crashed: asyncio.Future[Fault] = asyncio.get_running_loop().create_future()
 
-    @property
-    def url(self) -> str:
-        return self.site.url + PATH
-
     async def start(self, port: int, surround: Surround) -> None:
         def build_app(site: hosting.Site) -> ASGIApp:
             app = surround(site, RequestBodyLimitMiddleware(self._serve, MAX_REQUEST_BYTES))
@@ -48,6 +45,7 @@ class HttpFake:
             return app
 
         self.site = await hosting.serve(build_app, port)
+        self.url = getattr(surround, "url", self.site.url + PATH)
         self._owner = asyncio.create_task(self._own_sessions(running := asyncio.Event()))
         await running.wait()
 
@@ -144,7 +142,7 @@ async def _web_response(fault: Fault) -> ASGIApp | None:
         case "junk":
             return HTMLResponse(fault.message)
         case "malformed":
-            return _json({} if fault.data is None else fault.data)
+            return _json({"token_type": "Bearer"} if fault.data is None else fault.data)
         case "http_status":
             return PlainTextResponse("" if fault.status in (204, 304) else fault.message, fault.status, fault.headers)
         case "token_error":

@@ -7,6 +7,7 @@ import subprocess
 from argparse import Namespace
 from urllib.parse import urlsplit
 
+import httpx2
 import psutil
 import pytest
 from fake_process import RFMCP_FAKE, announced
@@ -66,6 +67,12 @@ async def test_crash_in_a_config_file_ends_the_http_process(tmp_path):
                 await client.get_prompt("p")
         assert fake.communicate(timeout=30) == ("", "Bye\n")
     assert fake.returncode == 9
+
+
+def test_oauth_fake_announces_the_url_that_it_protects():
+    with announced(*RFMCP_FAKE, "oauth") as fake:
+        metadata = fake.url.replace("/mcp", "/.well-known/oauth-protected-resource/mcp")
+        assert httpx2.get(metadata, trust_env=False).json()["resource"] == fake.url
 
 
 def test_piped_requests_are_answered_before_the_exit():
