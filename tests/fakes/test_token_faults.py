@@ -18,16 +18,16 @@ pytestmark = pytest.mark.anyio
 async def oauth():
     fake = config.build("http", {})
     running = await http.start(fake, 0, from_environment(fake, {"FAKE_CLIENT_ID": "app", "FAKE_CLIENT_SECRET": "s3"}))
-    yield fake, running.url
+    yield fake, running
     await running.stop()
 
 
 async def add(url):
     options = {"client_id": "app", "client_secret": "s3", "scopes": ["read"]}
     auth = ClientCredentialsAuth(url, issuer=url.removesuffix("/mcp"), **options)
-    async with httpx2.AsyncClient(auth=auth, trust_env=False) as web:
-        async with Client(streamable_http_client(url, http_client=web)) as client:
-            return (await client.call_tool("calculator_add", {"a": 1, "b": 2})).content[0].text
+    web = httpx2.AsyncClient(auth=auth, trust_env=False)
+    async with web, Client(streamable_http_client(url, http_client=web)) as client:
+        return (await client.call_tool("calculator_add", {"a": 1, "b": 2})).content[0].text
 
 
 @pytest.mark.parametrize(
@@ -41,21 +41,22 @@ async def add(url):
     ],
 )
 async def test_no_token_is_given_while_the_fault_lasts(oauth, fault, problem):
-    fake, url = oauth
+    fake, running = oauth
     fault = fake.inject({**fault, "on": "/token", "times": "always"})
     with pytest.RaisesGroup(pytest.RaisesExc(match=problem), flatten_subgroups=True, allow_unwrapped=True):
-        await add(url)
+        await add(running.url)
     fake.withdraw(fault)
-    assert await add(url) == "3"
+    assert await add(running.url) == "3"
 
 
 @pytest.mark.parametrize("fault", [{"kind": "hang"}, {"kind": "delay", "delay": 600}])
 async def test_token_request_is_held(oauth, fault):
-    fake, url = oauth
+    fake, running = oauth
     fault = fake.inject({**fault, "on": "/token"})
-    call = asyncio.create_task(add(url))
+    call = asyncio.create_task(add(running.url))
     while not fault.has_struck and not call.done():
         await asyncio.wait([call], timeout=0.01)
-    assert await add(url) == "3"
-    assert call.cancel()
-    await asyncio.wait([call])
+    assert await add(running.url) == "3"
+    assert not call.done()
+    await running.stop()
+    await asyncio.gather(call, return_exceptions=True)
