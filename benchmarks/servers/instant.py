@@ -14,7 +14,7 @@ PAGE = 1000
 
 
 def tool(name, argument, kind):
-    schema = {"type": "object", "properties": {argument: {"type": kind}}, "required": [argument]}
+    schema = {"title": name, "type": "object", "properties": {argument: {"type": kind}}, "required": [argument]}
     return {"name": name, "description": f"The {name} tool.", "inputSchema": schema}
 
 
