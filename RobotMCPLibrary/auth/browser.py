@@ -36,9 +36,17 @@ def current() -> "SharedBrowser":
             raise UsageError('A login in a browser needs Browser. Run: pip install "robotframework-robotmcp[browser]"')
         BuiltIn().import_library("Browser")
         library = _imported()
-    if not (shared := next((one for one in _known if one.library is library), None)):
+    if _known and not _has_node(library):
+        _known[0].extend_to(library)
+    if not (shared := next((one for one in _known if library in one.libraries), None)):
         _known.append(shared := SharedBrowser(library))
+    shared.library = library
     return shared
+
+
+def _has_node(library: Any) -> bool:
+    port = library.playwright_process_port or os.environ.get("ROBOT_FRAMEWORK_BROWSER_NODE_PORT")
+    return bool(library._playwright or port)
 
 
 def _imported() -> Any:
@@ -46,18 +54,31 @@ def _imported() -> Any:
     return next((one for one in libraries.values() if hasattr(type(one), "call_js_keyword")), None)
 
 
+def _spare(library: Any, catalog: list[Any]) -> None:
+    """Browser closes what wasn't there when a test or suite began, but a user may outlast that."""
+    for catalog_at_start in library._execution_stack:
+        catalog_at_start.extend(catalog)
+
+
 class SharedBrowser:
+    """One Node process, and the instances of Browser that talk to it. `library` is the running suite's."""
+
     def __init__(self, library: Any) -> None:
         self.library = library
+        self.libraries = [library]
         self._id: str | None = None
         self._user_contexts: set[str] = set()
         self._blank_context: str | None = None
-        elsewhere = library.playwright_process_port or os.environ.get("ROBOT_FRAMEWORK_BROWSER_NODE_PORT")
         self._guards_node = bool(library._playwright)
-        if not library._playwright and not elsewhere:
+        if not _has_node(library):
             self._start_node()
         with self.quietly():
             library.init_js_extension(_EXTENSION)
+
+    def extend_to(self, library: Any) -> None:
+        library._playwright = self.library._playwright
+        _spare(library, self._catalog())
+        self.libraries.append(library)
 
     @contextlib.contextmanager
     def quietly(self) -> Iterator[None]:
@@ -123,10 +144,9 @@ class SharedBrowser:
         self.go_back(place)
 
     def _new_lasting_context(self) -> str:
-        """Browser closes the contexts that a test adds, but a user may belong to the suite."""
         context: str = self.library.new_context()
-        for catalog_at_start in self.library._execution_stack:
-            catalog_at_start.append({"contexts": [{"id": context, "pages": []}]})
+        for library in self.libraries:
+            _spare(library, [{"contexts": [{"id": context, "pages": []}]}])
         return context
 
     def _catalog(self) -> Any:
@@ -169,9 +189,9 @@ class SharedBrowser:
             atexit.unregister(library.playwright.close)
             with contextlib.suppress(AssertionError), self.quietly():
                 library.playwright.close()
-            library._playwright = library.playwright_process_port = None
-            library._execution_stack.clear()
-            library.scope_stack["timeout"].setter_function = None  # it would start Node again as the suite ends
+            for one in self.libraries:  # none may start Node again as the last suite ends
+                one._playwright = one.playwright_process_port = one.scope_stack["timeout"].setter_function = None
+                one._execution_stack.clear()
             loop.run(node.stop())
 
         scopes.stack[0].defer("the browser", stop)

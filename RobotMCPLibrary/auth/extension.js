@@ -26,36 +26,49 @@ async function attach(user, page) {
     user.passkeys.set(credential.credentialId, credential);
   };
   for (const event of ["Added", "Asserted", "Updated"]) session.on(`WebAuthn.credential${event}`, keep);
-  session.on("WebAuthn.credentialDeleted", ({ credentialId }) => user.passkeys.delete(credentialId));
+  let clearing = false;
+  session.on("WebAuthn.credentialDeleted", ({ credentialId }) => clearing || user.passkeys.delete(credentialId));
   await session.send("WebAuthn.enable", { enableUI: false });
   const { authenticatorId } = await session.send("WebAuthn.addVirtualAuthenticator", { options: AUTHENTICATOR });
-  return (command, parameters) => session.send(`WebAuthn.${command}`, { authenticatorId, ...parameters });
+  const send = (command, parameters) => session.send(`WebAuthn.${command}`, { authenticatorId, ...parameters });
+  return async function load(ids) {
+    clearing = true;
+    await Promise.all([send("clearCredentials"), send("setUserVerified", { isUserVerified: user.verified })]);
+    clearing = false;
+    const wanted = [...user.passkeys.values()].filter(({ credentialId }) => ids?.includes(credentialId) ?? true);
+    await Promise.all(wanted.map((credential) => send("addCredential", { credential })));
+  };
 }
 
-// An authenticator belongs to one page. Before each use it gets the user's passkeys as they are now, counters and all.
-function prepare(user, page) {
-  const ready = (user.pages.get(page) ?? attach(user, page)).then(async (send) => {
-    await Promise.all([send("clearCredentials"), send("setUserVerified", { isUserVerified: user.verified })]);
-    await Promise.all([...user.passkeys.values()].map((credential) => send("addCredential", { credential })));
-    return send;
+// An authenticator belongs to one page. Before each use it gets the user's passkeys as they are now, counters and all:
+// those with these `ids`, or all. With `ids` false it only has to exist.
+async function prepare(user, page, ids) {
+  const ready = (user.pages.get(page) ?? attach(user, page)).then(async (load) => {
+    if (ids !== false) await load(ids);
+    return load;
   });
   user.pages.set(page, ready);
-  return ready.then(() => {});
+  await ready;
 }
 
 // Runs in each page. A pop-up may ask for a passkey before Node hears of it, so the real call waits for the gate.
 function gateWebAuthn(gate) {
   if (!window.PublicKeyCredential) return;
-  const wrap = (owner, name, applies) => {
+  const wrap = (owner, name, ready) => {
     const real = owner[name];
-    if (!real) return;
-    owner[name] = function (...args) {
-      return applies(...args) ? window[gate]().then(() => real.apply(this, args)) : real.apply(this, args);
+    owner[name] = async function (...args) {
+      await ready(args[0]);
+      return real.apply(this, args);
     };
   };
-  for (const name of ["create", "get"]) wrap(CredentialsContainer.prototype, name, (options) => options?.publicKey);
+  const base64 = ({ id }) => btoa(String.fromCharCode(...new Uint8Array(id.buffer ?? id, id.byteOffset, id.byteLength)));
+  // An authenticator that holds three passkeys makes no more, so it gets only those that it must recognize.
+  const excluded = (options) => [...(options.publicKey.excludeCredentials ?? [])].map(base64);
+  wrap(CredentialsContainer.prototype, "create", (options) => options?.publicKey && window[gate](excluded(options)));
+  wrap(CredentialsContainer.prototype, "get", (options) => options?.publicKey && window[gate](null));
   for (const name of Object.getOwnPropertyNames(PublicKeyCredential)) {
-    if (/^(is|get|signal)[A-Z]/.test(name)) wrap(PublicKeyCredential, name, () => true);
+    if (/^(is|get)[A-Z]/.test(name)) wrap(PublicKeyCredential, name, () => window[gate](false));
+    if (/^signal/.test(name)) wrap(PublicKeyCredential, name, () => window[gate](null));
   }
 }
 
@@ -132,7 +145,7 @@ class Trip {
 async function rfmcpAdopt(context, id) {
   const user = userOf(id);
   await Promise.all([
-    context.exposeBinding(GATE, ({ page }) => prepare(user, page)),
+    context.exposeBinding(GATE, ({ page }, ids) => prepare(user, page, ids)),
     context.addInitScript(gateWebAuthn, GATE),
   ]);
 }

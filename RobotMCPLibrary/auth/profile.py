@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from robot.api import logger
 from robot.errors import ExecutionFailed
 
-from ..errors import Failure
+from ..errors import Failure, UsageError
 from ..lifetime import nested, scopes
 from ..reporting import log, secrets
 from ..reporting.secrets import quote
@@ -22,38 +22,40 @@ _LOOK_MILLISECONDS = 5000
 
 
 class Profile:
-    def __init__(self, settings: Settings, seconds: float) -> None:
+    def __init__(self, name: str, settings: Settings, seconds: float) -> None:
+        self._name = name
         self._settings = settings
         self._seconds = seconds
         self._id = uuid.uuid4().hex
-        self._contexts: dict[browser.SharedBrowser, str] = {}
+        self._home = browser.current()
+        self._context = ""
 
     def passkeys(self) -> list[dict[str, Any]]:
-        return list(browser.current().call("Passkeys", id=self._id))
+        return list(self._browser().call("Passkeys", id=self._id))
 
     def set_verified(self, verified: bool) -> None:
         """Until the test or suite ends."""
-        shared = browser.current()
+        shared = self._browser()
         before = shared.call("SetVerified", id=self._id, verified=verified)
         scopes.current().defer("passkey verification", lambda: shared.call("SetVerified", id=self._id, verified=before))
 
     def switch_to(self) -> None:
         """Until the test or suite ends."""
-        shared = browser.current()
+        shared = self._browser()
         place = shared.place()
         scopes.current().defer("the switch of user", lambda: shared.go_back(place))
         self._enter(shared)
 
     def open_page(self, url: str) -> Any:
         self.switch_to()
-        shared = browser.current()
+        shared = self._browser()
         page = shared.library.new_page(url)
         scopes.current().defer("a user's page", lambda: shared.close_page(page["page_id"]))
         return page
 
     def log_in(self, trip: Trip, login: "Login") -> str:
         """In a tab of its own, which leaves every other page as it was."""
-        shared = browser.current()
+        shared = self._browser()
         with contextlib.ExitStack() as undo:
             undo.callback(shared.go_back, shared.place())
             self._enter(shared)
@@ -70,15 +72,22 @@ class Profile:
             return arrival
 
     def close(self) -> None:
-        for shared, context in self._contexts.items():
-            shared.close_context(context)
-            shared.call("Forget", id=self._id)
+        self._home.close_context(self._context)
+        self._home.call("Forget", id=self._id)
+
+    def _browser(self) -> browser.SharedBrowser:
+        if browser.current() is not self._home:
+            raise UsageError(
+                f"The cookies and passkeys of user '{self._name}' are in another instance of Browser than this "
+                "suite's. Import Browser with the same arguments in every suite that the user appears in."
+            )
+        return self._home
 
     def _enter(self, shared: browser.SharedBrowser) -> None:
-        if shared.has_context(context := self._contexts.get(shared, "")):
-            shared.enter(context)
+        if shared.has_context(self._context):
+            shared.enter(self._context)
         else:
-            self._contexts[shared] = shared.new_context(self._settings)
+            self._context = shared.new_context(self._settings)
             shared.call("Adopt", context=None, id=self._id)
 
     def _travel(self, shared: browser.SharedBrowser, trip: Trip, login: "Login") -> str:

@@ -6,10 +6,11 @@ from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Any
 
 from .. import sdk
-from ..errors import UsageError
+from ..errors import Failure, UsageError
 from ..lifetime import loop, scopes
 from ..settings import Settings
 from .options import ClientOptions
+from .trip import Trip, step_failure
 
 if TYPE_CHECKING:
     from .profile import Profile
@@ -71,23 +72,30 @@ class User:
         if not self._profile:
             from .profile import Profile
 
-            self._profile = Profile(self._settings, self.seconds)
+            self._profile = Profile(self.name, self._settings, self.seconds)
         return self._profile
 
     async def visit(self, url: str, redirect_uri: str | None, login: Login | None = None) -> str:
         """Take the user from an authorize URL to the redirect, and return the URL that they arrived at."""
         from . import redirects
-        from .trip import Trip
 
         self._check_alive()
         trip = Trip(self.name, url, redirect_uri)
         if login := login or self.login:
-            arrival = await loop.on_keyword_thread(lambda: self.profile.log_in(trip, login))
+            arrival = await loop.on_keyword_thread(lambda: self._log_in(trip, login))
         else:
             arrival = await redirects.follow(trip, self._cookies, self.seconds)
         self.logins += 1
         self.redirected_to = arrival.partition("?")[0]
         return arrival
+
+    def _log_in(self, trip: Trip, login: Login) -> str:
+        try:
+            return self.profile.log_in(trip, login)
+        except Failure:
+            raise
+        except (AssertionError, ConnectionError) as error:  # Browser's own
+            raise step_failure("authorization", self.name, trip.url, f"the browser failed: {error}") from None
 
     def _check_alive(self) -> None:
         if (scope := self._entry.scope) not in scopes.stack:

@@ -8,6 +8,8 @@ from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.server.mcpserver import MCPServer
 
+URL = sys.argv[1]
+
 
 async def print_url(url: str) -> None:
     print(f"Sign in at {url}", file=sys.stderr, flush=True)
@@ -20,9 +22,8 @@ auth = BrowserAuth("Example proxy", open_url=print_url)
 @server.tool()
 async def whoami() -> dict[str, str]:
     """Ask the protected server who is calling."""
-    async with httpx2.AsyncClient(auth=auth) as http:
-        async with Client(streamable_http_client(sys.argv[1], http_client=http)) as upstream:
-            return (await upstream.call_tool("whoami")).structured_content
+    async with httpx2.AsyncClient(auth=auth) as http, Client(streamable_http_client(URL, http_client=http)) as upstream:
+        return (await upstream.call_tool("whoami")).structured_content
 
 
 server.run()
