@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -97,6 +98,7 @@ HARD = {
     "sigkill in a call": Ending("call", (KILL,)),
     "sigkill in a cleanup": Ending("cleanup", (KILL,)),
 }
+UNDER_PABOT = {"ctrl-c to pabot": Ending("call", (INT,))}
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +138,8 @@ def play(name, ending, folder, site):
     )
     holds = [f"--variable=HOLD_A_{moment}:{moment in ending.moment}" for moment in ("call", "cleanup")]
     command = robot_command(folder / "output", *holds, *ending.options, write_suite(folder, SUITE))
+    if name in UNDER_PABOT:
+        command[:3] = [Path(sys.executable).with_name("pabot"), "--no-pabotlib"]
     console = folder / "console"
     with console.open("w") as screen:
         robot = subprocess.Popen(
@@ -153,6 +157,9 @@ def play(name, ending, folder, site):
         )
     finally:
         robot.kill()
+        for process in family.running_in(folder):  # only if the library failed
+            with contextlib.suppress(psutil.Error):
+                process.kill()
 
 
 def interrupt(robot, ending, folder):
@@ -168,18 +175,18 @@ def interrupt(robot, ending, folder):
             held.unlink()
         os.killpg(robot.pid, number)
         if number in (INT, TERM):
-            family.wait_until(lambda: "Second signal" in (folder / "console").read_text())
+            family.wait_until(lambda: re.search("Second signal|INTERRUPT", (folder / "console").read_text()))
     if ending.moment == "cleanup" and ending.messages:
         (folder / "released").touch()
 
 
 @pytest.fixture(scope="module")
-def outcomes(site, tmp_path_factory):
+def outcomes(site, tmp_path_factory, request):
+    """The selected cases, played a few at a time, since they mostly wait."""
+    endings = HARD | ORDERLY | UNDER_PABOT
+    names = [item.callspec.params["name"] for item in request.session.items if item.path == request.path]
     with ThreadPoolExecutor(3) as pool:
-        endings = (HARD | ORDERLY).items()
-        yield {
-            name: pool.submit(play, name, ending, tmp_path_factory.mktemp("ending"), site) for name, ending in endings
-        }
+        yield {name: pool.submit(play, name, endings[name], tmp_path_factory.mktemp("ending"), site) for name in names}
 
 
 def on_site(site, case):
@@ -219,3 +226,12 @@ def test_nothing_is_left(name, outcomes, site):
     for item, count in ((run.tests["Makes Things"], 2), (run.result.suite, 1)):
         deletions = [step for step in item.teardown.body.filter(keywords=True) if "delete_item_type" in step.args]
         assert [step.status for step in deletions] == ["PASS"] * count
+
+
+@pytest.mark.parametrize("name", UNDER_PABOT)
+def test_what_pabot_leaves_no_time_for_is_listed(name, outcomes, site):
+    outcome = outcomes[name].result()
+    assert (outcome.folder / "own-teardown").exists()
+    assert outcome.alive_later == []
+    listed = "".join(file.read_text() for file in outcome.run.output.glob("leftovers-*"))
+    assert [number for number in on_site(site, name) if f'"type_id={number}"' not in listed] == []
