@@ -47,7 +47,7 @@ def in_data(data: Any) -> Iterator[Pair]:
         if isinstance(item, str):
             if ":" in item or ("=" in item and item.index("=") < len(item) - 2) or (" " in item and "earer " in item):
                 texts.append(item)
-        elif isinstance(item, list):
+        elif isinstance(item, (list, tuple)):
             pending += item
         elif isinstance(item, dict) or (not isinstance(item, int) and isinstance(item, Mapping)):
             if not _harmless.issuperset(item):

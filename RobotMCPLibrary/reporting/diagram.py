@@ -27,10 +27,12 @@ class Sequence:
         """Whom the test talked to: each connection, and in a login the browser and the authorization server."""
 
     def extend(self, events: list[Event]) -> None:
+        previous = None
         for event in events:
             if event.kind in ("request", "response", "notification"):
                 request = event.request
-                title = "" if request and request.title == event.title else event.title
+                title = "" if request and request is previous and request.title == event.title else event.title
+                previous = event
                 seconds = event.time - request.time if request else 0
                 steps = self._first if self._count < STEPS else self._last
                 steps.append((event.source, event.target, title, event.kind, event.failed, seconds))
@@ -75,7 +77,7 @@ def _lane(name: str, x: int, bottom: int, room: int) -> str:
 def _arrow(start: int, end: int, y: int, step: _Step, gap: int) -> str:
     _, _, title, kind, failed, seconds = step
     if kind == "response":
-        title = " · ".join(filter(None, [title or "failed" * failed, duration(seconds)]))
+        title = " · ".join(filter(None, [title, "failed" * failed, duration(seconds)]))
     label = _fit(title, max(abs(end - start), gap) - 14)
     back = 7 if end < start else -7
     return (

@@ -13,8 +13,8 @@ from .transcript import CLIENT, Event
 BODY_CHARACTERS = 20_000
 KEYWORD_CHARACTERS = 200_000
 IMAGE_CHARACTERS = 4 * 2**20  # of base64, for one keyword
-_ONE_LINE = 400  # bytes on the wire
-_OPEN_ENTRIES = 2
+_ONE_LINE = 512  # bytes on the wire
+_UNFOLDED = 3000
 
 _one_line = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
@@ -22,8 +22,10 @@ _one_line = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 def as_html(events: list[Event]) -> str:
     entries = _entries(events)
     limit = min(BODY_CHARACTERS, max(_ONE_LINE, KEYWORD_CHARACTERS // len(events)))
-    page = _Page(limit, unfold=len(entries) <= _OPEN_ENTRIES)
-    return "".join([page.entry(entry) for entry in entries])
+    page = _Page(limit)
+    # The last exchange is what the keyword was after. Those before it prepare it, or are too many to read.
+    main = next((entry for entry in reversed(entries) if entry[-1].request), None)
+    return "".join([page.entry(entry, unfold=entry is main or entry[0].kind == "stderr") for entry in entries])
 
 
 def _entries(events: list[Event]) -> list[list[Event]]:
@@ -41,13 +43,12 @@ def _entries(events: list[Event]) -> list[list[Event]]:
 
 
 class _Page:
-    def __init__(self, limit: int, unfold: bool) -> None:
+    def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._unfold = unfold
         self._image_room = IMAGE_CHARACTERS
         self._images: list[str] = []
 
-    def entry(self, events: list[Event]) -> str:
+    def entry(self, events: list[Event], unfold: bool) -> str:
         first, last = events[0], events[-1]
         if first.kind == "stderr":
             body = self._stderr("\n".join(str(event.body) for event in events))
@@ -59,7 +60,7 @@ class _Page:
         summary = _summary(first, last)
         if not body:
             return f"<div>{summary}</div>"
-        unfold = len(body) < 3000 and (self._unfold or last.failed or first.kind == "stderr")
+        unfold = unfold and len(body) < _UNFOLDED
         images, self._images = "".join(self._images), []
         return f"<details{' open' * unfold}><summary>{summary}</summary><dd>{body}</dd></details>{images}"
 
@@ -83,9 +84,7 @@ class _Page:
     def _stderr(self, text: str) -> str:
         half = self._limit // 2
         if len(text) <= self._limit:
-            secrets.learn(text)
             return _text(text, self._limit)
-        secrets.learn([text[: self._limit], text[-self._limit :]])
         return f"{_text(text, half)}\n{_text(f'...{text[-half:]}', self._limit)}"
 
     def _image(self, image: tuple[str, str]) -> str:

@@ -4,6 +4,7 @@ Robot's output is edited as text. That is quicker than loading it, and works on 
 """
 
 import json
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -18,7 +19,6 @@ from .markup import mask_html, mask_status
 
 COVERAGE_HEADING = "Tool coverage"
 
-# Names and tags identify tests when results are merged or run again, so short secrets in them are spared.
 _NAMES = {"name", "source_name", "sourcename", "label", "tag", "tags", "stat"}
 _XML_CELLS = r"<(arg|var|value)>[^<]*</\1>(?:\n<\1>[^<]*</\1>)*"
 _XML_TEXT = r"<(msg|status|doc|meta|tag|stat|pattern|var(?= ))([^<>/]*+(?:/[^<>/]++)*+)>([^<]+)"
@@ -73,7 +73,13 @@ def _read(path: Path) -> str:
 
 
 def _mask_name(name: str) -> str:
-    return secrets.mask(name, secrets.DISTINCTIVE)
+    """Names and tags select tests to run again, so a secret that may be there by chance, like "password", is spared."""
+    spans = secrets.find(name, secrets.DISTINCTIVE)
+    return secrets.replace(name, [(start, end) for start, end in spans if not _is_word(name[start:end])])
+
+
+def _is_word(text: str) -> bool:
+    return len(text) < 16 and text.isalpha() and text[1:].islower()
 
 
 def _mask_metadata(metadata: dict[str, str]) -> dict[str, str]:
@@ -133,7 +139,14 @@ def _mask_xml(text: str) -> str:
     def attribute(found: re.Match[str]) -> str:
         return f' {found[1]}="{masked(found[2], _mask_name if found[1] in _NAMES else secrets.mask, True)}"'
 
-    start_tag = cache(lambda tag: re.sub(_XML_ATTRIBUTE, attribute, tag))
+    @cache
+    def start_tag(tag: str) -> str:
+        new = re.sub(_XML_ATTRIBUTE, attribute, tag)
+        if new != tag and tag.startswith("<test "):
+            # A merge keeps only one of the tests that share a name, and masking may have made two the same.
+            return re.sub(r'( name="[^"]*)', rf"\1 #{os.urandom(3).hex()}", new)
+        return new
+
     text = re.sub(_XML_CELLS, lambda found: cells(found[0], found[1]), text)
     text = re.sub(_XML_TEXT, element, text)
     return re.sub(r"<(?!msg|status)\w+ [^<>]*>", lambda found: start_tag(found[0]), text)

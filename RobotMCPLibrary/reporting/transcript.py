@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from . import usage
+from . import secrets, usage
 
 CLIENT = "Robot"
 
@@ -70,6 +70,8 @@ _left_out = 0
 
 def record(event: Event) -> Event:
     global _left_out
+    if event.kind == "stderr":
+        secrets.learn(event.body)
     with _lock:
         usage.count(event)
         if not _first.full:

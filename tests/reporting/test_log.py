@@ -102,7 +102,7 @@ def test_in_a_browser_text_stays_text_and_pictures_show(run, tmp_path):
             Wait For Elements State    id=s1-t6 >> svg    visible
             Get Text    id=s1-t6    contains    <script>window.hacked=1</script><img src=x
             Get Text    id=s1-t6    contains    \\\\x1b[2J \\\\ud800
-            Get Text    id=s1-t5 >> svg    contains    window.hacked
+            Get Property    id=s1-t5 >> svg    textContent    contains    window.hacked
             Get Property    id=s1-t2 >> img    naturalWidth    ==    ${{1}}
             Get Element Count    id=s1 >> img, script    ==    1
             Evaluate JavaScript    ${{None}}    () => {{ if (window.hacked) throw "hacked" }}

@@ -213,11 +213,25 @@ def test_browser_log_is_masked(tmp_path):
             ${{fake}}=    Start Fake HTTP Server
             New Browser    chromium    executablePath={chromium}
             New Page
-            Go To    about:blank#LEAK-in-the-browser
+            Get Element Count    id=LEAK-in-the-browser
             Connect To MCP Server    ${{fake}}    token=LEAK-in-the-browser
     """
     run = run_suite(tmp_path, suite).assert_passed()
     browser_log = (run.output / "playwright-log.txt").read_text("utf-8")
-    assert "about:blank#<secret>" in browser_log
+    assert "id=<secret>" in browser_log
     assert "\0" not in browser_log
+    assert leaks(run.output) == {}
+
+
+def test_masked_names_still_tell_tests_apart(tmp_path):
+    suite = """
+        Reset password
+            Create Dictionary    password=password
+        Refuses LEAK-first-1
+            Create Dictionary    password=LEAK-first-1
+        Refuses LEAK-second-2
+            Create Dictionary    password=LEAK-second-2
+    """
+    run = run_suite(tmp_path, suite).assert_passed()
+    assert [name.partition(" #")[0] for name in run.tests] == ["Reset password", "Refuses <secret>", "Refuses <secret>"]
     assert leaks(run.output) == {}
