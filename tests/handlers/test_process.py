@@ -33,6 +33,10 @@ Secret
     Connect To MCP Handlers    leaky.py:tools    context=${{{"token": robot.api.types.Secret("-".join(["k", "9x"]))}}}
     Call Tool    leak
 
+Stuck Import
+    Run Keyword And Expect Error    *within 1 s*    Connect To MCP Handlers    stuck.py:tools    timeout=1s
+    Should Contain    ${{sys.argv}}    --loglevel
+
 Module
     Connect To MCP Handlers    shop.server:tools    env={"A": "1"}
     Call Tool    price
@@ -52,6 +56,7 @@ tools = {"leak": leak}
 def run(tmp_path_factory):
     folder = shutil.copytree(Path(__file__).parent / "servers", tmp_path_factory.mktemp("handlers") / "servers")
     (folder / "leaky.py").write_text(LEAKY)
+    (folder / "stuck.py").write_text("import time\ntime.sleep(3600)")
     suite = "".join(TALK.format(kind=kind) for kind in KINDS) + OTHERS
     return run_suite(folder, suite, "--loglevel", "TRACE", timeout=120)
 
@@ -71,6 +76,11 @@ def test_prints_and_logs_are_the_servers_stderr_and_stay_text(run, kind):
 def test_a_handler_that_never_returns_holds_up_neither_the_lifespan_nor_the_exit(run):
     assert run.tests["Stuck Thread"].passed, run.console
     assert any("one of its handlers still runs" in error for error in run.errors)
+
+
+def test_an_import_that_never_ends_is_pointed_at(run):
+    assert run.tests["Stuck Import"].passed, run.console
+    assert any("time.sleep(3600)" in error for error in run.errors)
 
 
 def test_a_test_timeout_interrupts_a_blocking_handler(run):

@@ -44,12 +44,8 @@ class Source:
 
     def load(self, surroundings: Surroundings) -> Any:
         importlib.invalidate_caches()
-        arguments, sys.argv = sys.argv, [str(self._file or self._name)]
-        try:
-            with surroundings.importing():
-                module = self._run_file(self._file) if self._file else self._import(surroundings.env)
-        finally:
-            sys.argv = arguments
+        with surroundings.importing(str(self._file or self._name)):
+            module = self._run_file(self._file) if self._file else self._import(surroundings.env)
         try:
             return attrgetter(self._attribute)(module)
         except AttributeError:

@@ -61,13 +61,17 @@ class Surroundings:
                 _open[-1]._put_in_place()
 
     @contextlib.contextmanager
-    def importing(self) -> Iterator[None]:
-        """Hide loaded modules that have a namesake in our folders, so that ours are run afresh."""
+    def importing(self, program: str) -> Iterator[None]:
+        """Hide Robot's arguments, and loaded modules that have a namesake in our folders, so that ours run afresh."""
+        arguments = self._undo.enter_context(contextlib.ExitStack())  # there too, in case the import never ends
+        arguments.callback(setattr, sys, "argv", sys.argv)
+        sys.argv = [program]
         names = {found.name for found in pkgutil.iter_modules(self._folders) if replaceable(found.name)}
         self._hidden.update(_take(names))
         try:
             yield
         finally:
+            arguments.close()
             unused = names - sys.modules.keys()
             sys.modules.update({name: self._hidden.pop(name) for name in [*self._hidden] if _top(name) in unused})
 
