@@ -24,6 +24,7 @@ class Flows:
     """The SDK's `OAuthApp` won't do for tests: it signs in again unasked, and backs off and gives up by the clock."""
 
     def __init__(self, user: "User", url: str) -> None:
+        self.seconds = user.seconds  # for each step
         self._user = user
         self._app = app = user.client
         settings = ServerSettings(
@@ -32,7 +33,7 @@ class Flows:
             allow_fixed_redirect_uri=True,  # each login has a listener of its own
             authorization_params=app.parameters,
             registration_params={"token_endpoint_auth_method": app.auth_method} if app.auth_method else {},
-            token_timeout=user.seconds + 1,
+            allow_insecure_http=app.allow_http,
         )
         self._context = StepContext(
             server_url=url, settings=settings, client_name=app.name, client_metadata_url=app.metadata_url
@@ -119,7 +120,8 @@ class Flows:
     @contextlib.asynccontextmanager
     async def _step(self, name: str) -> AsyncIterator[StepContext]:
         step = Step(name, self._user.name, self._context.server_url)
-        async with step.running(self._user.seconds):
+        self._configure(token_timeout=3 * self.seconds)  # a third is for connecting
+        async with step.running(self.seconds):
             yield replace(self._context, http_client_factory=step.new_client)
 
 

@@ -26,9 +26,11 @@ class ClientOptions:
     metadata_url: str | None
     issuer: str | None
     grant: str
+    seconds: float | None  # None: each connection's own timeout
     scopes: Sequence[str] | None
     redirect_uri: str
     step_up: bool
+    allow_http: bool
     parameters: Mapping[str, str]
 
     def __post_init__(self) -> None:

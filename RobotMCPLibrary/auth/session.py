@@ -22,7 +22,7 @@ class Session(httpx2.Auth):
     def __init__(self, user: "User", url: str) -> None:
         self._user = user
         self._url = url
-        self._flows = Flows(user, url)
+        self.flows = Flows(user, url)
         self._tokens: Tokens | None = None
         self._ended: str | None = None  # why the tokens can't be renewed any more
         self._lock = asyncio.Lock()
@@ -67,13 +67,13 @@ class Session(httpx2.Auth):
         """Raises if it is refused. `refresh_token` is sent in place of the current one."""
         async with self._lock:
             old = self.tokens.model_copy(update={"refresh_token": refresh_token or self.refresh_token})
-            self._tokens = await self._flows.refresh(old)
+            self._tokens = await self.flows.refresh(old)
             self._ended = None
 
     async def revoke(self) -> None:
         """The tokens are kept, so that it is the server that refuses the next call."""
         async with self._lock:
-            await self._flows.revoke(self.tokens)
+            await self.flows.revoke(self.tokens)
             if self._user.client.grant == "client_credentials":
                 self._ended = "Its access was revoked."
 
@@ -98,11 +98,13 @@ class Session(httpx2.Auth):
         return None
 
     async def _obtain(self, challenge: Challenge | None, login: "Login | None") -> None:
-        self._tokens = await self._flows.obtain(challenge, self._tokens, login)
+        self._tokens = await self.flows.obtain(challenge, self._tokens, login)
         self._ended = None
 
     async def _renew(self, old: Tokens) -> None:
         # All who wait share one attempt. It outlives them: a rotated refresh token that is lost ends the grant.
+        if self._tokens is not old:
+            return
         if not self._renewal or self._renewal.done():
             self._renewal = asyncio.create_task(self._renew_once(old))
         await asyncio.shield(self._renewal)
@@ -112,12 +114,12 @@ class Session(httpx2.Auth):
             if self._tokens is not old or self._ended:
                 return
             if self._user.client.grant == "client_credentials":
-                self._tokens = await self._flows.renew_credentials(old)
+                self._tokens = await self.flows.renew_credentials(old)
             elif not old.refresh_token:
                 self._ended = "The authorization server gave no refresh token."
             else:
                 try:
-                    self._tokens = await self._flows.refresh(old)
+                    self._tokens = await self.flows.refresh(old)
                 except Failure as failure:
                     if not isinstance(failure.__cause__, AuthorizationRequiredError):
                         raise

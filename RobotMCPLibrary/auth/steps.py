@@ -59,6 +59,8 @@ class Step:
         problem = quote(_SDK_ADVICE.sub("", str(error)))
         if isinstance(error, PreRegistrationRequiredError):
             problem += ". Give New OAuth User a client_id="
+        if error.reason == "insecure_server_url":
+            problem += ". Use HTTPS, or give New OAuth User allow_http=True"
         if error.description:
             return f"{problem}. The server says: {quote(error.description)}"
         if error.__cause__:

@@ -49,8 +49,11 @@ class User:
     def __repr__(self) -> str:
         return f"<OAuth user {self.name!r}>"
 
-    async def auth_for(self, url: str) -> "Session":
-        return self.session(url)
+    async def auth_for(self, url: str, seconds: float | None = None) -> "Session":
+        """`seconds` is the connection's timeout."""
+        session = self.session(url)
+        session.flows.seconds = self.client.seconds or seconds or self.seconds
+        return session
 
     def session(self, url: str | None = None) -> "Session":
         """The user's standing with the server at `url`, or with the one they used last."""

@@ -35,6 +35,7 @@ class OAuthKeywords(Keywords):
         private_key: str | Secret | None = None,
         auth_method: Literal["client_secret_basic", "client_secret_post"] | None = None,
         issuer: str | None = None,
+        allow_http: object = False,
         parameters: dict[str, str] | None = None,
         timeout: object = None,
     ) -> object:
@@ -49,12 +50,13 @@ class OAuthKeywords(Keywords):
           `client_name`. `auth_method` says how the secret is sent, and `private_key` (PEM text) replaces it.
         - `client_metadata_url`: the client's id, at servers that support client ID metadata documents.
         - `issuer`: the only authorization server to use, whichever the MCP server names.
+        - `allow_http`: whether tokens may go over plain HTTP to a host that isn't loopback, such as a container.
         - `scope`: scopes between spaces. By default, those that the MCP server asks for.
         - `step_up`: whether to log in again for more scopes after a 403 `insufficient_scope`.
         - `redirect_uri`: on `localhost` or `127.0.0.1`. `{port}` stands for a free port.
         - `grant`: `client_credentials` is for a client that acts as itself, with no login.
         - `parameters`: more parameters for the authorize URL, such as `login_hint`.
-        - `timeout`: for each step of a login, your keyword included.
+        - `timeout`: for each step of a login, your keyword included. By default, the MCP timeout.
 
         `${user.name}` is the name, `${user.logins}` counts the logins, and `${user.redirected_to}` is where the last
         code was sent.
@@ -84,6 +86,8 @@ class OAuthKeywords(Keywords):
             scopes=scope.split() if scope else None,
             redirect_uri=redirect_uri,
             step_up=parsed("step_up", step_up, parse_boolean),
+            allow_http=parsed("allow_http", allow_http, parse_boolean),
+            seconds=None if timeout is None else self.seconds(timeout),
             parameters=parameters or {},
         )
         return User(name, options, _login(login, login_args, name), self.seconds(timeout), self.settings)

@@ -63,7 +63,8 @@ class Grants:
         self._live.pop(grant.id, None)
 
     def expire_access_tokens(self) -> None:
-        self._access_tokens = {token: (grant, 0) for token, (grant, _) in self._access_tokens.items()}
+        for token, (grant, _) in list(self._access_tokens.items()):  # a copy, since any thread may call this
+            self._access_tokens[token] = grant, 0
 
     def for_access_token(self, token: str) -> Grant:
         grant, expires = self._access_tokens.get(token, (None, 0))
