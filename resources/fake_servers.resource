@@ -1,5 +1,6 @@
 *** Settings ***
 Documentation       Each test of a suite that imports this runs four times: over stdio and HTTP, in both eras of MCP.
+...                 Select a test by the name that it has in its file.
 
 Library             RobotMCPLibrary
 Library             EveryConnection.py
