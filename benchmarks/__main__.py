@@ -42,7 +42,7 @@ def main() -> int:
     options = parser.parse_args()
     known = topics()
     if options.list:
-        print("\n".join(f"{name:12}{row.name:24}{row.title}" for name, (_, rows) in known.items() for row in rows))
+        print("\n".join(f"{name:13} {row.name:21} {row.title}" for name, (_, rows) in known.items() for row in rows))
         return 0
     if unknown := set(options.names) - {*known, *(row.name for _, rows in known.values() for row in rows)}:
         parser.error(f"there is no row or module {', '.join(sorted(unknown))}: see --list")

@@ -1,6 +1,7 @@
 """The benchmark counts only runs that did their work, and reports a miss."""
 
 import pytest
+from harness import ROOT, run_robot
 
 from benchmarks import table
 from benchmarks.__main__ import topics
@@ -48,3 +49,13 @@ def test_a_missed_target_is_shown_and_counted():
 def test_every_workload_loads_and_its_rows_can_be_told_apart():
     names = [row.name for _, rows in topics().values() for row in rows]
     assert len(names) == len(set(names)) > 0
+
+
+def test_the_workloads_use_keywords_that_exist(tmp_path):
+    (folder := tmp_path / "workloads").mkdir()
+    for _, rows in topics().values():
+        for row in rows:
+            for name, side in {"a": row.a, "b": row.b}.items():
+                if isinstance(side, Robot) and not side.peer:
+                    (folder / f"{row.name}-{name}.robot").write_text(side.text, "utf-8")
+    run_robot(tmp_path, "--dryrun", "--variable", f"ROOT:{ROOT}", folder).assert_passed()
