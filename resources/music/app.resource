@@ -149,7 +149,7 @@ The Pages Should Add Up To All Sounds
 
 Never Asked Before
     [Documentation]    Jev answers any question of the last hour for free, also one from an earlier run. A number
-    ...    makes the text new to Jev, and keeps it the same until the tab is reloaded.
+    ...    makes the text new to Jev, and keeps it the same throughout a test.
     [Arguments]    ${listener}    ${text}
     RETURN    ${text} (${listener.visit})
 

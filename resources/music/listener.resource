@@ -21,7 +21,7 @@ Alice Is Listening
     [Documentation]    A suite setup. Signing up is the slow part, so tests that don't change her account share ALICE.
     Use The Music Site
     ${listener}=    A Listener With An Open Tab    Alice
-    VAR    ${ALICE}=    ${listener}    scope=SUITE
+    VAR    ${ALICE}=    ${listener}    scope=SUITE    # robocop: off=no-suite-variable
 
 A New Listener
     [Documentation]    Nobody knows them yet: the account is made when an app first sends them to the authorize page.
@@ -64,20 +64,15 @@ Open A Tab
     ${tab}=    Generate Random String    8    [LOWER]
     Open Page As    ${listener.user}    ${SITE_URL}/?session=${tab}
     Set To Dictionary    ${listener}    tab=${tab}
-    Start Listening    ${listener}
+    The Tab Should Be Reachable    ${listener}
+    Start Afresh    ${listener}
 
-Reload The Tab
-    [Documentation]    A test setup. The page forgets its song, console and imports, so no test sees what another left.
+Start Afresh
+    [Documentation]    Also a test setup, so that no test passes on what another left playing or in the console.
+    ...    The click lets the page play sound. The rest is for `Jev Should Have Charged` and `Never Asked Before`.
     [Arguments]    ${listener}
     Switch To User    ${listener.user}
-    Reload
-    Start Listening    ${listener}
-
-Start Listening
-    [Documentation]    Also notes what `Jev Should Have Charged` and `Never Asked Before` need.
-    [Arguments]    ${listener}
-    The Tab Should Be Reachable    ${listener}
-    Click    id=sound-on
+    Click    id=clear
     ${account}=    Get The Account    ${listener}
     ${visit}=    Generate Random String    8    [NUMBERS]
     Set To Dictionary    ${listener}    spent_before=${account.spent}    visit=${visit}
@@ -131,7 +126,7 @@ Disconnect The App
     Should Be True    ${response.ok}    The account API answered ${response.status}: ${response.body}
 
 Jev Should Have Charged
-    [Documentation]    Counts the questions charged since the listener's tab was loaded.
+    [Documentation]    Counts the questions charged since `Start Afresh`.
     [Arguments]    ${listener}    ${questions: int}
     ${account}=    Get The Account    ${listener}
     Should Be Equal    ${{$account.spent - $listener.spent_before}}    ${questions}

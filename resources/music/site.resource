@@ -23,9 +23,9 @@ Use The Music Site
         ${address}=    Start The Stand-In Music Site
     END
     ${hub_address}=    Base Address    WORKER    ${{$WORKER or $address}}
-    VAR    ${SITE_URL}=    ${address}    scope=SUITE
-    VAR    ${HOSTED_MCP}=    ${address}/ai/mcp    scope=SUITE
-    VAR    ${HUB_MCP}=    ${hub_address}/mcp    scope=SUITE
+    VAR    ${SITE_URL}=    ${address}    scope=SUITE    # robocop: off=no-suite-variable
+    VAR    ${HOSTED_MCP}=    ${address}/ai/mcp    scope=SUITE    # robocop: off=no-suite-variable
+    VAR    ${HUB_MCP}=    ${hub_address}/mcp    scope=SUITE    # robocop: off=no-suite-variable
 
 Start The Stand-In Music Site
     ${server}=    Start MCP Server    ${MUSIC_PYTHON}    -m    fakes.music_site    --port    {port}

@@ -34,7 +34,7 @@ Nothing Should Be Playing
 The Player Should Show
     [Arguments]    ${listener}    ${place}    ${title}
     The Tab Should Show    ${listener}    ${PLAYER}[${place}] .title    ==    ${title}
-    ...    The ${place} player shows '{value}', not '{expected}'.
+    ...    The ${place} player shows {value}, not {expected}.
 
 The Scheduler Should Advance
     [Arguments]    ${listener}    ${in}

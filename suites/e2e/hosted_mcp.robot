@@ -6,7 +6,7 @@ Resource            ../../resources/music/app.resource
 Resource            ../../resources/music/tab.resource
 
 Suite Setup         Alice Is Listening
-Test Setup          Reload The Tab    ${ALICE}
+Test Setup          Start Afresh    ${ALICE}
 
 Test Tags           browser
 
@@ -56,7 +56,8 @@ A Published Song Is Screened By Jev And Appears In My Content
     Their Content Should Have The Approved Song    ${ALICE}    ${song}
 
 A Bad Song Is Turned Down
-    Publishing Should Be Turned Down    ${ALICE}    Nosy Tune    ${A_PRYING_SONG}    because=it reaches outside the player
+    Publishing Should Be Turned Down    ${ALICE}    Nosy Tune    ${A_PRYING_SONG}
+    ...    because=it reaches outside the player
     Their Content Should Not Have    ${ALICE}    Nosy Tune
 
 A Second Listener Sees Only Their Own Tab

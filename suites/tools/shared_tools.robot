@@ -5,7 +5,7 @@ Resource            ../../resources/music/app.resource
 Resource            ../../resources/music/tab.resource
 
 Suite Setup         Alice Is Listening
-Test Setup          Reload The Tab    ${ALICE}
+Test Setup          Start Afresh    ${ALICE}
 
 Test Tags           browser
 

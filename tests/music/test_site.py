@@ -79,9 +79,10 @@ def test_refusals(site, method, path, headers, status):
 
 def test_only_the_sites_own_page_opens_the_live_link(site):
     link = site.replace("http", "ws") + "/link?session=a"
-    connect(link, origin=site, proxy=None).close()
-    with pytest.raises(InvalidStatus, match="403"):
-        connect(link, origin="null", proxy=None)
+    with connect(link, origin=site, proxy=None) as socket:
+        assert socket.response.status_code == 101
+    with pytest.raises(InvalidStatus, match="403"), connect(link, origin="null", proxy=None):
+        pass
 
 
 def test_a_taken_port_is_named(site):

@@ -1,5 +1,7 @@
 // The page: its two players, and the live link over which the server's tools reach it.
-import { getJson, listItem, listSounds, log, logs, request, sample, showAccount, showPanel } from "./panels.js";
+import {
+  clearConsole, getJson, listItem, listSounds, log, logs, request, sample, showAccount, showPanel,
+} from "./panels.js";
 import { Player, REFERENCE } from "./player.js";
 import { rpc } from "./rpc.js";
 
@@ -76,6 +78,10 @@ function link() {
 // Browsers start audio only after a click.
 addEventListener("click", () => ($("#sound-on").hidden = true), { capture: true });
 $("#stop").onclick = stop;
+$("#clear").onclick = () => {
+  clearConsole();
+  stop();
+};
 const sandboxLoaded = new Promise((resolve) => Object.assign(frame, { onload: resolve, src: "/sandbox" }));
 await Promise.all([sandboxLoaded, showSongs(), showAccount()]);
 link();

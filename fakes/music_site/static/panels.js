@@ -32,6 +32,11 @@ export function log({ text }) {
   if ($("#console ul").children.length > MAX_LOG_LINES) $("#console li").remove();
 }
 
+export function clearConsole() {
+  $("#console ul").replaceChildren();
+  showPanel({ panel: "console" });
+}
+
 export const logs = () => [...document.querySelectorAll("#console li")].map((line) => line.textContent);
 
 const sounds = new Map((await getJson("/api/sounds")).map((sound) => [sound.name, sound]));
