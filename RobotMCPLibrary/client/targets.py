@@ -22,7 +22,7 @@ _HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
 class User(Protocol):
-    async def auth_for(self, url: str) -> Any: ...
+    async def auth_for(self, url: str, seconds: float | None) -> Any: ...
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Target:
         for name, value in headers.items():
             if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
                 raise UsageError(f"Header '{secrets.quote(name)}' holds a character that HTTP doesn't allow there.")
-        auth = await self.user.auth_for(self.target) if self.user else None
+        auth = await self.user.auth_for(self.target, options.get("seconds")) if self.user else None
         if self.transport == "sse":
             return SseTransport(self.target, headers, auth)
 
