@@ -6,7 +6,7 @@ from typing import Any
 from ..client.connection import Connection
 from ..errors import Failure, RpcError
 from ..reporting import secrets
-from ..reporting.credentials import is_secret_name
+from ..reporting.secret_names import is_secret_name
 from . import contract_file, schema_parts
 from .contract_file import Contract
 from .line import METHOD_NOT_FOUND

@@ -16,6 +16,8 @@ from .schema_parts import as_dict
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 
+_MOST_KEPT = 1000
+
 
 @dataclass
 class Reply:
@@ -51,7 +53,8 @@ class Reply:
 class Record:
     """What a server has sent, on all lines."""
 
-    messages: list[Json] = field(default_factory=list)
+    unasked: list[Json] = field(default_factory=list)  # its requests and notifications
+    errors: list[Json] = field(default_factory=list)
     results: list[tuple[str, Json]] = field(default_factory=list)  # with their methods
     junk_on_stdout: list[str] = field(default_factory=list)
     breaches: list[str] = field(default_factory=list)
@@ -62,23 +65,24 @@ class Line(Wire):
         super().__init__(transport, label, strict=False, max_bytes=max_bytes)
         self._noted = record
         self._strays: list[Json] | None = None
-        self.on_notification = lambda message, size: self._noted.messages.append(message)
+        self.on_notification = lambda message, size: _keep(self._noted.unasked, message)
         self.on_request = self._decline
 
     async def ask(self, message: Json, headers: Mapping[str, str], title: str, seconds: float) -> Reply:
         try:
             answer = await self.exchange(Outgoing(jsontext.dump(message), message, title, headers), seconds)
         except RpcError as error:
-            self._noted.messages.append(answer := {"error": error.error})
-            return Reply(title, answer, error.status)
+            self._noted.errors.append(error.error)
+            return Reply(title, {"error": error.error}, error.status)
         except HttpError as error:
             return refusal(title, error)
         return Reply(title, answer, None if self.transport.name != "http" else 200)
 
     async def exchange(self, outgoing: Outgoing, seconds: float | None, *, any_error: bool = False) -> Json:
         answer = await super().exchange(outgoing, seconds, any_error=any_error)
-        self._noted.messages.append(answer)
-        if "result" in answer:
+        if "error" in answer:
+            self._noted.errors.append(answer["error"])
+        else:
             self._noted.results.append((outgoing.message["method"], answer["result"]))
         return answer
 
@@ -96,7 +100,7 @@ class Line(Wire):
             with contextlib.suppress(ValueError):
                 message = as_dict(jsontext.parse(data if isinstance(data, str) else data.decode()))
                 if message.keys() & {"result", "error"} and message.get("id") is None:
-                    return self._strays.append(message)
+                    return _keep(self._strays, message)
         return super().receive(data, where)
 
     def forgive(self) -> None:
@@ -106,7 +110,7 @@ class Line(Wire):
 
     def breach(self, what: str, evidence: Any = None) -> None:
         noted = self._noted.junk_on_stdout if "on stdout" in what else self._noted.breaches
-        noted.append(finding := f"It {what}: {quote(evidence, 200)}")
+        _keep(noted, finding := f"It {what}: {quote(evidence, 200)}")
         if isinstance(evidence, dict) and "id" in evidence and envelope.problem(evidence | {"jsonrpc": "2.0"}):
             # It was probably the answer, so waiting on is no use.
             self.interrupt(lambda _: Breach(finding))
@@ -115,10 +119,16 @@ class Line(Wire):
         """The checks say the same, each under its own id."""
 
     async def _decline(self, request: Json) -> Json:
-        self._noted.messages.append(request)
+        _keep(self._noted.unasked, request)
         if request["method"] == "ping":
             return {"result": {}}
         return {"error": {"code": METHOD_NOT_FOUND, "message": "Method not found"}}
+
+
+def _keep(kept: list[Any], item: Any) -> None:
+    """A flood must not fill the memory."""
+    if len(kept) < _MOST_KEPT:
+        kept.append(item)
 
 
 def refusal(title: str, error: HttpError) -> Reply:

@@ -8,7 +8,6 @@ from ..reporting.secrets import quote
 from ..revisions import STATELESS_REVISIONS
 from .check import Check, Findings
 from .probe import Probe
-from .schema_parts import as_dict
 
 _EXIT_SECONDS = 5.0
 _RETIRED_CODES = (-32002, -32042)
@@ -79,8 +78,8 @@ async def schema(probe: Probe) -> Findings:
     for method, result in record.results:
         if problem := shapes.result_problem(method, probe.revision, result):
             yield f"In the result of {method}, {problem}."
-    for message in record.messages:
-        if "method" in message and (problem := shapes.notification_problem(probe.revision, message)):
+    for message in record.unasked:
+        if problem := shapes.notification_problem(probe.revision, message):
             yield f"In {quote(message['method'])}, {problem}."
 
 
@@ -94,9 +93,9 @@ async def schema(probe: Probe) -> Findings:
     needs_connection=False,
 )
 async def error_codes(probe: Probe) -> Findings:
-    for message in (await probe.everything()).messages:
-        if (code := as_dict(message.get("error")).get("code")) in _RETIRED_CODES or code in _UNASSIGNED_CODES:
-            yield f"It sent the error {quote(message['error'], 200)}."
+    for error in (await probe.everything()).errors:
+        if error["code"] in _RETIRED_CODES or error["code"] in _UNASSIGNED_CODES:
+            yield f"It sent the error {quote(error, 200)}."
 
 
 @Check(
@@ -109,8 +108,8 @@ async def error_codes(probe: Probe) -> Findings:
     needs_connection=False,
 )
 async def requests(probe: Probe) -> Findings:
-    for message in (await probe.everything()).messages:
-        if "method" in message and "id" in message and (probe.is_stateless or message["method"] != "ping"):
+    for message in (await probe.everything()).unasked:
+        if "id" in message and (probe.is_stateless or message["method"] != "ping"):
             yield f"It sent the request {quote(message['method'])}."
 
 
@@ -124,7 +123,7 @@ async def requests(probe: Probe) -> Findings:
     needs_connection=False,
 )
 async def logs(probe: Probe) -> Findings:
-    for message in (await probe.everything()).messages:
+    for message in (await probe.everything()).unasked:
         if message.get("method") == "notifications/message" and (
             probe.is_stateless or "logging" not in probe.capabilities
         ):

@@ -6,7 +6,7 @@ from ..client.transport import Outgoing
 from ..errors import Failure, HttpError
 from ..reporting.secrets import quote
 from ..revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
-from .check import Check, Findings, Incomplete, Skip
+from .check import Check, Findings, Incomplete, Skip, Undecided
 from .line import INVALID_PARAMS, METHOD_NOT_FOUND, Reply, refusal
 from .probe import UNKNOWN, UNKNOWN_REVISION, Probe
 from .schema_parts import as_dict, as_list, canonical
@@ -27,6 +27,8 @@ _UNSUPPORTED_REVISION = -32022
 async def opens(probe: Probe) -> Findings:
     if isinstance(probe.failure, HttpError) and probe.failure.status == 401 and not probe.has_token:
         raise Incomplete("The server wants a token, so only authorization is checked. Give one with --token-env.")
+    if isinstance(probe.failure, HttpError) and probe.failure.status == 429:
+        raise Undecided(str(probe.failure))
     if probe.failure:
         yield probe.explain(probe.failure)
 

@@ -80,25 +80,14 @@ class _Comparison:
     def _schemas(self, old: Any, new: Any) -> Iterator[Difference]:
         old, new = map(parts.resolved, (old, new), self._roots)
         yield from _annotations(old, new)
-        olds, news = (
-            parts.variants({name: side[name] for name in side.keys() - parts.ANNOTATIONS}, root)
-            for side, root in zip((old, new), self._roots, strict=True)
-        )
+        olds, news = map(parts.variants, (_rules(old), _rules(new)), self._roots)
         types = f"type was {_types(olds)}, now {_types(news)}"
-        pairs = {
-            (i, j): _capped(self._variants(before, after))
-            for i, before in enumerate(olds)
-            for j, after in enumerate(news)
-            if parts.within(before["type"], after["type"]) or parts.within(after["type"], before["type"])
-        }
         # Each old variant needs a new one that covers it, and the other way round.
-        for i, before in enumerate(olds):
-            rivals = [pairs[i, j] for j, after in enumerate(news) if parts.within(before["type"], after["type"])]
-            closest = _closest(rivals, "narrower", types)
+        for before, covering in _candidates(olds, news):
+            closest = _closest([_capped(self._variants(before, after)) for after in covering], "narrower", types)
             yield from (found for found in closest if found.effect != "wider")
-        for j, after in enumerate(news):
-            rivals = [pairs[i, j] for i, before in enumerate(olds) if parts.within(after["type"], before["type"])]
-            for found in _closest(rivals, "wider", types):
+        for after, covering in _candidates(news, olds):
+            for found in _closest([_capped(self._variants(before, after)) for before in covering], "wider", types):
                 if found.effect in ("wider", "different"):
                     yield found._replace(effect="wider")
 
@@ -190,6 +179,18 @@ def _annotations(old: Schema, new: Schema) -> Iterator[Difference]:
                 yield Difference("default", was_now(name, old, new))
             else:
                 yield Difference("wording" if name in WORDING else "note", was_now(name, old, new))
+
+
+def _candidates(variants: list[Schema], others: list[Schema]) -> Iterator[tuple[Schema, list[Schema]]]:
+    """Each variant with those that might cover it. Most have a twin, which saves comparing all with all."""
+    twins = {canonical(_rules(other)): other for other in others}
+    for variant in variants:
+        twin = twins.get(canonical(_rules(variant)))
+        yield variant, [twin] if twin else [other for other in others if parts.within(variant["type"], other["type"])]
+
+
+def _rules(schema: Schema) -> Schema:
+    return {name: value for name, value in schema.items() if name not in parts.ANNOTATIONS}
 
 
 def _closest(rivals: list[list[Difference]], harm: Effect, types: str) -> list[Difference]:

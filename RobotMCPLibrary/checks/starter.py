@@ -12,6 +12,7 @@ from .schema_changes import shown
 
 # Robocop's defaults.
 _MOST_LINES = 400
+_MOST_KEYWORD_LINES = 39
 _MOST_ARGUMENTS = 5
 _WIDTH = 120
 _LONGEST_DOCUMENTATION = 4000
@@ -65,8 +66,9 @@ def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]
             name = f"{first} Tool" + (f" {number}" if number > 1 else "")
             number += 1
         used.add(_normal(name))
-        lines += ["", name, *_keyword_body(tool)]
-    return "\n".join(["# robocop: off=file-too-long"] * (len(lines) > _MOST_LINES) + lines) + "\n"
+        body = _keyword_body(tool)
+        lines += ["", name + "    # robocop: off=too-long-keyword" * (len(body) >= _MOST_KEYWORD_LINES), *body]
+    return "\n".join(["# robocop: off=file-too-long"] * (len(lines) >= _MOST_LINES) + lines) + "\n"
 
 
 def suite(server: str, stem: str, failing: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from robot.api import ExecutionResult, ResultWriter, SkipExecution, TestSuite, logger
 from robot.errors import DataError
@@ -33,6 +34,7 @@ class Checks:
     """The suite's keywords."""
 
     ROBOT_LIBRARY_SCOPE = "SUITE"
+    ROBOT_LIBRARY_LISTENER = "SELF"
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -54,9 +56,6 @@ class Checks:
     def run_check(self, id: str) -> None:
         """A broken MUST fails. A SHOULD or a matter of portability warns."""
         check, probe = self._run.checks[id], self._run.probe
-        BuiltIn().set_tags(check.level_in(probe.revision))
-        if probe.revision in check.revisions:
-            BuiltIn().set_test_documentation(f"\n\nSpecification: {check.link(probe.revision)}", append=True)
         try:
             verdict = loop.run(check.run(probe))
         finally:
@@ -70,15 +69,23 @@ class Checks:
             raise SkipExecution(verdict.message)
         if verdict.status == "WARN":
             logger.warn(verdict.message)
-            BuiltIn().set_tags("warning")
-            BuiltIn().set_test_message(f"Warning: {verdict.message}")
+
+    def _end_test(self, data: Any, result: Any) -> None:
+        check, revision = self._run.checks[data.name], self._run.probe.revision
+        result.tags.add(check.level_in(revision))
+        result.doc += (
+            f"\n\nSpecification: {check.link(revision if revision in check.revisions else max(check.revisions))}"
+        )
+        if (verdict := self._run.verdicts.get(check.id)) and verdict.status == "WARN":
+            result.tags.add("warning")
+            result.message = f"Warning: {verdict.message}"
 
 
 def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_warning: bool) -> int:
     run = Run(checks, probe, fail_on_warning)
     suite = TestSuite("MCP Checks")
     suite.resource.imports.library("RobotMCPLibrary")
-    suite.resource.imports.library(f"{__name__}.Checks", args=[run])  # type: ignore[list-item]
+    suite.resource.imports.library(f"{__name__}.Checks", args=[run], alias="rfmcp")  # type: ignore[list-item]
     suite.setup.config(name="Meet The Server")
     for check in checks:
         doc = f"{check.rule}. For MCP {span(check.revisions)}.\n\nIf not: {check.fix}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..checks.starter import Connecting, cell
 from ..client.targets import Target
-from ..reporting.credentials import is_secret_name
+from ..reporting.secret_names import is_secret_name
 from ..reporting.secrets import mask, quote
 
 

@@ -88,6 +88,14 @@ def test_references_that_multiply_are_compared_once():
     assert len(breaks(doubling(TEXT), doubling(WHOLE))) == 50
 
 
+def test_a_long_list_of_titled_choices():
+    def choices(numbers):
+        return record(a={"oneOf": [{"const": f"v{n}", "title": str(n)} for n in numbers]})
+
+    assert breaks(choices(range(3000)), choices(range(3001))) == []
+    assert breaks(choices(range(3000)), choices(range(2999))) == ["Tool 't', input a: no longer allows \"v2999\""]
+
+
 def test_endless_nesting_is_refused():
     def chain(leaf):
         levels = {str(n): record(a={"$ref": f"#/$defs/{n + 1}"}) for n in range(999)}

@@ -44,7 +44,7 @@ def test_whatever_a_server_says_stays_text(tmp_path):
     tools = [tool(name, text, a={"description": text}) for name, text in zip(NAMES, TEXTS * 3, strict=False)]
     tools += [
         tool("order", required=["name", "itemCount"], itemCount={"type": "integer"}, note={"default": TRAP}),
-        tool("odd", required=[TRAP, "result"]),
+        tool("odd", "Long. " * 900, required=[TRAP, "result"]),
     ]
     done = rfmcp(tmp_path, "init", *project(tmp_path, tools))
     assert done.returncode == 0, done.stderr
