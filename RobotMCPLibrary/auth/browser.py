@@ -17,6 +17,15 @@ from ..settings import BROWSER, HEADLESS, Settings
 
 _EXTENSION = Path(__file__).with_name("extension.js")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+_UNWANTED_FEATURES = (
+    # Each context would start renderers for an address bar that nobody uses.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # Playwright's own list, which ours replaces.
+    *("AutoDeElevate", "AvoidUnnecessaryBeforeUnloadCheckSync", "BlockOriginHeaderModificationOnRedirect"),
+    *("DestroyProfileOnBrowserClose", "DialMediaRouteProvider", "GlobalMediaControls", "HttpsUpgrades", "LensOverlay"),
+    *("MediaRouter", "OptimizationHints", "PaintHolding", "ThirdPartyStoragePartitioning", "Translate"),
+    *("msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn"),
+)
 _GET_CHROMIUM = "Run `rfbrowser install chromium` or `apt-get install chromium`, or set RFMCP_BROWSER to one."
 
 _known: list["SharedBrowser"] = []
@@ -156,7 +165,11 @@ class SharedBrowser:
         program = self._find_chromium(settings[BROWSER])
         try:
             self._id = self.library.new_browser(
-                headless=settings[HEADLESS], executablePath=program, handleSIGINT=False, reuse_existing=False
+                headless=settings[HEADLESS],
+                executablePath=program,
+                args=[f"--disable-features={','.join(_UNWANTED_FEATURES)}"],
+                handleSIGINT=False,
+                reuse_existing=False,
             )
         except AssertionError as error:
             hint = "" if settings[HEADLESS] else "RFMCP_HEADLESS:False needs a display. "

@@ -118,5 +118,7 @@ class Profile:
             seen = shared.call("Look", id=self._id, milliseconds=_LOOK_MILLISECONDS)
         except AssertionError:
             return "\nThe page is closed or doesn't respond, so there is no screenshot."
-        logger.info(f'<img alt="The failed login" src="data:image/png;base64,{seen["png"]}" width="640">', html=True)
+        logger.info(
+            f'<img alt="The failed login" src="data:image/png;base64,{seen["png"]}" width="640" border="1">', html=True
+        )
         return f"\nThe page {quote(seen['url'].partition('?')[0])} says: {quote(' '.join(seen['text'].split()), 300)}"

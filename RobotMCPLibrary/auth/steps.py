@@ -84,7 +84,7 @@ class Step:
                 "response",
                 party(self._url),
                 transcript.CLIENT,
-                f"{self.name}: HTTP {response.status_code}",
+                f"HTTP {response.status_code}",
                 _learn(content.decode(errors="replace")),
                 len(content),
                 failed=response.is_error and self.name != "discovery",  # which tries several addresses

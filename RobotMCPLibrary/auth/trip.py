@@ -45,12 +45,12 @@ class Trip:
         """Raises unless the redirect to `arrival` brings a code."""
         query, refusal = query_of(arrival), refusal_in(arrival)
         secrets.add(query.get("code", ""))
-        self._answer(f"authorization: redirect to {arrival.partition('?')[0]}", query, failed=bool(refusal))
+        self._answer(f"redirect to {arrival.partition('?')[0]}", query, failed=bool(refusal))
         if refusal:
             raise step_failure("authorization", self.user, self.url, refusal)
 
     def failure(self, problem: str) -> Failure:
-        self._answer("authorization: no redirect", problem, failed=True)
+        self._answer("no redirect", problem, failed=True)
         return step_failure("authorization", self.user, self.url, problem)
 
     def _answer(self, title: str, body: object, failed: bool) -> None:

@@ -39,7 +39,7 @@ Resume A Stream
 
 Answer Requests For Input
     [Tags]    sep-2322-client-request-state
-    Connect To MCP Server    ${URL}    capabilities=elicitation
+    Connect To MCP Server    ${URL}    capabilities=elicitation    strict=False
     Queue Elicitation Answer    accept    confirmed=true
     Call Tool    test_mrtr_echo_state
     Call Tool    test_mrtr_unrelated

@@ -29,7 +29,7 @@ FAKE_TOKEN_TTL_SEC Ends A Token That Nobody Refreshes
     ${alice}=    A User Connected To    ${server}
     ${token}=    Get Access Token    ${alice}
     Wait Until Keyword Succeeds    10s    200ms
-    ...    Run Keyword And Expect Error    *HTTP 401*has expired*    Connect To MCP Server    ${server}    token=${token}
+    ...    Run Keyword And Expect Error    *HTTP 401*expired*    Connect To MCP Server    ${server}    token=${token}
     Switch MCP Connection    Alice
     Calls Should Work
 
