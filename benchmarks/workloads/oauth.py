@@ -5,39 +5,48 @@ from ..rows import Robot, Row, growth
 HEAD = """
 *** Settings ***
 Resource    ${ROOT}/resources/fake_oauth.resource
-Library    Browser
 
 *** Test Cases ***
-Logins
-    ${fake}=    Start Fake OAuth Server    login=%s
-    FOR    ${n}    IN RANGE    %d
-        A User Connected To    ${fake}    User ${n}    %s
-        The Caller Should Have    %s
-        %s
-    END
 """
+# Both sides load the SDK and start Browser's Node process once, which is no part of a login.
+PASSKEY_LOGINS = """
+Start Up
+    ${fake}=    Start Fake OAuth Server    login=passkey
+    A User Connected To    ${fake}    login=Sign Up And Allow The App
+    Close Browser    ALL
 
-
-def passkey_logins(after_each: str) -> str:
-    return HEAD % ("passkey", 10, "login=Sign Up And Allow The App", "user=User ${n}", after_each)
-
+Logins
+    ${fake}=    Start Fake OAuth Server    login=passkey
+    FOR    ${n}    IN RANGE    10
+        A User Connected To    ${fake}    User ${n}    login=Sign Up And Allow The App
+        The Caller Should Have    user=User ${n}
+        AFTER_EACH
+    END
+    Close Browser    ALL
+"""
+PLAIN_LOGINS = """
+Logins
+    ${fake}=    Start Fake OAuth Server
+    FOR    ${n}    IN RANGE    USERS
+        A User Connected To    ${fake}    User ${n}
+        Calls Should Work
+    END
+    Should Not Contain    ${{list(sys.modules)}}    Browser
+"""
 
 ROWS = [
     Row(
         "passkey-logins",
         "Ten users sign up with a passkey",
-        Robot("a browser each", passkey_logins("Close Browser    ALL"), timed="Logins"),
-        Robot("one browser", passkey_logins("No Operation"), timed="Logins"),
+        Robot("a browser each", HEAD + PASSKEY_LOGINS.replace("AFTER_EACH", "Close Browser    ALL"), timed="Logins"),
+        Robot("one browser", HEAD + PASSKEY_LOGINS.replace("AFTER_EACH", "No Operation"), timed="Logins"),
         at_least=2,
     ),
     growth(
         "oauth-users",
-        "Users who log in without a browser",
-        lambda users: (
-            HEAD.replace("Library    Browser\n", "")
-            % ("auto", users, "", "user=tester", "Should Not Contain    ${{list(sys.modules)}}    Browser")
-        ),
-        20,
+        "Users who log in without a browser, which is never loaded",
+        lambda users: HEAD + PLAIN_LOGINS.replace("USERS", str(users)),
+        10,
         timed="Logins",
     ),
 ]
