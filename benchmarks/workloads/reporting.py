@@ -7,7 +7,12 @@ CONNECT = "Connect To MCP Server    @{INSTANT}"
 
 
 def calls(count: int, argument: str, *first: str) -> str:
-    return test("Calls", CONNECT, *first, *repeated(count, f"${{result}}=    Call Tool    echo    {argument}"))
+    return test(
+        "Calls",
+        CONNECT,
+        *first,
+        *repeated(count, f"Call Tool    echo    {argument}", "Get Result Text    contains    ${n}"),
+    )
 
 
 PLAIN = calls(2000, "text=call ${n}")
