@@ -96,6 +96,8 @@ class Line(Wire):
             self._strays = None
 
     def receive(self, data: bytes | bytearray | str, where: str = "") -> None:
+        if len(self._noted.junk_on_stdout) >= _MOST_KEPT and data.lstrip()[:1] != b"{":
+            return None  # more of a flood, which would be slow to parse
         if self._strays is not None:
             with contextlib.suppress(ValueError):
                 message = as_dict(jsontext.parse(data if isinstance(data, str) else data.decode()))

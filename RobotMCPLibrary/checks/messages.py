@@ -14,6 +14,14 @@ _RETIRED_CODES = (-32002, -32042)
 _UNASSIGNED_CODES = range(-32099, -32022)
 
 
+async def _noted(probe: Probe, faults: list[str]) -> Findings:
+    """Also if there is no connection, since they may be why."""
+    if not (probe.failure and faults):
+        await probe.everything()
+    for fault in faults:
+        yield fault
+
+
 @Check(
     "stdio.exits",
     "SHOULD",
@@ -46,7 +54,7 @@ async def exits(probe: Probe) -> Findings:
     needs_connection=False,
 )
 async def clean_stdout(probe: Probe) -> Findings:
-    for junk in (await probe.everything()).junk_on_stdout:
+    async for junk in _noted(probe, probe.record.junk_on_stdout):
         yield junk
 
 
@@ -59,7 +67,7 @@ async def clean_stdout(probe: Probe) -> Findings:
     needs_connection=False,
 )
 async def json_rpc(probe: Probe) -> Findings:
-    for breach in (await probe.everything()).breaches:
+    async for breach in _noted(probe, probe.record.breaches):
         yield breach
 
 

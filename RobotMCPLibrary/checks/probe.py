@@ -47,6 +47,7 @@ class Probe:
         protocol = connection.protocol
         self.seconds = seconds
         self.revision = protocol if protocol in REVISIONS else HANDSHAKE_REVISIONS[-1]
+        self.has_connected = False
         self.info: Json = {}
         self.capabilities: Json = {}
         self.record = Record()
@@ -128,6 +129,7 @@ class Probe:
         handshake_only = protocol == "auto" and self.transport.name == "sse"
         await session.negotiate("handshake" if handshake_only else protocol, self.seconds)
         self.revision, self.info = self.line.revision, session.info
+        self.has_connected = True
         self.capabilities = as_dict(session.greeting.get("capabilities"))
 
     def require_opening(self) -> None:
@@ -244,12 +246,10 @@ class Probe:
 
     async def everything(self) -> Record:
         """All that the server has sent, once it has been asked for each list that it declares."""
-        await self.start()
-        for kind in LISTS if not self.failure else ():
+        self.require_opening()
+        for kind in LISTS:
             with contextlib.suppress(Skip):
                 await self.items(kind)
-        if self.failure and not self.record.junk_on_stdout and not self.record.breaches:
-            self.require_opening()
         return self.record
 
 

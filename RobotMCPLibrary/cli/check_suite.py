@@ -125,4 +125,4 @@ def _summarize(run: Run, result: Result, output: Path) -> int:
 
 
 def _protocol(probe: Probe) -> str:
-    return "no connection" if probe.failure else f"MCP {probe.revision} over {probe.transport.name}"
+    return f"MCP {probe.revision} over {probe.transport.name}" if probe.has_connected else "no connection"

@@ -200,6 +200,12 @@ def test_what_only_looks_wrong_passes(kind, revision, flaw):
     assert complaints(verdicts(kind, revision, flaw)) == {}
 
 
+def test_a_program_that_only_floods_stdout_passes_nothing():
+    found = judge(Target(sys.executable, ["-S", "-c", "print('y\\n' * 1_000_000)"]))
+    assert complaints(found) == {"protocol.opens": "FAIL", "stdio.clean-stdout": "FAIL"}
+    assert "PASS" not in {verdict.status for verdict in found.values()}
+
+
 def test_a_rate_limit_is_neither_a_pass_nor_called_a_breach():
     found = verdicts("http", NEW, "busy")
     assert found["http.origin"].status == "FAIL"
