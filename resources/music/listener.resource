@@ -6,7 +6,7 @@ Documentation       A listener: a passkey account, an app that is connected to i
 
 Library             Collections
 Library             String
-Library             Browser
+Library             Browser    timeout=${PATIENCE}    retry_assertions_for=${PATIENCE}
 Library             RobotMCPLibrary
 Resource            site.resource
 
@@ -55,7 +55,7 @@ Allow The App
         Fill Text    id=name    ${name}
         Click    id=create-account
     END
-    Wait For Condition    Text    id=account    ==    ${name}    timeout=${PATIENCE}
+    Get Text    id=account    ==    ${name}
     Take A Picture
     Click    id=allow
 
@@ -89,7 +89,7 @@ The Tab Should Be Signed In
 The Tab Should Show
     [Arguments]    ${listener}    ${selector}    ${operator}    ${expected}    ${message}=${NONE}
     Switch To User    ${listener.user}
-    Wait For Condition    Text    ${selector}    ${operator}    ${expected}    message=${message}    timeout=${PATIENCE}
+    Get Text    ${selector}    ${operator}    ${expected}    message=${message}
 
 Take A Picture
     Take Screenshot    EMBED    fileType=jpeg    quality=60

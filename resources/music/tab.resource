@@ -1,7 +1,6 @@
 *** Settings ***
 Documentation       What a listener sees and does in their tab. The checks look at the browser, not a tool's answer.
 
-Library             Browser
 Resource            listener.resource
 
 
@@ -58,8 +57,7 @@ The Reaction Should Show
 The Open Panel Should Be
     [Arguments]    ${listener}    ${panel}
     Switch To User    ${listener.user}
-    Wait For Condition    Attribute    css=aside section:not([hidden])    id    ==    ${panel}
-    ...    timeout=${PATIENCE}
+    Get Attribute    css=aside section:not([hidden])    id    ==    ${panel}
 
 Import The Folder Of Sounds
     [Documentation]    The folder holds door, drip and spoon, and a text file.

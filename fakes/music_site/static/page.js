@@ -77,6 +77,7 @@ function link() {
 
 // Browsers start audio only after a click.
 addEventListener("click", () => ($("#sound-on").hidden = true), { capture: true });
+addEventListener("focus", showSongs);
 $("#stop").onclick = stop;
 $("#clear").onclick = () => {
   clearConsole();
