@@ -138,6 +138,13 @@ def test_shards_add_up(tmp_path):
     assert suite.test_count == 5
 
 
+def test_separate_runs_add_up(tmp_path):
+    for name in "a", "b":
+        run_robot(tmp_path, "-o", name, "-l", "NONE", "-r", "NONE", write_suites(tmp_path) / f"{name}.robot")
+    shell(tmp_path / "output", "rebot --prerebotmodifier RobotMCPLibrary.reporting.ToolCoverage -o all a.xml b.xml")
+    assert_whole_run(ExecutionResult(tmp_path / "output" / "all.xml").suite)
+
+
 @pytest.mark.parametrize("body", [None, "text", {"result": None}, {"result": {"tools": [1, {"name": []}]}}])
 @pytest.mark.parametrize("request_body", ["junk", {"method": "tools/list"}, {"method": "tools/call", "params": []}])
 def test_malformed_messages_count_for_nothing(request_body, body):

@@ -36,6 +36,13 @@ SUITE = f"""
         {CONNECT}
         Call Tool    hostile
         Get Result Text    ==    friendly
+    Login
+        ${{fake}}=    Start Fake OAuth Server
+        ${{alice}}=    New OAuth User    Alice
+        Connect To MCP Server    ${{fake}}    user=${{alice}}
+    Same Server Twice
+        {CONNECT}
+        {CONNECT}
     Hidden
         Set Log Level    WARN
         {CONNECT}
@@ -80,7 +87,7 @@ def test_flood_keeps_its_beginning_and_its_end(run):
 
 def test_which_tests_get_a_diagram(run):
     drawn = [name for name in run.tests if "Sequence diagram" in logged(run, name)]
-    assert drawn == ["Two Connections", "Hostile And Failing"]
+    assert drawn == ["Two Connections", "Hostile And Failing", "Login", "Same Server Twice"]
 
 
 def test_nothing_is_logged_above_info(run):
