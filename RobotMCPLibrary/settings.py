@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from robot.api import FatalError
@@ -70,6 +71,11 @@ _ALL: list[Setting[Any]] = [TIMEOUT, PROTOCOL, STRICT, KEEP, STEP, MAX_MESSAGE_M
 timeout_override = ScopedValue[float]()
 
 
+@cache
+def _parse_text(parse: Callable[[str], T], text: str) -> T:
+    return parse(text)
+
+
 class Settings:
     """The settings as one import of the library sees them: `settings[STRICT]`."""
 
@@ -88,7 +94,7 @@ class Settings:
             origin = f"import argument {setting.name}"
             value = self._import_arguments.get(setting.name, setting.default)
         try:
-            return setting.parse(value)
+            return _parse_text(setting.parse, value) if isinstance(value, str) else setting.parse(value)
         except ValueError as error:
             raise FatalError(f"The {origin} is '{value}': {error}.") from None
 
