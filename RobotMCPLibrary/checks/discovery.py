@@ -117,7 +117,7 @@ async def _first(probe: Probe, urls: list[str]) -> Document:
 
 
 def is_url(value: object) -> bool:
-    from ..client.targets import check_url
+    from ..client.urls import check_url
 
     try:
         check_url(value if isinstance(value, str) else "")

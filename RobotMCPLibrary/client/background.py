@@ -8,7 +8,7 @@ from ..reporting.secrets import quote
 from .connection import Connection
 from .results import ToolResult
 from .waits import within
-from .wire import Json
+from .wire import Closed, Json
 
 if TYPE_CHECKING:
     from .tasks import Task
@@ -31,6 +31,8 @@ class BackgroundCall:
         self._task: asyncio.Future[Task] = asyncio.get_running_loop().create_future()
         calling = tools.call(self._name, arguments, None, convert=True, on_task=self._task.set_result)
         self._running = asyncio.create_task(calling)
+        # A failure that nobody fetches is logged by asyncio, at a moment when that can break Robot's output.
+        self._running.add_done_callback(lambda running: running.cancelled() or running.exception())
         await asyncio.sleep(0)  # one turn of the loop, in which the arguments are converted and the request goes out
         if self._running.done():
             await self.result(seconds)
@@ -52,15 +54,16 @@ class BackgroundCall:
         self.seen = True
         self._running.cancel()
         await asyncio.wait([self._running])
-        await self.connection.wire.cancellations_sent()
+        if self.connection.is_connected:
+            await self.connection.wire.cancellations_sent()
 
     async def abandon(self) -> None:
         """At the end of its scope."""
-        if self.seen or not self._running or not self.connection.is_connected:
+        if self.seen or not self._running:
             return
         if not self._running.done():
             await self.cancel()
-        elif error := self._running.exception() or self._running.result().error:
+        elif (error := self._running.exception() or self._running.result().error) and not isinstance(error, Closed):
             raise Failure(f"A started call failed, and nothing waited for it.\n{error}")
 
     async def task_state(self, seconds: float) -> Json:

@@ -237,11 +237,12 @@ class Connection:
         meta = dict(request_meta.get() or {})
         if self.log_level and self.is_stateless:
             meta.setdefault(_LOG_LEVEL, self.log_level)
-        if method == "tools/call":
-            meta.setdefault("progressToken", self.inbound.next_progress_token())
-        if not meta:
-            return params
-        return {**(params or {}), "_meta": meta | (params or {}).get("_meta", {})}
+        if not isinstance(own := (params or {}).get("_meta", {}), dict):
+            raise UsageError("_meta must be an object. To send anything else, use Send Raw MCP Message.")
+        meta |= own
+        if method == "tools/call" or "progressToken" in meta:
+            meta["progressToken"] = self.inbound.expect_progress(meta.get("progressToken"))
+        return {**(params or {}), "_meta": meta} if meta else params
 
     async def notify(self, method: str, params: Json | None, seconds: float) -> None:
         self.wire.raise_if_broken(f"before {method}")

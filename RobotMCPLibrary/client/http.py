@@ -132,6 +132,7 @@ class StreamableHttpTransport(_Http):
     async def open(self, receiver: Receiver) -> None:
         await super().open(receiver)
         self.session_headers: dict[str, str] = {}
+        self.why_not_listening = ""
 
     async def send(self, outgoing: Outgoing) -> None:
         headers = {"accept": f"application/json, {_EVENT_STREAM}", "content-type": "application/json"}
@@ -192,16 +193,23 @@ class StreamableHttpTransport(_Http):
             await asyncio.wait_for(settled.wait(), _STREAM_OPEN_SECONDS)
 
     async def _keep_listening(self, settled: asyncio.Event) -> None:
+        def on_open() -> None:
+            self.why_not_listening = ""
+            settled.set()
+
         position = _Position()
         try:
             while True:
-                with contextlib.suppress(Disconnected):
-                    await self._follow("the GET for notifications", position, settled.set)
+                try:
+                    await self._follow("the GET for notifications", position, on_open)
+                except Disconnected as error:
+                    self.why_not_listening = str(error)
                 await asyncio.sleep(max(position.retry_seconds, 0.05))
         except Exception as error:
             # The stream is optional, and 405 is how a server declines it.
             if not (isinstance(error, HttpError) and error.status == 405):
                 transcript.record(transcript.Event("note", self.stderr.label, transcript.CLIENT, str(error)))
+                self.why_not_listening = str(error) if settled.is_set() else ""
         finally:
             settled.set()
 

@@ -4,6 +4,7 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 from ..errors import Failure, UsageError
+from ..lifetime import scopes
 from ..reporting.secrets import quote
 from . import envelope, inbox, script
 from .wire import Json
@@ -20,8 +21,17 @@ class Inbound:
         self._connection = connection
         self.notifications = inbox.Inbox()
         self.requests = inbox.Inbox()
-        self.next_progress_token = itertools.count(1).__next__
+        self._next_token = itertools.count(1).__next__
         self._progress: dict[Any, float] = {}
+        self._asked_in: dict[Any, scopes.Scope] = {}
+
+    def expect_progress(self, token: Any = None) -> Any:
+        """A request is going out with this token, or with a new one. An earlier request may have had the same."""
+        token = self._next_token() if token is None else token
+        if envelope.is_id(token):
+            self._progress.pop(token, None)
+            self._asked_in[token] = scopes.current()
+        return token
 
     def on_notification(self, message: Json, size: int) -> None:
         from .shapes import notification_problem
@@ -30,6 +40,9 @@ class Inbound:
         if problem := notification_problem(connection.revision, message):
             connection.wire.breach(f"sent a {method} in which {problem},", message)
         elif method == "notifications/progress":
+            asked_in = self._asked_in.get(message["params"]["progressToken"])
+            if asked_in and asked_in not in scopes.stack:
+                return None  # an earlier test's call is still running
             self._check_progress(message["params"])
         elif method == "notifications/subscriptions/acknowledged":
             return connection.subscriptions.acknowledge(message.get("params", {}))
@@ -41,7 +54,17 @@ class Inbound:
         # A dead server sends nothing, which must not pass for a quiet one.
         with self._connection.explaining():
             self._connection.wire.raise_if_broken("before its messages were read")
+            if kept is self.notifications and (why := self.why_unheard(method)):
+                raise Failure(why)
         return kept.all(method)
+
+    def why_unheard(self, method: str | None) -> str:
+        """Changes come on a stream of their own, which can end while the connection lives."""
+        if method and not method.endswith(("/list_changed", "/updated")):
+            return ""
+        connection = self._connection
+        ended = connection.subscriptions.why_ended() or connection.transport.why_not_listening
+        return ended and f"{connection.subject} can no longer send notifications of changes.\n{ended}"
 
     def _check_progress(self, params: Json) -> None:
         token, progress = params["progressToken"], params["progress"]

@@ -1,5 +1,6 @@
 """Comparing JSON values, where a boolean is never a number."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,6 +44,6 @@ def select(data: Any, path: str) -> tuple[list[Any], bool]:
         query = jsonpath.compile(path)
         # The library would read text as a JSON document.
         found = query.findall(jsontext.dump(data).decode() if isinstance(data, str) else data)
-    except jsonpath.JSONPathError as error:
+    except (jsonpath.JSONPathError, re.error) as error:
         raise UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(str(error.args[0]))}.") from None
     return found, isinstance(query, jsonpath.JSONPath) and query.singular_query()

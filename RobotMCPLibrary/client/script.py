@@ -4,7 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import UsageError
 from ..lifetime import scopes
+from ..reporting.secrets import quote
 from . import arguments
 
 Json = dict[str, Any]
@@ -24,8 +26,13 @@ class Answer:
         if self.typed is None or params.get("mode") == "url":
             return self.reply
         schema = params.get("requestedSchema", {})
-        fields = schema.get("properties", {}).items()
-        defaults = {name: field["default"] for name, field in fields if "default" in field}
+        fields = schema.get("properties", {})
+        if unknown := [name for name in self.typed if fields and name not in fields and not name.endswith(":")]:
+            raise UsageError(
+                f"the form has no field '{quote(unknown[0])}', only {quote(', '.join(fields))}. "
+                f"To send it all the same, write {quote(unknown[0])}:= and JSON."
+            )
+        defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
         return {"result": {**self.reply["result"], "content": defaults | arguments.convert(self.typed, schema)}}
 
 

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 from ..errors import Disconnected, Failure, UsageError
 from ..handles import ServerHandle
@@ -13,6 +14,7 @@ from ..lifetime.processes import Child
 from ..reporting.secrets import quote
 from .programs import Program, describe_exit
 from .stderr import Stderr
+from .urls import check_url
 from .waits import within
 
 T = TypeVar("T")
@@ -34,8 +36,11 @@ class StartedServer(ServerHandle):
     @classmethod
     def prepare(cls, program: Program, url: str | None) -> "StartedServer":
         """Fills in `{port}`."""
-        if url is None and not any("{port}" in word for word in (*program.args, *program.env.values())):
-            raise UsageError("Say where the server listens: put {port} in an argument or in env, or give url=.")
+        url = url or "http://127.0.0.1:{port}/mcp"
+        # A whole command line in one cell gets its own message at the start.
+        words = (program.command, *program.args, *program.env.values())
+        if "{port}" in url and not any("{port}" in word for word in words):
+            raise UsageError("Say where the server listens: put {port} in an argument or in env, or give a fixed url=.")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
 
@@ -44,8 +49,10 @@ class StartedServer(ServerHandle):
 
         env = {name: fill(value) for name, value in program.env.items()}
         program = replace(program, args=[fill(word) for word in program.args], env=env)
-        url = fill(url or "http://127.0.0.1:{port}/mcp")
-        return cls(label=quote(str(program), 200), url=url, port=port, program=program)
+        check_url(url := fill(url))
+        parts = urlsplit(url)
+        listening = parts.port or (443 if parts.scheme == "https" else 80)
+        return cls(label=quote(str(program), 200), url=url, port=listening, program=program)
 
     async def start(self, seconds: float) -> None:
         import httpx2

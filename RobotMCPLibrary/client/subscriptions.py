@@ -64,6 +64,11 @@ class Subscriptions:
         if waiting and not waiting.done():
             waiting.set_result(params["notifications"])
 
+    def why_ended(self) -> str:
+        """Empty unless the server has ended or dropped a stream."""
+        ended = next((stream for stream in self._streams.values() if stream.done()), None)
+        return str(ended.exception() or "It has ended subscriptions/listen.") if ended else ""
+
     async def close(self) -> None:
         self.uris.clear()
         for key in list(self._streams):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
-from urllib.parse import urlsplit
 
 from ..errors import Failure, UsageError
 from ..handles import ServerHandle
@@ -14,6 +13,7 @@ from .programs import Program
 from .started import StartedServer
 from .stdio import StdioTransport
 from .transport import Transport
+from .urls import check_url
 
 TRANSPORTS = ("stdio", "http", "sse")
 
@@ -87,13 +87,3 @@ class Target:
             raise UsageError(
                 f"'{secrets.quote(self.target)}' is {kind}, so this can't apply: {', '.join(names)}.{hint}"
             )
-
-
-def check_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
-    except ValueError:
-        usable = False
-    if not usable:
-        raise UsageError(f"'{secrets.quote(url)}' is not a valid http:// or https:// URL.")

@@ -39,6 +39,13 @@ class Tools:
         """Asks the server afresh. Under strict=False a malformed tool is left out."""
         return [tool for number, tool in enumerate(await self._fetch(seconds), 1) if self._is_sound(tool, number)]
 
+    async def is_listed(self, name: str, seconds: float | None) -> bool:
+        """A malformed tool counts too."""
+        tools = await self._fetch(seconds)
+        for number, tool in enumerate(tools, 1):
+            self._is_sound(tool, number)
+        return name in map(_name_of, tools)
+
     async def _fetch(self, seconds: float | None) -> Any:
         changes = self._changes
         tools = await self._connection.list_all("tools/list", "tools", seconds)
@@ -131,10 +138,14 @@ class Tools:
         return raw
 
     def _runs_as_task(self, tool: Json) -> bool:
-        """In 2025-11-25 the client asks for a task. Later the server decides."""
+        """In 2025-11-25 the client asks for a task, of a server that declares them. Later the server decides."""
         support = execution.get("taskSupport") if isinstance(execution := tool.get("execution"), dict) else None
         wanted = support == "required" or (support == "optional" and "tasks" in self._connection.declared)
-        return wanted and self._connection.revision == "2025-11-25"
+        return (
+            wanted
+            and self._connection.revision == "2025-11-25"
+            and jsontext.pointed_at("#/tasks/requests/tools/call", self._connection.capabilities) is not None
+        )
 
     def _check_output(self, name: str, raw: Json, schema: Json) -> None:
         from .schemas import problem

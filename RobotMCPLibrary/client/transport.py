@@ -40,6 +40,8 @@ class Transport(ABC):
     name: str
     # Whether `send` returns without waiting. If not, it runs as a task, which is cancelled if the request is given up.
     sends_at_once = False
+    # Set while the way that `listen` opened is broken.
+    why_not_listening = ""
 
     def __init__(self) -> None:
         self.stderr = Stderr()

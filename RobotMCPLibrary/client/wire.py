@@ -24,6 +24,10 @@ _NEVER_CANCELLED = ("initialize", "server/discover")
 _STREAM_END_SECONDS = 2.0
 
 
+class Closed(Disconnected):
+    """By us."""
+
+
 @dataclass(slots=True)
 class _Pending:
     id: Any
@@ -247,7 +251,7 @@ class Wire:
             await asyncio.wait(cancelling)
 
     async def close(self) -> None:
-        self.lose(lambda when: Disconnected(f"{self.subject} was disconnected {when}."))
+        self.lose(lambda when: Closed(f"{self.subject} was disconnected {when}."))
         await self.cancellations_sent()
         for task in self._tasks:
             task.cancel()

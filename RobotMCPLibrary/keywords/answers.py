@@ -9,8 +9,9 @@ from ..client import script
 from ..client.results import Result
 from ..errors import Failure, UsageError
 from ..lifetime import loop, scopes
+from ..settings import parse_boolean
 from . import current
-from .base import Keywords, as_text, json_object, keyword
+from .base import Keywords, as_text, json_object, keyword, parsed
 from .tools import revealed
 
 _ACTIONS = ("accept", "decline", "cancel")
@@ -37,7 +38,7 @@ class AnswerKeywords(Keywords):
         Get Result Text    ==    A fine teapot.
         ```
         """
-        fields = json_object(result, "result")
+        fields, decline = json_object(result, "result"), parsed("decline", decline, parse_boolean)
         if (text is not None) + ("content" in fields) + decline != 1:
             raise UsageError("Give one of: the text, a result with content, or decline=True.")
         content = {} if text is None else {"content": {"type": "text", "text": as_text(text, "text")}}
@@ -50,7 +51,8 @@ class AnswerKeywords(Keywords):
         """Queues the user's answer to the server's next form, or to its next request to open a URL.
 
         `action` is `accept`, `decline` or `cancel`. A form's `content` is converted by the schema that the server
-        sends, as a tool's arguments are, and fields that are left out get their defaults.
+        sends, as a tool's arguments are, and fields that are left out get their defaults. A field that the form lacks
+        fails, unless it is written as JSON: `extra:=1`.
 
         Queue it before connecting, or connect with `capabilities=elicitation`. An answer that is never asked for
         fails the test, and so does a request that finds none.

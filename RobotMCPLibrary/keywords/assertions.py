@@ -1,6 +1,5 @@
 """The assertions of the `Get ...` keywords: the assertion engine's operators, held to stricter rules."""
 
-import contextlib
 import re
 from typing import Any
 
@@ -12,7 +11,7 @@ from ..client.arguments import read_number
 from ..client.matching import equal, show
 from ..errors import Failure, UsageError
 from ..reporting.secrets import quote
-from .base import reveal
+from .base import parsed, reveal
 
 __all__ = ["NOTHING", "AssertionOperator", "regexp", "verify"]
 
@@ -64,7 +63,13 @@ def _holds(value: Any, operator: AssertionOperator, expected: Any, what: str) ->
         expected = _like(value, expected)
         return equal(value, expected) == (sign == "=="), expected
     if sign in _CONTAINS and isinstance(value, list | dict):
-        return any(equal(item, _like(item, expected)) for item in value) == (sign == "*="), expected
+        likes = [(item, _like(item, expected)) for item in value]
+        if likes and all(_is_nested(item) != _is_nested(like) for item, like in likes):
+            raise Failure(
+                f"{what}: the operator '{operator.name}' compares whole items, such as {show(likes[0][0])}, "
+                f"and none is of the same kind as {show(expected)}."
+            )
+        return any(equal(item, like) for item, like in likes) == (sign == "*="), expected
     if sign in _ORDERS:
         # As text, 9 would be greater than 10.
         numbers = [read_number(side) if isinstance(side, str) else side for side in (value, expected)]
@@ -72,6 +77,8 @@ def _holds(value: Any, operator: AssertionOperator, expected: Any, what: str) ->
             return handlers[operator][0](*numbers), numbers[1]
         if numbers[1] is not None:
             raise Failure(f"{what} {handlers[operator][1]} {show(numbers[1])}, but is no number: {show(value)}.")
+        if isinstance(value, str) and numbers[0] is not None:
+            raise UsageError(f"{what} is the number {quote(value)}, but {show(expected)} is no number.")
     if sign != "validate" and not (isinstance(value, str) and isinstance(expected, str)):
         kinds = f"{jsontext.type_of(value)} {show(value)} with {jsontext.type_of(expected)} {show(expected)}"
         raise Failure(f"{what}: the operator '{operator.name}' can't compare {kinds}.")
@@ -89,10 +96,13 @@ def _like(value: Any, expected: Any) -> Any:
     read: Any = {"true": True, "false": False, "null": None, "none": None}.get(expected.strip().lower(), expected)
     if (number := read_number(expected)) is not None:
         read = number
-    elif isinstance(value, list | dict):
-        with contextlib.suppress(ValueError):
-            read = jsontext.parse_typed(expected)
+    elif _is_nested(value) and expected.lstrip().startswith(("[", "{")):
+        read = parsed("assertion_expected", expected, jsontext.parse_typed)
     return read
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list | dict)
 
 
 def regexp(pattern: str) -> re.Pattern[str]:

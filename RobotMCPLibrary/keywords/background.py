@@ -33,8 +33,8 @@ class BackgroundKeywords(Keywords):
         connection = current.begin_call()
         call = BackgroundCall(connection, name)
         scopes.current().defer(str(call), lambda: loop.run(call.abandon()))
-        _started.set([*(other for other in _started.here() or () if not other.seen), call])
         loop.run(call.start(revealed(arguments), self.seconds(None, connection)))
+        _started.set([*(other for other in _started.here() or () if not other.seen), call])
         return call
 
     @keyword("Wait For Tool Call")

@@ -1,5 +1,6 @@
 """Notifications, logging, ping, `_meta`, and requests that no other keyword sends."""
 
+import difflib
 from typing import Any
 
 from robot.utils import DotDict
@@ -8,14 +9,27 @@ from ..client import jsontext, matching
 from ..client.connection import request_meta
 from ..client.results import Result, RpcErrorResult
 from ..errors import Failure, RpcError, UsageError
-from ..lifetime import loop
+from ..lifetime import loop, scopes
 from ..reporting.secrets import quote
+from ..settings import parse_boolean
 from . import current
 from .assertions import NOTHING, AssertionOperator, verify
-from .base import json_object, keyword, reveal, texts
+from .base import json_object, keyword, parsed, reveal, texts
 from .resources import RequestKeywords
 
 _LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
+_NOTIFICATIONS = (
+    "progress",
+    "message",
+    "cancelled",
+    "tools/list_changed",
+    "prompts/list_changed",
+    "resources/list_changed",
+    "resources/updated",
+    "elicitation/complete",
+    "tasks",
+    "tasks/status",
+)
 
 
 class ProtocolKeywords(RequestKeywords):
@@ -24,6 +38,7 @@ class ProtocolKeywords(RequestKeywords):
         """Waits for a notification, and returns it with its `method` and `params`.
 
         `method` may leave out `notifications/`: `progress`, `message`, `tools/list_changed`, `resources/updated`.
+        Give the full name of one that isn't in the specification.
         `params` is a subset that it must have, as in `Result Should Match`. The wait sees what came earlier in this
         test, and consumes what it matches.
 
@@ -44,7 +59,7 @@ class ProtocolKeywords(RequestKeywords):
             lambda: connection.notifications.take(name, wanted),
             what,
             self.seconds(timeout, connection),
-            connection.notifications.describe,
+            lambda: connection.inbound.why_unheard(name) or connection.notifications.describe(),
         )
         return DotDict({"params": {}} | loop.run(waiting))
 
@@ -54,6 +69,7 @@ class ProtocolKeywords(RequestKeywords):
         method: str | None = None,
         assertion_operator: AssertionOperator | None = None,
         assertion_expected: Any = NOTHING,
+        *,
         message: str | None = None,
     ) -> list[dict[str, Any]]:
         """Returns this test's notifications that no wait has consumed, all or of one `method`, and can assert on them.
@@ -78,11 +94,12 @@ class ProtocolKeywords(RequestKeywords):
 
     @keyword("Set Server Log Level")
     def set_server_log_level(self, level: str) -> None:
-        """Asks for log messages of this level and above on the current connection. They are `message` notifications.
+        """Asks for log messages of this level and above on the current connection, until this test or suite ends.
 
-        The levels are `debug`, `info`, `notice`, `warning`, `error`, `critical`, `alert` and `emergency`. In the
-        stateless era each later request carries the level; until it is set, `debug` is asked of servers that
-        declare logging.
+        They are `message` notifications. The levels are `debug`, `info`, `notice`, `warning`, `error`,
+        `critical`, `alert` and `emergency`. In the stateless era each later request carries the level; until it is
+        set, `debug` is asked of servers that declare logging. The handshake era can't unset a level, so there it
+        goes back to `debug`.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server
@@ -96,9 +113,15 @@ class ProtocolKeywords(RequestKeywords):
         if (level := level.lower()) not in _LEVELS:
             raise UsageError(f"Argument level is '{level}': expected one of {', '.join(_LEVELS)}.")
         connection = current.connection()
-        if not connection.is_stateless:
-            loop.run(connection.request("logging/setLevel", {"level": level}, self.seconds(None, connection)))
-        connection.log_level = level
+        before, seconds = connection.log_level, self.seconds(None, connection)
+
+        def change(to: str | None) -> None:
+            if not connection.is_stateless:
+                loop.run(connection.request("logging/setLevel", {"level": to or "debug"}, seconds))
+            connection.log_level = to
+
+        change(level)
+        scopes.current().defer("the log level", lambda: change(before) if connection.is_open else None)
 
     @keyword("Ping MCP Server")
     def ping_mcp_server(self) -> None:
@@ -175,7 +198,7 @@ class ProtocolKeywords(RequestKeywords):
         """
         from ..client.raw import send_raw
 
-        connection = current.begin_call()
+        connection, answered = current.begin_call(), parsed("answered", answered, parse_boolean)
         sending = send_raw(
             connection, reveal(text, "text"), texts(headers, "headers"), answered, self.seconds(timeout, connection)
         )
@@ -188,4 +211,13 @@ class ProtocolKeywords(RequestKeywords):
 
 
 def _full_name(method: str) -> str:
-    return method if method.startswith("notifications/") else f"notifications/{method}"
+    """None would ever come under a misspelt name, which would pass for silence."""
+    short = method.removeprefix("notifications/")
+    if short not in _NOTIFICATIONS and (
+        short == method or difflib.get_close_matches(short, _NOTIFICATIONS, cutoff=0.9)
+    ):
+        raise UsageError(
+            f"There is no notification '{quote(method)}': expected one of {', '.join(_NOTIFICATIONS)}, "
+            "or the full name of an extension's."
+        )
+    return f"notifications/{short}"

@@ -1,13 +1,15 @@
 """Calling a tool many times: until something holds, page by page, or all at once."""
 
 import asyncio
+import re
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from robot.api import logger
 
 from ..client import arguments as conversion
-from ..client import load, matching
+from ..client import jsontext, load, matching
 from ..client.connection import Cursors
 from ..client.results import Result
 from ..errors import Failure, NoAnswer, UsageError
@@ -23,6 +25,7 @@ _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 1.0
 _PROGRESS_SECONDS = 5
 _CURSOR_KEYS = ("nextCursor", "next_cursor")
+_SIGN_OF_MORE = re.compile(r"next(page)?(cursor|token|offset)?|continuation(token)?|cursor|hasmore|hasnextpage")
 
 
 class RepeatKeywords(Keywords):
@@ -76,7 +79,8 @@ class RepeatKeywords(Keywords):
         """Calls a tool that pages its own results, and returns the items at `path` from all the pages.
 
         Each page's cursor is read at `next_path`, by default its `nextCursor` or `next_cursor`, and sent back as
-        the argument `cursor_argument`. Paging ends when it is null, empty or absent. A repeated cursor fails.
+        the argument `cursor_argument`. Paging ends when it is null, empty or absent. A repeated cursor fails, and
+        so does a first page that has none there, but a field such as `next` or `hasMore` elsewhere.
         The latest result then has the `items`, and the number of `pages`.
 
         ```robotframework
@@ -104,6 +108,11 @@ class RepeatKeywords(Keywords):
             items += found[0] if singular else found
             cursor = _cursor_of(data, next_path)
             if cursor is None:
+                if pages == 1 and (sign := _sign_of_more(data, next_path)):
+                    raise Failure(
+                        f"The first page of {page.origin} has no cursor at {quote(next_path or '$.nextCursor')}, but "
+                        f"{quote(sign)} suggests that there are more. Give the cursor's path as next_path=."
+                    )
                 break
             sent = {**sent, cursor_argument: cursors.follow(cursor)}
         if not items and not singular:
@@ -163,9 +172,23 @@ class RepeatKeywords(Keywords):
         return current.set_result(connection, Result(summary, origin))
 
 
-def _cursor_of(page: Any, path: str | None) -> Any:
+def _at_cursor_path(page: Any, path: str | None) -> list[Any]:
     if path is not None:
-        found = matching.select(page, path)[0]
-    else:
-        found = [page[key] for key in _CURSOR_KEYS if isinstance(page, dict) and key in page]
-    return next((cursor for cursor in found if cursor is not None and cursor != ""), None)
+        return matching.select(page, path)[0]
+    return [page[key] for key in _CURSOR_KEYS if isinstance(page, dict) and key in page]
+
+
+def _cursor_of(page: Any, path: str | None) -> Any:
+    return next((cursor for cursor in _at_cursor_path(page, path) if cursor is not None and cursor != ""), None)
+
+
+def _sign_of_more(page: Any, path: str | None) -> str | None:
+    """A path that finds nothing may be the last page's, or wrong. This tells them apart where it can."""
+
+    def signs(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
+        for key, item in value.items() if isinstance(value, dict) else ():
+            if item and _SIGN_OF_MORE.fullmatch(key.lower().replace("_", "")):
+                yield jsontext.path_of([*keys, key])
+            yield from signs(item, (*keys, key))
+
+    return None if _at_cursor_path(page, path) else next(signs(page, ()), None)

@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..lifetime import loop, scopes
 from ..reporting.secrets import quote
 from . import current
-from .base import Keywords, keyword, texts
+from .base import Keywords, keyword, parsed, texts
 
 
 class RequestKeywords(Keywords):
@@ -68,9 +68,12 @@ class ResourceKeywords(RequestKeywords):
         if variables:
             from mcp.shared.uri_template import UriTemplate
 
-            template = UriTemplate.parse(uri)
+            template = parsed("uri", uri, UriTemplate.parse)
             if unknown := variables.keys() - set(template.variable_names):
                 raise UsageError(f"The template '{quote(uri)}' has no variable '{min(unknown)}'.")
+            # Left out, any other kind of variable takes its separator with it.
+            if missing := [v.name for v in template.variables if not v.operator and v.name not in variables]:
+                raise UsageError(f"The template '{quote(uri)}' needs a value for '{missing[0]}'.")
             uri = template.expand(texts(variables, "the variables"))
         return self._request("resources/read", {"uri": uri}, ResourceResult)
 
@@ -136,7 +139,7 @@ class ResourceKeywords(RequestKeywords):
         )
 
     @keyword("Get Completions")
-    def get_completions(self, target: str, argument: str, value: str = "", /, **context: Any) -> list[str]:
+    def get_completions(self, target: str, argument: str, /, value: str = "", **context: Any) -> list[str]:
         """Returns what the server suggests for an `argument` of which `value` has been typed.
 
         `target` is a prompt's name, or a resource template's URI. `context` holds the arguments already chosen.

@@ -62,8 +62,8 @@ class ResultKeywords(Keywords):
         self,
         assertion_operator: AssertionOperator | None = None,
         assertion_expected: Any = NOTHING,
-        message: str | None = None,
         *,
+        message: str | None = None,
         result: Any = None,
     ) -> str:
         """Returns the text of the latest result, or of `result`, and can assert on it. Blocks are joined by newlines.
@@ -82,8 +82,8 @@ class ResultKeywords(Keywords):
         path: str,
         assertion_operator: AssertionOperator | None = None,
         assertion_expected: Any = NOTHING,
-        message: str | None = None,
         *,
+        message: str | None = None,
         result: Any = None,
     ) -> Any:
         """Returns the value at a JSONPath, and can assert on it. A path that matches nothing fails.
@@ -142,8 +142,8 @@ class ResultKeywords(Keywords):
         field: str | None = None,
         assertion_operator: AssertionOperator | None = None,
         assertion_expected: Any = NOTHING,
-        message: str | None = None,
         *,
+        message: str | None = None,
         index: int = 0,
         result: Any = None,
     ) -> Any:
@@ -184,8 +184,11 @@ class ResultKeywords(Keywords):
         if "bytes" not in (block := _block(current.result(result), type, index)):
             raise UsageError("A link has no payload. Use Read Resource on its uri, and save that.")
         file = Path(BuiltIn().get_variable_value("${OUTPUT_DIR}"), path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(block["bytes"])
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(block["bytes"])
+        except OSError as error:
+            raise UsageError(f"The {type} can't be saved as '{file}': {error.strerror}.") from None
         return str(file)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from ..client.programs import Program
 from ..client.started import StartedServer
 from ..client.stderr import Stderr
-from ..client.targets import check_url
 from ..errors import Failure, UsageError
 from ..handles import ServerHandle
 from ..lifetime import loop, scopes
@@ -38,7 +37,6 @@ class ServerKeywords(Keywords):
         secrets.learn_command([first, *rest, url or ""])
         secrets.learn(program.env)
         server = StartedServer.prepare(program, url)
-        check_url(server.url)
         seconds = self.seconds(timeout)
         server.entry = scopes.current().defer(f"server '{server.label}'", lambda: loop.run(server.stop()))
         try:
@@ -66,8 +64,8 @@ class ServerKeywords(Keywords):
         self,
         assertion_operator: AssertionOperator | None = None,
         assertion_expected: Any = NOTHING,
-        message: str | None = None,
         *,
+        message: str | None = None,
         server: Any = None,
     ) -> str:
         """Returns the last 1 MiB of the server's stderr, less what it wrote during other tests, and can assert on it.

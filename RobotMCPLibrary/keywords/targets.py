@@ -81,7 +81,7 @@ def declared_capabilities(given: Any) -> dict[str, Any]:
     """Those named or spelt out, and those that the test has prepared an answer for."""
     if isinstance(given, dict) or str(given).lstrip().startswith("{"):
         return dict.fromkeys(script.prepared()) | json_object(given, "capabilities")
-    names = set(re.findall(r"[^\s,]+", given.lower()) if isinstance(given, str) else given or ())
+    names = set(given if isinstance(given, list | tuple) else re.findall(r"[^\s,]+", str(given or "").lower()))
     if unknown := names - set(script.CAPABILITIES):
         raise UsageError(f"Unknown capability '{min(unknown)}': expected some of {', '.join(script.CAPABILITIES)}.")
     return dict.fromkeys(names | script.prepared())

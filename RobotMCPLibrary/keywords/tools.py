@@ -104,7 +104,7 @@ class ToolKeywords(Keywords):
             elif isinstance(error, HttpError):
                 raise Failure(f"{expected}, but an HTTP error matches only a pattern like 'HTTP {status}*'.\n{error}")
         if not error.tool_is_listed:
-            if name not in pattern:
+            if not re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", pattern):
                 raise Failure(
                     f"{expected}, but the error for an unlisted tool matches only a pattern that names it.\n{error}"
                 )
@@ -172,6 +172,7 @@ class ToolKeywords(Keywords):
         self,
         assertion_operator: AssertionOperator | None = None,
         assertion_expected: Any = NOTHING,
+        *,
         message: str | None = None,
     ) -> list[str]:
         """Returns the names of the tools in the server's order, and can assert on them. `==` ignores the order.
@@ -210,8 +211,9 @@ class ToolKeywords(Keywords):
         Tool Should Not Exist    delete_everything
         ```
         """
-        if any(tool["name"] == name for tool in self._tools()):
-            raise Failure(f"{current.connection().subject} lists the tool '{quote(name)}', but should not.")
+        connection = current.connection()
+        if loop.run(connection.tools.is_listed(name, self.seconds(None, connection))):
+            raise Failure(f"{connection.subject} lists the tool '{quote(name)}', but should not.")
 
 
 def _matches(pattern: str, text: str) -> bool:

@@ -132,7 +132,8 @@ def respond(request, send):
     if method == "initialize" and "stateless" not in QUIRKS:
         revision = "2024-11-05" if "oldest" in QUIRKS else params["protocolVersion"]
         info = {"name": "awkward", "version": "1"}
-        return {"result": {"protocolVersion": revision, "capabilities": {"tools": {}}, "serverInfo": info}}
+        tasks = {} if "no-tasks" in QUIRKS else {"tasks": {"requests": {"tools": {"call": {}}}}}
+        return {"result": {"protocolVersion": revision, "capabilities": {"tools": {}, **tasks}, "serverInfo": info}}
     if method == "tools/list" and "no-list" not in QUIRKS:
         return {"result": list_tools(params.get("cursor"))}
     if method == "tools/call":

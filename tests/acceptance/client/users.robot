@@ -148,7 +148,10 @@ Assertions Fail Where They Should
     *same outcome for any value.    $.s    contains    ${EMPTY}
     *assert nothing*    $.n    then    value + 1
     *can't compare integer 36 with string '3'.    $.n    contains    3
-    Mine {too}\n*should be 1*    $.n    ==    1    Mine {too}
+
+A Message Of Our Own Comes First
+    Call Tool With JSON    echo    ${SAMPLE}
+    Run Keyword And Expect Error    Mine {too}\n*should be 1*    Get Result Value    $.n    ==    1    message=Mine {too}
 
 A Subset Shows Each Difference
     Call Tool With JSON    echo    ${SAMPLE}
