@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from mcp.shared.inbound import MCP_NAME_HEADER, encode_header_value
 
-from ..errors import Breach, Failure
+from ..errors import Breach, Failure, Refusal
 from ..reporting.secrets import quote
 from .envelope import is_error_object, title_of
 from .waits import within
@@ -40,8 +40,11 @@ class Task:
             async with within(seconds, f"{connection.subject} did not finish the task of {self._title}"):
                 result = await (self._poll() if connection.is_stateless else self._ask("tasks/result", None))
         except (Failure, asyncio.CancelledError) as error:
-            if connection.is_open and self.state["status"] not in _ENDED and not hasattr(error, "reason"):
-                await asyncio.gather(self._ask("tasks/cancel", _CANCEL_SECONDS), return_exceptions=True)
+            if connection.is_open and self.state["status"] not in _ENDED and not isinstance(error, Refusal):
+                try:
+                    await self._ask("tasks/cancel", _CANCEL_SECONDS)
+                except Failure as refusal:
+                    connection.wire.warn(f"The task may still be running. {refusal}")
             raise
         connection.session.check("tools/call", self._params, {"resultType": "complete", **result})
         return result

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+from ..reporting import transcript
+
 T = TypeVar("T")
 
 # Windows delivers Ctrl-C and test timeouts only between waits.
@@ -32,8 +34,15 @@ _pauses: list[_Span] = []
 @cache
 def get() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    loop.set_exception_handler(_note_stray_error)
     threading.Thread(target=_keep_running, args=[loop], name="RobotMCPLibrary", daemon=True).start()
     return loop
+
+
+def _note_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    # The garbage collector reports these at any moment, and a log message between Robot's elements breaks output.xml.
+    text = f"In the background: {context['message']}: {context.get('exception')!r}"
+    loop.call_soon_threadsafe(transcript.record, transcript.Event("note", transcript.CLIENT, transcript.CLIENT, text))
 
 
 def _keep_running(loop: asyncio.AbstractEventLoop) -> None:

@@ -67,3 +67,16 @@ def test_a_setting_that_does_not_parse_stops_the_run(tmp_path):
 def test_a_test_timeout_ends_a_wait(tmp_path):
     steps = f"[Timeout]    5s\n    {CONNECT}\n    Call Tool    act    what=hang"
     assert run_suite(tmp_path, f"T\n    {steps}").tests["T"].message == "Test timeout 5 seconds exceeded."
+
+
+def test_a_stray_error_on_the_loop_is_noted_by_the_next_keyword(tmp_path):
+    (tmp_path / "Stray.py").write_text(
+        "import asyncio\nfrom RobotMCPLibrary.lifetime import loop\n"
+        "async def _divide():\n    1 / 0\n"
+        "async def _forget():\n    asyncio.ensure_future(_divide())\n    await asyncio.sleep(0.01)\n"
+        "def forget_a_task():\n    loop.run(_forget())\n"
+    )
+    steps = "Import Library    ${CURDIR}/Stray.py\n    Forget A Task\n    Evaluate    gc.collect()"
+    run = run_suite(tmp_path, f"T\n    {steps}\n    {CONNECT}").assert_passed()
+    assert run.errors == []
+    assert "ZeroDivisionError" in "".join(run.messages("T"))
