@@ -9,6 +9,7 @@ from ..client.connection import Connection
 from ..errors import Failure, HttpError, RpcError, UsageError
 from ..reporting.secrets import quote
 from . import schema_parts as parts
+from .line import INTERNAL_ERROR
 from .schema_parts import Schema, as_dict, as_list, canonical
 
 # A longer text or list would test the size of messages, not the tool.
@@ -51,14 +52,12 @@ async def try_all(connection: Connection, tool: dict[str, Any], example: dict[st
 async def _fault(connection: Connection, name: str, arguments: Any, seconds: float) -> str | None:
     try:
         result = await connection.call_tool(name, arguments, seconds)
-    except RpcError:
-        return None
-    except HttpError as error:
-        if error.status in (400, 422):
-            return None
-        if error.status < 500:
+    except (RpcError, HttpError) as error:
+        if (error.status or 0) >= 500 or (isinstance(error, RpcError) and error.code == INTERNAL_ERROR):
+            return f"an internal error, which is no refusal. {error}"
+        if error.status not in (None, 400, 422):
             raise  # such as 401 or 429, which say nothing of the arguments
-        return str(error)
+        return None
     except Failure as failure:
         return str(failure)
     return None if result.is_error else f"accepted, with the result {result!r}"

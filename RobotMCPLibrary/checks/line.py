@@ -15,6 +15,7 @@ from .schema_parts import as_dict
 
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
 
 _MOST_KEPT = 1000
 

@@ -62,6 +62,7 @@ def test_the_keyword(tmp_path):
         "Strict": ("strict", "order    count=2"),
         "Careless": ("careless", "order    count=2"),
         "Fragile": ("fragile", "order    count=2"),
+        "Throwing": ("throwing", "order    count=2"),
         "Broken": ("broken", "order    count=2"),
         "Bad Example": ("strict", "order    count=20"),
         "Nothing To Try": ("strict", "free"),
@@ -78,6 +79,7 @@ def test_the_keyword(tmp_path):
     assert tests["Careless"].message.startswith(f"{heading}count above its maximum (11): accepted, with the result")
     assert tests["Fragile"].message.startswith(f"{heading}count missing: Server 'shop' exited with code 1")
     assert "KeyError: 'count'" in tests["Fragile"].message
+    assert tests["Throwing"].message.startswith(f"{heading}count missing: an internal error, which is no refusal.")
     assert "the refusals of the invalid ones prove nothing" in tests["Broken"].message
     assert "must fit its input schema, but at $.count, 20 is greater" in tests["Bad Example"].message
     assert "forbids nothing" in tests["Nothing To Try"].message

@@ -1,6 +1,6 @@
 """Lists the tools in the JSON file named by its first argument, and answers a call with its arguments.
 
-A second argument says how it treats invalid ones: `strict`, `careless`, `fragile`, or `broken` to refuse all.
+A second argument says how it treats bad ones: `strict`, `careless`, `fragile`, `throwing`, or `broken` to refuse all.
 """
 
 import json
@@ -16,6 +16,8 @@ class ToolServer(Server):
             return super().result(method, params)
         manner, arguments = sys.argv[2:3], params["arguments"]
         if manner == ["broken"]:
+            raise Refused(-32602)
+        if manner == ["throwing"] and "count" not in arguments:
             raise Refused(-32603)
         if manner == ["fragile"] and "count" not in arguments:
             raise KeyError("count")
