@@ -1,7 +1,7 @@
 """All checks, in the order in which they run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from types import ModuleType
 from typing import Any
@@ -47,6 +47,18 @@ def _matching(patterns: Sequence[str]) -> set[str]:
             raise UsageError(f"No check matches '{quote(pattern)}'. {nearest(pattern, ids)}")
         found |= matches
     return found
+
+
+def is_auth_only(checks: Sequence[Check]) -> bool:
+    return {check.id.partition(".")[0] for check in checks if check is not protocol.opens} == {"auth"}
+
+
+def none_applies(verdicts: Mapping[str, Verdict]) -> bool:
+    """Opening comes with every choice, so it counts only if it fails or is all that was chosen."""
+    judged = {id for id, verdict in verdicts.items() if verdict.status != "SKIP"}
+    if len(verdicts) > 1 and verdicts[protocol.opens.id].status == "PASS":
+        judged.remove(protocol.opens.id)
+    return not judged
 
 
 async def run(checks: Sequence[Check], probe: Probe) -> dict[str, Verdict]:

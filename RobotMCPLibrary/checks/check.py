@@ -22,10 +22,6 @@ class Skip(Exception):
     """The check doesn't apply to this server."""
 
 
-class Incomplete(Exception):
-    """The server did no wrong, but the run can't cover what its user may think it does."""
-
-
 class Undecided(Exception):
     """Something other than the rule kept the server from answering, such as a rate limit."""
 
@@ -83,8 +79,6 @@ class Check:
         except Skip as reason:
             if not findings:
                 return Verdict("SKIP", str(reason))
-        except Incomplete as reason:
-            return Verdict("WARN", f"{self.id}: {reason}")
         except Undecided as reason:
             return Verdict("FAIL", f"{self.id} could not be judged. {_indent(str(reason))}")
         except Failure as failure:

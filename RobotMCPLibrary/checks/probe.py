@@ -13,6 +13,7 @@ from ..client.wire import Json
 from ..errors import Breach, Disconnected, Failure, HttpError, UsageError
 from ..revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
 from ..version import __version__
+from . import nameless_keys
 from .check import Skip, Undecided
 from .line import Line, Record, Reply
 from .schema_parts import as_dict, as_list
@@ -38,14 +39,19 @@ _CLIENT = {"name": "RobotMCPLibrary", "version": __version__}
 class Probe:
     line: Line
 
-    def __init__(self, connection: Connection, seconds: float) -> None:
-        """`connection` need not be open. It is only a pattern: each line gets a transport of its own."""
+    def __init__(self, connection: Connection, seconds: float, *, auth_only: bool = False) -> None:
+        """`connection` need not be open. It is only a pattern: each line gets a transport of its own.
+
+        With `auth_only`, the run is complete without a token.
+        """
         if connection.transport.name not in ("stdio", "http", "sse"):
             raise UsageError("The checks need a server behind a transport. Connect to it with Connect To MCP Server.")
         self.transport = connection.transport
+        nameless_keys.learn(getattr(self.transport, "url", ""))  # discovery puts its path into other URLs
         self.label = connection.label
         protocol = connection.protocol
         self.seconds = seconds
+        self.auth_only = auth_only
         self.revision = protocol if protocol in REVISIONS else HANDSHAKE_REVISIONS[-1]
         self.has_connected = False
         self.info: Json = {}

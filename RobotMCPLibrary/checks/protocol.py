@@ -6,9 +6,9 @@ from ..client.transport import Outgoing
 from ..errors import Failure, HttpError
 from ..reporting.secrets import quote
 from ..revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
-from .check import Check, Findings, Incomplete, Skip, Undecided
+from .check import Check, Findings, Skip, Undecided
 from .line import INVALID_PARAMS, METHOD_NOT_FOUND, Reply, refusal
-from .probe import UNKNOWN, UNKNOWN_REVISION, Probe
+from .probe import LISTS, UNKNOWN, UNKNOWN_REVISION, Probe
 from .schema_parts import as_dict, as_list, canonical
 
 UNKNOWN_NOTIFICATION = {"jsonrpc": "2.0", "method": f"notifications/{UNKNOWN}"}
@@ -25,12 +25,35 @@ _UNSUPPORTED_REVISION = -32022
     needs_connection=False,
 )
 async def opens(probe: Probe) -> Findings:
-    if isinstance(probe.failure, HttpError) and probe.failure.status == 401 and not probe.has_token:
-        raise Incomplete("The server wants a token, so only authorization is checked. Give one with --token-env.")
+    if await _lacks_token(probe):
+        if probe.auth_only:
+            raise Skip("It needs a token, and the auth checks don't.")
+        raise Undecided(
+            "The server wants a token, and the checks that need one are skipped.\n"
+            "Give one with --token-env, or check only authorization with --only auth. "
+            "In a suite, connect with token= or user=."
+        )
     if isinstance(probe.failure, HttpError) and probe.failure.status == 429:
         raise Undecided(str(probe.failure))
     if probe.failure:
         yield probe.explain(probe.failure)
+
+
+async def _lacks_token(probe: Probe) -> bool:
+    if probe.transport.name == "stdio" or probe.has_token:
+        return False
+    if probe.failure:
+        return isinstance(probe.failure, HttpError) and probe.failure.status == 401
+    # Some servers ask for it only once they are asked for a list.
+    for kind, (capability, _) in LISTS.items():
+        try:
+            if capability in probe.capabilities:
+                await probe.pages(kind)
+        except Skip:
+            return True
+        except Failure:
+            continue
+    return False
 
 
 @Check(

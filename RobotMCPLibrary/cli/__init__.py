@@ -1,6 +1,7 @@
 """The `rfmcp` command. Each module adds one subcommand, and imports what it needs only when that runs."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -15,10 +16,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (check, init, fake):
         module.add_to(commands)
-    options = parser.parse_args(argv)
+    options, unknown = parser.parse_known_args(argv)
+    if unknown:
+        hint = ". If they are the server's, put -- before its command" if getattr(options, "target", None) else ""
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does
     try:
         code: int = options.run(options)
     except (UsageError, Failure) as error:
         print(f"rfmcp: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
     return code

@@ -11,7 +11,7 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
         usage=server.USAGE,
         help="check a server against the MCP specification",
         description="Checks a server against the MCP specification. It calls none of the server's tools.",
-        epilog="The exit code is 0 if no check fails, 1 if one does, and 2 if the command is wrong.",
+        epilog="The exit code is 0 if no check fails, 1 if one does, 2 if the command is wrong or no check applies.",
     )
     server.add_options(parser)
     add = parser.add_argument
@@ -34,5 +34,5 @@ def run(options: argparse.Namespace) -> int:
     from ..checks.probe import Probe
     from .check_suite import run_suite
 
-    probe = Probe(*server.connection_to(server.target_of(options), options))
+    probe = Probe(*server.connection_to(server.target_of(options), options), auth_only=catalog.is_auth_only(checks))
     return run_suite(checks, probe, options.outputdir, fail_on_warning=options.fail_on_warning)

@@ -16,7 +16,7 @@ from ..checks.check import Check, Verdict, span
 from ..checks.probe import Probe
 from ..errors import Failure, UsageError
 from ..lifetime import loop, scopes
-from ..reporting import log
+from ..reporting import log, usage
 from ..reporting.secrets import mask, quote
 from ..revisions import HANDSHAKE_REVISIONS
 
@@ -80,6 +80,9 @@ class Checks:
             result.tags.add("warning")
             result.message = f"Warning: {verdict.message}"
 
+    def _end_suite(self, data: Any, result: Any) -> None:
+        usage.servers.clear()  # the checks call no tool, so their coverage says nothing
+
 
 def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_warning: bool) -> int:
     run = Run(checks, probe, fail_on_warning)
@@ -100,10 +103,13 @@ def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_war
         raise UsageError(str(error)) from None
     if run.misuse:
         raise run.misuse
-    return _summarize(run, result, output)
+    _summarize(run, result, output)
+    if not result.return_code and catalog.none_applies(run.verdicts):
+        raise UsageError("The server was not judged: none of the chosen checks applies to it.")
+    return int(bool(result.return_code))
 
 
-def _summarize(run: Run, result: Result, output: Path) -> int:
+def _summarize(run: Run, result: Result, output: Path) -> None:
     probe = run.probe
     name = (
         f" is {quote(probe.info['name'], 100)} {quote(probe.info.get('version', ''), 40)}".rstrip()
@@ -120,8 +126,7 @@ def _summarize(run: Run, result: Result, output: Path) -> int:
         lines.append(f"\nIf it also serves older clients, check that with --protocol {HANDSHAKE_REVISIONS[-1]}.")
     counts = Counter(verdict.status for verdict in run.verdicts.values())
     lines += ["", catalog.tally(counts), f"Report: {output / 'report.html'}"]
-    print(mask("\n".join(lines)))
-    return int(bool(result.return_code))
+    print(mask("\n".join(lines)), flush=True)
 
 
 def _protocol(probe: Probe) -> str:

@@ -37,6 +37,8 @@ def run(options: argparse.Namespace) -> int:
     from ..reporting.secrets import mask
     from .init_connecting import Writer
 
+    if options.name is not None and not (options.name.isascii() and starter.title(options.name)):
+        raise UsageError("--name takes ASCII letters and digits.")
     target = server.target_of(options)
     connection, seconds = server.connection_to(target, options)
     contract, verdicts = loop.run(_study(connection, seconds))

@@ -29,6 +29,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def target_of(options: argparse.Namespace) -> "Target":
+    from ..checks import nameless_keys
     from ..client.host_config import read_server
     from ..client.targets import Target
     from ..reporting import secrets
@@ -49,6 +50,7 @@ def target_of(options: argparse.Namespace) -> "Target":
             raise UsageError("The environment variable that --token-env names is empty.")
         secrets.add(token)
         target.headers = {**target.headers, "Authorization": f"Bearer {token}"}
+    nameless_keys.learn(target.target, *target.args, *target.env.values())
     return target
 
 

@@ -40,7 +40,8 @@ class CheckKeywords(Keywords):
         chosen = catalog.select(checks, [skip] if isinstance(skip, str) else skip)
         failing = ("FAIL", "WARN") if parsed("fail_on_warning", fail_on_warning, parse_boolean) else ("FAIL",)
         connection = current.connection()
-        verdicts = loop.run(catalog.run(chosen, Probe(connection, self.seconds(connection=connection))))
+        probe = Probe(connection, self.seconds(connection=connection), auth_only=catalog.is_auth_only(chosen))
+        verdicts = loop.run(catalog.run(chosen, probe))
         log.flush()
         statuses = {id: verdict.status for id, verdict in verdicts.items()}
         lines = (f"{v.status}  {id}  {v.message if v.status == 'SKIP' else ''}".rstrip() for id, v in verdicts.items())
@@ -52,7 +53,7 @@ class CheckKeywords(Keywords):
             raise Failure(
                 "\n".join([f"{connection.subject} fails {len(failures)} of {len(chosen)} checks.", *failures])
             )
-        if not any(status != "SKIP" for id, status in statuses.items() if id != "protocol.opens" or len(chosen) == 1):
+        if catalog.none_applies(verdicts):
             raise Failure(f"{connection.subject} was not judged: none of the chosen checks applies to it.")
         return dict(statuses)
 
@@ -61,8 +62,8 @@ class CheckKeywords(Keywords):
         """Calls a tool with each argument missing, mistyped or out of range, and fails unless it refuses each call.
 
         `arguments` are one valid example, as for `Call Tool`. Each invalid call differs from it in one place and
-        breaks the tool's input schema. The failure lists each that was accepted, or that crashed or hung the server.
-        Returns the number of invalid calls.
+        breaks the tool's input schema. The failure lists each that was accepted, that got an internal error, or that
+        crashed or hung the server. Returns the number of invalid calls.
 
         The tool really runs: for any call that it accepts, and at the end for the example, which must succeed.
 

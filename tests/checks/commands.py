@@ -8,7 +8,7 @@ def run_module(module, folder, *args, env=None):
     return subprocess.run(
         [sys.executable, "-m", module, *map(str, args)],
         cwd=folder,
-        env=environment(PYTHONIOENCODING="utf-8", **(env or {})),
+        env=environment(**{"PYTHONIOENCODING": "utf-8", **(env or {})}),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

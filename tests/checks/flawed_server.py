@@ -184,7 +184,7 @@ def serving(revision, flaw="", *, protected=False):
                 request = json.loads(body)
             except ValueError:
                 return self.reply(unless("dies on junk", 400, 500))
-            if refusal := self.gate() or self.check_headers(request):
+            if refusal := self.gate(request) or self.check_headers(request):
                 return self.reply(refusal[0], **refusal[1])
             status, reply = server.answer(request)
             if reply is None:
@@ -195,13 +195,15 @@ def serving(revision, flaw="", *, protected=False):
             sessions.add(session := unless("space in session", session, f"a {session}"))
             return self.reply(status, reply, mcp_session_id=session)
 
-        def gate(self):
+        def gate(self, request):
             given = self.headers["authorization"]
             if flaw == "busy" and server.methods:
                 return 429, {}
             if self.headers["origin"] and flaw != "any origin":
                 return unless("origin is 400", 403, 400), {}
             if not protected or given == f"Bearer {TOKEN}" or (flaw == "no token needed" and not given):
+                return None
+            if flaw == "opens without a token" and not given and not request["method"].endswith("/list"):
                 return None
             if (given and flaw == "any token") or (self.headers["mcp-session-id"] and flaw == "trusts sessions"):
                 return None

@@ -29,6 +29,7 @@ def test_a_failure_is_in_each_report_and_in_the_exit_code(tmp_path):
     assert cases[[check.id for check in CHECKS].index("http.origin")].find("skipped") is not None
     result = ExecutionResult(tmp_path / "out" / "output.xml")
     assert list(result.errors) == []
+    assert list(result.suite.metadata) == ["Protocol", "Server"]
 
 
 def test_a_warning_fails_only_if_asked(tmp_path):
@@ -50,6 +51,32 @@ def test_a_token_is_used_and_reaches_no_report(tmp_path):
     assert tests["tools.shape"].passed
     assert tests["auth.bad-token"].passed
     assert flawed_server.TOKEN not in done.stdout + (tmp_path / "results/output.xml").read_text("utf-8")
+
+
+@pytest.mark.parametrize("flaw", ["", "opens without a token"])
+def test_with_no_token_only_a_run_of_the_auth_checks_can_pass(flaw, tmp_path):
+    with flawed_server.serving("2025-11-25", flaw, protected=True) as (url, _):
+        whole, auth = rfmcp(tmp_path, "check", url), rfmcp(tmp_path, "check", url, "--only", "auth")
+    assert (whole.returncode, auth.returncode) == (1, 0), whole.stdout + auth.stdout
+    assert "The server wants a token" in whole.stdout
+    assert " 1 failed, 0 warned" in whole.stdout
+
+
+def test_a_run_in_which_no_check_applies_does_not_pass(tmp_path):
+    done = rfmcp(tmp_path, "check", "--only", "http", "--", *FLAWED)
+    assert (done.returncode, "none of the chosen checks applies" in done.stderr) == (2, True)
+
+
+def test_a_name_that_the_console_can_t_show_is_escaped(tmp_path):
+    tools = json.dumps([flawed_server.TOOLS[0] | {"name": "天気"}])
+    done = rfmcp(tmp_path, "check", "--only", "tools", "--", *FLAWED, tools, env={"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, r"Tool '\u5929\u6c17'" in done.stdout) == (0, True), done.stderr
+
+
+def test_a_server_s_option_without_the_dashes_gets_a_hint(capsys):
+    with pytest.raises(SystemExit):
+        main(["check", "python", "server.py", "--stdio"])
+    assert "--stdio. If they are the server's, put -- before its command" in capsys.readouterr().err
 
 
 def test_a_server_that_dies_at_once_fails_with_its_stderr(tmp_path):

@@ -214,7 +214,7 @@ def test_a_rate_limit_is_neither_a_pass_nor_called_a_breach():
 
 def test_with_no_token_authorization_is_checked_and_the_rest_is_not_passed():
     found = verdicts("no token", NEW)
-    assert complaints(found) == {"protocol.opens": "WARN"}
+    assert complaints(found) == {"protocol.opens": "FAIL"}
     assert {id.partition(".")[0] for id, verdict in found.items() if verdict.status == "PASS"} == {"auth"}
 
 

@@ -1,10 +1,15 @@
 import json
 import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
+import psutil
+import pytest
 from checks import flawed_server
 from checks.commands import assert_passes_robocop, rfmcp
-from harness import run_robot
+from harness import environment, run_robot
 from hypothesis import given
 from hypothesis import strategies as st
 from robot import running
@@ -12,7 +17,9 @@ from robot.libdocpkg import LibraryDocumentation
 from robot.utils import html_format
 from robot.variables import Variables
 
+from RobotMCPLibrary.checks import nameless_keys
 from RobotMCPLibrary.checks.starter import cell
+from RobotMCPLibrary.cli import main
 
 HERE = Path(__file__).parent
 TRAP = "${{open('sprung', 'w')}}"
@@ -102,6 +109,54 @@ def test_no_secret_is_stored_and_nothing_is_overwritten(tmp_path):
     assert (again.returncode, "Nothing was written" in again.stderr) == (2, True)
     del written[tmp_path / "flawed.robot"]
     assert {file: file.read_text("utf-8") for file in tmp_path.glob("flawed.*")} == written
+
+
+def test_a_key_in_the_url_s_path_is_neither_stored_nor_reported(tmp_path):
+    key = "Zk3vQ9xT1bLm7RwYc2Hd"
+    with flawed_server.serving("2026-07-28") as (url, _):
+        url = url.replace("/mcp", f"/s/{key}/mcp")
+        said = rfmcp(tmp_path, "init", url).stdout + rfmcp(tmp_path, "check", url).stdout
+        run_robot(tmp_path, "flawed.robot", env={"MCP_URL": url}).assert_passed()
+    assert "Set the environment variable MCP_URL" in said
+    assert "/s/<secret>/mcp" in said
+    assert key not in said + "".join(file.read_text("utf-8") for file in tmp_path.rglob("*.*"))
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("https://mcp.example/{}/sse", "3f2a9c1e-77b0-4d52-9e0a-5c1d2b3a4f60"),
+        ("--url=https://mcp.example/mcp?profile={}&v=2", "NmQ4ZTk-x_YWJjZGVm"),
+        ("{}", "sk-live-4f9c2b7e1a77d0e3"),
+        ("https://a1b2c3d4e5f6g7.example:8443/api/v2/customer-support-tools/2025-11-25/streamableHttp", None),
+        ("https://mcp.example/@acme/MyShopServer/mcp?toolsets=issues,pull_requests", None),
+        ("mcp-server-kubernetes-v2", None),
+        ("/srv/3f2a9c1e77b04d529e0a/server.py", None),
+    ],
+)
+def test_what_is_taken_for_a_key(text, key):
+    assert list(nameless_keys.found_in(text.format(key))) == ([key] if key else [])
+
+
+def test_a_name_is_never_silently_dropped(capsys):
+    assert main(["init", "--name", "商店", "--", "python"]) == 2
+    assert "--name takes ASCII" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C can't be sent to one process")
+def test_ctrl_c_leaves_no_traceback_file_or_server(tmp_path):
+    silent = "import os, signal, time; input(); os.kill(os.getppid(), signal.SIGINT); time.sleep(60)"
+    done = subprocess.run(
+        [sys.executable, "-m", "RobotMCPLibrary", "init", "--", "python", "-c", silent, tmp_path],
+        cwd=tmp_path,
+        env=environment(),
+        capture_output=True,
+        timeout=60,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (130, b"", [])
+    servers = [each for each in psutil.process_iter(["cmdline"]) if str(tmp_path) in (each.info["cmdline"] or ())]
+    assert psutil.wait_procs(servers, timeout=20)[1] == []
 
 
 def test_a_protected_server_that_fails_a_check_and_a_config_file(tmp_path):
