@@ -6,12 +6,23 @@ Resource            ../../resources/fake_servers.resource
 
 *** Test Cases ***
 Recovers From An Error
+    On Every Connection    An Error Should Strike Once
+
+Serves On While A Call Hangs
+    On Every Connection    A Hanging Call Should Block No Other
+
+Has Its Endless List Noticed
+    On Every Connection    An Endless List Should Fail
+
+
+*** Keywords ***
+An Error Should Strike Once
     ${fake}=    A Connected Fake
     Inject Fault    ${fake}    rpc_error    on=calculator_add    code=-32050    message=Busy
     Call Tool And Expect Error    Busy    calculator_add    a=1    b=2
     Call Tool    calculator_add    a=1    b=2
 
-Serves On While A Call Hangs
+A Hanging Call Should Block No Other
     ${fake}=    A Connected Fake
     Inject Fault    ${fake}    hang    on=calculator_add
     ${call}=    Start Tool Call    calculator_add    a=1    b=2
@@ -19,7 +30,7 @@ Serves On While A Call Hangs
     Cancel Tool Call    ${call}
     Call Tool    calculator_add    a=1    b=2
 
-Has Its Endless List Noticed
+An Endless List Should Fail
     ${fake}=    A Connected Fake
     Inject Fault    ${fake}    cursor_loop    on=tools/list
     Run Keyword And Expect Error    *cursor*    List Tools

@@ -6,6 +6,32 @@ Resource            ../../resources/fake_servers.resource
 
 *** Test Cases ***
 Answers By Arguments
+    On Every Connection    Arguments Should Choose The Answer
+
+Answers In Turn
+    On Every Connection    Answers Should Come In Turn
+
+Announces A Change Of Its Tools
+    On Every Connection    A Removed Tool Should Be Announced
+
+Lists One Tool On A Page
+    On Every Connection    Tools Should Come In Pages
+
+Reports Progress And Logs
+    On Every Connection    Progress And Logs Should Arrive
+
+Asks The User And The Model
+    On Every Connection    Replies Should Reach The Answer
+
+Tells A Subscriber That A Resource Has Changed
+    On Every Connection    A Subscriber Should Be Told
+
+Completes And Fills A Prompt
+    On Every Connection    A Prompt Should Be Completed And Filled
+
+
+*** Keywords ***
+Arguments Should Choose The Answer
     ${fake}=    A Connected Fake
     Add Fake Tool    ${fake}    get_weather    data={"city": "{{city}}", "celsius": 21}
     Add Fake Answer    ${fake}    get_weather    error=No such city    when={"city": "Atlantis"}
@@ -13,7 +39,7 @@ Answers By Arguments
     Result Should Match    {"city": "Oslo", "celsius": 21}
     Call Tool And Expect Error    No such city    get_weather    city=Atlantis
 
-Answers In Turn
+Answers Should Come In Turn
     ${fake}=    A Connected Fake
     Add Fake Tool    ${fake}    get_status    text=queued
     Add Fake Answer    ${fake}    get_status    text=done
@@ -22,26 +48,26 @@ Answers In Turn
     Call Tool    get_status
     Get Result Text    ==    done
 
-Announces A Change Of Its Tools
+A Removed Tool Should Be Announced
     ${fake}=    A Connected Fake
     Remove Fake Tool    ${fake}    print_envs
     Wait For Notification    tools/list_changed
     Tool Should Not Exist    print_envs
 
-Lists One Tool On A Page
+Tools Should Come In Pages
     ${fake}=    A Connected Fake    page_size=1
     Get Tool Names    ==    ["calculator_add", "print_envs"]
     ${pages}=    Get Fake Requests    ${fake}    on=tools/list
     Length Should Be    ${pages}    2
 
-Reports Progress And Logs
+Progress And Logs Should Arrive
     ${fake}=    A Connected Fake
     Add Fake Tool    ${fake}    build    text=built    steps=[{"progress": 1, "total": 2}, {"log": "Linking"}]
     Call Tool    build
     Wait For Notification    progress    params={"progress": 1, "total": 2}
     Wait For Notification    message    params={"data": "Linking"}
 
-Asks The User And The Model
+Replies Should Reach The Answer
     ${fake}=    A Fake
     Add Fake Tool    ${fake}    greet    text={{sample.content.text}}, {{elicit.content.name}}!
     ...    steps=[{"elicit": "Your name?", "schema": {"properties": {"name": {"type": "string"}}}}, {"sample": "Hi"}]
@@ -51,7 +77,7 @@ Asks The User And The Model
     Call Tool    greet
     Get Result Text    ==    Good morning, Alice!
 
-Tells A Subscriber That A Resource Has Changed
+A Subscriber Should Be Told
     ${fake}=    A Connected Fake
     Add Fake Resource    ${fake}    notes://today    text=Buy milk
     Subscribe To Resource    notes://today
@@ -60,7 +86,7 @@ Tells A Subscriber That A Resource Has Changed
     Read Resource    notes://today
     Get Result Text    ==    Buy bread
 
-Completes And Fills A Prompt
+A Prompt Should Be Completed And Filled
     ${fake}=    A Connected Fake
     Add Fake Prompt    ${fake}    plan    text=Plan a day in {{city}}.    arguments=["city"]
     ...    completions={"city": ["Oslo", "Osaka", "Paris"]}
