@@ -46,6 +46,11 @@ Progress And Requests To The Client Pass
     Get Result Text    ==    Hello, Alice
     Wait For Notification    notifications/progress
 
+A Crash Is Not Buried Under The SDK's Own Traceback
+    Connect    sdk.py:server
+    ${message}=    Run Keyword And Expect Error    *KeyError: 'missing'*    Call Tool    crash
+    Should Not Contain    ${message}    site-packages
+
 A Crash That A Handler Deals With Is None
     Connect    sdk.py:server
     Call Tool    recover
@@ -195,6 +200,7 @@ Each Crash Should Show
     Crash Should Show    crash_later    *in crash_later*ValueError: too late*
     Crash Should Show    build_bad_model    *in build_bad_model*ValidationError*
     Crash Should Show    leave    *in leave*SystemExit: 3*
+    Crash Should Show    await_cancelled    *in await_cancelled*CancelledError*
     Crash Should Show    leave_later    *in leave_later*SystemExit: 4*
 
 Crash Should Show

@@ -1,7 +1,9 @@
 """Tells a handler's crash from its refusal. The frameworks send both as errors, and keep the cause to themselves."""
 
+import asyncio
 import functools
 import itertools
+import logging
 import traceback
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -42,14 +44,22 @@ async def _watch_request(ctx: ServerRequestContext[Any, Any], call_next: CallNex
     _tool_errors.set(errors)
     try:
         return await call_next(ctx)
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, KeyboardInterrupt, asyncio.CancelledError) as error:
+        # A handler that awaits a cancelled task of its own gets a CancelledError too.
+        if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
+            raise
         errors.append(error)
         if any(map(_crash, errors)):
-            raise MCPError(INTERNAL_ERROR, "The handler crashed") from None  # a SystemExit would stop the loop
+            raise MCPError(INTERNAL_ERROR, "The handler crashed") from None  # not all of them would spare the loop
         raise
     finally:
         if crash := next(filter(None, map(_crash, errors)), None):
             found[ctx.request_id] = crash
+
+
+def logs_a_crash(record: logging.LogRecord) -> bool:
+    """Whether this is the SDK's own traceback of a request, which would bury ours under its frames."""
+    return bool(record.exc_info) and record.name.startswith("mcp.") and _tool_errors.get(None) is not None
 
 
 def _watch_tools(call_tool: Callable[..., Any]) -> Callable[..., Any]:

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any, TextIO
 
+from . import crashes
+
 # Set on the handlers' thread. Their tasks and worker threads inherit it.
 _streams: ContextVar[dict[str, TextIO]] = ContextVar("streams")
 _NAMES = ("stdin", "stdout", "stderr")
@@ -51,7 +53,8 @@ class _Logs(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if streams := _streams.get(None):
             try:
-                streams["stderr"].write(f"{record.levelname} {record.name}: {self.format(record)}\n")
+                text = record.getMessage() if crashes.logs_a_crash(record) else self.format(record)
+                streams["stderr"].write(f"{record.levelname} {record.name}: {text}\n")
             except Exception:
                 self.handleError(record)
 

@@ -25,6 +25,12 @@ async def crash_later() -> str:
     raise ValueError("too late")
 
 
+async def await_cancelled() -> str:
+    task = asyncio.create_task(asyncio.sleep(60, "slept"))
+    task.cancel()
+    return await task
+
+
 def build_bad_model() -> str:
     return str(Order(count="many"))
 
@@ -49,4 +55,5 @@ def talk() -> str:
     return "said"
 
 
-TOOLS = {each.__name__: each for each in (add, crash, crash_later, build_bad_model, leave, leave_later, block, talk)}
+_CRASHES = (crash, crash_later, await_cancelled, build_bad_model, leave, leave_later)
+TOOLS = {each.__name__: each for each in (add, block, talk, *_CRASHES)}
