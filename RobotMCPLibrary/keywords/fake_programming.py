@@ -1,10 +1,12 @@
 """Programming a running fake, and making it misbehave."""
 
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from robot.api.types import Secret
+from robot.running import EXECUTION_CONTEXTS
 
 from ..errors import Failure, UsageError
 from ..lifetime import loop, scopes
@@ -61,7 +63,7 @@ class FakeProgrammingKeywords(Keywords):
         engine = _changing(fake)
         from ..servers import catalog
 
-        fields = _plain(name=name, description=description, text=text, error=error, file=file, delay=delay)
+        fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(inputSchema=input_schema, outputSchema=output_schema, annotations=annotations)
         fields |= _json(data=data, content=content, steps=steps)
         loop.run(engine.put(catalog.written(catalog.TOOL, fields, Path())))
@@ -102,7 +104,7 @@ class FakeProgrammingKeywords(Keywords):
 
         kind = catalog.resource_kind(uri)
         fields = _plain(**{kind.key: uri}, name=name, description=description, mimeType=mime_type)
-        fields |= _plain(text=text, error=error, file=file, delay=delay)
+        fields |= _plain(text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(data=data, completions=completions, steps=steps)
         loop.run(engine.put(catalog.written(kind, fields, Path())))
 
@@ -139,7 +141,7 @@ class FakeProgrammingKeywords(Keywords):
         engine = _changing(fake)
         from ..servers import catalog
 
-        fields = _plain(name=name, description=description, text=text, error=error, file=file, delay=delay)
+        fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(arguments=arguments, content=content, completions=completions, steps=steps)
         loop.run(engine.put(catalog.written(catalog.PROMPT, fields, Path())))
 
@@ -179,7 +181,7 @@ class FakeProgrammingKeywords(Keywords):
         ```
         """
         engine = _changing(fake)
-        fields = _plain(text=text, error=error, file=file, delay=delay)
+        fields = _plain(text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(when=when, data=data, content=content, steps=steps)
         loop.run(engine.put(engine.item(of, name).with_answer(fields, Path())))
 
@@ -300,6 +302,18 @@ def _changing(handle: object) -> "Fake":
 
         scope.defer(f"changes to server '{handle}'", restore)
     return fake
+
+
+def _text(text: str | Secret | None) -> str | Secret | None:
+    """Robot passes a misspelt option, such as `eror=Busy`, as the text. Only the suite's own cells can tell."""
+    if isinstance(text, str) and (option := re.match(r"\w+ ?=", text)):
+        context: Any = EXECUTION_CONTEXTS.current
+        cells = [cell for cell in context.steps[-1][0].args if isinstance(cell, str)]
+        if any(cell.startswith(option[0]) for cell in cells) and not any(cell.startswith("text=") for cell in cells):
+            raise UsageError(
+                f"There is no option '{option[0][:-1]}'. If that is the answer's text, put text= before it."
+            )
+    return text
 
 
 def _plain(**arguments: Any) -> dict[str, Any]:

@@ -55,9 +55,10 @@ class FakeKeywords(Keywords):
         ```
         """
         fake = new_fake("stdio", env, config, contract, protocol, page_size)
+        from ..lifetime import folder
         from ..servers import relayed
 
-        running = loop.run(relayed.start(fake))
+        running = loop.run(relayed.start(fake, folder.private()))
         handle = FakeHandle(label="stdio fake", command=running.command, args=running.args, fake=fake)
         return owned(handle, running.stop)
 
@@ -201,7 +202,11 @@ def new_fake(
 
 def owned(handle: H, stop: Callable[[], Coroutine[Any, Any, None]]) -> H:
     """Stop the fake when the current test or suite ends."""
-    handle.entry = scopes.current().defer(f"server '{handle}'", lambda: loop.run(stop()))
+
+    def undo(_held: H = handle) -> None:
+        loop.run(stop())
+
+    handle.entry = scopes.current().defer(f"server '{handle}'", undo)
     logger.info(f"Started server '{handle}'.")
     return handle
 

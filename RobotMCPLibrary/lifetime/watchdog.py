@@ -25,14 +25,15 @@ else:
 
 
 class Watchdog:
-    def __init__(self, marker: str) -> None:
-        self._marker = marker
+    def __init__(self, *args: str, module: str = __name__) -> None:
+        """If we die with something left, `module` is run with `args`. This one takes the census's marker."""
+        self._program = [module, *args]
         self._told = ""
         self._process = self._start()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [*_WAITER, sys.executable, "-P", "-m", __name__, self._marker],
+            [*_WAITER, sys.executable, "-P", "-m", *self._program],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -43,7 +44,7 @@ class Watchdog:
         )
 
     def tell(self, state: str) -> None:
-        """`state` is a census's `dumps`, or empty when nothing runs."""
+        """`state` is one line, such as a census's `dumps`, or empty when nothing is left."""
         if state == self._told:
             return
         self._told = state
@@ -66,9 +67,13 @@ async def _end_what_is_left(marker: str, state: str) -> None:
     await census.end(None, GRACE_SECONDS)
 
 
-if __name__ == "__main__":
+def last_told() -> str:
+    """In the watchdog's process. Returns when the process that started it has gone."""
     last = ""
     for line in sys.stdin:
         last = line.strip()
-    if last:
-        asyncio.run(_end_what_is_left(sys.argv[1], last))
+    return last
+
+
+if __name__ == "__main__" and (told := last_told()):
+    asyncio.run(_end_what_is_left(sys.argv[1], told))

@@ -4,12 +4,14 @@ import base64
 import json
 import mimetypes
 import re
+import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from ..lifetime import scopes
 from .models import Json, Model, Seconds
 from .steps import Step, questions
 
@@ -32,7 +34,7 @@ class Answer(Model):
     content: list[Json] = Field(default_factory=list)
 
     _file: Json | None = None
-    _given: bool = False
+    _given_during: weakref.ref[scopes.Scope] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -42,6 +44,13 @@ class Answer(Model):
         if len(set(names)) < len(names):
             raise ValueError('Two questions have the same name. Give each its own with "as"')
         return self
+
+    def take_turn(self) -> bool:
+        """False if it has had its turn, in a test or suite that is still running."""
+        if self._given_during and self._given_during() in scopes.stack:
+            return False
+        self._given_during = weakref.ref(scopes.current())
+        return True
 
     def read_file(self, folder: Path) -> None:
         if self.file is None:

@@ -75,9 +75,7 @@ class Item:
             return None
         best = max(reversed(fitting), key=lambda answer: len(answer.when))
         series = [answer for answer in fitting if answer.when == best.when]
-        answer = next((answer for answer in series if not answer._given), best)
-        answer._given = True
-        return answer
+        return next(filter(Answer.take_turn, series), best)
 
     def with_answer(self, fields: Any, folder: Path) -> "Item":
         with explained(f"The answer of {self}"):

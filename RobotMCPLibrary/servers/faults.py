@@ -41,7 +41,7 @@ _HeaderValue = Annotated[str, StringConstraints(pattern=r"^[ -~]*$", strip_white
 
 class Fault(Model):
     kind: str
-    times: Annotated[int, Field(gt=0)] | Literal["always"] = 1
+    times: int | Literal["always"] = 1
     on: str | None = None
     delay: Seconds = 0
     code: int = 0
@@ -64,6 +64,8 @@ class Fault(Model):
     def _complete(self) -> Self:
         if self.kind not in _KINDS:
             raise ValueError(f"The kinds are {', '.join(_KINDS)}")
+        if isinstance(self.times, int) and self.times < 1:
+            raise ValueError("It must strike at least once: times is 1 or more, or always")
         details = _KINDS[self.kind].details
         if unused := self.model_fields_set - {"kind", "times", "on", *details}:
             raise ValueError(f"It takes {', '.join(['times', 'on', *details])}, but not {min(unused)}")

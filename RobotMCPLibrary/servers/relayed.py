@@ -39,10 +39,10 @@ class StdioFake:
         self._key = secrets.token_hex(16).encode()
         self._relays: dict[asyncio.Task[None], asyncio.StreamWriter] = {}
 
-    async def start(self) -> None:
+    async def start(self, folder: Path) -> None:
         self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=MAX_REQUEST_BYTES)
         # Other users can read a command line, and so can anyone who gets the log.
-        descriptor, self._ticket = tempfile.mkstemp(prefix="rfmcp-fake-")
+        descriptor, self._ticket = tempfile.mkstemp(prefix="fake-", dir=folder)
         with os.fdopen(descriptor, "wb") as ticket:
             ticket.write(b"%d %s" % (self._listener.sockets[0].getsockname()[1], self._key))
         self.args = ["-I", "-S", str(Path(__file__).with_name("relay.py")), self._ticket]
@@ -84,8 +84,9 @@ class StdioFake:
             writer.close()
 
 
-async def start(fake: Fake) -> StdioFake:
+async def start(fake: Fake, folder: Path) -> StdioFake:
+    """The relays' ticket goes in `folder`."""
     fake.inject_planned()
     running = StdioFake(fake)
-    await running.start()
+    await running.start(folder)
     return running

@@ -48,7 +48,7 @@ async def serve(tmp_path, caplog):
             path = tmp_path / "fake.json"
             path.write_text(json.dumps(settings))
             fake = config.build(transport, {"GIVEN": "yes"}, path if settings else None, contract)
-            running = await (http if transport == "http" else relayed).start(fake)
+            running = await (http.start(fake) if transport == "http" else relayed.start(fake, tmp_path))
             stack.push_async_callback(running.stop)
             return Served(fake, running)
 

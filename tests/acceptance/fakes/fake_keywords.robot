@@ -16,12 +16,14 @@ A Test Changes The Suite's Fake
     Call Tool    calculator_add    a=1    b=2
     Get Result Text    ==    42
     Call Tool And Expect Error    Injected error    print_envs
+    Turns Should Start From The First
 
 The Next Test Finds It As It Was, And Sees None Of Its Calls
     Fake Tool Should Not Have Been Called    ${FAKE}    calculator_add
     Run Keyword And Expect Error    Tool 'calculator_add' of server '*' has not been called.
     ...    Fake Tool Should Have Been Called    ${FAKE}    calculator_add
-    Get Tool Names    ==    ["calculator_add", "print_envs", "shared"]
+    Get Tool Names    ==    ["calculator_add", "print_envs", "turns", "shared"]
+    Turns Should Start From The First
     Call Tool    print_envs
     Call Tool    calculator_add    a=1    b=2
     Get Result Text    ==    3
@@ -99,9 +101,21 @@ Each Revision Can Be Pinned
         END
     END
 
+Text May Look Like An Option
+    VAR    ${text}=    c=3
+    Add Fake Tool    ${FAKE}    t    text=a=1
+    Add Fake Answer    ${FAKE}    t    b\=2
+    Add Fake Answer    ${FAKE}    t    ${text}
+    FOR    ${expected}    IN    a\=1    b\=2    c\=3
+        Call Tool    t
+        Get Result Text    ==    ${expected}
+    END
+
 Bad Input Is Named
     [Template]    Run Keyword And Expect Error
     Expected what a 'Start Fake ...' keyword returned*    Add Fake Tool    http://127.0.0.1/mcp    t
+    There is no option 'eror'. *    Add Fake Tool    ${FAKE}    t    eror=Busy
+    * must strike at least once: *    Inject Fault    ${FAKE}    hang    times=0
     Argument data is 'words': *    Add Fake Tool    ${FAKE}    t    data=words
     * holds a set, *    Add Fake Tool    ${FAKE}    t    data=${{ {1} }}
     * at delay: * greater than or equal to 0.    Add Fake Tool    ${FAKE}    t    delay=-1s
@@ -115,5 +129,13 @@ Bad Input Is Named
 Start The Shared Fake
     ${fake}=    Start Fake HTTP Server
     VAR    ${FAKE}    ${fake}    scope=SUITE
+    Add Fake Tool    ${FAKE}    turns    text=first
+    Add Fake Answer    ${FAKE}    turns    text=last
     Add Fake Tool    ${FAKE}    shared    text=x
     Connect To MCP Server    ${FAKE}
+
+Turns Should Start From The First
+    FOR    ${expected}    IN    first    last    last
+        Call Tool    turns
+        Get Result Text    ==    ${expected}
+    END
