@@ -3,9 +3,12 @@
 import contextlib
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from robot.libraries import STDLIBS
 
+from .. import handles
+from ..client.connection import Connection
 from ..errors import UsageError
 from ..handles import ServerHandle
 from ..lifetime import cleanups, scopes
@@ -13,8 +16,11 @@ from ..lifetime.leftovers import Leftover
 from ..lifetime.nested import Call
 from ..reporting import secrets
 from ..settings import timeout_override
-from . import current
+from . import cells, current
 from .base import Keywords, keyword
+
+cells.leave_unread("Register Cleanup")
+cells.leave_unread("Register Suite Cleanup")
 
 
 class CleanupKeywords(Keywords):
@@ -67,14 +73,15 @@ class CleanupKeywords(Keywords):
         self._register(next(scope for scope in reversed(scopes.stack) if scope.kind == "suite"), keyword, args, named)
 
     def _register(self, scope: scopes.Scope, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> None:
+        args, named = cells.read(args, named)
         secrets.learn([list(args), named])
         secrets.learn_command(arg for arg in args if isinstance(arg, str))
         call = Call(name, args, named)
         # Robot's own keywords, such as `Remove File`, have no use for a server.
         needs_no_server = call.keyword.owner.name in STDLIBS and not call.runs_keywords
         connection = None if needs_no_server else current.peek()
-        if connection and connection.server:
-            _check_outlives(connection.server, scope)
+        if connection and (server := connection.server or _server_behind(connection)):
+            _check_outlives(server, scope)
         seconds = self.seconds(None, connection)
 
         @contextlib.contextmanager
@@ -86,6 +93,22 @@ class CleanupKeywords(Keywords):
         leftover = Leftover(name, args, named, connection.label if connection else None, scopes.current().name)
         # Twice, so that a request's own timeout, which says more, comes first.
         cleanups.register(scope, call, leftover, 2 * seconds, self.settings, as_now)
+
+
+def _server_behind(connection: Connection) -> ServerHandle | None:
+    """For a connection that was made with a handle's `url`, or with its `command` and `args`."""
+    url, program = (getattr(connection.transport, name, None) for name in ("url", "program"))
+    for server in handles.running():
+        if url and server.url and _origin(url) == _origin(server.url):
+            return server
+        if program and (program.command, *program.args) == (server.command, *server.args):
+            return server
+    return None
+
+
+def _origin(url: str) -> tuple[str, int | None]:
+    parts = urlsplit(url)
+    return "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or "", parts.port
 
 
 def _check_outlives(server: ServerHandle, scope: scopes.Scope) -> None:

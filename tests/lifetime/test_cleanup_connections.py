@@ -44,9 +44,28 @@ No Use For The Server
 Server That Ends Too Soon
     Connect To A Shop
     Register Suite Cleanup    Call Tool    delete    id=7
+Ends Too Soon, By Its Command
+    ${fake} =    Start Fake Stdio Server
+    Connect To MCP Server    ${fake.command}    @{fake.args}
+    Register Suite Cleanup    Call Tool    print_envs
+Ends Too Soon, By Its URL
+    ${url} =    Address Of A Fake
+    Evaluate    gc.collect()
+    Connect To MCP Server    ${url.replace("127.0.0.1", "localhost")}
+    Register Cleanup    Call Tool    print_envs
+    Run Keyword And Expect Error    Server '${url}' stops when this test ends*
+    ...    Register Suite Cleanup    Call Tool    print_envs
+Lives Long Enough, By Its Command
+    Start Fake Stdio Server
+    Connect To MCP Server    ${SHOP.command}    @{SHOP.args}
+    Register Suite Cleanup    List Tools
+Operators Need No Escape
+    Connect To A Shop
+    Register Cleanup    Get Tool Names    !=    []    message=None left
+    Register Cleanup    Wait Until Keyword Succeeds    1x    0s    Get Tool Names    !=    []
 Latest Result
     Connect To A Shop
-    Register Cleanup    Get Result Text    equal    Deleted
+    Register Cleanup    Get Result Text    ==    Deleted
     Register Cleanup    Call Tool    delete    id=7
 Ignored Error
     ${shop} =    Connect To A Shop
@@ -60,6 +79,9 @@ Start The Suite's Server
     ${shop} =    Start Fake Stdio Server
     Add Fake Tool    ${shop}    delete    text=Deleted
     VAR    ${SHOP}    ${shop}    scope=SUITE
+Address Of A Fake
+    ${fake} =    Start Fake HTTP Server
+    RETURN    ${fake.url}
 Connect To A Shop
     ${own} =    Start Fake Stdio Server
     Add Fake Tool    ${own}    delete    text=Deleted
@@ -80,12 +102,13 @@ def run(tmp_path_factory):
 def test_outcomes(run):
     failures = {name: test.message for name, test in run.tests.items() if not test.passed}
     assert "There is no result to look at" in failures.pop("Latest Result")
-    assert failures == {
-        "Server That Ends Too Soon": "Server 'stdio fake' stops when this test ends, before the suite's "
-        "cleanups run. Start it in the suite's setup, or use Register Cleanup."
-    }
+    assert failures == dict.fromkeys(
+        ["Server That Ends Too Soon", "Ends Too Soon, By Its Command"],
+        "Server 'stdio fake' stops when this test ends, before the suite's cleanups run. "
+        "Start it in the suite's setup, or use Register Cleanup.",
+    )
     steps = run.result.suite.teardown.body.filter(keywords=True)
-    assert [(step.name, step.status) for step in steps] == [("Remove File", "PASS"), ("Delete And Check", "PASS")]
+    assert [step.name for step in steps if step.passed] == ["List Tools", "Remove File", "Delete And Check"]
 
 
 def test_an_ignored_error_warns_and_counts_as_left_over(run):

@@ -94,6 +94,17 @@ Not Evaluated
     Register Cleanup    Note    text=text ${id}
     Register Cleanup    Wait Until Keyword Succeeds    1x    0s    Note    text=text ${id}
     Register Cleanup    Note ${id} Too
+    VAR    @{step}    Note    text ${id}
+    VAR    &{named}    text=text ${id}
+    Register Cleanup    @{step}
+    Register Cleanup    Note    &{named}
+    Register Cleanup    Register Cleanup    Note    text=text ${id}
+    ${library} =    Get Library Instance    RobotMCPLibrary
+    Evaluate    $library.register_cleanup("Note", "text " + $id)
+Positional After Named
+    Register Cleanup    Create File    path=made    text
+Unknown Variable
+    Register Cleanup    Note    ${nothing_of_the_kind}
 Captured Now
     VAR    ${id}    captured 1
     Register Cleanup    Note    ${id}
@@ -171,6 +182,9 @@ def test_outcomes(run):
         "Skipped": "Not today",
         "One Fails": f"Teardown failed:\n{remains}Fail    Record 7 is locked\nRecord 7 is locked",
         "One Hangs": f"Teardown failed:\n{remains}Sleep    5 min\nKeyword 'Sleep' did not finish in 200 milliseconds.",
+        "Positional After Named": "Keyword 'RobotMCPLibrary.Register Cleanup' got positional argument after named "
+        "arguments.",
+        "Unknown Variable": "Variable '${nothing_of_the_kind}' not found.",
         "Unknown Keyword": "No keyword with name 'Nute' found. Did you mean:\n    Note",
         "Wrong Arguments": "Keyword 'Note' expected 1 argument, got 0.",
         "Secret": f"Teardown failed:\n{remains}Refuse    password=<secret>\nRefused <secret>",
@@ -188,7 +202,7 @@ def test_a_test_that_made_nothing_is_left_alone(run):
 
 
 def test_values_are_not_evaluated(run):
-    assert notes(run.output.parent).count("text ${{open('evaluated', 'w')}}") == 4
+    assert notes(run.output.parent).count("text ${{open('evaluated', 'w')}}") == 8
     assert not (run.output.parent / "evaluated").exists()
 
 
