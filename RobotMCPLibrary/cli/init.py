@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import Failure, UsageError
+from ..errors import Failure, HttpError, UsageError
 from . import server
 
 if TYPE_CHECKING:
@@ -70,7 +70,9 @@ async def _study(connection: "Connection", seconds: float) -> tuple["Contract", 
     try:
         await connection.open(seconds)
         found = await contracts.take(connection, seconds), await catalog.run(catalog.CHECKS, Probe(connection, seconds))
-    except BaseException:
+    except BaseException as error:
+        if isinstance(error, HttpError) and error.status == 401:
+            error.add("Give a token that it accepts with --token-env.")
         with contextlib.suppress(Failure):
             await connection.close()
         raise

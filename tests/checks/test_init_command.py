@@ -164,6 +164,7 @@ def test_a_protected_server_that_fails_a_check_and_a_config_file(tmp_path):
     with flawed_server.serving("2025-11-25", "any origin", protected=True) as (url, _):
         server = {"url": url, "headers": {"Authorization": "Bearer ${SHOP_TOKEN}"}}
         (tmp_path / "mcp.json").write_text(json.dumps({"servers": {"shop": server}}))
+        assert "Give a token that it accepts with --token-env" in rfmcp(tmp_path, "init", url).stderr
         done = rfmcp(tmp_path, "init", url, "--token-env", "SHOP_TOKEN", "--header", "X-Tenant: tenant-seven", env=env)
         assert "skips the checks that the server fails: http.origin" in done.stdout, done.stderr
         assert rfmcp(tmp_path, "init", "--config", "mcp.json", "shop", "--name", "shop", env=env).returncode == 0
