@@ -7,7 +7,7 @@ from ..client.connection import Connection
 from ..errors import Failure, RpcError
 from ..reporting import secrets
 from ..reporting.secret_names import is_secret_name
-from . import contract_file, nameless_keys, schema_parts
+from . import contract_file, schema_parts
 from .contract_file import Contract
 from .line import METHOD_NOT_FOUND
 from .probe import LISTS
@@ -17,7 +17,6 @@ _NAMES = {"name", "type", "required", "format"}
 
 
 async def take(connection: Connection, seconds: float) -> Contract:
-    nameless_keys.learn(getattr(connection.transport, "url", ""))
     contract: Contract = {kind: [] for kind in LISTS}
     for kind, (capability, method) in LISTS.items():
         if capability not in connection.capabilities:

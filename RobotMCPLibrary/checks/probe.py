@@ -13,7 +13,6 @@ from ..client.wire import Json
 from ..errors import Breach, Disconnected, Failure, HttpError, UsageError
 from ..revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
 from ..version import __version__
-from . import nameless_keys
 from .check import Skip, Undecided
 from .line import Line, Record, Reply
 from .schema_parts import as_dict, as_list
@@ -47,7 +46,6 @@ class Probe:
         if connection.transport.name not in ("stdio", "http", "sse"):
             raise UsageError("The checks need a server behind a transport. Connect to it with Connect To MCP Server.")
         self.transport = connection.transport
-        nameless_keys.learn(getattr(self.transport, "url", ""))  # discovery puts its path into other URLs
         self.label = connection.label
         protocol = connection.protocol
         self.seconds = seconds

@@ -29,10 +29,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def target_of(options: argparse.Namespace) -> "Target":
-    from ..checks import nameless_keys
     from ..client.host_config import read_server
     from ..client.targets import Target
-    from ..reporting import secrets
+    from ..reporting import nameless_keys, secrets
 
     if bool(options.config) == bool(options.target):
         raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")

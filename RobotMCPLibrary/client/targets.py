@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from ..errors import Failure, UsageError
 from ..handles import ServerHandle
-from ..reporting import secrets
+from ..reporting import nameless_keys, secrets
 from .connection import Connection
 from .programs import Program
 from .started import StartedServer
@@ -53,6 +53,7 @@ class Target:
         secrets.learn(dict(self.env))
         secrets.learn(dict(self.headers))
         if self.is_url:
+            nameless_keys.learn(self.target)
             transport = await self._http(options)
         else:
             self._refuse("a command", headers=self.headers, user=self.user, transport=self.transport in ("http", "sse"))

@@ -165,7 +165,7 @@ class FakeKeywords(Keywords):
     def fake_tool_should_not_have_been_called(self, fake: object, name: str, /, **arguments: Any) -> None:
         """Fails if the tool has been called during this test, with at least these arguments.
 
-        Arguments match as in `Fake Tool Should Have Been Called`. A name that the fake doesn't know fails too.
+        Arguments match as in `Fake Tool Should Have Been Called`. A misspelt tool or argument fails too.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server
@@ -174,7 +174,16 @@ class FakeKeywords(Keywords):
         Fake Tool Should Not Have Been Called    ${fake}    print_envs
         ```
         """
-        _, found, wanted = _calls(engine_of(fake), name, arguments)
+        from ..servers.catalog import TOOL
+
+        calls, found, wanted = _calls(engine := engine_of(fake), name, arguments)
+        listed = engine.catalog[TOOL].get(name)
+        known = typed.names_in(listed and listed.definition["inputSchema"]).union(*calls)
+        if known and (unknown := {given.removesuffix(":") for given in arguments} - known):
+            raise UsageError(
+                f"Tool '{secrets.quote(name)}' has no argument '{min(unknown)}' in its schema or its calls, so this "
+                f"could not fail. It has: {secrets.quote(', '.join(sorted(known)))}."
+            )
         if found:
             raise Failure(f"Tool '{secrets.quote(name)}' of server '{fake}' has been called{wanted}.{_listing(found)}")
 

@@ -17,9 +17,9 @@ from robot.libdocpkg import LibraryDocumentation
 from robot.utils import html_format
 from robot.variables import Variables
 
-from RobotMCPLibrary.checks import nameless_keys
 from RobotMCPLibrary.checks.starter import cell
 from RobotMCPLibrary.cli import main
+from RobotMCPLibrary.reporting import nameless_keys
 
 HERE = Path(__file__).parent
 TRAP = "${{open('sprung', 'w')}}"

@@ -105,6 +105,12 @@ A Remote Reference Is Never Fetched
     ${requests}=    Get Fake Requests    ${fake}
     Should Be Empty    ${requests}
 
+A Key In The Path Is Masked
+    ${error}=    Run Keyword And Expect Error    *    Connect To MCP Server    ${URL}/away?/s/Zk3qX9vT2mLp8RwY/mcp
+    ...    transport=sse
+    Should Not Contain    ${error}    Zk3qX9
+    Should Contain    ${error}    /s/<secret>/mcp
+
 Stderr Of A Server That We Did Not Start Is Refused
     Connect To MCP Server    ${URL}/mcp
     Run Keyword And Expect Error    *is out of reach*    Get Server Stderr    not contains    Traceback

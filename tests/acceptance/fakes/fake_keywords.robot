@@ -43,6 +43,8 @@ Arguments Match By Value And Type
 A Misspelt Name Never Passes
     Run Keyword And Expect Error    The fake has no tool 'shard'. Its tools: *shared.
     ...    Fake Tool Should Not Have Been Called    ${FAKE}    shard
+    Run Keyword And Expect Error    Tool 'calculator_add' has no argument 'c' *It has: a, b.
+    ...    Fake Tool Should Not Have Been Called    ${FAKE}    calculator_add    c=1
     Run Keyword And Expect Error    The name 'tool/call' *    Get Fake Requests    ${FAKE}    on=tool/call
     Add Fake Tool    ${FAKE}    gone
     Remove Fake Tool    ${FAKE}    gone

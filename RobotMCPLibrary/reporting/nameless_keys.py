@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..reporting import secrets
+from . import secrets
 
 _WORD = r"[a-z]{,20}\d{,4}|[A-Z]{,10}|[A-Z]?[a-z]{,12}(?:[A-Z][a-z]{2,12}){1,4}"
 
