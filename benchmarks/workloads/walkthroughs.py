@@ -3,12 +3,11 @@
 from ..rows import Python, Row
 
 
-def _whole_run(label: str, *command: str) -> Python:
+def _whole_run(label: str, module: str, *options: str) -> Python:
     code = f"""
-        import subprocess, tempfile
-        with tempfile.TemporaryDirectory() as output:
-            suites = [f"{{ROOT}}/suites/{{name}}" for name in ("e2e", "tools", "proxy")]
-            subprocess.run([PYTHON, "-m", *{command!r}, "--outputdir", output, *suites], cwd=output, check=True)
+        import runpy, sys
+        sys.argv[1:] = [*{options!r}, *(f"{{ROOT}}/suites/{{name}}" for name in ("e2e", "tools", "proxy"))]
+        runpy.run_module({module!r}, run_name="__main__")
     """
     return Python(label, code)
 
@@ -16,7 +15,7 @@ def _whole_run(label: str, *command: str) -> Python:
 ROWS = [
     Row(
         "walkthroughs",
-        "All three suites, in one process (the aim is under 45 s) and in two",
+        "All three suites, in one process (the aim is under 45 s) and in two. Memory is the first process's only",
         _whole_run("robot", "robot"),
         _whole_run("pabot", "pabot.pabot", "--processes", "2", "--no-pabotlib"),
     )
