@@ -15,15 +15,16 @@ from .usage import Requirement
 MODIFIER = "RobotMCPLibrary.reporting.ToolCoverage"
 _VERDICT = "Tool Coverage"
 _VERDICT_TAG = "tool-coverage"
+_UNSEEN = "\u2060\u2061\u2062\u2063"  # characters that take no room
 
 
 def _new_heading() -> str:
-    # Merging keeps only one of the entries that share a name.
-    return f"{COVERAGE_HEADING} #{os.urandom(4).hex()}"
+    # Merging keeps only one of the entries that share a name, and any run may be merged later.
+    return COVERAGE_HEADING + "".join(_UNSEEN[byte % len(_UNSEEN)] for byte in os.urandom(16))
 
 
 def _headings(suite: Any) -> list[str]:
-    return [name for name in suite.metadata if name.startswith(f"{COVERAGE_HEADING} #")]
+    return [name for name in suite.metadata if name != name.rstrip(_UNSEEN) == COVERAGE_HEADING]
 
 
 def in_pabot() -> bool:

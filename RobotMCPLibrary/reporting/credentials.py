@@ -6,6 +6,8 @@ import json
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
@@ -29,9 +31,13 @@ _STEMS = {
 }
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 _LONGEST_VALUE = 20_000
-_QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}(?P<quote>\\{0,7}["'])(?P<quoted>(?:\\.|[^\\\n])*?)(?P=quote)"""
-_BARE = r"""["']:\ ?(?P<number>\d+)|=(?!=)(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>]+)"""
-_LINE = r"(?:=|:\ ?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?\S+)\r?$"
+_QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}\[?(?P<quote>\\{0,7}["'])(?P<quoted>(?:\\.|[^\\\n])*?)(?P=quote)"""
+_BARE = r"""["']:\ ?(?P<number>\d+)|=(?!=)(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>\x1b]+)"""
+_LINE = r"(?:=|:\ ?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?[^\s`\x1b]+)\r?$"
+# In prose and logs, only a value that looks generated counts: long, with letters and digits, and no date, URL or call.
+_GENERATED = r"(?=[A-Za-z_.~+/-]*+\d)(?=[\d._-]*+[A-Za-z+/])(?!\d{4}-\d\d-)[\w.~+/-]{12,}+=*+(?![(\[]|:/)"
+_LOOSE_GAP = r"""(?:[ :=*`"',>]|(?<= )is[ :]|(?<=['"], )b(?=')|\x1b\[\d{1,2}m){1,9}+(?:[Bb]asic )?"""
+_PRIVATE_KEY = r"PRIVATE KEY-----\s++([A-Za-z0-9+/=\s]{16,20000}+)-----END"
 _USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
 _BEARER = r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)"""
 
@@ -45,7 +51,7 @@ def in_data(data: Any) -> Iterator[Pair]:
     while pending:
         item = pending.pop()
         if isinstance(item, str):
-            if ":" in item or ("=" in item and item.index("=") < len(item) - 2) or (" " in item and "earer " in item):
+            if ":" in item or ("=" in item and item.index("=") < len(item) - 2) or (len(item) > 14 and " " in item):
                 texts.append(item)
         elif isinstance(item, (list, tuple)):
             pending += item
@@ -76,19 +82,34 @@ def in_command(words: Iterable[str]) -> Iterator[Pair]:
             yield from in_command(part.strip("\"'") for part in word.split())
 
 
+def in_variable(name: str, value: Any, depth: int = 0) -> Iterator[Pair]:
+    """In a variable of Robot or of the environment. It may hold any object, so this doesn't look far."""
+    if isinstance(value, str):
+        if is_secret_name(name):
+            yield from _under(name, value)
+        elif "@" in value[:_LONGEST_VALUE]:
+            for user, password in re.findall(_USERINFO, value[:_LONGEST_VALUE]):
+                yield from _in_userinfo(user, password)
+    elif isinstance(value, dict) and depth < 3:
+        for key, item in islice(value.items(), 100):
+            yield from in_variable(str(key), item, depth + 1)
+
+
 def in_text(text: str) -> Iterator[Pair]:
     """In JSON, printed dictionaries, `NAME=value`, header lines and URLs, wherever they stand in `text`."""
     # One byte a character, so that positions carry over. Searching for each stem is far quicker than one pattern.
     lowered = text.encode("ascii", "replace").lower()
-    for stem in [stem for stem in _STEMS if stem in lowered]:
-        names = re.compile(stem + _STEMS[stem] + rb"""[\w-]{0,60}+(?=\\{0,7}["']? ?[:=])""")
-        position = 0
-        while name := names.search(lowered, position):
+    for stem in _STEMS:
+        position = lowered.find(stem)
+        while position >= 0 and (name := _names_with(stem).search(lowered, position)):
             pairs, position = _assigned(text, *name.span())
             yield from pairs
     if b"bearer " in lowered:
         for token in re.findall(_BEARER, text):
             yield "Bearer", token.rstrip(".")
+    if "Y" in text:
+        for key in re.findall(_PRIVATE_KEY, text):
+            yield "PRIVATE KEY-----", key.strip()
     if "@" in text:
         for user, password in re.findall(_USERINFO, text):
             yield from _in_userinfo(user, password)
@@ -104,9 +125,16 @@ def after_scheme(value: str) -> Iterator[Pair]:
                 yield user, password
 
 
+@cache
+def _names_with(stem: bytes) -> re.Pattern[bytes]:
+    # Prose is full of these stems, and a plain word after one is far quicker to rule out than a generated value.
+    follows = rf"""\\{{0,7}}+["']?+ ?+[:=]|(?! (?!is\b|basic )[a-z]++ ){_LOOSE_GAP}{_GENERATED}"""
+    return re.compile(stem + _STEMS[stem] + rf"[\w-]{{0,60}}+(?={follows})".encode())
+
+
 def _in_mapping(item: Mapping[Any, Any]) -> Iterator[Pair]:
     for name, value in item.items():
-        label = item.get("name") if name == "value" else name  # {"name": "API_KEY", "value": ...}
+        label = item.get("name", item.get("key")) if name == "value" else name  # {"name": "API_KEY", "value": ...}
         if isinstance(label, str) and is_secret_name(label):
             yield from _under(name, value)
         elif name != "value" and len(_harmless) < 10_000 and len(str(name)) < 100:
@@ -120,23 +148,37 @@ def _assigned(text: str, stem: int, end: int) -> tuple[list[Pair], int]:
     name = text[stem - len(window) + len(before) : end]
     in_url = before.endswith(("?", "&", "#")) and text[end] == "="
     if not is_secret_name(name) and not (in_url and name.lower() in _URL_PARAMETERS):
-        return [], end
+        return _mentioned(text, before, name, end) if name.lower() == "key" else ([], end)
     # After a colon, prose ("Invalid token: expired") looks like a header, so only a whole line counts.
     starts_line = not before.rpartition("\n")[2].strip(" \t<>")
     whole_line = starts_line and (text[end] == ":" or name.isupper())
     pattern = f"(?m){_QUOTED}|{_LINE}|{_BARE}" if whole_line else f"{_QUOTED}|{_BARE}"
     if not (found := re.compile(pattern).match(text, end, end + _LONGEST_VALUE)):
-        return [], end
+        return _mentioned(text, before, name, end)
     values = [value := found[str(found.lastgroup)]]
     if found["quote"]:
         with contextlib.suppress(ValueError):
             for _ in range(len(found["quote"]).bit_length()):  # one round for each level of JSON inside JSON
                 values = [json.loads(f'"{values[0]}"')]
     elif found["bare"]:
-        value = value.partition("#")[0] if in_url else value.rstrip(",;.)")
+        value = value.partition("#")[0] if in_url else value.rstrip(",;.)]}`")
         is_source_code = not in_url and (re.match(r"[\w.]+[(\[]", value) or value.rpartition(".")[2] == name)
-        values = [] if is_source_code else [value, unquote_plus(value)]
+        values = [] if is_source_code else [value, unquote_plus(value), re.split(r";(?=\w+=)", value)[0]]
     return list(_under(name, values)), found.end()
+
+
+def _mentioned(text: str, before: str, name: str, end: int) -> tuple[list[Pair], int]:
+    """The same for `Using API key: x`, `your token is x` and `--token x`, where the word before the name counts too."""
+    if before.endswith(" "):
+        name = f"the {before[:-1].rpartition(' ')[2]} {name}"  # "with token" is prose, and no flag like `with_token`
+    if is_secret_name(name) and (found := _loose_value().match(text, end, end + _LONGEST_VALUE)):
+        return [(name, found[1].rstrip("."))], found.end()
+    return [], end
+
+
+@cache
+def _loose_value() -> re.Pattern[str]:
+    return re.compile(f"{_LOOSE_GAP}({_GENERATED})")
 
 
 def _in_userinfo(user: str, password: str) -> Iterator[Pair]:
@@ -148,12 +190,17 @@ def _in_userinfo(user: str, password: str) -> Iterator[Pair]:
         yield "//", user
 
 
+def _is_generated_member(name: str, value: str) -> bool:
+    return is_secret_name(name) and bool(re.fullmatch(_GENERATED, value))
+
+
 def _under(name: str, value: Any) -> Iterator[Pair]:
     """The credentials in what stands under a secret-looking name."""
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, Mapping):
-            if isinstance(inner := item.get("value"), str):
-                yield "value", inner
+            for key, inner in item.items():
+                if isinstance(inner, str) and (key == "value" or _is_generated_member(f"{name} {key}", inner)):
+                    yield str(key), inner
         elif not isinstance(item, str | int) or (text := str(item).strip()).lower() in _NO_VALUE:
             continue
         elif "cookie" in name.lower() and "=" in text:

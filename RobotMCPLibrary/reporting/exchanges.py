@@ -15,14 +15,19 @@ KEYWORD_CHARACTERS = 200_000
 IMAGE_CHARACTERS = 4 * 2**20  # of base64, for one keyword
 _ONE_LINE = 512  # bytes on the wire
 _UNFOLDED = 3000
+# What the stateless era repeats in the `_meta` of every message.
+_ROUTINE = {
+    f"io.modelcontextprotocol/{name}"
+    for name in ("protocolVersion", "clientInfo", "clientCapabilities", "serverInfo", "logLevel")
+}
 
 _one_line = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
 
-def as_html(events: list[Event]) -> str:
+def as_html(events: list[Event], brief: bool = False) -> str:
     entries = _entries(events)
     limit = min(BODY_CHARACTERS, max(_ONE_LINE, KEYWORD_CHARACTERS // len(events)))
-    page = _Page(limit)
+    page = _Page(limit, brief)
     # The last exchange is what the keyword was after. Those before it prepare it, or are too many to read.
     main = next((entry for entry in reversed(entries) if entry[-1].request), None)
     return "".join([page.entry(entry, unfold=entry is main or entry[0].kind == "stderr") for entry in entries])
@@ -43,20 +48,24 @@ def _entries(events: list[Event]) -> list[list[Event]]:
 
 
 class _Page:
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, brief: bool) -> None:
         self._limit = limit
+        self._brief = brief
         self._image_room = IMAGE_CHARACTERS
         self._images: list[str] = []
 
     def entry(self, events: list[Event], unfold: bool) -> str:
         first, last = events[0], events[-1]
+        # A JSON-RPC error may be about just those routine fields.
+        is_error = last.failed and not (isinstance(last.body, dict) and "result" in last.body)
+        brief = self._brief and not is_error and first.title != "server/discover"
         if first.kind == "stderr":
             body = self._stderr("\n".join(str(event.body) for event in events))
         elif last is first:
-            body = self._body(first)
+            body = self._body(first, brief)
         else:
             there, back = ("→", "←") if first.target != CLIENT else ("←", "→")
-            body = f"{there} {self._body(first)}\n{back} {self._body(last)}"
+            body = f"{there} {self._body(first, brief)}\n{back} {self._body(last, brief)}"
         summary = _summary(first, last)
         if not body:
             return f"<div>{summary}</div>"
@@ -64,15 +73,16 @@ class _Page:
         images, self._images = "".join(self._images), []
         return f"<details{' open' * unfold}><summary>{summary}</summary><dd>{body}</dd></details>{images}"
 
-    def _body(self, event: Event) -> str:
+    def _body(self, event: Event, brief: bool) -> str:
         if event.body is None:
             return ""
         if isinstance(event.body, str):
             return _text(event.body, self._limit)
+        body = _without_routine(event.body) if brief else event.body
         if 0 < event.size <= _ONE_LINE:
-            text = _one_line(event.body)
+            text = _one_line(body)
         else:
-            shorter = secrets.abridge(event.body, self._limit // 2, self._limit)
+            shorter = secrets.abridge(body, self._limit // 2, self._limit)
             text = json.dumps(shorter, ensure_ascii=False, indent=2)
         if '"image/' in text:
             self._images += map(self._image, _images(event.body))
@@ -96,6 +106,15 @@ class _Page:
         self._image_room -= len(data)
         # In an img element, even an SVG can run no script and fetch nothing.
         return f'<dd><img src="data:{media_type};base64,{data}" style="max-width:100%;max-height:480px"></dd>'
+
+
+def _without_routine(message: Any) -> Any:
+    for part in ("params", "result") if isinstance(message, dict) else ():
+        meta = message[part].get("_meta") if isinstance(message.get(part), dict) else None
+        if isinstance(meta, dict) and not _ROUTINE.isdisjoint(meta):
+            rest = {name: value for name, value in meta.items() if name not in _ROUTINE}
+            return {**message, part: {**message[part], "_meta": {**rest, "...": "..."} if rest else "..."}}
+    return message
 
 
 def _summary(first: Event, last: Event) -> str:

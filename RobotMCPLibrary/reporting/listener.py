@@ -11,6 +11,7 @@ from robot.api.types import Secret
 from robot.libraries.BuiltIn import BuiltIn
 from robot.output import LOGGER
 from robot.output.loggerapi import LoggerApi
+from robot.variables import Variables
 
 from . import diagram, log, markup, scrub, secrets, usage
 
@@ -26,6 +27,7 @@ class ReportListener:
             _FinalPass.current = _FinalPass()
             LOGGER.register_logger(_FinalPass.current)
             _watch_secret_objects()
+            _watch_variables()
 
     def log_message(self, message: Any) -> None:
         if secrets.count() and message.message:
@@ -33,7 +35,11 @@ class ReportListener:
 
     def message(self, message: Any) -> None:
         if message.level in ("WARN", "ERROR"):
+            secrets.learn_environment(message.message or "")
             self.log_message(message)
+
+    def start_suite(self, data: Any, result: Any) -> None:
+        _learn_variables()
 
     def start_test(self, data: Any, result: Any) -> None:
         log.sequence = diagram.Sequence()
@@ -43,11 +49,12 @@ class ReportListener:
         sequence, log.sequence = log.sequence, diagram.Sequence()
         if len(sequence.peers) > 1 or (sequence.peers and result.failed):
             logger.info(sequence.as_html(), html=True)
-        result.message = markup.mask_status(result.message)
+        _mask_status(result)
 
     def end_suite(self, data: Any, result: Any) -> None:
         log.flush()
-        result.message = markup.mask_status(result.message)
+        _learn_variables()  # the library or a file of variables may have been imported by a keyword
+        _mask_status(result)
         if usage.servers or usage.requirements:
             from . import coverage
 
@@ -95,6 +102,12 @@ class _FinalPass(LoggerApi):
             _mask_file(scrub.text_file, path)
 
 
+def _mask_status(result: Any) -> None:
+    if result.message:
+        secrets.learn_environment(result.message)
+        result.message = markup.mask_status(result.message)
+
+
 def _mask_file(mask: Any, path: Path) -> None:
     try:
         # Robot gives the word NONE for a file that it doesn't write.
@@ -102,6 +115,25 @@ def _mask_file(mask: Any, path: Path) -> None:
             mask(path)
     except OSError as error:
         LOGGER.error(f"Masking the secrets in '{path}' failed, so it may still hold some: {error}")
+
+
+def _learn_variables() -> None:
+    """Those from the command line, files and tables, which Robot stores without assigning them."""
+    for name, value in BuiltIn().get_variables(no_decoration=True).items():
+        secrets.learn_variable(name, value)
+
+
+@cache
+def _watch_variables() -> None:
+    """Learn what is assigned to `${password}` or passed as it. A listener would cost far more for each keyword."""
+    assign = Variables.__setitem__
+
+    @wraps(assign)
+    def assign_and_note(self: Variables, name: str, value: Any) -> None:
+        assign(self, name, value)
+        secrets.learn_variable(name[2:-1], value)
+
+    Variables.__setitem__ = assign_and_note  # type: ignore[method-assign]
 
 
 @cache

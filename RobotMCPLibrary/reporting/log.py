@@ -16,9 +16,10 @@ def flush() -> None:
     if not (events := transcript.take()):
         return
     warnings = [event for event in events if event.kind == "warning"]
-    if len(warnings) < len(events) and _info_is_logged():
+    if len(warnings) < len(events) and (level := _log_level()) in ("INFO", "DEBUG", "TRACE"):
+        _excuse_probes(events)
         sequence.extend(events)
-        logger.info(exchanges.as_html(events), html=True)
+        logger.info(exchanges.as_html(events, brief=level == "INFO"), html=True)
     for event in warnings[:_MAX_WARNINGS]:
         detail = "" if event.body is None else f" {secrets.quote(event.body)}"
         logger.warn(secrets.quote(event.title, 2000) + detail)
@@ -26,6 +27,14 @@ def flush() -> None:
         logger.warn("More warnings from the same keyword are left out of the log.")
 
 
-def _info_is_logged() -> bool:
+def _excuse_probes(events: list[transcript.Event]) -> None:
+    """Every older server refuses server/discover. That is no failure if the handshake then succeeds."""
+    for probe in [event for event in events if event.failed and event.title == "server/discover"]:
+        answers = (event for event in events if event.request and event.source == probe.source)
+        if any(answer.title == "initialize" and not answer.failed for answer in answers):
+            probe.failed, probe.title = False, "not supported"
+
+
+def _log_level() -> str:
     context = EXECUTION_CONTEXTS.current
-    return context is not None and context.output.log_level.level in ("INFO", "DEBUG", "TRACE")
+    return str(context.output.log_level.level) if context else "NONE"

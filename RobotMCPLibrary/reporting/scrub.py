@@ -30,6 +30,7 @@ _JSON_LINE = r'(?m)^"({})":(["\[{{].*)(?=(\n"level":"\w+",\n"html":true)?)'
 
 def output_file(path: Path) -> None:
     text = _read(path)
+    secrets.learn_environment(text)
     is_json = path.suffix.lower() == ".json"
     for cells in _json_cell_lists(text) if is_json else _xml_cell_lists(text):
         secrets.learn_source(cells)
@@ -47,11 +48,10 @@ def output_file(path: Path) -> None:
 
 def text_file(path: Path) -> None:
     """In place and never shorter, since the process that writes it may still have it open."""
-    if secrets.count():
-        data = path.read_bytes()
-        masked = secrets.mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        if masked != data:
-            path.write_bytes(masked.ljust(len(data)))
+    data = path.read_bytes()
+    secrets.learn_environment(text := data.decode(errors="surrogateescape"))
+    if (masked := secrets.mask(text)) != text:
+        path.write_bytes(masked.encode(errors="surrogateescape").ljust(len(data)))
 
 
 def result(item: Any) -> None:

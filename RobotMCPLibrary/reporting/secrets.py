@@ -1,6 +1,7 @@
 """The secrets that this process knows, and masking them. Any thread may call these functions."""
 
 import json
+import os
 import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,13 +14,18 @@ MASK = "<secret>"
 DISTINCTIVE = 8
 """Text of this length is unlikely to turn up by chance."""
 
+# What often stands under a secret's name, and is everywhere else too: common words, placeholders, and paths of files.
+_ORDINARY = (
+    r"(?i)[\[<(*]*(?:password|incorrect|required|optional|undefined|redacted|disabled|accepted|rejected|same-origin)"
+    r"[\]>)*]*|\*+|(?:[.~]?/|[a-z]:\\).*\.(?:json|pem|key|txt|ya?ml)"
+)
 _MAX_DEPTH = 30
 _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 _lock = threading.RLock()
 _added: set[str] = set()
 _anywhere = Needles()
-# Short values that are known only by their name are masked only next to it.
+# Short or ordinary values that are known only by their name are masked only next to it.
 _short: set[tuple[str, str]] = set()
 _names = Needles()
 _after_name: dict[str, dict[int, set[str]]] = {}  # by name, then by length
@@ -48,6 +54,18 @@ def learn_command(words: Iterable[str]) -> None:
 def learn_source(cells: Iterable[str]) -> None:
     """Note the credentials typed in a keyword's arguments. A variable's name is none."""
     _note(found for found in credentials.in_command(cells) if not re.search(r"[$@&%]\{|^[$%]\w+$", found[1]))
+
+
+def learn_variable(name: str, value: Any) -> None:
+    """Note a variable of Robot, if its name or a key in it looks secret."""
+    _note(credentials.in_variable(name, value))
+
+
+def learn_environment(text: str) -> None:
+    """Note the secrets of this process's environment that `text` may hold. The others would only slow masking."""
+    pairs = (pair for name, value in os.environ.copy().items() for pair in credentials.in_variable(name, value))
+    # No spelling but base64 changes letters and digits.
+    _note(pair for pair in pairs if max(re.split("[^A-Za-z0-9]", pair[1]), key=len)[:DISTINCTIVE] in text)
 
 
 def count() -> int:
@@ -158,7 +176,7 @@ def _note(found: Iterable[tuple[str, str]]) -> None:
         if value in _added or (name, value) in _short or MASK in value or not value:
             continue
         with _lock:
-            if len(value) >= DISTINCTIVE:
+            if len(value) >= DISTINCTIVE and not re.fullmatch(_ORDINARY, value):
                 _add(value)
                 continue
             _short.add((name, value))
@@ -183,7 +201,7 @@ def _ends_in_escape(text: str) -> bool:
 
 def _next_to_names(text: str) -> Iterator[Span]:
     for name_start, name_end in _names.find(text):
-        if gap := re.match(r"""[\\"'\s:=,|\[\0]+""", text[name_end : name_end + 40]):
+        if gap := re.match(r"""[\\"'\s:=,|\[}\0]+""", text[name_end : name_end + 40]):
             for length, values in _after_name[text[name_start:name_end]].items():
                 for start in range(name_end + 1, name_end + gap.end() + 1):
                     end = start + length

@@ -65,6 +65,7 @@ def shell(folder, command):
 def test_table_reaches_a_top_suite_that_imports_nothing(tmp_path):
     run = run_robot(tmp_path, write_suites(tmp_path)).assert_passed()
     assert_whole_run(run.result.suite)
+    assert ["".join(filter(str.isprintable, name)) for name in run.result.suite.metadata] == ["Tool coverage"]
     assert "<img" not in html_format(tables(run.result.suite)[0])
 
 
@@ -138,10 +139,14 @@ def test_shards_add_up(tmp_path):
     assert suite.test_count == 5
 
 
-def test_separate_runs_add_up(tmp_path):
+@pytest.mark.parametrize("merge", ["", "--merge"])
+def test_separate_runs_add_up(tmp_path, merge):
     for name in "a", "b":
-        run_robot(tmp_path, "-o", name, "-l", "NONE", "-r", "NONE", write_suites(tmp_path) / f"{name}.robot")
-    shell(tmp_path / "output", "rebot --prerebotmodifier RobotMCPLibrary.reporting.ToolCoverage -o all a.xml b.xml")
+        run_robot(
+            tmp_path, "-N", "Top", "-o", name, "-l", "NONE", "-r", "NONE", write_suites(tmp_path) / f"{name}.robot"
+        )
+    modifier = "--prerebotmodifier RobotMCPLibrary.reporting.ToolCoverage"
+    shell(tmp_path / "output", f"rebot {merge} {modifier} -o all a.xml b.xml")
     assert_whole_run(ExecutionResult(tmp_path / "output" / "all.xml").suite)
 
 

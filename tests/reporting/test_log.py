@@ -43,6 +43,12 @@ SUITE = f"""
     Same Server Twice
         {CONNECT}
         {CONNECT}
+    Stateless
+        ${{fake}}=    Start Fake HTTP Server
+        Connect To MCP Server    ${{fake}}
+        Call Tool    calculator_add    a=1    b=2
+        Set Log Level    DEBUG
+        Call Tool    calculator_add    a=1    b=2
     Hidden
         Set Log Level    WARN
         {CONNECT}
@@ -71,6 +77,19 @@ def test_a_call_is_one_message_with_both_directions(run):
 def test_stderr_is_logged_also_while_the_test_unwinds(run):
     assert "<dd>echoing hello</dd>" in logged(run, "Call")
     assert "<dd>goodbye</dd>" in logged(run, "Call")
+
+
+def test_refusal_before_a_handshake_is_no_failure(run):
+    text = logged(run, "Same Server Twice")
+    assert text.count("· not supported ·") == 2 and "<title>not supported ·" in text
+    assert "fail" not in text
+
+
+def test_routine_fields_are_shown_once_unless_debugging(run):
+    _, connect, brief, _, full = ("".join(m.message for m in step.messages) for step in run.tests["Stateless"].body)
+    assert "/clientInfo" in connect and "/serverInfo" in connect
+    assert "io.modelcontextprotocol/" not in brief and '"progressToken"' in brief
+    assert "/clientInfo" in full and "/serverInfo" in full
 
 
 def test_large_body_is_cut(run):

@@ -25,7 +25,8 @@ SECRET_NAMES = """
 token access_token refreshToken GITHUB_TOKEN TOKEN_ALICE password Password2 db.password passphrase client_secret
 SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY api_key apiKey APIKEY X-API-Key OPENAI_KEY privateKey DB_PASS MYSQL_PWD
 GITHUB_PAT Authorization Proxy-Authorization X-Auth-Token Cookie set-cookie credentials code_verifier
-authorization_code --auth-token PGPASSWORD Ocp-Apim-Subscription-Key
+authorization_code --auth-token PGPASSWORD Ocp-Apim-Subscription-Key PAGE_ACCESS_TOKEN CACHE_PASSWORD
+PRIMARY_DB_PASSWORD NEXT_AUTH_SECRET TOKEN_FOR_SERVER API_KEY_IN_PROD access_tokens
 """
 
 
@@ -39,7 +40,8 @@ HARMLESS_NAMES = """
 max_tokens tokens token_count token_type token_ttl nextPageToken page_token progressToken nextCursor key PWD OLDPWD
 PATH token_endpoint authorization_endpoint authorization_servers token_endpoint_auth_method author
 client_secret_expires_at PASSWORD_FILE SSH_AUTH_SOCK public_key PUBLIC_KEY sort_key WWW-Authenticate --no-auth
-secretary tokenizer passenger keyword credential_id code
+secretary tokenizer passenger keyword credential_id code syncToken prevToken resume_token tokenUsed token_index
+token_symbol token_validity_seconds password_changed PROJECT_KEY ISSUE_KEY JWT_ALGORITHM PASSWORD_INPUT cookie_consent
 """
 
 
@@ -73,6 +75,24 @@ def test_harmless_names(name):
         {"text": f"GET / HTTP/1.1\r\nX-Api-Key: {VALUE}\r\nHost: x"},
         {"text": f"Cookie: a=1; sid={VALUE}\n"},
         {"text": f"You sent Bearer {VALUE}."},
+        {"key": "API_KEY", "value": VALUE},
+        {"secrets": {"database": VALUE}},
+        json.dumps({"api_keys": [VALUE]}),
+        f"Your API key is {VALUE}.",
+        f"12:00:01 INFO Using token: {VALUE} for alice",
+        f"[debug] Authorization: Basic {VALUE}",
+        f"**Token:** {VALUE}",
+        f"Token: `{VALUE}`",
+        f"token = {VALUE}",
+        f"<user id=1><password>{VALUE}</password></user>",
+        f"[(b'x-api-key', b'{VALUE}')]",
+        f"Started with --token {VALUE}",
+        f"argv: ['--token', '{VALUE}']",
+        f"Server=db;Password={VALUE};Database=shop",
+        f"{{token={VALUE}}}",
+        f"\x1b[32mtoken={VALUE}\x1b[0m",
+        f"{{ token: \x1b[32m'{VALUE}'\x1b[39m }}",
+        f"-----BEGIN PRIVATE KEY-----\n{VALUE}\n{VALUE[::-1]}\n-----END PRIVATE KEY-----",
     ],
     ids=str,
 )
@@ -113,6 +133,9 @@ def test_learnt_from_commands(words):
         {"text": "login(password=password, token=self.token, api_key=load_key())"},
         {"WWW-Authenticate": 'Bearer resource_metadata="http://localhost:1/x", error="invalid_token"'},
         {"url": "ssh://git@host:22/repo?page_token=abcdefghij"},
+        f"Next page token: {VALUE}. The key is {VALUE}, by author {VALUE}",
+        "Your token is 2027-01-02T10:00:00 old. Got a token: 123456789012345. Its token = oauth2_client.fetch()",
+        {"credentials": {"user": "alice", "client_id": VALUE, "region": "eu-central"}},
     ],
     ids=str,
 )
@@ -135,6 +158,32 @@ def test_short_value_is_masked_only_beside_its_name(value):
         assert "<secret>" in secrets.mask(text)
     for text in f"count={value}", f"password={value}5":
         assert secrets.mask(text) == text
+
+
+@pytest.mark.parametrize("value", ["password", "Incorrect", "[REDACTED]", "********", "/home/alice/key.json"])
+def test_ordinary_value_is_masked_only_beside_its_name(value):
+    secrets.learn({"password": value})
+    assert secrets.mask(f"password={value} Wrong {value}!") == f"password=<secret> Wrong {value}!"
+
+
+def test_only_the_environment_that_shows_is_learnt(monkeypatch):
+    monkeypatch.setattr("os.environ", {"API_KEY": f"a&{VALUE}", "HOME": "/home/alice"})
+    secrets.learn_environment("/home/alice")
+    assert not secrets.count()
+    secrets.learn_environment(f"a&amp;{VALUE}")
+    assert secrets.mask(f"a&{VALUE}") == "<secret>"
+
+
+def test_unfinished_key_takes_no_time():
+    secrets.learn("PRIVATE KEY-----" + " " * 2**20)
+    assert not secrets.count()
+
+
+def test_variable_that_holds_itself():
+    config = {"password": VALUE}
+    config["self"] = config
+    secrets.learn_variable("config", config)
+    assert secrets.mask(VALUE) == "<secret>"
 
 
 def test_short_credentials_in_headers_and_urls():

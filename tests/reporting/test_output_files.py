@@ -146,6 +146,40 @@ def test_no_secret_in_any_file(tmp_path, options, files):
         assert all(part in failed[name] for name, part in FAILURES.items()), failed
 
 
+def test_plain_variables_are_known_by_their_names(tmp_path):
+    (tmp_path / "values.py").write_text('CONFIG = {"db": {"password": "LEAK-in-a-file"}}', "utf-8")
+    suite = f"""
+        *** Settings ***
+        Library      RobotMCPLibrary
+        Variables    values.py
+
+        *** Variables ***
+        ${{DB PASSWORD}}       LEAK-in-the-table
+        ${{DATABASE}}          postgres://alice:LEAK-in-a-url@db/shop
+        ${{PASSWORD INPUT}}    id=the-selector
+
+        *** Test Cases ***
+        Test
+            Connect To MCP Server    python    {SERVER}    parrot    ${{API_KEY}}
+            Call Tool    echo    text=%{{GITHUB_TOKEN}}
+            ${{token}}=    Set Variable    LEAK-assigned
+            ${{next page token}}=    Set Variable    the-cursor-1
+            Sign In    LEAK-argument
+            Log Variables
+            Fail    %{{SERVICE_SECRET}} ${{DB PASSWORD}} ${{PASSWORD INPUT}} ${{next page token}}
+
+        *** Keywords ***
+        Sign In
+            [Arguments]    ${{password}}
+            Log    ${{password}}
+    """
+    env = {"GITHUB_TOKEN": "LEAK-exported", "SERVICE_SECRET": "LEAK-on-the-console"}
+    run = run_suite(tmp_path, suite, "-L", "TRACE", "-b", "debug.txt", "-v", "API_KEY:LEAK-option", env=env)
+    assert run.tests["Test"].message == "<secret> <secret> id=the-selector the-cursor-1"
+    assert leaks(run.output) == {}
+    assert "LEAK" not in run.console
+
+
 def test_the_search_sees_into_packed_strings(tmp_path):
     run = run_suite(tmp_path, "Test\n    Log    ${{'x' * 500 + 'KAEL'[::-1]}}")
     assert "LEAK" not in (run.output / "log.html").read_text("utf-8")
