@@ -53,9 +53,10 @@ def test_every_workload_loads_and_its_rows_can_be_told_apart():
 
 def test_the_workloads_use_keywords_that_exist(tmp_path):
     (folder := tmp_path / "workloads").mkdir()
+    browser = "\n*** Settings ***\nLibrary    Browser\n"  # a login imports it, which a dry run doesn't see
     for _, rows in topics().values():
         for row in rows:
             for name, side in {"a": row.a, "b": row.b}.items():
                 if isinstance(side, Robot) and not side.peer:
-                    (folder / f"{row.name}-{name}.robot").write_text(side.text, "utf-8")
+                    (folder / f"{row.name}-{name}.robot").write_text(side.text + browser, "utf-8")
     run_robot(tmp_path, "--dryrun", "--variable", f"ROOT:{ROOT}", folder).assert_passed()
