@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from . import collector
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -13,7 +14,8 @@ __all__ = ["RobotMCPLibrary", "__version__"]
 def __getattr__(name: str) -> Any:
     # Late, so that the fakes and the client can be imported without Robot.
     if name == "RobotMCPLibrary":
-        from .library import RobotMCPLibrary
+        with collector.paused():
+            from .library import RobotMCPLibrary
 
         return RobotMCPLibrary
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,9 @@
 """The class that Robot imports."""
 
-from robotlibcore import HybridCore
+from collections.abc import Callable
+from typing import Any
 
+from . import collector
 from .keywords.answers import AnswerKeywords
 from .keywords.background import BackgroundKeywords
 from .keywords.checks import CheckKeywords
@@ -26,16 +28,10 @@ from .reporting.listener import ReportListener
 from .settings import Settings
 from .version import __version__
 
-_TOPICS = (
+
+class RobotMCPLibrary(
     AnswerKeywords,
     BackgroundKeywords,
-    ConnectionKeywords,
-    ProtocolKeywords,
-    RepeatKeywords,
-    ResourceKeywords,
-    ResultKeywords,
-    ServerKeywords,
-    ToolKeywords,
     CheckKeywords,
     CleanupKeywords,
     ContractKeywords,
@@ -46,10 +42,14 @@ _TOPICS = (
     HandlerKeywords,
     OAuthKeywords,
     PasskeyKeywords,
-)
-
-
-class RobotMCPLibrary(HybridCore):
+    ProtocolKeywords,
+    RepeatKeywords,
+    ResourceKeywords,
+    ResultKeywords,
+    ServerKeywords,
+    ToolKeywords,
+    ConnectionKeywords,
+):
     """Tests MCP (Model Context Protocol) servers and clients end to end.
 
     ```robotframework
@@ -83,6 +83,7 @@ class RobotMCPLibrary(HybridCore):
     given as `result=`. A new call clears it, so a failed call never leaves an older result to assert on.
     """
 
+    ROBOT_AUTO_KEYWORDS = False
     ROBOT_LIBRARY_SCOPE = "GLOBAL"
     ROBOT_LIBRARY_VERSION = __version__
     ROBOT_LIBRARY_DOC_FORMAT = "MARKDOWN"
@@ -105,5 +106,12 @@ class RobotMCPLibrary(HybridCore):
         - `step`: wait for Enter before each step of a test.
         """
         settings = Settings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
-        super().__init__([topic(settings) for topic in _TOPICS])
+        super().__init__(settings)
         self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]
+        collector.spare_after("the library")  # last, since ReportListener searches the heap for Secrets
+
+
+def keywords() -> dict[str, Callable[..., Any]]:
+    """Each keyword's method, by the keyword's name."""
+    methods = (getattr(RobotMCPLibrary, name) for name in dir(RobotMCPLibrary))
+    return {method.robot_name: method for method in methods if hasattr(method, "robot_name")}

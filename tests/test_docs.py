@@ -8,10 +8,10 @@ import textwrap
 import pytest
 from harness import HEADER, ROOT, run_robot
 
-from RobotMCPLibrary import RobotMCPLibrary
+from RobotMCPLibrary.library import RobotMCPLibrary, keywords
 
 BLOCK = re.compile(r"^ *```robotframework\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-KEYWORDS = RobotMCPLibrary().keywords
+KEYWORDS = keywords()
 
 
 def documents():

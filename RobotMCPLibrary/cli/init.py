@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     from robot.libraries.BuiltIn import BuiltIn
 
     from ..checks import contract_file, starter
-    from ..library import RobotMCPLibrary
+    from ..library import keywords
     from ..lifetime import loop
     from ..reporting.secrets import mask
     from .init_connecting import Writer
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     stem = name.lower().replace(" ", "_")
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
     writer = Writer(target, options)
-    taken = [*RobotMCPLibrary().keywords, *dir(BuiltIn)]
+    taken = [*keywords(), *dir(BuiltIn)]
     files = {
         f"{stem}.robot": starter.suite(name, stem, failing),
         f"{stem}.resource": starter.resource(name, writer.connecting(), contract["tools"], taken),

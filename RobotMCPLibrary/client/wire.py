@@ -142,10 +142,12 @@ class Wire:
         if "method" not in message:
             return self._settle(message, size)
         title = quote(envelope.title_of(message["method"], message.get("params")), 200)
+        if self.lost:
+            return None  # an answer would come after the session's end
         if "id" in message:
             event = self._heard(Event("request", self.label, CLIENT, title, message, size))
             self.spawn(self._serve(event))
-        elif not self.lost:
+        else:
             self._heard(Event("notification", self.label, CLIENT, title, message, size))
             self.on_notification(message, size)
         return None

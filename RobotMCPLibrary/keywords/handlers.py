@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import sdk
-from .base import Keywords, json_object, keyword, texts
+from .base import json_object, keyword, texts
 from .connections import ConnectionKeywords
 
 
-class HandlerKeywords(Keywords):
+class HandlerKeywords(ConnectionKeywords):
     @keyword("Connect To MCP Handlers")
     def connect_to_mcp_handlers(
         self,
@@ -50,4 +50,4 @@ class HandlerKeywords(Keywords):
             # Revealing copies lists and dictionaries. Those with no secret in them are passed as the same objects.
             values |= {name: v for name, v in context.items() if isinstance(v, list | dict) and v == values[name]}
         built = HandlerTarget(target, env=texts(env, "env"), context=values)
-        return ConnectionKeywords(self.settings)._connect(built, alias, alias, protocol, timeout, strict, capabilities)
+        return self._connect(built, alias, alias, protocol, timeout, strict, capabilities)

@@ -16,7 +16,7 @@ def learn(*texts: str) -> None:
 
 def found_in(text: str) -> Iterator[str]:
     """Parts of a URL after its host, or all of `text`."""
-    paths = " ".join(re.findall(r"https?://[^/?#\s]*(\S*)", text, re.IGNORECASE))
+    paths = " ".join(re.split(r"(?i)https?://[^/?#\s]*", text)[1:])
     for part in re.findall(r"[^/?&=# ]{12,}", paths) + re.findall(r"^(?=.*\d)\w[\w-]{19,}$", text, re.ASCII):
         if not all(re.fullmatch(_WORD, word) for word in re.split(r"%20|[-_.,:@+]", part)):
             yield part

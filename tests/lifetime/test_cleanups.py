@@ -154,8 +154,15 @@ def run(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("topic", "count"),
-    {"order": 3, "default": 2, "variable": 2, "none": 1, "empty": 1, "status": 2, "failing": 1, "late": 1}.items()
-    | {
+    {
+        "order": 3,
+        "default": 2,
+        "variable": 2,
+        "none": 1,
+        "empty": 1,
+        "status": 2,
+        "failing": 1,
+        "late": 1,
         "nested": 2,
         "setup": 1,
         "skipped": 1,

@@ -13,7 +13,7 @@ import pytest
 from harness import ROOT, run_suite
 
 PACKAGE = "RobotMCPLibrary"
-ROBOT = ("robot", "robotlibcore", "assertionengine", "Browser")
+ROBOT = ("robot", "assertionengine", "Browser")
 HEAVY = {
     "mcp",
     "mcp_types",
