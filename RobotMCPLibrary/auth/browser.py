@@ -69,6 +69,10 @@ def _spare(library: Any, catalog: list[Any]) -> None:
         catalog_at_start.extend(catalog)
 
 
+def _contexts_in(catalog: list[Any]) -> set[str]:
+    return {context["id"] for browser in catalog for context in browser["contexts"]}
+
+
 class SharedBrowser:
     """One Node process, and the instances of Browser that talk to it. `library` is the running suite's."""
 
@@ -110,7 +114,7 @@ class SharedBrowser:
         return Place(active.get("id"), active.get("activeContext"))
 
     def has_context(self, context: str | None) -> bool:
-        return any(one["id"] == context for browser in self._catalog() for one in browser["contexts"])
+        return context in _contexts_in(self._catalog())
 
     def enter(self, context: str) -> None:
         with self.quietly():
@@ -118,21 +122,23 @@ class SharedBrowser:
 
     def go_back(self, place: Place) -> None:
         """Never to a user's context by default: a page that the suite opens next must not be theirs."""
+        contexts = _contexts_in(catalog := self._catalog())
         with self.quietly():
-            if self._user_contexts and self.has_context(self._blank_context):
+            if self._user_contexts and self._blank_context in contexts - {place.context}:
                 self.library.switch_context(self._blank_context, self._id)
-            if place.context and self.has_context(place.context):
+            if place.context in contexts:
                 self.library.switch_context(place.context, place.browser)
-            elif any(browser["id"] == place.browser for browser in self._catalog()):
+            elif any(browser["id"] == place.browser for browser in catalog):
                 self.library.switch_browser(place.browser)
 
     def new_context(self, settings: Settings) -> str:
+        catalog = self._catalog()
         with self.quietly():
-            if any(browser["id"] == self._id for browser in self._catalog()):
-                self.library.switch_browser(self._id)
-            else:
+            if not (ours := next((browser for browser in catalog if browser["id"] == self._id), None)):
                 self._launch(settings)
-            if not self.has_context(self._blank_context):
+            elif not ours["activeBrowser"]:
+                self.library.switch_browser(self._id)
+            if self._blank_context not in _contexts_in(catalog):
                 self._blank_context = self._new_lasting_context()
             self._user_contexts.add(context := self._new_lasting_context())
         return context
@@ -172,8 +178,11 @@ class SharedBrowser:
                 reuse_existing=False,
             )
         except AssertionError as error:
-            hint = "" if settings[HEADLESS] else "RFMCP_HEADLESS:False needs a display. "
-            raise UsageError(f"The browser {program} did not start. {hint}{_GET_CHROMIUM}\n{error}") from None
+            if "XServer" in str(error):
+                raise UsageError(
+                    "RFMCP_HEADLESS:False needs a display. Without one, start robot by xvfb-run."
+                ) from None
+            raise UsageError(f"The browser {program} did not start. {_GET_CHROMIUM}\n{error}") from None
         if self._guards_node:
             self.call("LiveAsLongAs", parent=os.getpid())
 

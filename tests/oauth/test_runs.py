@@ -114,6 +114,14 @@ None
     run_suite(tmp_path, suite(tests), env={"PLAYWRIGHT_BROWSERS_PATH": str(tmp_path)}).assert_passed()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_a_browser_that_is_to_be_shown_needs_a_display(tmp_path):
+    tests = "Shown\n    ${alice}=    New OAuth User    Alice\n    Switch To User    ${alice}"
+    env = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
+    run = run_suite(tmp_path, suite(tests), "--variable", "RFMCP_HEADLESS:False", env=env)
+    assert run.tests["Shown"].message == "RFMCP_HEADLESS:False needs a display. Without one, start robot by xvfb-run."
+
+
 INTERRUPTED = """
 Interrupted
     {before}
