@@ -177,19 +177,24 @@ async function rfmcpNavigate(page, id, url, milliseconds) {
   await page.goto(url, { timeout: milliseconds }).catch((error) => {
     userOf(id).trip.problem ??= `it did not load: ${error.message.split("\n")[0]}`;
   });
+  return rfmcpTripOutcome(id, 0);
 }
 
 function rfmcpTripOutcome(id, milliseconds) {
   return userOf(id).trip.outcome(milliseconds);
 }
 
-async function rfmcpLook(id, milliseconds) {
-  const page = userOf(id).trip.pages.at(-1);
-  const options = { timeout: milliseconds };
-  await page.waitForLoadState("domcontentloaded", options);
+// Some of Playwright's calls take no timeout, and never end on a page that is busy or still waits for its server.
+function rfmcpLook(id, milliseconds) {
+  const late = new Promise((_, reject) => setTimeout(reject, milliseconds, new Error("No answer.")).unref());
+  return Promise.race([look(userOf(id).trip.pages.at(-1)), late]);
+}
+
+async function look(page) {
+  await page.waitForLoadState("domcontentloaded");
   const alerts = page.getByRole("alert").filter({ hasText: /\S/ });
-  const text = await ((await alerts.count()) ? alerts : page.locator("body")).first().innerText(options);
-  return { url: page.url(), text, png: (await page.screenshot(options)).toString("base64") };
+  const text = await ((await alerts.count()) ? alerts : page.locator("body")).first().innerText();
+  return { url: page.url(), text, png: (await page.screenshot()).toString("base64") };
 }
 
 async function rfmcpEndTrip(id) {

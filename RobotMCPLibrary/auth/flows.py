@@ -89,7 +89,7 @@ class Flows:
                 client = await _STEPS.get_client(replace(context, reusable_client=reusable), discovery, scopes)
             async with self._step("authorization") as context:
                 pending = await _STEPS.start_authorization(context, discovery, client, scopes)
-            await self._user.visit(pending.url, callback.uri, login)
+            await self._user.visit(pending.url, callback.uri, login, self.seconds)
         async with self._step("token exchange") as context:
             tokens = await _STEPS.finish_authorization(context, pending, callback.received or "")
         self._registered = client if client.kind == "dynamic" else None

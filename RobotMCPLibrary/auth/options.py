@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..client.urls import check_url
 from ..errors import UsageError
 from ..reporting.secrets import quote
 
@@ -42,6 +43,8 @@ class ClientOptions:
             raise UsageError("grant=client_credentials needs a client_secret or a private_key.")
         if self.id and self.auth_method and not self.secret:
             raise UsageError(f"auth_method={self.auth_method} needs a client_secret.")
+        if self.issuer:
+            check_url(self.issuer)
         if self.id and self.metadata_url:
             raise UsageError("Give client_id or client_metadata_url, not both: the URL is a client's id.")
         if self.metadata_url and not re.fullmatch(r"https://[^/\s#@]+/[^\s#]+", self.metadata_url):

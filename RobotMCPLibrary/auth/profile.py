@@ -18,7 +18,7 @@ from .trip import Trip, query_of
 if TYPE_CHECKING:
     from .user import Login
 
-_LOOK_MILLISECONDS = 5000
+_LOOK_MILLISECONDS = 10_000
 
 
 class Profile:
@@ -84,31 +84,32 @@ class Profile:
         return self._home
 
     def _enter(self, shared: browser.SharedBrowser) -> None:
-        if shared.has_context(self._context):
+        if self._context and shared.has_context(self._context):
             shared.enter(self._context)
         else:
             self._context = shared.new_context(self._settings)
             shared.call("Adopt", context=None, id=self._id)
 
     def _travel(self, shared: browser.SharedBrowser, trip: Trip, login: "Login") -> str:
-        shared.call("Navigate", page=None, id=self._id, url=trip.url, milliseconds=self._seconds * 1000)
+        outcome = self._follow(shared, "Navigate", trip.seconds, page=None, url=trip.url)
         # A server that knows the user may redirect at once, and then there is nothing to click.
-        if not (outcome := self._outcome(shared, 0)).keys() & {"arrived", "problem"}:
+        if not outcome.keys() & {"arrived", "problem"}:
             try:
                 nested.run_keyword(login.keyword, login.args, seconds=self._seconds)
             except (ExecutionFailed, Failure) as error:
                 if getattr(error, "exit", False) or getattr(error, "test_timeout", False):
                     raise
-                self._outcome(shared, 0)
+                self._follow(shared, "TripOutcome", 0)
                 raise trip.failure(f"the login keyword '{login.keyword}' failed: {error}") from None
-            outcome = self._outcome(shared, self._seconds)
+            outcome = self._follow(shared, "TripOutcome", trip.seconds)
         if "arrived" in outcome:
             return outcome["redirect"]
-        waited = f"the login keyword '{login.keyword}' ended, but no redirect came in {self._seconds:g} s."
+        waited = f"the login keyword '{login.keyword}' ended, but no redirect came in {trip.seconds:g} s."
         raise trip.failure(quote(outcome.get("problem", waited)))
 
-    def _outcome(self, shared: browser.SharedBrowser, seconds: float) -> dict[str, str]:
-        outcome = shared.call("TripOutcome", id=self._id, milliseconds=seconds * 1000)
+    def _follow(self, shared: browser.SharedBrowser, function: str, seconds: float, **arguments: Any) -> dict[str, str]:
+        """How far the trip has come after `function`. Its code is masked from now on."""
+        outcome = shared.call(function, id=self._id, milliseconds=seconds * 1000, **arguments)
         secrets.add(query_of(outcome.get("redirect", "")).get("code", ""))
         return {name: value for name, value in outcome.items() if value}
 

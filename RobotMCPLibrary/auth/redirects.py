@@ -15,12 +15,12 @@ from .trip import Trip, query_of
 _MAX_REDIRECTS = 20
 
 
-async def follow(trip: Trip, cookies: CookieJar, seconds: float) -> str:
+async def follow(trip: Trip, cookies: CookieJar) -> str:
     trip.begin()
     url = trip.url
     try:
         with loop.deadlines_paused():
-            async with asyncio.timeout(seconds), new_client(cookies=cookies) as client:
+            async with asyncio.timeout(trip.seconds), new_client(cookies=cookies) as client:
                 for _ in range(_MAX_REDIRECTS):
                     arrived = _is_redirect(url, trip)
                     async with contextlib.aclosing(await _get(client, url)) as response:
@@ -31,7 +31,7 @@ async def follow(trip: Trip, cookies: CookieJar, seconds: float) -> str:
                             raise trip.failure(await _dead_end(response))
                         url = str(response.next_request.url)
     except TimeoutError:
-        raise trip.failure(f"{quote(url.partition('?')[0])} did not answer in {seconds:g} s.") from None
+        raise trip.failure(f"{quote(url.partition('?')[0])} did not answer in {trip.seconds:g} s.") from None
     except (httpx2.RequestError, httpx2.InvalidURL) as error:
         raise trip.failure(f"{quote(url.partition('?')[0])} can't be reached: {quote(str(error))}") from None
     raise trip.failure(f"{_MAX_REDIRECTS} redirects did not lead to the redirect URI.")

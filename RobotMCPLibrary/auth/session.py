@@ -81,13 +81,20 @@ class Session(httpx2.Auth):
         if (tokens := self._tokens) and tokens.expires_soon:
             await self._renew(tokens)
 
+    async def live_token(self) -> str:
+        await self.renew_if_due()
+        if self.tokens.expired and self._ended:
+            raise Failure(self._why_not_renewed())
+        return self.tokens.access_token
+
+    def _why_not_renewed(self) -> str:
+        return f"The token of user '{self._user}' can't be renewed. {self._ended}\nSign In Again gets a new one."
+
     async def _recover(self, sent: Tokens | None, challenge: Challenge, may_log_in: bool) -> str | None:
         """Get other tokens than `sent`, or say why not."""
         if sent and not challenge.insufficient_scope:
             await self._renew(sent)
-            if self._tokens is not sent:
-                return None
-            return f"The token of user '{self._user}' can't be renewed. {self._ended}\nSign In Again gets a new one."
+            return self._why_not_renewed() if self._tokens is sent else None
         if sent and not self._user.client.step_up:
             return f"User '{self._user}' asks for more scopes only with step_up=True."
         if not may_log_in:

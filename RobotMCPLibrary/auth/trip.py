@@ -35,6 +35,7 @@ class Trip:
     user: str
     url: str
     redirect_uri: str | None  # None: the first authorization request on the way names it
+    seconds: float  # for the server to answer. A login keyword has its own
 
     def begin(self) -> None:
         title = f"authorization: {self.user} opens {urlsplit(self.url).path}"

@@ -78,16 +78,16 @@ class User:
             self._profile = Profile(self.name, self._settings, self.seconds)
         return self._profile
 
-    async def visit(self, url: str, redirect_uri: str | None, login: Login | None = None) -> str:
+    async def visit(self, url: str, redirect_uri: str | None, login: Login | None, seconds: float) -> str:
         """Take the user from an authorize URL to the redirect, and return the URL that they arrived at."""
         from . import redirects
 
         self._check_alive()
-        trip = Trip(self.name, url, redirect_uri)
+        trip = Trip(self.name, url, redirect_uri, seconds)
         if login := login or self.login:
             arrival = await loop.on_keyword_thread(lambda: self._log_in(trip, login))
         else:
-            arrival = await redirects.follow(trip, self._cookies, self.seconds)
+            arrival = await redirects.follow(trip, self._cookies)
         self.logins += 1
         self.redirected_to = arrival.partition("?")[0]
         return arrival

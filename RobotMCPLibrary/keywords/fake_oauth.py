@@ -17,6 +17,7 @@ from .fakes import new_fake, owned
 
 if TYPE_CHECKING:
     from ..servers.oauth import AuthorizationServer
+    from ..servers.oauth.grants import Grant
 
 
 @dataclass(eq=False, kw_only=True)
@@ -105,7 +106,8 @@ class FakeOAuthKeywords(Keywords):
         """Returns the grants that are in force at the fake, oldest first: all, or those of the account named `user`.
 
         Each has what `whoami` shows (`user`, `user_id`, `client_id`, `client_name`, `scope`, `grant_id`), and the
-        number of its `refreshes`.
+        number of its `refreshes`. With `login=auto` the account is `tester` unless the client sends a `login_hint`.
+        Once `tester` has logged in there, a name that never has is an error.
 
         ```robotframework
         ${fake}=    Start Fake OAuth Server
@@ -119,8 +121,7 @@ class FakeOAuthKeywords(Keywords):
         from ..servers.oauth.fake import describe
 
         grants = _server_of(fake).grants
-        chosen = [grant for grant in grants if user in (None, grant.account.name)]
-        return [DotDict(describe(grant), refreshes=grants.refreshes[grant.id]) for grant in chosen]
+        return [DotDict(describe(grant), refreshes=grants.refreshes[grant.id]) for grant in _grants_of(fake, user)]
 
     @keyword("Revoke Fake Grants")
     def revoke_fake_grants(self, fake: object, user: str | None = None) -> None:
@@ -137,11 +138,25 @@ class FakeOAuthKeywords(Keywords):
         ```
         """
         grants = _server_of(fake).grants
-        if not (chosen := [grant for grant in grants if user in (None, grant.account.name)]):
+        if not (chosen := _grants_of(fake, user)):
             others = secrets.quote(", ".join(dict.fromkeys(grant.account.name for grant in grants))) or "nobody"
             raise Failure(f"Fake '{fake}' has no such grant to revoke. It has grants of {others}.")
         for grant in chosen:
             grants.revoke(grant)
+
+
+def _grants_of(fake: object, user: str | None) -> list["Grant"]:
+    from ..servers.oauth.authorize import DEFAULT_ACCOUNT
+
+    server = _server_of(fake)
+    names = server.grants.account_names
+    # Or a check that Alice has no grants left would pass, whatever she has as the default account.
+    if server.config.login == "auto" and DEFAULT_ACCOUNT in names and user not in (None, *names):
+        raise UsageError(
+            f"Fake '{fake}' has had no login as '{secrets.quote(str(user))}'. With login=auto everyone is "
+            f"""'{DEFAULT_ACCOUNT}', unless New OAuth User has parameters={{"login_hint": "a name"}}."""
+        )
+    return [grant for grant in server.grants if user in (None, grant.account.name)]
 
 
 def _server_of(handle: object) -> "AuthorizationServer":

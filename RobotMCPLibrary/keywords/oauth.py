@@ -28,7 +28,7 @@ class OAuthKeywords(Keywords):
         redirect_uri: str = "http://127.0.0.1:{port}/callback",
         grant: Literal["authorization_code", "client_credentials"] = "authorization_code",
         *,
-        login_args: list[Any] | None = None,
+        login_args: list[Any] | Secret | None = None,
         step_up: object = False,
         client_name: str = "RobotMCPLibrary",
         client_metadata_url: str | None = None,
@@ -44,8 +44,9 @@ class OAuthKeywords(Keywords):
         The user logs in when a server first refuses them, and their tokens are refreshed as needed. They never log in
         a second time unasked: once the grant is gone, calls fail with HTTP 401 until `Sign In Again`.
 
-        - `login`: your keyword, run with the authorize page open in this user's browser context. It gets `login_args`,
-          or else the user's name if it needs an argument. Without it, redirects are followed with no browser.
+        - `login`: your keyword, run with the authorize page open in this user's browser context. It gets `login_args`
+          (a list, or one `Secret`), or else the user's name if it needs an argument. Without it, redirects are followed
+          with no browser.
         - `client_id`, `client_secret`: a client that is registered already. By default one registers itself, as
           `client_name`. `auth_method` says how the secret is sent, and `private_key` (PEM text) replaces it.
         - `client_metadata_url`: the client's id, at servers that support client ID metadata documents.
@@ -56,7 +57,8 @@ class OAuthKeywords(Keywords):
         - `redirect_uri`: on `localhost` or `127.0.0.1`. `{port}` stands for a free port.
         - `grant`: `client_credentials` is for a client that acts as itself, with no login.
         - `parameters`: more parameters for the authorize URL, such as `login_hint`.
-        - `timeout`: for each step of a login, your keyword included. By default, the MCP timeout.
+        - `timeout`: for each step of a login, your keyword included. By default a step has the connection's
+          timeout, and your keyword the MCP timeout.
 
         `${user.name}` is the name, `${user.logins}` counts the logins, and `${user.redirected_to}` is where the last
         code was sent.
@@ -99,7 +101,7 @@ class OAuthKeywords(Keywords):
         url: str,
         *,
         login: str | None = None,
-        login_args: list[Any] | None = None,
+        login_args: list[Any] | Secret | None = None,
         redirect_uri: str | None = None,
     ) -> str:
         """Takes the user through an authorize URL that another client made, until the code has reached that client.
@@ -118,21 +120,29 @@ class OAuthKeywords(Keywords):
         Get Result Value    $.client_name    ==    Example proxy
         ```
         """
+        from ..client.urls import check_url
+
         person = user_of(user)
-        if not url.lower().startswith(("http://", "https://")):
-            raise UsageError(f"An authorize URL starts with http:// or https://, unlike '{secrets.quote(url)}'.")
-        loop.run(person.visit(reveal(url, "url"), redirect_uri, _login(login, login_args, person.name)))
+        check_url(reveal(url, "url"))
+        if redirect_uri:
+            check_url(redirect_uri)
+        loop.run(person.visit(url, redirect_uri, _login(login, login_args, person.name), person.seconds))
         return str(person.redirected_to)
 
     @keyword("Sign In Again")
     def sign_in_again(
-        self, user: object, server: object = None, *, login: str | None = None, login_args: list[Any] | None = None
+        self,
+        user: object,
+        server: object = None,
+        *,
+        login: str | None = None,
+        login_args: list[Any] | Secret | None = None,
     ) -> None:
         """Logs the user in anew. Their open connections use the new token from the next request on.
 
         `server` is a URL or what a `Start ...` keyword returned. Here and in the other keywords for tokens, it is by
-        default the one that the user used last. `login` and `login_args` replace the user's own this once. The browser
-        keeps its cookies, so the site may remember the user.
+        default the one that the user was last connected to or named with, whichever connection is current. `login`
+        and `login_args` replace the user's own this once. The browser keeps its cookies, so the site may remember them.
 
         ```robotframework
         ${fake}=    Start Fake OAuth Server
@@ -183,6 +193,8 @@ class OAuthKeywords(Keywords):
     def get_access_token(self, user: object, server: object = None) -> Secret:
         """Returns the user's access token as a `Secret`, refreshed first if it is about to expire.
 
+        Fails if it has expired and can't be renewed.
+
         ```robotframework
         ${fake}=    Start Fake OAuth Server
         ${alice}=    New OAuth User    Alice
@@ -191,9 +203,7 @@ class OAuthKeywords(Keywords):
         Connect To MCP Server    ${fake}    token=${token}
         ```
         """
-        session = _session(user, server)
-        loop.run(session.renew_if_due())
-        return Secret(session.tokens.access_token)
+        return Secret(loop.run(_session(user, server).live_token()))
 
     @keyword("Get Refresh Token")
     def get_refresh_token(self, user: object, server: object = None) -> Secret:
@@ -231,7 +241,7 @@ def _secret(value: str | Secret | None, name: str) -> str | None:
     return text or None
 
 
-def _login(name: str | None, args: list[Any] | None, user_name: str) -> "Login | None":
+def _login(name: str | None, args: list[Any] | Secret | None, user_name: str) -> "Login | None":
     from ..auth.user import Login
     from ..lifetime.nested import Call
 
@@ -239,6 +249,8 @@ def _login(name: str | None, args: list[Any] | None, user_name: str) -> "Login |
         if args:
             raise UsageError("login_args are for the keyword that login= names, but there is none.")
         return None
+    if isinstance(args, Secret):
+        args = [args]
     if args is None:
         try:
             Call(name, args := [], {})

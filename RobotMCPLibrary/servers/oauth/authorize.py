@@ -16,6 +16,8 @@ from .wire import Parameters, Rejection, read_form, redirect
 if TYPE_CHECKING:
     from .passkeys import PasskeyLogin
 
+DEFAULT_ACCOUNT = "tester"
+
 
 class AuthorizeEndpoint:
     def __init__(
@@ -59,7 +61,7 @@ class AuthorizeEndpoint:
         scopes = known_scopes(self._config, query)
 
         if not self._login:
-            name = query.get("login_hint", "tester")
+            name = query.get("login_hint", DEFAULT_ACCOUNT)
             account = Account(name, name)
         elif not (session := self._login.session(request)):
             return pages.sign_in(self._config.name, client.name)

@@ -50,6 +50,7 @@ class Grants:
         self._access_tokens: dict[str, tuple[Grant, float]] = {}
         self._refresh_tokens: dict[str, Grant] = {}
         self._rotated: set[str] = set()
+        self.account_names: set[str] = set()  # of all grants, also the revoked ones
         self.refreshes = Counter[str]()  # by the grant's id
 
     def __iter__(self) -> Iterator[Grant]:
@@ -127,6 +128,7 @@ class Grants:
 
     def issue(self, grant: Grant, fewer_scopes: tuple[str, ...] = (), refreshable: bool = True) -> dict[str, Any]:
         self._live[grant.id] = grant
+        self.account_names.add(grant.account.name)
         scopes, ttl, token = fewer_scopes or grant.scopes, self._config.token_ttl, self._new_secret()
         self._access_tokens[token] = replace(grant, scopes=scopes), time.monotonic() + ttl
         answer = {"access_token": token, "token_type": "Bearer", "expires_in": ttl}

@@ -32,6 +32,42 @@ A Token Endpoint That Hangs Is Blamed, Not The MCP Server
     Set MCP Timeout    30s
     Calls Should Work
 
+A Connection's Timeout Bounds Each Step
+    [Template]    A Hang Should End At The Connection's Timeout
+    /register    registration
+    /authorize    authorization
+    /token    token exchange
+
+A Connection's Timeout Bounds Later Refreshes
+    ${fake}=    Start Fake OAuth Server
+    ${alice}=    New OAuth User    Alice
+    Connect To MCP Server    ${fake}    user=${alice}    timeout=3s
+    Inject Fault    ${fake}    hang    on=/token
+    Run Keyword And Expect Error    OAuth step 'refresh' failed* in 3 s.    Refresh Access Token    ${alice}
+
+An Expired Token That Can't Be Renewed Is Not Handed Out
+    ${fake}=    Start Fake OAuth Server    token_ttl=2
+    ${alice}=    A User Connected To    ${fake}
+    Revoke Fake Grants    ${fake}
+    Wait Until Keyword Succeeds    10s    0.2s
+    ...    Run Keyword And Expect Error    *can't be renewed*The grant was revoked*    Get Access Token    ${alice}
+
+A Name That The Fake Was Never Told Is Not Taken To Have No Grants
+    ${fake}=    Start Fake OAuth Server
+    A User Connected To    ${fake}    Alice
+    Run Keyword And Expect Error    *no login as 'Alice'*login_hint*    Get Fake Grants    ${fake}    Alice
+    ${bob}=    A User Connected To    ${fake}    Bob    parameters={"login_hint": "Bob"}
+    Revoke Access    ${bob}
+    ${grants}=    Get Fake Grants    ${fake}    Bob
+    Should Be Empty    ${grants}
+
+Authorize Needs URLs
+    ${alice}=    New OAuth User    Alice
+    Run Keyword And Expect Error    *is not a valid http*    Authorize    ${alice}    http://[::1/authorize
+    ${fake}=    Start Fake OAuth Server
+    Run Keyword And Expect Error    'callback' is not a valid http*
+    ...    Authorize    ${alice}    ${fake.issuer}/authorize    redirect_uri=callback
+
 A Refused Refresh Explains The 401 And Starts No Login
     ${fake}=    Start Fake OAuth Server
     ${alice}=    A User Connected To    ${fake}
@@ -97,6 +133,7 @@ Bad Options Fail At Once
     Nothing here can listen at*    redirect_uri=http://localhost:99999/callback
     *must be HTTPS*    client_metadata_url=http://localhost/app.json
     The login sets scope itself*    parameters={"scope": "read"}
+    'localhost' is not a valid http*    issuer=localhost
     Argument step_up is 'maybe'*    step_up=maybe
 
 Token Keywords Need A User With A Token
@@ -119,6 +156,14 @@ Connecting Should Say
     ${fake}=    Start Fake OAuth Server
     Inject Fault    ${fake}    ${kind}    &{details}
     Connecting Should Fail With    OAuth step ${pattern}    ${fake}
+
+A Hang Should End At The Connection's Timeout
+    [Arguments]    ${path}    ${step}
+    ${fake}=    Start Fake OAuth Server
+    ${alice}=    New OAuth User    Alice
+    Inject Fault    ${fake}    hang    on=${path}
+    Run Keyword And Expect Error    OAuth step '${step}' failed* in 2 s.
+    ...    Connect To MCP Server    ${fake}    user=${alice}    timeout=2s
 
 A New User Should Fail With
     [Arguments]    ${pattern}    &{options}

@@ -46,7 +46,8 @@ The Passkey Works In Every Tab, With One Counter
 
 A Pop-Up That Asks As It Loads Gets The Passkey
     ${passkeys}=    Get Passkeys    ${ALICE}
-    Inject Fault    ${FAKE}    junk    on=/authorize    message=<script>${ASK}.then(id => opener.postMessage(id))</script>
+    Inject Fault    ${FAKE}    junk    on=/authorize
+    ...    message=<script>${ASK}.then(id => opener.postMessage(id))</script>
     Open Page As    ${ALICE}    ${HOME}
     ${id}=    Evaluate JavaScript    ${NONE}
     ...    () => new Promise(done => { onmessage = e => done(e.data); open("/authorize") })
@@ -102,6 +103,26 @@ A Login Keyword That Stops Short Is Named
     Connecting Should Fail With    *'Create An Account' ended, but no redirect came in 5 s.*Allow this app?*    ${FAKE}
     ...    login=Create An Account    timeout=5s
 
+A Connection's Timeout Bounds The Authorize Page
+    [Timeout]    2 min
+    ${fake}=    Start Fake OAuth Server
+    Inject Fault    ${fake}    hang    on=/authorize
+    Run Keyword And Expect Error    *'authorization' failed*did not load*2000ms*
+    ...    Connect To MCP Server    ${fake}    user=${ALICE}    timeout=2s
+
+A Page That Never Yields Fails The Login
+    [Timeout]    2 min
+    ${fake}=    Start Fake OAuth Server
+    Inject Fault    ${fake}    junk    on=/authorize
+    ...    message=<script>onload = () => setTimeout(() => { for (;;); })</script>
+    Connecting Should Fail With    *'authorization' failed*doesn't respond*    ${fake}
+    ...    login=No Operation    timeout=2s
+
+A Login Keyword Gets A Secret As Its Argument
+    VAR    ${name: Secret}=    %{NO_SUCH_VARIABLE=a hidden name}
+    A User Connected To    ${FAKE}    login=Sign Up With A Secret Name    login_args=${name}
+    The Caller Should Have    user=${name.value}
+
 A Redirect That Nobody Listens For Fails
     ${closed}=    Start Fake HTTP Server
     Stop MCP Server    ${closed}
@@ -126,6 +147,12 @@ Start The Fake And Make A User For The Suite
 
 Sign In And Allow The App
     Click    id=sign-in
+    Click    id=allow
+
+Sign Up With A Secret Name
+    [Arguments]    ${name}
+    Fill Secret    id=name    ${name}
+    Click    id=create-account
     Click    id=allow
 
 Sign In By Name
