@@ -61,10 +61,15 @@ class _Converter:
         if isinstance(value, str):
             value = self._from_text(value, schema, name, nested)
         if isinstance(value, dict):
-            return {key: self.convert(item, self.part(schema, key), name, nested=True) for key, item in value.items()}
+            return {key: self._inner(item, schema, key, name) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.convert(item, self.part(schema, at), name, nested=True) for at, item in enumerate(value)]
+            return [self._inner(item, schema, index, name) for index, item in enumerate(value)]
         return value
+
+    def _inner(self, item: Any, schema: Any, key: str | int, name: str) -> Any:
+        if not isinstance(item, str | dict | list):
+            return item  # finding its schema would cost more than all else in a long list of numbers
+        return self.convert(item, self.part(schema, key), name, nested=True)
 
     def _from_text(self, text: str, schema: Any, name: str, nested: bool) -> Any:
         types = self._types(schema, text)

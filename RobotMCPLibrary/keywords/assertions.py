@@ -63,7 +63,8 @@ def _holds(value: Any, operator: AssertionOperator, expected: Any, what: str) ->
         expected = _like(value, expected)
         return equal(value, expected) == (sign == "=="), expected
     if sign in _CONTAINS and isinstance(value, list | dict):
-        likes = [(item, _like(item, expected)) for item in value]
+        readings = {kind: _like(item, expected) for kind, item in {type(item): item for item in value}.items()}
+        likes = [(item, readings[type(item)]) for item in value]
         if likes and all(_is_nested(item) != _is_nested(like) for item, like in likes):
             raise Failure(
                 f"{what}: the operator '{operator.name}' compares whole items, such as {show(likes[0][0])}, "
