@@ -11,7 +11,7 @@ def calls(count: int, argument: str, *first: str) -> str:
         "Calls",
         CONNECT,
         *first,
-        *repeated(count, f"Call Tool    echo    {argument}", "Get Result Text    contains    ${n}"),
+        *repeated(count, f"Call Tool    echo    {argument}", "Get Result Text    contains    ${EMPTY}${n}"),
     )
 
 
