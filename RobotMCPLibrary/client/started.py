@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,16 @@ T = TypeVar("T")
 
 _RETRY_SECONDS = 0.02
 _EXIT_SECONDS = 0.3
+# Below the range from which systems hand out ports, where any program could get ours before the server has bound it.
+_PORTS = range(20_000, 32_768)
+
+
+def _free_port() -> int:
+    # Parallel runs may have seeded `random` alike.
+    for port in random.SystemRandom().sample(_PORTS, 100):
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise UsageError(f"No free port was found from {_PORTS[0]} to {_PORTS[-1]}.")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,8 +52,7 @@ class StartedServer(ServerHandle):
         words = (program.command, *program.args, *program.env.values())
         if "{port}" in url and not any("{port}" in word for word in words):
             raise UsageError("Say where the server listens: put {port} in an argument or in env, or give a fixed url=.")
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = _free_port()
 
         def fill(text: str) -> str:
             return text.replace("{port}", str(port))

@@ -93,6 +93,10 @@ A Server That Does Not Start Says Why
     ...    Start MCP Server    python    -c    import time; time.sleep(60)    {port}    timeout=300ms
     Run Keyword And Expect Error    Say where the server listens*    Start MCP Server    python    server.py
 
+The Port Is None That The System Could Give To Another Program Meanwhile
+    ${own}=    Start Awkward HTTP Server
+    Should Be True    20000 <= ${own.port} < 32768
+
 A Port That Is Taken Is Not Mistaken For The New Server
     Run Keyword And Expect Error    Something already answers at *
     ...    Start MCP Server    python    -c    pass    url=${URL}/mcp
