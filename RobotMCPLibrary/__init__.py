@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from . import collector
+from .runtime import collector
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .library import RobotMCPLibrary
+    from .keywords.library import RobotMCPLibrary
 
 __all__ = ["RobotMCPLibrary", "__version__"]
 
@@ -15,7 +15,7 @@ def __getattr__(name: str) -> Any:
     # Late, so that the fakes and the client can be imported without Robot.
     if name == "RobotMCPLibrary":
         with collector.paused():
-            from .library import RobotMCPLibrary
+            from .keywords.library import RobotMCPLibrary
 
         return RobotMCPLibrary
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,7 @@ import textwrap
 import pytest
 from harness import HEADER, ROOT, run_robot
 
-from RobotMCPLibrary.library import RobotMCPLibrary, keywords
+from RobotMCPLibrary.keywords.library import RobotMCPLibrary, keywords
 
 BLOCK = re.compile(r"^ *```robotframework\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 KEYWORDS = keywords()

@@ -1,1 +1,1 @@
-"""OAuth users, the login hand-off, and the browser with its passkeys."""
+"""OAuth users, their tokens, and their way through a login."""

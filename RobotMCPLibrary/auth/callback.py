@@ -10,9 +10,9 @@ from starlette.responses import PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
 from ..errors import UsageError
-from ..servers import hosting
+from ..runtime import hosting
+from .login_attempt import refusal_in
 from .options import FREE_PORT
-from .trip import refusal_in
 
 
 @dataclass

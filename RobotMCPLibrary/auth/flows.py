@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from mcp.client.oauth import Challenge, Discovery, OAuthSteps, RegisteredClient, ServerSettings, StepContext, Tokens
 
 from ..errors import Failure
+from .login_attempt import step_failure
 from .steps import Step
-from .trip import step_failure
 
 if TYPE_CHECKING:
     from .user import Login, User

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..client.urls import check_url
 from ..errors import UsageError
-from ..reporting.secrets import quote
+from ..masking.secrets import quote
+from ..protocol.urls import check_url
 
 FREE_PORT = "{port}"
 

@@ -6,11 +6,11 @@ from http.cookiejar import CookieJar
 
 import httpx2
 
-from ..client.http_client import new_client
-from ..lifetime import loop
-from ..reporting import secrets
-from ..reporting.secrets import quote
-from .trip import Trip, query_of
+from ..masking import secrets
+from ..masking.secrets import quote
+from ..runtime import loop
+from ..transports.http_client import new_client
+from .login_attempt import Trip, query_of
 
 _MAX_REDIRECTS = 20
 

@@ -8,9 +8,9 @@ import httpx2
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
 
 from ..errors import Failure, UsageError
-from ..reporting import transcript
+from ..runtime import transcript
 from .flows import Flows
-from .trip import party
+from .login_attempt import party
 
 if TYPE_CHECKING:
     from .user import Login, User

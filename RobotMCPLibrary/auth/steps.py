@@ -11,11 +11,11 @@ from urllib.parse import parse_qsl
 import httpx2
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
 
-from ..client.http_client import new_client
-from ..lifetime import loop
-from ..reporting import secrets, transcript
-from ..reporting.secrets import quote
-from .trip import party, step_failure
+from ..masking import secrets
+from ..masking.secrets import quote
+from ..runtime import loop, transcript
+from ..transports.http_client import new_client
+from .login_attempt import party, step_failure
 
 _SECRET_FIELDS = (
     "access_token",

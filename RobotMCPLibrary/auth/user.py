@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Any
 
-from .. import sdk
 from ..errors import Failure, UsageError
-from ..lifetime import loop, scopes
-from ..settings import Settings
+from ..lifetime.settings import Settings
+from ..runtime import loop, scopes, sdk
+from .login_attempt import Trip, step_failure
 from .options import ClientOptions
-from .trip import Trip, step_failure
 
 if TYPE_CHECKING:
-    from .profile import Profile
+    from ..browser.profile import Profile
     from .session import Session
 
 
@@ -73,7 +72,7 @@ class User:
         """The user's part of the browser. Use it on the keyword thread."""
         self._check_alive()
         if not self._profile:
-            from .profile import Profile
+            from ..browser.profile import Profile
 
             self._profile = Profile(self.name, self._settings, self.seconds)
         return self._profile

@@ -1,1 +1,1 @@
-"""What `rfmcp check` and the contract keywords judge."""
+"""Judges a server against the specification, with no test written for it."""

@@ -7,10 +7,10 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import UsageError
-from ..reporting.secrets import quote
-from . import authorization, features, http, messages, protocol, tool_definitions
+from ..masking.secrets import quote
 from .check import Check, Verdict
 from .probe import Probe
+from .rules import authorization, features, http, messages, protocol, tool_definitions
 
 
 def _defined_in(*modules: ModuleType) -> list[Check]:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal
 
 from ..errors import Failure
-from ..revisions import REVISIONS, STATELESS_REVISIONS
+from ..protocol.revisions import REVISIONS, STATELESS_REVISIONS
 
 if TYPE_CHECKING:
     from .probe import Probe

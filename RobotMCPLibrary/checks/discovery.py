@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from ..client import jsontext
-from ..client.wire import Json
+from ..client.dispatcher import Json
 from ..errors import Failure, UsageError
-from ..reporting.secrets import quote
-from .http import send
-from .line import Reply
+from ..masking.secrets import quote
+from ..schema.parts import as_list
+from ..values import json_text
+from .lenient_dispatcher import Reply
 from .probe import Probe
-from .schema_parts import as_list
+from .rules.http import send
 
 if TYPE_CHECKING:
-    from ..client.http import StreamableHttpTransport
+    from ..transports.http import StreamableHttpTransport
 
 _MOST_ISSUERS = 5
 
@@ -84,14 +84,14 @@ async def knock(probe: Probe, how: str, token: str | None) -> Reply:
 
 
 def without_credentials(probe: Probe, token: str | None = None) -> "StreamableHttpTransport":
-    from ..client.http import StreamableHttpTransport
+    from ..transports.http import StreamableHttpTransport
 
     headers = {name: value for name, value in probe.http.headers.items() if name.lower() != "authorization"}
     return StreamableHttpTransport(probe.http.url, headers | ({"authorization": f"Bearer {token}"} if token else {}))
 
 
 async def _first(probe: Probe, urls: list[str]) -> Document:
-    from ..client.http import StreamableHttpTransport
+    from ..transports.http import StreamableHttpTransport
 
     document = Document()
     for url in urls:
@@ -104,7 +104,7 @@ async def _first(probe: Probe, urls: list[str]) -> Document:
                 reply, body = await send(probe, line, "GET", title, {"accept": "application/json"})
             if reply.status != 200:
                 document.misses.append(f"{title} gave HTTP {reply.status}.")
-            elif isinstance(content := jsontext.parse(body.decode()), dict):
+            elif isinstance(content := json_text.parse(body.decode()), dict):
                 return Document(content)
             else:
                 document.misses.append(f"{title} gave no JSON object.")
@@ -117,7 +117,7 @@ async def _first(probe: Probe, urls: list[str]) -> Document:
 
 
 def is_url(value: object) -> bool:
-    from ..client.urls import check_url
+    from ..protocol.urls import check_url
 
     try:
         check_url(value if isinstance(value, str) else "")

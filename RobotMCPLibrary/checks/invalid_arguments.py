@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..client import schemas
 from ..client.connection import Connection
 from ..errors import Failure, HttpError, RpcError, UsageError
-from ..reporting.secrets import quote
-from . import schema_parts as parts
-from .line import INTERNAL_ERROR
-from .schema_parts import Schema, as_dict, as_list, canonical
+from ..masking.secrets import quote
+from ..schema import parts, validation
+from ..schema.parts import Schema, as_dict, as_list, canonical
+from .lenient_dispatcher import INTERNAL_ERROR
 
 # A longer text or list would test the size of messages, not the tool.
 _LONGEST = 100_000
@@ -27,7 +26,7 @@ class Case(NamedTuple):
 async def try_all(connection: Connection, tool: dict[str, Any], example: dict[str, Any], seconds: float) -> int:
     """Fails unless the server refuses each spoiled example and accepts the valid one. Returns how many it refused."""
     name, schema = tool["name"], tool["inputSchema"]
-    if problem := schemas.problem(example, schema):
+    if problem := validation.problem(example, schema):
         raise UsageError(f"The example for tool '{quote(name)}' must fit its input schema, but {problem}.")
     if not (spoiled := cases(schema, example)):
         raise Failure(f"The input schema of tool '{quote(name)}' forbids nothing that could be tried.")
@@ -68,7 +67,7 @@ def cases(schema: Schema, example: dict[str, Any]) -> list[Case]:
     unique: dict[str, Case] = {}
     for case in _inside(schema, example, "", schema):
         unique.setdefault(canonical(case.arguments), case)
-    return [case for case in unique.values() if schemas.problem(case.arguments, schema)]
+    return [case for case in unique.values() if validation.problem(case.arguments, schema)]
 
 
 def _spoiled(schema: Any, value: Any, path: str, root: Schema) -> Iterator[Case]:

@@ -4,21 +4,21 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from .. import sdk
 from ..client.connection import Connection, Cursors
-from ..client.stderr import Stderr
-from ..client.transport import Transport
-from ..client.waits import within
-from ..client.wire import Json
+from ..client.dispatcher import Json
 from ..errors import Breach, Disconnected, Failure, HttpError, UsageError
-from ..revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
+from ..protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
+from ..runtime import sdk
+from ..runtime.stderr import Stderr
+from ..runtime.waits import within
+from ..schema.parts import as_dict, as_list
+from ..transports.base import Transport
 from ..version import __version__
 from .check import Skip, Undecided
-from .line import Line, Record, Reply
-from .schema_parts import as_dict, as_list
+from .lenient_dispatcher import Line, Record, Reply
 
 if TYPE_CHECKING:
-    from ..client.http import StreamableHttpTransport
+    from ..transports.http import StreamableHttpTransport
 
 T = TypeVar("T")
 
@@ -110,7 +110,7 @@ class Probe:
 
     async def _try_again(self, failure: Failure) -> None:
         if isinstance(failure, HttpError) and self.transport.name == "http":
-            from ..client.http import SseTransport, may_be_sse
+            from ..transports.http import SseTransport, may_be_sse
 
             if may_be_sse(failure):
                 first, self.transport = self.transport, SseTransport(self.http.url, self.http.headers, self.http.auth)

@@ -15,10 +15,10 @@ from ..checks import catalog
 from ..checks.check import Check, Verdict, span
 from ..checks.probe import Probe
 from ..errors import Failure, UsageError
-from ..lifetime import loop, scopes
-from ..reporting import log, usage
-from ..reporting.secrets import mask, quote
-from ..revisions import HANDSHAKE_REVISIONS
+from ..masking.secrets import mask, quote
+from ..protocol.revisions import HANDSHAKE_REVISIONS
+from ..reporting import log
+from ..runtime import loop, scopes, tool_usage
 
 
 class Run:
@@ -81,7 +81,7 @@ class Checks:
             result.message = f"Warning: {verdict.message}"
 
     def _end_suite(self, data: Any, result: Any) -> None:
-        usage.servers.clear()  # the checks call no tool, so their coverage says nothing
+        tool_usage.servers.clear()  # the checks call no tool, so their coverage says nothing
 
 
 def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_warning: bool) -> int:

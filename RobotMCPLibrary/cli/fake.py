@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-from .. import sdk
 from ..errors import UsageError
-from ..revisions import REVISIONS
+from ..protocol.revisions import REVISIONS
+from ..runtime import sdk
 
 _PORTS = {"http": 3002, "oauth": 4002}
 
@@ -37,8 +37,9 @@ def _serve(options: argparse.Namespace) -> int:
     sdk.load()
     import asyncio
 
-    from ..checks import contract_file
-    from ..servers import config, standalone
+    from ..contracts import contract_file
+    from ..servers.fake import config
+    from ..servers.front import standalone
 
     fake = config.build(
         "stdio" if options.kind == "stdio" else "http",

@@ -11,8 +11,8 @@ from . import server
 
 if TYPE_CHECKING:
     from ..checks.check import Verdict
-    from ..checks.contract_file import Contract
     from ..client.connection import Connection
+    from ..contracts.contract_file import Contract
 
 
 def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -31,10 +31,11 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
 def run(options: argparse.Namespace) -> int:
     from robot.libraries.BuiltIn import BuiltIn
 
-    from ..checks import contract_file, starter
-    from ..library import keywords
-    from ..lifetime import loop
-    from ..reporting.secrets import mask
+    from ..authoring import starter
+    from ..contracts import contract_file
+    from ..keywords.library import keywords
+    from ..masking.secrets import mask
+    from ..runtime import loop
     from .init_connecting import Writer
 
     if options.name is not None and not (options.name.isascii() and starter.title(options.name)):
@@ -64,12 +65,13 @@ def run(options: argparse.Namespace) -> int:
 
 async def _study(connection: "Connection", seconds: float) -> tuple["Contract", dict[str, "Verdict"]]:
     """Does what the suite will do."""
-    from ..checks import catalog, contracts
+    from ..checks import catalog
     from ..checks.probe import Probe
+    from ..contracts import capture
 
     try:
         await connection.open(seconds)
-        found = await contracts.take(connection, seconds), await catalog.run(catalog.CHECKS, Probe(connection, seconds))
+        found = await capture.take(connection, seconds), await catalog.run(catalog.CHECKS, Probe(connection, seconds))
     except BaseException as error:
         if isinstance(error, HttpError) and error.status == 401:
             error.add("Give a token that it accepts with --token-env.")

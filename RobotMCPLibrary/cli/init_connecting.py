@@ -4,10 +4,10 @@ import argparse
 import re
 from pathlib import Path
 
-from ..checks.starter import Connecting, cell
+from ..authoring.starter import Connecting, cell
 from ..client.targets import Target
-from ..reporting.secret_names import is_secret_name
-from ..reporting.secrets import mask, quote
+from ..masking.secret_names import is_secret_name
+from ..masking.secrets import mask, quote
 
 
 class Writer:

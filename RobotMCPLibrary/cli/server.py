@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError
-from ..revisions import REVISIONS
+from ..protocol.revisions import REVISIONS
 
 if TYPE_CHECKING:
     from ..client.connection import Connection
@@ -31,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def target_of(options: argparse.Namespace) -> "Target":
     from ..client.host_config import read_server
     from ..client.targets import Target
-    from ..reporting import nameless_keys, secrets
+    from ..masking import nameless_keys, secrets
 
     if bool(options.config) == bool(options.target):
         raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")
@@ -57,8 +57,8 @@ def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Conne
     """Not yet open, and the time for each request."""
     from robot.api import FatalError
 
-    from ..lifetime import loop
-    from ..settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
+    from ..lifetime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
+    from ..runtime import loop
 
     settings = Settings()
     try:

@@ -1,1 +1,1 @@
-"""Connections, transports, argument conversion, results and checks of the wire."""
+"""One conversation with one server, and the targets and host configs that name a server."""

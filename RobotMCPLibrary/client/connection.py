@@ -6,21 +6,20 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .. import sdk
 from ..errors import Breach, Disconnected, Failure, NoAnswer, Refusal, RpcError, UsageError
-from ..handles import ServerHandle
-from ..lifetime import scopes
-from ..reporting.secrets import quote
-from ..revisions import STATELESS_REVISIONS
-from .envelope import title_of
+from ..masking.secrets import quote
+from ..protocol.envelope import title_of
+from ..protocol.revisions import STATELESS_REVISIONS
+from ..runtime import scopes, sdk
+from ..runtime.handles import ServerHandle
+from ..runtime.stderr import Stderr
+from ..runtime.waits import within
+from ..transports.base import Transport
+from .dispatcher import Json, Wire
 from .inbound import Inbound
 from .results import ToolResult
-from .started import StartedServer
-from .stderr import Stderr
+from .started_server import StartedServer
 from .subscriptions import Subscriptions
-from .transport import Transport
-from .waits import within
-from .wire import Json, Wire
 
 if TYPE_CHECKING:
     from .session import Session
@@ -193,7 +192,7 @@ class Connection:
             raise
 
     def require(self, method: str, keyword: str) -> None:
-        from .shapes import exists
+        from ..protocol.shapes import exists
 
         if not exists(method, self.revision):
             raise UsageError(

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from .. import json_files
 from ..errors import UsageError
-from ..reporting import secrets
+from ..masking import secrets
+from ..values import json_files
 
 Transport = Literal["stdio", "http", "sse"]
 

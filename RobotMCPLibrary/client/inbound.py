@@ -4,10 +4,11 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 from ..errors import Failure, UsageError
-from ..lifetime import scopes
-from ..reporting.secrets import quote
-from . import envelope, inbox, script
-from .wire import Json
+from ..masking.secrets import quote
+from ..protocol import envelope
+from ..runtime import scopes
+from . import inbox, queued_answers
+from .dispatcher import Json
 
 if TYPE_CHECKING:
     from .connection import Connection
@@ -34,7 +35,7 @@ class Inbound:
         return token
 
     def on_notification(self, message: Json, size: int) -> None:
-        from .shapes import notification_problem
+        from ..protocol.shapes import notification_problem
 
         connection, method = self._connection, message["method"]
         if problem := notification_problem(connection.revision, message):
@@ -114,18 +115,18 @@ class Inbound:
         return responses
 
     def _answer(self, request: Json) -> Json:
-        from .shapes import request_problem
+        from ..protocol.shapes import request_problem
 
         method, params = request["method"], request.get("params") or {}
         self._keep(self.requests, request)
-        if (capability := script.CAPABILITY_FOR.get(method)) is None:
+        if (capability := queued_answers.CAPABILITY_FOR.get(method)) is None:
             return _NOT_SUPPORTED
         if capability not in self._connection.declared:
             raise _Unanswerable(f"asked for {method}, but the client did not declare capabilities={capability},", None)
         if problem := request_problem(request):
             raise _Unanswerable(f"sent a {method} in which {problem},", None)
         try:
-            answer = script.answer(capability, params)
+            answer = queued_answers.answer(capability, params)
         except UsageError as error:
             raise _Unanswerable(f"asked for {method}", f"The queued answer doesn't fit: {error}") from None
         if answer is None:

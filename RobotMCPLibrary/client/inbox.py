@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any
 
-from ..lifetime import scopes
-from ..reporting.secrets import quote
+from ..masking.secrets import quote
+from ..runtime import scopes
 
 MAX_MESSAGES = 100_000
 MAX_BYTES = 256 * 2**20

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any
 
 from ..errors import ToolError
-from ..reporting.secrets import quote
-from . import jsontext
+from ..masking.secrets import quote
+from ..values import json_text
 
 
 class Result:
@@ -45,12 +45,12 @@ class Result:
     @cached_property
     def _text_as_json(self) -> Any:
         try:
-            return jsontext.parse(self.text)
+            return json_text.parse(self.text)
         except ValueError:
             if len(self.texts) < 2:
                 raise
             # How the Python SDK sends a list: one block for each item.
-            return [jsontext.parse(text) for text in self.texts]
+            return [json_text.parse(text) for text in self.texts]
 
     def __repr__(self) -> str:
         return quote(self.text if self.texts else self.raw, 200)

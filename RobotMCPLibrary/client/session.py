@@ -13,12 +13,12 @@ from mcp.shared.dispatcher import CallOptions
 from pydantic import TypeAdapter, ValidationError
 
 from ..errors import Breach, Failure, HttpError, Refusal, RpcError
-from ..lifetime.loop import Deadline
-from ..reporting.secrets import quote
-from ..revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from ..masking.secrets import quote
+from ..protocol import envelope, shapes
+from ..protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from ..runtime.loop import Deadline
 from ..version import __version__
-from . import envelope, shapes
-from .wire import Json, Wire
+from .dispatcher import Json, Wire
 
 TASKS_EXTENSION = "io.modelcontextprotocol/tasks"
 # After this long, a silent server is offered the handshake as well. A slow starter can still answer the probe.

@@ -4,9 +4,9 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from ..errors import Failure, Refusal, UsageError
-from ..reporting.secrets import quote
-from .waits import within
-from .wire import Json
+from ..masking.secrets import quote
+from ..runtime.waits import within
+from .dispatcher import Json
 
 if TYPE_CHECKING:
     from .connection import Connection

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ..errors import Failure, UsageError
-from ..handles import ServerHandle
-from ..reporting import nameless_keys, secrets
+from ..masking import nameless_keys, secrets
+from ..protocol.urls import check_url
+from ..runtime.handles import ServerHandle
+from ..runtime.programs import Program
+from ..transports.base import Transport
+from ..transports.stdio import StdioTransport
 from .connection import Connection
-from .programs import Program
-from .started import StartedServer
-from .stdio import StdioTransport
-from .transport import Transport
-from .urls import check_url
+from .started_server import StartedServer
 
 TRANSPORTS = ("stdio", "http", "sse")
 
@@ -63,7 +63,7 @@ class Target:
         return Connection(transport, label or str(self), server=self.server, **options)
 
     async def _http(self, options: dict[str, Any]) -> Transport:
-        from .http import SseTransport, StreamableHttpTransport, may_be_sse
+        from ..transports.http import SseTransport, StreamableHttpTransport, may_be_sse
 
         self._refuse("a URL", arguments=self.args, env=self.env, cwd=self.cwd, transport=self.transport == "stdio")
         check_url(self.target)

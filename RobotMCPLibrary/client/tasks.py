@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from mcp.shared.inbound import MCP_NAME_HEADER, encode_header_value
 
 from ..errors import Breach, Failure, Refusal
-from ..reporting.secrets import quote
-from .envelope import is_error_object, title_of
-from .waits import within
-from .wire import Json
+from ..masking.secrets import quote
+from ..protocol.envelope import is_error_object, title_of
+from ..runtime.waits import within
+from .dispatcher import Json
 
 if TYPE_CHECKING:
     from .connection import Connection

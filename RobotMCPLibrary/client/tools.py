@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
 
 from ..errors import Failure, RpcError, ToolError
-from ..reporting.secrets import quote
-from . import arguments as conversion
-from . import jsontext, shapes
+from ..masking.secrets import quote
+from ..protocol import shapes
+from ..schema import conversion
+from ..values import json_text
+from .dispatcher import Json
 from .results import ToolResult
 from .tasks import Task
-from .wire import Json
 
 if TYPE_CHECKING:
     from .connection import Connection
@@ -89,7 +90,7 @@ class Tools:
         tool = await self.find(name, seconds)
         if convert:
             arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True)
-        jsontext.dump(arguments)  # the SDK would turn what isn't JSON into something that is
+        json_text.dump(arguments)  # the SDK would turn what isn't JSON into something that is
         written = connection.stderr.written
         try:
             try:
@@ -144,11 +145,11 @@ class Tools:
         return (
             wanted
             and self._connection.revision == "2025-11-25"
-            and jsontext.pointed_at("#/tasks/requests/tools/call", self._connection.capabilities) is not None
+            and json_text.pointed_at("#/tasks/requests/tools/call", self._connection.capabilities) is not None
         )
 
     def _check_output(self, name: str, raw: Json, schema: Json) -> None:
-        from .schemas import problem
+        from ..schema.validation import problem
 
         said = f"answered tools/call '{quote(name)}'"
         if "structuredContent" not in raw:

@@ -5,12 +5,11 @@ from typing import Any
 
 from robot.utils import DotDict
 
-from ..client import script
+from ..client import queued_answers, registry
 from ..client.results import Result
 from ..errors import Failure, UsageError
-from ..lifetime import loop, scopes
-from ..settings import parse_boolean
-from . import current
+from ..lifetime.settings import parse_boolean
+from ..runtime import loop, scopes
 from .base import Keywords, as_text, json_object, keyword, parsed
 from .tools import revealed
 
@@ -44,7 +43,7 @@ class AnswerKeywords(Keywords):
         content = {} if text is None else {"content": {"type": "text", "text": as_text(text, "text")}}
         answer = {"role": "assistant", "model": model, "stopReason": "endTurn", **content, **fields}
         refusal = {"code": -1, "message": "User rejected sampling request"}
-        _queue("sampling", script.Answer({"error": refusal} if decline else {"result": answer}))
+        _queue("sampling", queued_answers.Answer({"error": refusal} if decline else {"result": answer}))
 
     @keyword("Queue Elicitation Answer")
     def queue_elicitation_answer(self, action: str = "accept", /, **content: Any) -> None:
@@ -71,7 +70,7 @@ class AnswerKeywords(Keywords):
         if content and action != "accept":
             raise UsageError("Only accept takes content.")
         typed = revealed(content) if action == "accept" else None
-        _queue("elicitation", script.Answer({"result": {"action": action}}, typed))
+        _queue("elicitation", queued_answers.Answer({"result": {"action": action}}, typed))
 
     @keyword("Set Roots")
     def set_roots(self, *roots: Any) -> None:
@@ -88,15 +87,15 @@ class AnswerKeywords(Keywords):
         ```
         """
         _require("roots")
-        before, seconds = script.roots.get(), self.seconds()
+        before, seconds = queued_answers.roots.get(), self.seconds()
 
         def change(to: list[dict[str, Any]] | None) -> None:
-            script.roots.set(to or [])
-            for connection in current.connections():
+            queued_answers.roots.set(to or [])
+            for connection in registry.connections():
                 if "roots" in connection.declared and connection.is_open and not connection.is_stateless:
                     loop.run(connection.notify("notifications/roots/list_changed", None, seconds))
 
-        if script.roots.here() is None:
+        if queued_answers.roots.here() is None:
             scopes.current().defer("the roots", lambda: change(before))
         change([_root(root) for root in roots])
 
@@ -114,30 +113,30 @@ class AnswerKeywords(Keywords):
         Get Result Value    $.requests[0].params.message    ==    Where to?
         ```
         """
-        methods = {capability: name for name, capability in script.CAPABILITY_FOR.items()}
-        if method is not None and (method := methods.get(method, method)) not in script.CAPABILITY_FOR:
+        methods = {capability: name for name, capability in queued_answers.CAPABILITY_FOR.items()}
+        if method is not None and (method := methods.get(method, method)) not in queued_answers.CAPABILITY_FOR:
             raise UsageError(f"Argument method is '{method}': expected one of {', '.join(methods)}.")
-        connection = current.connection()
+        connection = registry.connection()
         found = loop.run(connection.inbound.read(connection.inbound.requests, method))
-        current.set_result(connection, Result({"requests": found}, f"the requests of server '{connection.label}'"))
+        registry.set_result(connection, Result({"requests": found}, f"the requests of server '{connection.label}'"))
         return [DotDict(request) for request in found]
 
 
 def _require(capability: str) -> None:
-    if (connection := current.peek()) is None:
+    if (connection := registry.peek()) is None:
         return
     if connection.revision < _SINCE.get(capability, ""):
         raise UsageError(f"{connection.subject} speaks MCP {connection.revision}, which lacks {capability}.")
-    if not any(capability in other.declared for other in current.connections()):
+    if not any(capability in other.declared for other in registry.connections()):
         raise UsageError(
             f"The connection to server '{connection.label}' did not declare {capability}. "
             f"Connect with capabilities={capability} first, or use this keyword before any connection is open."
         )
 
 
-def _queue(capability: str, answer: script.Answer) -> None:
+def _queue(capability: str, answer: queued_answers.Answer) -> None:
     _require(capability)
-    answers = script.queue(capability)
+    answers = queued_answers.queue(capability)
 
     def check_all_used() -> None:
         if unused := len(answers):

@@ -6,11 +6,11 @@ from typing import Any
 from assertionengine import AssertionOperator
 from assertionengine.assertion_engine import handlers
 
-from ..client import jsontext
-from ..client.arguments import read_number
-from ..client.matching import equal, show
+from ..assertions.matching import equal, show
 from ..errors import Failure, UsageError
-from ..reporting.secrets import quote
+from ..masking.secrets import quote
+from ..schema.conversion import read_number
+from ..values import json_text
 from .base import parsed, reveal
 
 __all__ = ["NOTHING", "AssertionOperator", "regexp", "verify"]
@@ -37,8 +37,8 @@ def verify(value: Any, operator: AssertionOperator | None, expected: Any, messag
     holds, expected = _holds(value, operator, expected, what)
     if not holds:
         shown = show(value), show(expected)
-        if jsontext.type_of(value) != jsontext.type_of(expected) and operator.value in ("==", "!="):
-            shown = f"{shown[0]} ({jsontext.type_of(value)})", f"{shown[1]} ({jsontext.type_of(expected)})"
+        if json_text.type_of(value) != json_text.type_of(expected) and operator.value in ("==", "!="):
+            shown = f"{shown[0]} ({json_text.type_of(value)})", f"{shown[1]} ({json_text.type_of(expected)})"
         said = f"{what} {handlers[operator][1]} {shown[1]}, but is {shown[0]}."
         raise Failure(f"{message}\n{said}" if message else said)
     return value
@@ -81,7 +81,7 @@ def _holds(value: Any, operator: AssertionOperator, expected: Any, what: str) ->
         if isinstance(value, str) and numbers[0] is not None:
             raise UsageError(f"{what} is the number {quote(value)}, but {show(expected)} is no number.")
     if sign != "validate" and not (isinstance(value, str) and isinstance(expected, str)):
-        kinds = f"{jsontext.type_of(value)} {show(value)} with {jsontext.type_of(expected)} {show(expected)}"
+        kinds = f"{json_text.type_of(value)} {show(value)} with {json_text.type_of(expected)} {show(expected)}"
         raise Failure(f"{what}: the operator '{operator.name}' can't compare {kinds}.")
     if sign == "$":
         return regexp(expected).search(value) is not None, expected
@@ -98,7 +98,7 @@ def _like(value: Any, expected: Any) -> Any:
     if (number := read_number(expected)) is not None:
         read = number
     elif _is_nested(value) and expected.lstrip().startswith(("[", "{")):
-        read = parsed("assertion_expected", expected, jsontext.parse_typed)
+        read = parsed("assertion_expected", expected, json_text.parse_typed)
     return read
 
 

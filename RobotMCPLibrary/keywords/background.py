@@ -4,11 +4,11 @@ from typing import Any
 
 from robot.utils import DotDict
 
-from ..client.background import BackgroundCall
+from ..client import registry
+from ..client.background_call import BackgroundCall
 from ..client.results import Result
 from ..errors import UsageError
-from ..lifetime import loop, scopes
-from . import current
+from ..runtime import loop, scopes
 from .base import Keywords, keyword
 from .tools import accept, revealed
 
@@ -30,7 +30,7 @@ class BackgroundKeywords(Keywords):
         Get Result Text    ==    Restocked 3 crates
         ```
         """
-        connection = current.begin_call()
+        connection = registry.begin_call()
         call = BackgroundCall(connection, name)
         scopes.current().defer(str(call), lambda: loop.run(call.abandon()))
         loop.run(call.start(revealed(arguments), self.seconds(None, connection)))
@@ -50,7 +50,7 @@ class BackgroundKeywords(Keywords):
         ```
         """
         call = _chosen(call)
-        current.clear_result(call.connection)
+        registry.clear_result(call.connection)
         return accept(call.connection, loop.run(call.result(self.seconds(timeout, call.connection))))
 
     @keyword("Cancel Tool Call")

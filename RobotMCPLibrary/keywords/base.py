@@ -6,11 +6,12 @@ from typing import Any, TypeVar, cast
 
 from robot.api.types import Secret
 
-from ..client import jsontext
 from ..client.connection import Connection
 from ..errors import UsageError
-from ..reporting import log, secrets
-from ..settings import TIMEOUT, Settings, parse_timeout, timeout_override
+from ..lifetime.settings import TIMEOUT, Settings, parse_timeout, timeout_override
+from ..masking import secrets
+from ..reporting import log
+from ..values import json_text
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -77,27 +78,27 @@ def reveal(value: Any, name: str) -> Any:
 def json_value(value: Any, name: str) -> Any:
     """An argument that is JSON text, the same in Python's spelling, or the value itself."""
     revealed = reveal(value, name)
-    return parsed(name, revealed, jsontext.parse_typed) if isinstance(revealed, str) else revealed
+    return parsed(name, revealed, json_text.parse_typed) if isinstance(revealed, str) else revealed
 
 
 def json_object(value: Any, name: str) -> dict[str, Any]:
     """The same, for a dictionary. None gives an empty one."""
     revealed = reveal(value, name)
     try:
-        found = jsontext.parse_typed(revealed) if isinstance(revealed, str) else revealed
+        found = json_text.parse_typed(revealed) if isinstance(revealed, str) else revealed
     except ValueError as error:
         found = error
     if found is None or isinstance(found, dict):
         return found or {}
     # The value isn't quoted: it may be a secret that we haven't learnt.
-    why = f": {found}" if isinstance(found, ValueError) else f", not {jsontext.type_of(found)}"
+    why = f": {found}" if isinstance(found, ValueError) else f", not {json_text.type_of(found)}"
     raise UsageError(f'Argument {name} must be a dictionary, or JSON such as {{"name": "value"}}{why}.')
 
 
 def as_text(value: Any, name: str) -> str:
     revealed = reveal(value, name)
     if revealed is None or isinstance(revealed, dict | list):
-        raise UsageError(f"The value of {name} must be text or a number, not {jsontext.type_of(revealed)}.")
+        raise UsageError(f"The value of {name} must be text or a number, not {json_text.type_of(revealed)}.")
     return str(revealed)
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from robot.api import logger
 
+from ..client import registry
 from ..errors import Failure
-from ..lifetime import loop
+from ..lifetime.settings import parse_boolean
+from ..masking.secrets import quote
 from ..reporting import log
-from ..reporting.secrets import quote
-from ..settings import parse_boolean
-from . import current
+from ..runtime import loop
 from .base import Keywords, keyword, parsed, reveal
 
 
@@ -39,7 +39,7 @@ class CheckKeywords(Keywords):
 
         chosen = catalog.select(checks, [skip] if isinstance(skip, str) else skip)
         failing = ("FAIL", "WARN") if parsed("fail_on_warning", fail_on_warning, parse_boolean) else ("FAIL",)
-        connection = current.connection()
+        connection = registry.connection()
         probe = Probe(connection, self.seconds(connection=connection), auth_only=catalog.is_auth_only(chosen))
         verdicts = loop.run(catalog.run(chosen, probe))
         log.flush()
@@ -73,10 +73,10 @@ class CheckKeywords(Keywords):
         ```
         """
         from ..checks import invalid_arguments
-        from ..client.arguments import convert
         from ..client.tools import nearest
+        from ..schema.conversion import convert
 
-        connection = current.begin_call()
+        connection = registry.begin_call()
         seconds = self.seconds(connection=connection)
         tools = {tool["name"]: tool for tool in loop.run(connection.tools.list(seconds))}
         if name not in tools:

@@ -7,16 +7,17 @@ from urllib.parse import urlsplit
 
 from robot.libraries import STDLIBS
 
-from .. import handles
+from ..client import registry
 from ..client.connection import Connection
 from ..errors import UsageError
-from ..handles import ServerHandle
-from ..lifetime import cleanups, scopes
+from ..lifetime import cleanups
+from ..lifetime.keyword_calls import Call
 from ..lifetime.leftovers import Leftover
-from ..lifetime.nested import Call
-from ..reporting import secrets
-from ..settings import timeout_override
-from . import cells, current
+from ..lifetime.settings import timeout_override
+from ..masking import secrets
+from ..runtime import handles, scopes
+from ..runtime.handles import ServerHandle
+from . import cells
 from .base import Keywords, keyword
 
 cells.leave_unread("Register Cleanup")
@@ -79,7 +80,7 @@ class CleanupKeywords(Keywords):
         call = Call(name, args, named)
         # Robot's own keywords, such as `Remove File`, have no use for a server.
         needs_no_server = call.keyword.owner.name in STDLIBS and not call.runs_keywords
-        connection = None if needs_no_server else current.peek()
+        connection = None if needs_no_server else registry.peek()
         if connection and (server := connection.server or _server_behind(connection)):
             _check_outlives(server, scope)
         seconds = self.seconds(None, connection)
@@ -87,7 +88,7 @@ class CleanupKeywords(Keywords):
         @contextlib.contextmanager
         def as_now() -> Iterator[None]:
             timeout_override.set(seconds)
-            with current.using(connection):
+            with registry.using(connection):
                 yield
 
         leftover = Leftover(name, args, named, connection.label if connection else None, scopes.current().name)

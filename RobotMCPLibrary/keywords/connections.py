@@ -6,10 +6,10 @@ from typing import Any
 
 from robot.utils import DotDict
 
+from ..client import registry
 from ..client.targets import Target
-from ..lifetime import loop
-from ..settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_boolean, parse_protocol, timeout_override
-from . import current
+from ..lifetime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_boolean, parse_protocol, timeout_override
+from ..runtime import loop
 from .base import Keywords, keyword, parsed
 from .targets import build_target, command_line, declared_capabilities
 
@@ -111,7 +111,7 @@ class ConnectionKeywords(Keywords):
             declared=declared_capabilities(declared),
             seconds=None if timeout is None else seconds,
         )
-        return current.connect(loop.run(preparing), alias, seconds)
+        return registry.connect(loop.run(preparing), alias, seconds)
 
     @keyword("Switch MCP Connection")
     def switch_mcp_connection(self, alias: str) -> str | None:
@@ -125,9 +125,9 @@ class ConnectionKeywords(Keywords):
         Tool Should Exist    add
         ```
         """
-        before = current.peek()
-        current.switch(alias)
-        return current.alias_of(before) if before in current.connections() and before else None
+        before = registry.peek()
+        registry.switch(alias)
+        return registry.alias_of(before) if before in registry.connections() and before else None
 
     @keyword("Disconnect From MCP Server")
     def disconnect_from_mcp_server(self, alias: str | None = None) -> None:
@@ -140,7 +140,7 @@ class ConnectionKeywords(Keywords):
         Disconnect From MCP Server
         ```
         """
-        current.disconnect(current.connection() if alias is None else current.by_alias(alias))
+        registry.disconnect(registry.connection() if alias is None else registry.by_alias(alias))
 
     @keyword("Set MCP Timeout")
     def set_mcp_timeout(self, timeout: Any) -> str:
@@ -151,7 +151,7 @@ class ConnectionKeywords(Keywords):
         Set MCP Timeout    ${before}
         ```
         """
-        before = self.seconds(connection=current.peek())
+        before = self.seconds(connection=registry.peek())
         timeout_override.set(self.seconds(str(timeout)))
         return f"{before:g}s"
 
@@ -166,7 +166,7 @@ class ConnectionKeywords(Keywords):
         Should Be Equal    ${info.name}    shop
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         return DotDict(
             {"name": None, "version": None} | connection.server_info,
             protocol=connection.revision,

@@ -5,10 +5,10 @@ from typing import Any
 
 from robot.api import logger
 
+from ..client import registry
 from ..errors import Failure, UsageError
-from ..lifetime import loop
-from ..settings import UPDATE_CONTRACTS, parse_boolean
-from . import current
+from ..lifetime.settings import UPDATE_CONTRACTS, parse_boolean
+from ..runtime import loop
 from .base import Keywords, keyword, parsed
 
 _UPDATE = "run with -v RFMCP_UPDATE_CONTRACTS:True"
@@ -29,19 +29,19 @@ class ContractKeywords(Keywords):
         Server Should Match Contract    ${CURDIR}/contracts/shop.json
         ```
         """
-        from ..checks import contract_changes, contract_file, contracts
+        from ..contracts import capture, compare, contract_file
 
         exact, updating = parsed("exact", exact, parse_boolean), self.settings[UPDATE_CONTRACTS]
-        connection = current.connection()
+        connection = registry.connection()
         if not path.exists() and not updating:
             raise Failure(f"Contract '{path}' does not exist. To write it, {_UPDATE}.")
         try:
-            stored = contracts.masked(contract_file.read(path)) if path.exists() else None
+            stored = capture.masked(contract_file.read(path)) if path.exists() else None
         except UsageError as error:
             raise UsageError(f"{error} It is left as it is: to have it written anew, delete it first.") from None
-        live = loop.run(contracts.take(connection, self.seconds(connection=connection)))
-        changes = contract_changes.compare(stored, live) if stored else []
-        report = contract_changes.describe(changes)
+        live = loop.run(capture.take(connection, self.seconds(connection=connection)))
+        changes = compare.compare(stored, live) if stored else []
+        report = compare.describe(changes)
         if updating:
             contract_file.write(path, live)
             # A warning, so that a run which compares nothing is never taken for one that does.

@@ -4,7 +4,7 @@ from robot.api import logger
 from robot.running.context import EXECUTION_CONTEXTS
 
 from ..errors import Failure, UsageError
-from ..reporting import usage
+from ..runtime import tool_usage
 from .base import Keywords, keyword, parsed
 
 
@@ -28,7 +28,7 @@ class CoverageKeywords(Keywords):
         """
         from ..reporting import coverage
 
-        requirement = usage.Requirement(parsed("percent", percent, _parse_percent), server)
+        requirement = tool_usage.Requirement(parsed("percent", percent, _parse_percent), server)
         if coverage.in_pabot():
             modifiers = EXECUTION_CONTEXTS.current.output._settings["PreRebotModifiers"]
             if not any("ToolCoverage" in str(modifier) for modifier in modifiers):
@@ -36,9 +36,9 @@ class CoverageKeywords(Keywords):
                     "Under pabot, only the merged result knows the tool coverage. "
                     f"Add the option --prerebotmodifier {coverage.MODIFIER}"
                 )
-            usage.requirements.add(requirement)
+            tool_usage.requirements.add(requirement)
             logger.info("Coverage is judged when pabot's results are merged: see the suite 'Tool Coverage'.")
-        elif problem := coverage.shortfall(usage.snapshot(), requirement):
+        elif problem := coverage.shortfall(tool_usage.snapshot(), requirement):
             raise Failure(problem)
 
 

@@ -8,10 +8,10 @@ from robot.api.types import Secret
 from robot.utils import DotDict
 
 from ..errors import Failure, UsageError
-from ..lifetime import loop
-from ..reporting import secrets
-from ..servers.handle import FakeHandle
-from ..settings import parse_timeout
+from ..lifetime.settings import parse_timeout
+from ..masking import secrets
+from ..runtime import loop
+from ..servers.fake.handle import FakeHandle
 from .base import Keywords, keyword, parsed, reveal
 from .fakes import new_fake, owned
 
@@ -68,7 +68,7 @@ class FakeOAuthKeywords(Keywords):
         ```
         """
         fake = new_fake("http", None, config, contract, protocol, page_size)
-        from ..servers import http
+        from ..servers.front import http
         from ..servers.oauth.fake import OAuthFake
         from ..servers.oauth.options import Options
 

@@ -9,14 +9,14 @@ from robot.api.types import Secret
 from robot.running import EXECUTION_CONTEXTS
 
 from ..errors import Failure, UsageError
-from ..lifetime import loop, scopes
-from ..reporting import secrets
-from ..servers.handle import FakeHandle
+from ..masking import secrets
+from ..runtime import loop, scopes
+from ..servers.fake.handle import FakeHandle
 from .base import Keywords, json_value, keyword, reveal
 from .fakes import engine_of
 
 if TYPE_CHECKING:
-    from ..servers.engine import Fake
+    from ..servers.fake.engine import Fake
 
 _restored_here = scopes.ScopedValue[set["Fake"]]()
 
@@ -61,7 +61,7 @@ class FakeProgrammingKeywords(Keywords):
         ```
         """
         engine = _changing(fake)
-        from ..servers import catalog
+        from ..servers.fake import catalog
 
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(inputSchema=input_schema, outputSchema=output_schema, annotations=annotations)
@@ -100,7 +100,7 @@ class FakeProgrammingKeywords(Keywords):
         ```
         """
         engine = _changing(fake)
-        from ..servers import catalog
+        from ..servers.fake import catalog
 
         kind = catalog.resource_kind(uri)
         fields = _plain(**{kind.key: uri}, name=name, description=description, mimeType=mime_type)
@@ -139,7 +139,7 @@ class FakeProgrammingKeywords(Keywords):
         ```
         """
         engine = _changing(fake)
-        from ..servers import catalog
+        from ..servers.fake import catalog
 
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(arguments=arguments, content=content, completions=completions, steps=steps)

@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from robot.api import logger
 from robot.utils import DotDict
 
-from .. import sdk
-from ..client import arguments as typed
-from ..client import matching
-from ..client.programs import default_environment
+from ..assertions import matching
 from ..errors import Failure, NoAnswer, UsageError
-from ..lifetime import loop, scopes
-from ..reporting import secrets
-from ..servers.handle import FakeHandle
+from ..masking import secrets
+from ..runtime import loop, scopes, sdk
+from ..runtime.programs import default_environment
+from ..schema import conversion as typed
+from ..servers.fake.handle import FakeHandle
 from .base import Keywords, keyword, reveal, texts
 
 if TYPE_CHECKING:
-    from ..servers.engine import Fake, Received
+    from ..servers.fake.engine import Fake, Received
 
 H = TypeVar("H", bound=FakeHandle)
 
@@ -55,10 +54,10 @@ class FakeKeywords(Keywords):
         ```
         """
         fake = new_fake("stdio", env, config, contract, protocol, page_size)
-        from ..lifetime import folder
-        from ..servers import relayed
+        from ..runtime import private_folder
+        from ..servers.front import relayed
 
-        running = loop.run(relayed.start(fake, folder.private()))
+        running = loop.run(relayed.start(fake, private_folder.private()))
         handle = FakeHandle(label="stdio fake", command=running.command, args=running.args, fake=fake)
         return owned(handle, running.stop)
 
@@ -93,7 +92,7 @@ class FakeKeywords(Keywords):
         ```
         """
         fake = new_fake("http", env, config, contract, protocol, page_size)
-        from ..servers import http
+        from ..servers.front import http
 
         running = loop.run(http.start(fake, port))
         return owned(FakeHandle(label=running.url, url=running.url, fake=fake), running.stop)
@@ -174,7 +173,7 @@ class FakeKeywords(Keywords):
         Fake Tool Should Not Have Been Called    ${fake}    print_envs
         ```
         """
-        from ..servers.catalog import TOOL
+        from ..servers.fake.catalog import TOOL
 
         calls, found, wanted = _calls(engine := engine_of(fake), name, arguments)
         listed = engine.catalog[TOOL].get(name)
@@ -197,8 +196,8 @@ def new_fake(
     page_size: int | None = None,
 ) -> "Fake":
     sdk.load()
-    from ..checks import contract_file
-    from ..servers.config import build
+    from ..contracts import contract_file
+    from ..servers.fake.config import build
 
     given = texts(env, "env")
     secrets.learn(given)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .. import sdk
+from ..runtime import sdk
 from .base import json_object, keyword, texts
 from .connections import ConnectionKeywords
 
@@ -43,7 +43,7 @@ class HandlerKeywords(ConnectionKeywords):
         ```
         """
         sdk.load()
-        from ..client.handlers.transport import HandlerTarget
+        from ..transports.handlers.transport import HandlerTarget
 
         values = json_object(context, "context")
         if isinstance(context, Mapping):

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from robot.api.types import Secret
 
 from ..errors import UsageError
-from ..handles import ServerHandle
-from ..lifetime import loop
-from ..reporting import secrets
-from ..settings import parse_boolean
+from ..lifetime.settings import parse_boolean
+from ..masking import secrets
+from ..runtime import loop
+from ..runtime.handles import ServerHandle
 from .base import Keywords, keyword, parsed, reveal
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class OAuthKeywords(Keywords):
         Get Result Value    $.client_name    ==    Example proxy
         ```
         """
-        from ..client.urls import check_url
+        from ..protocol.urls import check_url
 
         person = user_of(user)
         check_url(reveal(url, "url"))
@@ -243,7 +243,7 @@ def _secret(value: str | Secret | None, name: str) -> str | None:
 
 def _login(name: str | None, args: list[Any] | Secret | None, user_name: str) -> "Login | None":
     from ..auth.user import Login
-    from ..lifetime.nested import Call
+    from ..lifetime.keyword_calls import Call
 
     if not name:
         if args:

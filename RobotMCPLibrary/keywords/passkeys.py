@@ -5,7 +5,7 @@ from typing import Any
 from robot.api import logger
 from robot.utils import DotDict
 
-from ..settings import parse_boolean
+from ..lifetime.settings import parse_boolean
 from .base import Keywords, keyword, parsed, reveal
 from .oauth import user_of
 

@@ -5,14 +5,15 @@ from typing import Any
 
 from robot.utils import DotDict
 
-from ..client import jsontext, matching
+from ..assertions import matching
+from ..client import registry
 from ..client.connection import request_meta
 from ..client.results import Result, RpcErrorResult
 from ..errors import Failure, RpcError, UsageError
-from ..lifetime import loop, scopes
-from ..reporting.secrets import quote
-from ..settings import parse_boolean
-from . import current
+from ..lifetime.settings import parse_boolean
+from ..masking.secrets import quote
+from ..runtime import loop, scopes
+from ..values import json_text
 from .assertions import NOTHING, AssertionOperator, verify
 from .base import json_object, keyword, parsed, reveal, texts
 from .resources import RequestKeywords
@@ -49,7 +50,7 @@ class ProtocolKeywords(RequestKeywords):
         Should Be Equal    ${last.params.message}    Crate 2
         ```
         """
-        connection, subset, name = current.connection(), json_object(params, "params"), _full_name(method)
+        connection, subset, name = registry.connection(), json_object(params, "params"), _full_name(method)
 
         def wanted(message: dict[str, Any]) -> bool:
             return not any(matching.differences(message.get("params", {}), subset))
@@ -80,7 +81,7 @@ class ProtocolKeywords(RequestKeywords):
         Get Notifications    progress    validate    len(value) == 2
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         found = [
             DotDict(one)
             for one in loop.run(
@@ -112,7 +113,7 @@ class ProtocolKeywords(RequestKeywords):
         """
         if (level := level.lower()) not in _LEVELS:
             raise UsageError(f"Argument level is '{level}': expected one of {', '.join(_LEVELS)}.")
-        connection = current.connection()
+        connection = registry.connection()
         before, seconds = connection.log_level, self.seconds(None, connection)
 
         def change(to: str | None) -> None:
@@ -132,7 +133,7 @@ class ProtocolKeywords(RequestKeywords):
         Ping MCP Server
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         connection.require("ping", "Ping MCP Server")
         loop.run(connection.request("ping", None, self.seconds(None, connection)))
 
@@ -148,7 +149,7 @@ class ProtocolKeywords(RequestKeywords):
         Call Tool    add    a=2    b=3
         ```
         """
-        jsontext.dump(entries := json_object(meta, "meta"))
+        json_text.dump(entries := json_object(meta, "meta"))
         request_meta.set(entries)
 
     @keyword("Send MCP Request")
@@ -165,8 +166,8 @@ class ProtocolKeywords(RequestKeywords):
         Send MCP Request    tools/destroy    error=-32601
         ```
         """
-        connection, sent = current.begin_call(), None if params is None else json_object(params, "params")
-        jsontext.dump(sent)
+        connection, sent = registry.begin_call(), None if params is None else json_object(params, "params")
+        json_text.dump(sent)
         if method.startswith("notifications/") and error is None:
             return loop.run(connection.notify(method, sent, self.seconds(None, connection)))
         origin = f"{quote(method)} on server '{connection.label}'"
@@ -175,9 +176,9 @@ class ProtocolKeywords(RequestKeywords):
         except RpcError as refusal:
             if refusal.code != error:
                 raise refusal.add("" if error is None else f"Expected error {error}.") from None
-            return current.set_result(connection, RpcErrorResult(refusal.error, origin))
+            return registry.set_result(connection, RpcErrorResult(refusal.error, origin))
         if error is not None:
-            current.clear_result(connection)
+            registry.clear_result(connection)
             raise Failure(f"Expected error {error}, but {origin} succeeded: {result!r}")
         return result
 
@@ -196,9 +197,9 @@ class ProtocolKeywords(RequestKeywords):
         Get Result Value    $.error.code    ==    -32700
         ```
         """
-        from ..client.raw import send_raw
+        from ..client.raw_messages import send_raw
 
-        connection, answered = current.begin_call(), parsed("answered", answered, parse_boolean)
+        connection, answered = registry.begin_call(), parsed("answered", answered, parse_boolean)
         sending = send_raw(
             connection, reveal(text, "text"), texts(headers, "headers"), answered, self.seconds(timeout, connection)
         )
@@ -206,7 +207,7 @@ class ProtocolKeywords(RequestKeywords):
         return (
             None
             if reply is None
-            else current.set_result(connection, Result(reply, f"the raw message to server '{connection.label}'"))
+            else registry.set_result(connection, Result(reply, f"the raw message to server '{connection.label}'"))
         )
 
 

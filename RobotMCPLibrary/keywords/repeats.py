@@ -8,14 +8,15 @@ from typing import Any
 
 from robot.api import logger
 
-from ..client import arguments as conversion
-from ..client import jsontext, load, matching
+from ..assertions import matching
+from ..client import concurrent_calls, registry
 from ..client.connection import Cursors
 from ..client.results import Result
 from ..errors import Failure, NoAnswer, UsageError
-from ..lifetime import loop
-from ..reporting.secrets import quote
-from . import current
+from ..masking.secrets import quote
+from ..runtime import loop
+from ..schema import conversion
+from ..values import json_text
 from .assertions import AssertionOperator, check_usage
 from .base import Keywords, keyword
 from .results import data_of, verify_text, verify_value
@@ -44,7 +45,7 @@ class RepeatKeywords(Keywords):
         ```
         """
         check_usage(assertion_operator, assertion_expected)
-        connection = current.begin_call()
+        connection = registry.begin_call()
         seconds, sent = self.seconds(None, connection), revealed(arguments)
         ends, pause, calls = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS, 0
         while True:
@@ -90,7 +91,7 @@ class RepeatKeywords(Keywords):
         Get Result Value    $.pages    ==    2
         ```
         """
-        connection = current.begin_call()
+        connection = registry.begin_call()
         seconds, sent = self.seconds(None, connection), revealed(arguments)
         tool = loop.run(connection.tools.find(name, seconds)) or {}
         sent = conversion.convert(sent, tool.get("inputSchema"))
@@ -117,7 +118,7 @@ class RepeatKeywords(Keywords):
             sent = {**sent, cursor_argument: cursors.follow(cursor)}
         if not items and not singular:
             raise Failure(f"The path {quote(path)} matches nothing in the result of {page.origin}: {quote(data)}")
-        current.set_result(connection, Result({"items": items, "pages": pages}, f"the pages of {page.origin}"))
+        registry.set_result(connection, Result({"items": items, "pages": pages}, f"the pages of {page.origin}"))
         return items
 
     @keyword("Call Tool Concurrently")
@@ -138,13 +139,14 @@ class RepeatKeywords(Keywords):
         """
         from ..reporting.charts import latency_chart
 
-        if not (0 < calls <= load.MAX_CALLS and 0 < concurrency <= load.MAX_CONCURRENCY):
-            raise UsageError(f"calls must be 1 to {load.MAX_CALLS:,}, and concurrency 1 to {load.MAX_CONCURRENCY:,}.")
-        connection = current.begin_call()
+        most_calls, most_at_once = concurrent_calls.MAX_CALLS, concurrent_calls.MAX_CONCURRENCY
+        if not (0 < calls <= most_calls and 0 < concurrency <= most_at_once):
+            raise UsageError(f"calls must be 1 to {most_calls:,}, and concurrency 1 to {most_at_once:,}.")
+        connection = registry.begin_call()
         seconds = self.seconds(None, connection)
         tool = loop.run(connection.tools.find(name, seconds)) or {}
         sent = conversion.convert(revealed(arguments), tool.get("inputSchema"))
-        run = load.Load()
+        run = concurrent_calls.Load()
 
         async def run_showing_progress() -> None:
             running = asyncio.create_task(
@@ -169,7 +171,7 @@ class RepeatKeywords(Keywords):
             raise Failure(
                 "\n  ".join([f"{summary['errors']:,} of {origin} failed, and max_errors is {max_errors}:", *kinds])
             )
-        return current.set_result(connection, Result(summary, origin))
+        return registry.set_result(connection, Result(summary, origin))
 
 
 def _at_cursor_path(page: Any, path: str | None) -> list[Any]:
@@ -188,7 +190,7 @@ def _sign_of_more(page: Any, path: str | None) -> str | None:
     def signs(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
         for key, item in value.items() if isinstance(value, dict) else ():
             if item and _SIGN_OF_MORE.fullmatch(key.lower().replace("_", "")):
-                yield jsontext.path_of([*keys, key])
+                yield json_text.path_of([*keys, key])
             yield from signs(item, (*keys, key))
 
     return None if _at_cursor_path(page, path) else next(signs(page, ()), None)

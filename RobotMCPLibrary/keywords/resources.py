@@ -4,28 +4,28 @@ from typing import Any
 
 from robot.utils import DotDict
 
-from ..client.envelope import title_of
+from ..client import registry
 from ..client.results import PromptResult, ResourceResult, Result
 from ..errors import UsageError
-from ..lifetime import loop, scopes
-from ..reporting.secrets import quote
-from . import current
+from ..masking.secrets import quote
+from ..protocol.envelope import title_of
+from ..runtime import loop, scopes
 from .base import Keywords, keyword, parsed, texts
 
 
 class RequestKeywords(Keywords):
     def _request(self, method: str, params: dict[str, Any] | None, kind: type[Result] = Result) -> Result:
-        connection = current.begin_call()
+        connection = registry.begin_call()
         raw = loop.run(connection.request(method, params, self.seconds(None, connection)))
         origin = f"{quote(title_of(method, params))} on server '{connection.label}'"
-        return current.set_result(connection, kind(raw, origin))
+        return registry.set_result(connection, kind(raw, origin))
 
 
 class ResourceKeywords(RequestKeywords):
     def _list(self, method: str, key: str) -> list[dict[str, Any]]:
-        connection = current.begin_call()
+        connection = registry.begin_call()
         items = loop.run(connection.list_all(method, key, self.seconds(None, connection)))
-        current.set_result(connection, Result({key: items}, f"{method} on server '{connection.label}'"))
+        registry.set_result(connection, Result({key: items}, f"{method} on server '{connection.label}'"))
         return [DotDict(item) for item in items if isinstance(item, dict)]
 
     @keyword("List Resources")
@@ -88,7 +88,7 @@ class ResourceKeywords(RequestKeywords):
         Wait For Notification    resources/updated
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         subscriptions, seconds = connection.subscriptions, self.seconds(None, connection)
         if loop.run(subscriptions.subscribe(uri, seconds)):
 
@@ -108,7 +108,7 @@ class ResourceKeywords(RequestKeywords):
         Unsubscribe From Resource    shop://hours
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         loop.run(connection.subscriptions.unsubscribe(uri, self.seconds(None, connection)))
 
     @keyword("List Prompts")
@@ -151,7 +151,7 @@ class ResourceKeywords(RequestKeywords):
         Get Result Value    $.values    ==    ["teapot", "teaspoon"]
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         is_template = ":/" in target or "{" in target
         ref = {"type": "ref/resource", "uri": target} if is_template else {"type": "ref/prompt", "name": target}
         params: dict[str, Any] = {"ref": ref, "argument": {"name": argument, "value": value}}
@@ -162,5 +162,5 @@ class ResourceKeywords(RequestKeywords):
                 )
             params["context"] = {"arguments": texts(context, "the context")}
         answer = self._request("completion/complete", params)
-        completion = current.set_result(connection, Result(answer.raw["completion"], answer.origin))
+        completion = registry.set_result(connection, Result(answer.raw["completion"], answer.origin))
         return list(completion.raw["values"])

@@ -8,11 +8,11 @@ from typing import Any
 from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import DotDict
 
-from ..client import matching
+from ..assertions import matching
+from ..client import registry
 from ..client.results import Result
 from ..errors import Breach, Failure, UsageError
-from ..reporting.secrets import quote
-from . import current
+from ..masking.secrets import quote
 from .assertions import NOTHING, AssertionOperator, verify
 from .assertions import regexp as compiled
 from .base import Keywords, json_value, keyword
@@ -74,7 +74,7 @@ class ResultKeywords(Keywords):
         Get Result Text    ==    5
         ```
         """
-        return verify_text(current.result(result), assertion_operator, assertion_expected, message)
+        return verify_text(registry.result(result), assertion_operator, assertion_expected, message)
 
     @keyword("Get Result Value")
     def get_result_value(
@@ -98,7 +98,7 @@ class ResultKeywords(Keywords):
         Get Result Value    $.tags[*]    contains    kitchen
         ```
         """
-        return verify_value(current.result(result), path, assertion_operator, assertion_expected, message)
+        return verify_value(registry.result(result), path, assertion_operator, assertion_expected, message)
 
     @keyword("Get Result Match")
     def get_result_match(self, regexp: str, *, result: Any = None) -> Any:
@@ -110,7 +110,7 @@ class ResultKeywords(Keywords):
         ${id}=    Get Result Match    with ID (\\\\d+)
         ```
         """
-        found = current.result(result)
+        found = registry.result(result)
         if not found.texts or not (match := compiled(regexp).search(found.text)):
             raise Failure(f"The text of {found.origin} should match '{quote(regexp)}', but is '{quote(found.text)}'.")
         return groups_of(match)
@@ -127,7 +127,7 @@ class ResultKeywords(Keywords):
         Result Should Match    {"name": "teapot", "price": 36}
         ```
         """
-        found, subset = current.result(result), json_value(expected, "expected")
+        found, subset = registry.result(result), json_value(expected, "expected")
         if subset == {}:
             raise UsageError("An empty object is a subset of any other. Use: Get Result Value    $    ==    {}")
         differences = list(itertools.islice(matching.differences(data_of(found), subset), _SHOWN_DIFFERENCES + 1))
@@ -160,7 +160,7 @@ class ResultKeywords(Keywords):
         Get Result Content    image    size    >    0
         ```
         """
-        found = current.result(result)
+        found = registry.result(result)
         block = _block(found, type, index)
         if field is not None and field not in block:
             raise Failure(
@@ -181,7 +181,7 @@ class ResultKeywords(Keywords):
         Save Result Content    image    pictures/teapot.png
         ```
         """
-        if "bytes" not in (block := _block(current.result(result), type, index)):
+        if "bytes" not in (block := _block(registry.result(result), type, index)):
             raise UsageError("A link has no payload. Use Read Resource on its uri, and save that.")
         file = Path(BuiltIn().get_variable_value("${OUTPUT_DIR}"), path)
         try:

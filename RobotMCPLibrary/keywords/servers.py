@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from ..client.programs import Program
-from ..client.started import StartedServer
-from ..client.stderr import Stderr
+from ..client import registry
+from ..client.started_server import StartedServer
 from ..errors import Failure, UsageError
-from ..handles import ServerHandle
-from ..lifetime import loop, scopes
-from ..reporting import secrets
-from . import current
+from ..masking import secrets
+from ..runtime import loop, scopes
+from ..runtime.handles import ServerHandle
+from ..runtime.programs import Program
+from ..runtime.stderr import Stderr
 from .assertions import NOTHING, AssertionOperator, verify
 from .assertions import regexp as compiled
 from .base import Keywords, as_text, keyword, texts
@@ -100,7 +100,7 @@ class ServerKeywords(Keywords):
         ```
         """
         stderr, pattern = _stderr_of(server), re.compile(compiled(regexp).pattern, re.MULTILINE)
-        source = server or current.connection()
+        source = server or registry.connection()
         what = f"write '{secrets.quote(regexp)}' on stderr"
         seconds = self.seconds(timeout, None if server else source)
         return groups_of(loop.run(source.wait_for(lambda: stderr.take(pattern), what, seconds)))
@@ -115,7 +115,7 @@ def _stderr_of(server: Any) -> Stderr:
         return server.stderr
     if server is not None:
         raise UsageError("server= takes what Start MCP Server returned.")
-    connection = current.connection()
+    connection = registry.connection()
     if connection.transport.name in ("http", "sse") and not isinstance(connection.server, StartedServer):
         raise UsageError(
             f"The stderr of server '{connection.label}' is out of reach: it isn't a process that we started."

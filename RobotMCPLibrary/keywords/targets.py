@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..client import script
+from ..client import queued_answers
 from ..client.targets import TRANSPORTS, Target
 from ..errors import UsageError
-from ..handles import ServerHandle
-from ..reporting import secrets
+from ..masking import secrets
+from ..runtime.handles import ServerHandle
 from .base import as_text, json_object, texts
 
 _SYNONYMS = {"environment": "env", "directory": "cwd", "workdir": "cwd", "bearer": "token", "auth": "token"}
@@ -80,8 +80,10 @@ def authorize(target: Target, token: Any) -> None:
 def declared_capabilities(given: Any) -> dict[str, Any]:
     """Those named or spelt out, and those that the test has prepared an answer for."""
     if isinstance(given, dict) or str(given).lstrip().startswith("{"):
-        return dict.fromkeys(script.prepared()) | json_object(given, "capabilities")
+        return dict.fromkeys(queued_answers.prepared()) | json_object(given, "capabilities")
     names = set(given if isinstance(given, list | tuple) else re.findall(r"[^\s,]+", str(given or "").lower()))
-    if unknown := names - set(script.CAPABILITIES):
-        raise UsageError(f"Unknown capability '{min(unknown)}': expected some of {', '.join(script.CAPABILITIES)}.")
-    return dict.fromkeys(names | script.prepared())
+    if unknown := names - set(queued_answers.CAPABILITIES):
+        raise UsageError(
+            f"Unknown capability '{min(unknown)}': expected some of {', '.join(queued_answers.CAPABILITIES)}."
+        )
+    return dict.fromkeys(names | queued_answers.prepared())

@@ -7,12 +7,13 @@ from typing import Any
 
 from robot.utils import DotDict
 
+from ..client import registry
 from ..client.connection import Connection
 from ..client.results import Result, RpcErrorResult, ToolResult
 from ..errors import Failure, HttpError, Refusal, RpcError
-from ..lifetime import cleanups, loop
-from ..reporting.secrets import quote
-from . import current
+from ..lifetime import cleanups
+from ..masking.secrets import quote
+from ..runtime import loop
 from .assertions import NOTHING, AssertionOperator, regexp, verify
 from .base import Keywords, json_value, keyword, reveal
 
@@ -25,7 +26,7 @@ def accept(connection: Connection, result: ToolResult) -> Result:
     """Make it the latest result, unless it is an error."""
     if result.error:
         raise result.error
-    return current.set_result(connection, result)
+    return registry.set_result(connection, result)
 
 
 class ToolKeywords(Keywords):
@@ -59,7 +60,7 @@ class ToolKeywords(Keywords):
         Should Be Equal    ${result.text}    5
         ```
         """
-        connection = current.begin_call()
+        connection = registry.begin_call()
         return accept(connection, self._call(connection, name, arguments))
 
     @keyword("Call Tool With JSON")
@@ -71,7 +72,7 @@ class ToolKeywords(Keywords):
         Call Tool With JSON    add    {"a": 2, "b": 3}
         ```
         """
-        connection = current.begin_call()
+        connection = registry.begin_call()
         return accept(connection, self._call(connection, name, json_value(json, "json"), convert=False))
 
     @keyword("Call Tool And Expect Error")
@@ -90,7 +91,7 @@ class ToolKeywords(Keywords):
         Call Tool And Expect Error    *no product 'kettle'*    get_product    name=kettle
         ```
         """
-        connection = current.begin_call()
+        connection = registry.begin_call()
         result, error = self._call_for_error(connection, name, arguments)
         expected = f"Expected an error that matches '{quote(pattern)}'"
         if error is None:
@@ -111,7 +112,7 @@ class ToolKeywords(Keywords):
             readings.append(str(error))
         if not any(_matches(pattern, reading) for reading in readings):
             raise Failure(f"{expected}, but got another.\n{error}")
-        return current.set_result(connection, result)
+        return registry.set_result(connection, result)
 
     @keyword("Call Tool And Ignore Error")
     def call_tool_and_ignore_error(self, name: str, /, **arguments: Any) -> Result:
@@ -126,13 +127,13 @@ class ToolKeywords(Keywords):
         Should Be True    ${result.is_error}
         ```
         """
-        connection = current.begin_call()
+        connection = registry.begin_call()
         result, error = self._call_for_error(connection, name, arguments)
         if isinstance(error, HttpError):
             raise error
         if error:
             cleanups.note_ignored_error(str(error))
-        return current.set_result(connection, result)
+        return registry.set_result(connection, result)
 
     @keyword("List Tools")
     def list_tools(self) -> list[dict[str, Any]]:
@@ -147,7 +148,7 @@ class ToolKeywords(Keywords):
         return [DotDict(tool) for tool in self._tools()]
 
     def _tools(self) -> list[dict[str, Any]]:
-        connection = current.connection()
+        connection = registry.connection()
         return loop.run(connection.tools.list(self.seconds(None, connection)))
 
     @keyword("Get Tool")
@@ -164,7 +165,7 @@ class ToolKeywords(Keywords):
         if name not in tools:
             from ..client.tools import nearest
 
-            raise Failure(f"{current.connection().subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
+            raise Failure(f"{registry.connection().subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
         return DotDict(tools[name])
 
     @keyword("Get Tool Names")
@@ -187,7 +188,7 @@ class ToolKeywords(Keywords):
             if not isinstance(expected := json_value(assertion_expected, "assertion_expected"), list):
                 raise Failure('The names of tools are compared with a list, such as ["add", "subtract"].')
             compared, assertion_expected = sorted(names), sorted(expected, key=str)
-        what = f"The tools of server '{current.connection().label}'"
+        what = f"The tools of server '{registry.connection().label}'"
         verify(compared, assertion_operator, assertion_expected, message, what)
         return names
 
@@ -211,7 +212,7 @@ class ToolKeywords(Keywords):
         Tool Should Not Exist    delete_everything
         ```
         """
-        connection = current.connection()
+        connection = registry.connection()
         if loop.run(connection.tools.is_listed(name, self.seconds(None, connection))):
             raise Failure(f"{connection.subject} lists the tool '{quote(name)}', but should not.")
 

@@ -1,1 +1,1 @@
-"""The event loop, the cleanup stack, child processes and signals."""
+"""Robot's scopes: teardown, registered cleanups, leftovers and step mode."""

@@ -8,11 +8,11 @@ from robot.api import logger
 from robot.errors import ExecutionFailed, ExecutionPassed
 
 from ..errors import Failure
-from ..reporting import secrets
-from ..settings import KEEP, Settings
-from . import scopes
+from ..masking import secrets
+from ..runtime import scopes
+from .keyword_calls import Call
 from .leftovers import PATTERN, Leftover, LeftoversFile
-from .nested import Call
+from .settings import KEEP, Settings
 
 _MAX_LISTED = 100
 

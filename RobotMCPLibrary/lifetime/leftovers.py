@@ -11,8 +11,8 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
-from ..reporting import secrets
-from . import loop
+from ..masking import secrets
+from ..runtime import loop
 
 PATTERN = "leftovers-*.json"
 _HEAD = b'{"leftovers": [\n'

@@ -10,10 +10,11 @@ from robot.output import LOGGER
 from robot.output.loggerapi import LoggerApi
 from robot.running import EXECUTION_CONTEXTS
 
-from ..reporting import secrets
-from ..settings import STEP, Settings
-from . import cleanups, processes, scopes, teardown
-from .steps import Stepper
+from ..masking import secrets
+from ..runtime import processes, scopes
+from . import cleanups, teardown
+from .settings import STEP, Settings
+from .step_mode import Stepper
 
 
 class ScopeListener:

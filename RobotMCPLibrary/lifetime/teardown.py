@@ -20,8 +20,8 @@ from robot.utils import html_escape
 
 from ..errors import Failure
 from ..reporting import log
-from . import scopes
-from .nested import nesting
+from ..runtime import scopes
+from .keyword_calls import nesting
 
 ROBOT_AUTO_KEYWORDS = False
 _LIBRARY = "RobotMCPLibrary.Scope"

@@ -7,10 +7,11 @@ from typing import Any
 from robot.api import SuiteVisitor
 from robot.libraries.BuiltIn import BuiltIn
 
-from . import secrets, usage
+from ..masking import secrets
+from ..runtime import tool_usage
+from ..runtime.tool_usage import Requirement
 from .coverage_table import Table, share
 from .scrub import COVERAGE_HEADING
-from .usage import Requirement
 
 MODIFIER = "RobotMCPLibrary.reporting.ToolCoverage"
 _VERDICT = "Tool Coverage"
@@ -32,13 +33,13 @@ def in_pabot() -> bool:
 
 
 def publish(top_suite: Any) -> None:
-    text = str(Table(usage.snapshot(), usage.requirements))
+    text = str(Table(tool_usage.snapshot(), tool_usage.requirements))
     if in_pabot():
         text = f"One of pabot's processes alone. For the whole run, add ``--prerebotmodifier {MODIFIER}``.\n\n{text}"
     top_suite.metadata[next(iter(_headings(top_suite)), _new_heading())] = text
 
 
-def shortfall(servers: dict[str, usage.Server], requirement: Requirement) -> str:
+def shortfall(servers: dict[str, tool_usage.Server], requirement: Requirement) -> str:
     """Why `requirement` is not met, or nothing."""
     # A server without tools has nothing to cover. One whose tools were called, yet never listed, can't be judged.
     servers = {name: server for name, server in servers.items() if server.listed or server.calls}

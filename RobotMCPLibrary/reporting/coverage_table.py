@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
-from . import secrets
-from .usage import Calls, Requirement, Server
+from ..masking import secrets
+from ..runtime.tool_usage import Calls, Requirement, Server
 
 _COLUMNS = "| =Tool= | =Calls= | =Errors= | =Mean (ms)= | =Slowest (ms)= |"
 _NOT_LISTED = " _(not listed)_"

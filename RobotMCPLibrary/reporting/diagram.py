@@ -3,9 +3,9 @@
 from collections import deque
 from html import escape
 
-from . import secrets
+from ..masking import secrets
+from ..runtime.transcript import CLIENT, Event
 from .charts import duration
-from .transcript import CLIENT, Event
 
 STEPS = 40  # from the beginning, and as many from the end
 LANES = 8

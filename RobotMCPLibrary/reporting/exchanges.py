@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from . import secrets
+from ..masking import secrets
+from ..runtime.transcript import CLIENT, Event
 from .charts import duration
-from .transcript import CLIENT, Event
 
 BODY_CHARACTERS = 20_000
 KEYWORD_CHARACTERS = 200_000

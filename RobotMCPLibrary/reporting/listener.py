@@ -13,7 +13,9 @@ from robot.output import LOGGER
 from robot.output.loggerapi import LoggerApi
 from robot.variables import Variables
 
-from . import diagram, log, markup, scrub, secrets, usage
+from ..masking import secrets
+from ..runtime import tool_usage
+from . import diagram, log, markup, scrub
 
 
 class ReportListener:
@@ -55,7 +57,7 @@ class ReportListener:
         log.flush()
         _learn_variables()  # the library or a file of variables may have been imported by a keyword
         _mask_status(result)
-        if usage.servers or usage.requirements:
+        if tool_usage.servers or tool_usage.requirements:
             from . import coverage
 
             # The top suite may not import the library, and then its own end is never heard here.
@@ -75,8 +77,8 @@ class _FinalPass(LoggerApi):
         self._debug_file = Path(variable("${DEBUG_FILE}"))
         self._folder = Path(variable("${OUTPUT_DIR}"))
         self._top_suite: Any = None
-        usage.servers.clear()
-        usage.requirements.clear()
+        tool_usage.servers.clear()
+        tool_usage.requirements.clear()
         # Browser's node process writes on until Python exits.
         atexit.register(self._mask_browser_logs)
 

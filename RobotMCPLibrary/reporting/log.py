@@ -3,7 +3,9 @@
 from robot.api import logger
 from robot.running.context import EXECUTION_CONTEXTS
 
-from . import diagram, exchanges, secrets, transcript
+from ..masking import secrets
+from ..runtime import transcript
+from . import diagram, exchanges
 
 _MAX_WARNINGS = 20
 

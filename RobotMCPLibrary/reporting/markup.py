@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
-from . import secrets
-from .needles import Span
+from ..masking import secrets
+from ..masking.search import Span
 
 _HTML = "*HTML*"
 

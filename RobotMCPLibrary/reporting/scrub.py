@@ -14,7 +14,7 @@ from typing import Any
 
 from robot.utils import unescape as unescape_cell
 
-from . import secrets
+from ..masking import secrets
 from .markup import mask_html, mask_status
 
 COVERAGE_HEADING = "Tool coverage"

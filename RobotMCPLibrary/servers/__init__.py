@@ -1,1 +1,1 @@
-"""The fake servers: one engine, behind stdio, HTTP and OAuth."""
+"""Servers that a client under test talks to: a front, with a fake behind it."""

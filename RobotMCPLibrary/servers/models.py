@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import UsageError
-from ..reporting import secrets
+from ..masking import secrets
 
 Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]

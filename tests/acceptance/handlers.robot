@@ -5,7 +5,7 @@ Library             RobotMCPLibrary
 
 
 *** Variables ***
-${SERVERS}      ${CURDIR}/../handlers/servers
+${SERVERS}      ${CURDIR}/../transports/handlers/servers
 &{SITE}         site=test site
 
 

@@ -13,9 +13,8 @@ from RobotMCPLibrary.checks.discovery import may_fetch
 from RobotMCPLibrary.checks.probe import Probe
 from RobotMCPLibrary.client.targets import Target
 from RobotMCPLibrary.errors import UsageError
-from RobotMCPLibrary.lifetime import loop
-from RobotMCPLibrary.reporting import transcript
-from RobotMCPLibrary.revisions import REVISIONS
+from RobotMCPLibrary.protocol.revisions import REVISIONS
+from RobotMCPLibrary.runtime import loop, transcript
 
 OLD, NEW = "2025-11-25", "2026-07-28"
 SCRIPT = str(Path(flawed_server.__file__))

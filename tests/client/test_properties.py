@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from mcp.client.stdio import get_default_environment
 from mcp_types import version
 
-from RobotMCPLibrary import revisions
-from RobotMCPLibrary.client import arguments, matching
-from RobotMCPLibrary.client.programs import default_environment
-from RobotMCPLibrary.client.stdio import LineReader
+from RobotMCPLibrary.assertions import matching
 from RobotMCPLibrary.errors import UsageError
+from RobotMCPLibrary.protocol import revisions
+from RobotMCPLibrary.runtime.programs import default_environment
+from RobotMCPLibrary.schema import conversion
+from RobotMCPLibrary.transports.stdio import LineReader
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 KEYS = st.sampled_from(["type", "$ref", "anyOf", "allOf", "enum", "items", "properties", "a", "const"])
@@ -29,7 +30,7 @@ def schema_of(value):
 
 
 def convert(text, schema):
-    return arguments.convert({"a": text}, {"properties": {"a": schema}})["a"]
+    return conversion.convert({"a": text}, {"properties": {"a": schema}})["a"]
 
 
 @given(JSON, st.sampled_from([json.dumps, repr]))

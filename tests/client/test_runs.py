@@ -71,7 +71,7 @@ def test_a_test_timeout_ends_a_wait(tmp_path):
 
 def test_a_stray_error_on_the_loop_is_noted_by_the_next_keyword(tmp_path):
     (tmp_path / "Stray.py").write_text(
-        "import asyncio\nfrom RobotMCPLibrary.lifetime import loop\n"
+        "import asyncio\nfrom RobotMCPLibrary.runtime import loop\n"
         "async def _divide():\n    1 / 0\n"
         "async def _forget():\n    asyncio.ensure_future(_divide())\n    await asyncio.sleep(0.01)\n"
         "def forget_a_task():\n    loop.run(_forget())\n"

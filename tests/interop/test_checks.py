@@ -4,7 +4,7 @@ from pathlib import Path
 
 import environments
 import pytest
-from checks.commands import assert_passes_robocop, rfmcp
+from cli.commands import assert_passes_robocop, rfmcp
 from harness import run_robot, run_suite
 
 # Each server's arguments, and the checks that it warns on. None fails a check over stdio.

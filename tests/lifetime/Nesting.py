@@ -5,7 +5,7 @@ import time
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from RobotMCPLibrary.lifetime.nested import run_keyword
+from RobotMCPLibrary.lifetime.keyword_calls import run_keyword
 
 ROBOT_AUTO_KEYWORDS = False
 SYNTAX = [*"\\$@&%*{}[]= \n#nx0", "${", "${{6*7}}", "@{EMPTY}", "&{EMPTY}", "%{PATH}", "\\n", "\\x41", "é"]

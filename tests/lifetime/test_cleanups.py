@@ -322,7 +322,7 @@ def test_several_runs_in_one_process_also_after_a_forced_stop_and_on_a_thread(tm
     program = """if True:
         import robot, threading
         from robot.api import TestSuite
-        from RobotMCPLibrary.lifetime import scopes
+        from RobotMCPLibrary.runtime import scopes
 
         assert robot.run("exits.robot", outputdir="forced") == 253
         suite = TestSuite.from_file_system("suite.robot")

@@ -17,7 +17,7 @@ import httpx
 import psutil
 import pytest
 from harness import ROOT, Run, environment, robot_command, write_suite
-from lifetime import family
+from runtime import family
 
 TOKEN = "token-of-the-endings-test"
 SUITE = r"""

@@ -45,7 +45,7 @@ Count
     ...    descriptors=${robot.num_fds()}
     ...    sockets=${{len($robot.net_connections("all"))}}
     ...    processes=${{len($robot.children(recursive=True))}}
-    ...    tasks=${{len(asyncio.all_tasks(RobotMCPLibrary.lifetime.loop.get()))}}
+    ...    tasks=${{len(asyncio.all_tasks(RobotMCPLibrary.runtime.loop.get()))}}
     Create File    ${when}.json    ${{json.dumps($counts)}}
 """
 

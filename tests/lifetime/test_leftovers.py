@@ -3,10 +3,10 @@ import time
 
 from hypothesis import given
 from hypothesis import strategies as st
-from lifetime.family import wait_until
+from runtime.family import wait_until
 
 from RobotMCPLibrary.lifetime.leftovers import Leftover, LeftoversFile
-from RobotMCPLibrary.reporting import secrets
+from RobotMCPLibrary.masking import secrets
 
 
 def listed(file):

@@ -58,7 +58,7 @@ def python(code):
     return subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120)
 
 
-@pytest.mark.parametrize(("layer", "users"), [("keywords", ["library"]), ("cli", ["__main__"])])
+@pytest.mark.parametrize(("layer", "users"), [("keywords", ["__init__"]), ("cli", ["__main__"])])
 def test_nothing_uses_the_outer_layers(layer, users):
     importers = {module for module, name in IMPORTS if within(name, *ours(layer)) and not within(module, *ours(layer))}
     assert importers == set(ours(*users))
@@ -99,5 +99,5 @@ def test_a_run_that_only_imports_the_library_loads_nothing_heavy(tmp_path):
     """
     run_suite(tmp_path, suite).assert_passed()
     loaded = set(json.loads((tmp_path / "modules.json").read_text()))
-    assert f"{PACKAGE}.library" in loaded
+    assert f"{PACKAGE}.keywords.library" in loaded
     assert loaded & HEAVY == set()

@@ -2,7 +2,8 @@ import importlib
 
 import pytest
 
-from RobotMCPLibrary.reporting import secrets, transcript, usage
+from RobotMCPLibrary.masking import secrets
+from RobotMCPLibrary.runtime import tool_usage, transcript
 
 
 @pytest.fixture(autouse=True)
@@ -12,7 +13,7 @@ def forget():
     def forget():
         importlib.reload(secrets)
         transcript.take()
-        usage.servers.clear()
+        tool_usage.servers.clear()
 
     forget()
     yield forget

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from robot.api import ExecutionResult
 from robot.utils import html_format
 
-from RobotMCPLibrary.reporting import transcript, usage
 from RobotMCPLibrary.reporting.coverage_table import Table
-from RobotMCPLibrary.reporting.transcript import CLIENT, Event
-from RobotMCPLibrary.reporting.usage import Calls, Requirement, Server
+from RobotMCPLibrary.runtime import tool_usage, transcript
+from RobotMCPLibrary.runtime.tool_usage import Calls, Requirement, Server
+from RobotMCPLibrary.runtime.transcript import CLIENT, Event
 
 CONNECT = f"Connect To MCP Server    python    {Path(__file__).with_name('server.py').as_posix()}"
 # The recipes in the docs: one machine, two shards, and their merge.
@@ -155,14 +155,14 @@ def test_separate_runs_add_up(tmp_path, merge):
 def test_malformed_messages_count_for_nothing(request_body, body):
     request = Event("request", CLIENT, "server", "title", request_body)
     transcript.record(Event("response", "server", CLIENT, "title", body, request=request))
-    assert str(Table({name: server for name, server in usage.servers.items() if server != Server()})) == ""
+    assert str(Table({name: server for name, server in tool_usage.servers.items() if server != Server()})) == ""
 
 
 def test_a_call_that_asks_for_input_counts_once():
     request = Event("request", CLIENT, "server", "title", {"method": "tools/call", "params": {"name": "buy"}})
     for kind in "input_required", "complete":
         transcript.record(Event("response", "server", CLIENT, "", {"result": {"resultType": kind}}, request=request))
-    assert usage.servers["server"].calls["buy"].count == 1
+    assert tool_usage.servers["server"].calls["buy"].count == 1
 
 
 names = st.lists(st.sampled_from([*"a_*|[]`=,%<&-( é\n\t", "http://x/y.png", "%41"]), max_size=8).map("".join)

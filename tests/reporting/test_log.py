@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 from harness import environment, run_suite
 
-from RobotMCPLibrary.reporting import diagram, exchanges, transcript
+from RobotMCPLibrary.reporting import diagram, exchanges
 from RobotMCPLibrary.reporting.charts import latency_chart
-from RobotMCPLibrary.reporting.transcript import CLIENT, Event
+from RobotMCPLibrary.runtime import transcript
+from RobotMCPLibrary.runtime.transcript import CLIENT, Event
 
 CONNECT = f"Connect To MCP Server    python    {Path(__file__).with_name('server.py').as_posix()}"
 SUITE = f"""

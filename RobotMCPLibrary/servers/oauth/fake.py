@@ -9,10 +9,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .. import builtin_tools, hosting, http
-from ..answers import Answer
-from ..catalog import TOOL, Call, Item
-from ..engine import MAX_REQUEST_BYTES, Fake
+from ...runtime import hosting
+from ..fake import builtin_tools
+from ..fake.answers import Answer
+from ..fake.catalog import TOOL, Call, Item
+from ..fake.engine import MAX_REQUEST_BYTES, Fake
+from ..front import http
 from .config import Config
 from .grants import Grant
 from .options import Options

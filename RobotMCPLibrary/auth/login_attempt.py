@@ -1,0 +1,62 @@
+"""A user's way from the authorize URL to the client's redirect URI, with or without a browser."""
+
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlsplit
+
+from ..errors import Failure
+from ..masking import secrets
+from ..masking.secrets import quote
+from ..runtime import transcript
+
+
+def query_of(url: str) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(url).query))
+
+
+def party(url: str) -> str:
+    """How the log names the server behind an OAuth endpoint."""
+    return f"OAuth {urlsplit(url).netloc.rpartition('@')[2]}"
+
+
+def step_failure(step: str, user: str, url: str, problem: str) -> Failure:
+    return Failure(f"OAuth step '{step}' failed for user '{user}' at {quote(url.partition('?')[0])}: {problem}")
+
+
+def refusal_in(arrival: str) -> str | None:
+    """Why the redirect to `arrival` brings no code, if it doesn't."""
+    query = query_of(arrival)
+    if "error" in query:
+        description = f" ({quote(query['error_description'])})" if "error_description" in query else ""
+        return f"the redirect brought the error {quote(query['error'])}{description}."
+    return None if "code" in query else "the redirect brought no code."
+
+
+@dataclass
+class Trip:
+    user: str
+    url: str
+    redirect_uri: str | None  # None: the first authorization request on the way names it
+    seconds: float  # for the server to answer. A login keyword has its own
+
+    def begin(self) -> None:
+        title = f"authorization: {self.user} opens {urlsplit(self.url).path}"
+        self._request = transcript.Event("request", transcript.CLIENT, party(self.url), title, query_of(self.url))
+        transcript.record(self._request)
+
+    def end(self, arrival: str) -> None:
+        """Raises unless the redirect to `arrival` brings a code."""
+        query, refusal = query_of(arrival), refusal_in(arrival)
+        secrets.add(query.get("code", ""))
+        self._answer(f"redirect to {arrival.partition('?')[0]}", query, failed=bool(refusal))
+        if refusal:
+            raise step_failure("authorization", self.user, self.url, refusal)
+
+    def failure(self, problem: str) -> Failure:
+        self._answer("no redirect", problem, failed=True)
+        return step_failure("authorization", self.user, self.url, problem)
+
+    def _answer(self, title: str, body: object, failed: bool) -> None:
+        asked = self._request
+        transcript.record(
+            transcript.Event("response", asked.target, asked.source, title, body, failed=failed, request=asked)
+        )

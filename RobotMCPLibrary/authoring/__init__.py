@@ -1,0 +1,1 @@
+"""Writes suites and resource files for a server."""

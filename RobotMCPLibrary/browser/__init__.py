@@ -1,0 +1,1 @@
+"""Chromium, and each user's pages and passkeys in it."""

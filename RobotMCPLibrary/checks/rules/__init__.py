@@ -1,0 +1,1 @@
+"""The rules that a server is checked against, one module for each topic."""

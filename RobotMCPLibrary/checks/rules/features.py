@@ -1,0 +1,213 @@
+"""Checks of capabilities, lists, resources, prompts and logging. They read, and change nothing."""
+
+import contextlib
+import re
+
+from ...contracts.contract_file import KEYS
+from ...errors import Failure
+from ...masking.secrets import quote
+from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from ...schema.parts import as_dict, as_list
+from ..check import Check, Findings, Skip, since
+from ..lenient_dispatcher import INVALID_PARAMS, METHOD_NOT_FOUND, Reply
+from ..probe import LISTS, UNKNOWN, EndlessList, Probe, items_of
+
+_CAPABILITIES = ("tools", "resources", "prompts")
+_RESOURCE_NOT_FOUND = -32002
+# RFC 3986: a scheme, then only the characters that a URI may hold.
+_URI = re.compile(r"[a-z][a-z\d+.-]*:(?:[\w\-.~:/?#\[\]@!$&'()*+,;=]|%[\da-f]{2})*", re.ASCII | re.IGNORECASE)
+
+
+@Check(
+    "capabilities.declared",
+    "MUST",
+    "What the server declares, it lists",
+    fix="Answer the list request, with an empty list if need be, or drop the capability.",
+    clause="architecture#capability-negotiation",
+)
+async def declared(probe: Probe) -> Findings:
+    if not (kinds := [kind for kind in _CAPABILITIES if kind in probe.capabilities]):
+        raise Skip("The server declares no tools, resources or prompts.")
+    for kind in kinds:
+        with contextlib.suppress(EndlessList):
+            if (last := (await probe.pages(kind))[-1]).result is None:
+                yield str(last)
+
+
+@Check(
+    "capabilities.undeclared",
+    "MUST",
+    "What the server lists, it declares",
+    fix="Declare the capability. Hosts don't ask for what isn't declared.",
+    clause="server/tools#capabilities",
+)
+async def undeclared(probe: Probe) -> Findings:
+    for kind in _CAPABILITIES:
+        # A server owes no answer here.
+        with contextlib.suppress(Failure):
+            if kind not in probe.capabilities and (items := items_of(await probe.pages(kind), kind)):
+                yield f"It lists {len(items):,} {kind}, but doesn't declare the {kind} capability."
+
+
+@Check(
+    "capabilities.completions",
+    "SHOULD",
+    "A server that declares completions knows completion/complete",
+    fix="Answer completion/complete, or drop the capability.",
+    clause="server/utilities/completion#capabilities",
+    revisions=since("2025-03-26"),
+)
+async def completions(probe: Probe) -> Findings:
+    probe.require("completions")
+    params = {"ref": {"type": "ref/prompt", "name": UNKNOWN}, "argument": {"name": UNKNOWN, "value": ""}}
+    if (reply := await probe.ask("completion/complete", params)).code == METHOD_NOT_FOUND:
+        yield str(reply)
+
+
+@Check(
+    "pagination.ends",
+    "MUST",
+    "Each list has a last page",
+    fix="Move the cursor on with each page, and leave nextCursor out of the last.",
+    clause="server/utilities/pagination#response-format",
+)
+async def ends(probe: Probe) -> Findings:
+    for kind, (capability, _) in LISTS.items():
+        try:
+            if capability in probe.capabilities:
+                await probe.pages(kind)
+        except EndlessList as endless:
+            yield str(endless)
+        except Failure:
+            continue
+
+
+async def _paged_lists(probe: Probe) -> dict[str, list[Reply]]:
+    paged = {}
+    for kind, (capability, _) in LISTS.items():
+        with contextlib.suppress(Failure):
+            if capability in probe.capabilities and len(pages := await probe.pages(kind)) > 1:
+                paged[kind] = pages
+    if not paged:
+        raise Skip("No list has a second page.")
+    return paged
+
+
+@Check(
+    "pagination.stable",
+    "SHOULD",
+    "A cursor gives the same page again",
+    fix="Make the cursor name a position, and keep no state for it.",
+    clause="server/utilities/pagination#implementation-guidelines",
+)
+async def stable(probe: Probe) -> Findings:
+    for kind, (first, second, *_) in (await _paged_lists(probe)).items():
+        again = await probe.ask(LISTS[kind][1], {"cursor": as_dict(first.result)["nextCursor"]}, "for its second page")
+        before, after = ([as_dict(item).get(KEYS[kind]) for item in items_of([page], kind)] for page in (second, again))
+        if before != after:
+            yield f"The second page of {kind} held {quote(before, 200)}, and then {quote(after, 200)}."
+
+
+@Check(
+    "pagination.invalid-cursor",
+    "SHOULD",
+    "An invalid cursor gets error -32602",
+    fix="Refuse a cursor that you didn't issue.",
+    clause="server/utilities/pagination#error-handling",
+)
+async def invalid_cursor(probe: Probe) -> Findings:
+    for kind in await _paged_lists(probe):
+        reply = await probe.ask(LISTS[kind][1], {"cursor": UNKNOWN}, "with an invalid cursor")
+        if reply.code != INVALID_PARAMS:
+            yield str(reply)
+
+
+@Check(
+    "resources.uris",
+    "MUST",
+    "Each resource has a valid URI",
+    fix="Give each URI a scheme, and percent-encode spaces and whatever else RFC 3986 doesn't allow.",
+    clause="server/resources#resource",
+    stateless_clause="server/resources#custom-uri-schemes",
+)
+async def uris(probe: Probe) -> Findings:
+    for resource in await probe.items("resources"):
+        if isinstance(uri := as_dict(resource).get("uri"), str) and not _URI.fullmatch(uri):
+            yield f"'{quote(uri)}' is not a URI."
+
+
+@Check(
+    "resources.templates",
+    "portability",
+    "A server with resources answers resources/templates/list",
+    fix="Answer with an empty list if there are none. Hosts ask every server that declares resources.",
+    clause="server/resources#resource-templates",
+)
+async def templates(probe: Probe) -> Findings:
+    probe.require("resources")
+    with contextlib.suppress(EndlessList):
+        if (last := (await probe.pages("resourceTemplates"))[-1]).result is None:
+            yield str(last)
+
+
+@Check(
+    "resources.not-found",
+    "MUST",
+    "An unknown resource gets the error for that",
+    fix="Answer with error -32602. Before the stateless era, -32002 is right too.",
+    clause="server/resources#error-handling",
+    level_since=STATELESS_REVISIONS[0],
+)
+async def not_found(probe: Probe) -> Findings:
+    probe.require("resources")
+    reply = await probe.ask("resources/read", {"uri": f"{UNKNOWN}://resource"}, "for an unknown resource")
+    # Nobody should be sent back from the newer code to the older.
+    if reply.code != INVALID_PARAMS and (probe.is_stateless or reply.code != _RESOURCE_NOT_FOUND):
+        yield str(reply)
+
+
+@Check(
+    "prompts.unknown",
+    "SHOULD",
+    "An unknown prompt gets error -32602",
+    fix="Answer prompts/get for a name that you don't list with error -32602.",
+    clause="server/prompts#error-handling",
+)
+async def unknown_prompt(probe: Probe) -> Findings:
+    probe.require("prompts")
+    if (reply := await probe.ask("prompts/get", {"name": UNKNOWN}, "for an unknown prompt")).code != INVALID_PARAMS:
+        yield str(reply)
+
+
+@Check(
+    "prompts.missing-argument",
+    "SHOULD",
+    "A prompt without a required argument gets error -32602",
+    fix="Check a prompt's required arguments, and answer with error -32602 if one is missing.",
+    clause="server/prompts#error-handling",
+)
+async def missing_argument(probe: Probe) -> Findings:
+    for prompt in map(as_dict, await probe.items("prompts")):
+        needs = any(as_dict(argument).get("required") for argument in as_list(prompt.get("arguments")))
+        if needs and isinstance(name := prompt.get("name"), str):
+            reply = await probe.ask("prompts/get", {"name": name}, f"'{quote(name)}' without arguments")
+            if reply.code != INVALID_PARAMS:
+                yield str(reply)
+            return
+    raise Skip("No prompt has a required argument.")
+
+
+@Check(
+    "logging.invalid-level",
+    "SHOULD",
+    "An unknown log level gets error -32602",
+    fix="Answer logging/setLevel if you declare logging, and accept only the eight levels of syslog.",
+    clause="server/utilities/logging#error-handling",
+    revisions=HANDSHAKE_REVISIONS,
+)
+async def invalid_level(probe: Probe) -> Findings:
+    probe.require("logging")
+    if (
+        reply := await probe.ask("logging/setLevel", {"level": UNKNOWN}, "for an unknown level")
+    ).code != INVALID_PARAMS:
+        yield str(reply)

@@ -1,0 +1,60 @@
+"""What a test has the client answer when a server asks: sampling, elicitation and roots."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import UsageError
+from ..masking.secrets import quote
+from ..runtime import scopes
+from ..schema import conversion
+
+Json = dict[str, Any]
+
+CAPABILITY_FOR = {"sampling/createMessage": "sampling", "elicitation/create": "elicitation", "roots/list": "roots"}
+CAPABILITIES = (*CAPABILITY_FOR.values(), "tasks")
+
+
+@dataclass(eq=False)
+class Answer:
+    """`reply` holds a result or an error. A form's `typed` content is converted by the schema that the server sends."""
+
+    reply: Json
+    typed: Json | None = None
+
+    def to(self, params: Json) -> Json:
+        if self.typed is None or params.get("mode") == "url":
+            return self.reply
+        schema = params.get("requestedSchema", {})
+        fields = schema.get("properties", {})
+        if unknown := [name for name in self.typed if fields and name not in fields and not name.endswith(":")]:
+            raise UsageError(
+                f"the form has no field '{quote(unknown[0])}', only {quote(', '.join(fields))}. "
+                f"To send it all the same, write {quote(unknown[0])}:= and JSON."
+            )
+        defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
+        return {"result": {**self.reply["result"], "content": defaults | conversion.convert(self.typed, schema)}}
+
+
+roots = scopes.ScopedValue[list[Json]]()
+_queues = {"sampling": scopes.ScopedValue[deque[Answer]](), "elicitation": scopes.ScopedValue[deque[Answer]]()}
+
+
+def queue(capability: str) -> deque[Answer]:
+    """The current scope's answers."""
+    if (answers := _queues[capability].here()) is None:
+        _queues[capability].set(answers := deque())
+    return answers
+
+
+def prepared() -> set[str]:
+    """The capabilities that have something to answer with."""
+    queued = {capability for capability, queues in _queues.items() if any(queues.all())}
+    return queued if roots.get() is None else queued | {"roots"}
+
+
+def answer(capability: str, params: Json) -> Json | None:
+    if capability == "roots":
+        return {"result": {"roots": roots.get() or []}}
+    answers = next(filter(None, _queues[capability].all()), None)
+    return answers.popleft().to(params) if answers else None

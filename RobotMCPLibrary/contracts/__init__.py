@@ -1,0 +1,1 @@
+"""What a server offers, captured in a file and compared with it later."""

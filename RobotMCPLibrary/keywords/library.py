@@ -1,0 +1,117 @@
+"""The class that Robot imports."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..lifetime.listener import ScopeListener
+from ..lifetime.settings import Settings
+from ..reporting.listener import ReportListener
+from ..runtime import collector
+from ..version import __version__
+from .answers import AnswerKeywords
+from .background import BackgroundKeywords
+from .checks import CheckKeywords
+from .cleanup import CleanupKeywords
+from .connections import ConnectionKeywords
+from .contracts import ContractKeywords
+from .coverage import CoverageKeywords
+from .fake_oauth import FakeOAuthKeywords
+from .fake_programming import FakeProgrammingKeywords
+from .fakes import FakeKeywords
+from .handlers import HandlerKeywords
+from .oauth import OAuthKeywords
+from .passkeys import PasskeyKeywords
+from .protocol import ProtocolKeywords
+from .repeats import RepeatKeywords
+from .resources import ResourceKeywords
+from .results import ResultKeywords
+from .servers import ServerKeywords
+from .tools import ToolKeywords
+
+
+class RobotMCPLibrary(
+    AnswerKeywords,
+    BackgroundKeywords,
+    CheckKeywords,
+    CleanupKeywords,
+    ContractKeywords,
+    CoverageKeywords,
+    FakeKeywords,
+    FakeOAuthKeywords,
+    FakeProgrammingKeywords,
+    HandlerKeywords,
+    OAuthKeywords,
+    PasskeyKeywords,
+    ProtocolKeywords,
+    RepeatKeywords,
+    ResourceKeywords,
+    ResultKeywords,
+    ServerKeywords,
+    ToolKeywords,
+    ConnectionKeywords,
+):
+    """Tests MCP (Model Context Protocol) servers and clients end to end.
+
+    ```robotframework
+    *** Settings ***
+    Library    RobotMCPLibrary
+
+    *** Test Cases ***
+    Adds Two Numbers
+        Connect To MCP Server    python    server.py
+        Call Tool    add    a=2    b=3
+        Get Result Text    ==    5
+    ```
+
+    Whatever a test or suite opens is closed at its end, and secrets are masked in Robot's output. An error result
+    or a breach of the protocol fails the keyword that meets it. The same suite runs on every revision of MCP, over
+    stdio, Streamable HTTP and HTTP+SSE. The examples here run in the project's `docs/examples` folder.
+
+    # Assertions
+
+    Most `Get ...` keywords return a value, and assert on it when given an operator and an expected value:
+    `==`, `!=`, `<`, `<=`, `>`, `>=`, `contains`, `not contains`, `starts`, `ends`, `matches` (a regular expression)
+    or `validate` (a Python expression about `value`). `message=` goes before the failure's own text.
+
+    Expected text is read as the type of the value. Any other expected value is compared with its type, and a boolean
+    never equals a number. What could not fail is refused: an operator alone, `contains` with empty text, `then`
+    and `evaluate`.
+
+    # The latest result
+
+    `Get Result ...` keywords look at the latest result of the current connection in the current test, or at the one
+    given as `result=`. A new call clears it, so a failed call never leaves an older result to assert on.
+    """
+
+    ROBOT_AUTO_KEYWORDS = False
+    ROBOT_LIBRARY_SCOPE = "GLOBAL"
+    ROBOT_LIBRARY_VERSION = __version__
+    ROBOT_LIBRARY_DOC_FORMAT = "MARKDOWN"
+
+    def __init__(
+        self,
+        timeout: object = "30s",
+        protocol: object = "auto",
+        strict: object = True,
+        keep: object = False,
+        step: object = False,
+    ) -> None:
+        """The arguments are defaults for the importing suite. Each is also a Robot variable and an environment
+        variable, such as `RFMCP_TIMEOUT`. The Robot variable wins over the environment, which wins over the argument.
+
+        - `timeout`: how long a request or a wait may take.
+        - `protocol`: `auto`, or a revision such as `2025-11-25`.
+        - `strict`: whether a breach of the protocol fails the keyword. If not, it warns.
+        - `keep`: skip registered cleanups, and list what was made.
+        - `step`: wait for Enter before each step of a test.
+        """
+        settings = Settings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
+        super().__init__(settings)
+        self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]
+        collector.spare_after("the library")  # last, since ReportListener searches the heap for Secrets
+
+
+def keywords() -> dict[str, Callable[..., Any]]:
+    """Each keyword's method, by the keyword's name."""
+    methods = (getattr(RobotMCPLibrary, name) for name in dir(RobotMCPLibrary))
+    return {method.robot_name: method for method in methods if hasattr(method, "robot_name")}

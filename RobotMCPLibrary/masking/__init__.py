@@ -1,0 +1,1 @@
+"""What is secret, and text that is made safe to quote."""

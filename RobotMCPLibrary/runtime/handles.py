@@ -1,0 +1,31 @@
+"""What the `Start ...` keywords return."""
+
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from .scopes import Entry
+
+_all: "weakref.WeakSet[ServerHandle]" = weakref.WeakSet()
+
+
+@dataclass(eq=False, kw_only=True)
+class ServerHandle:
+    """A running server: reach it at `url`, or start `command` with `args`. `entry` stops it."""
+
+    label: str
+    url: str | None = None
+    command: str | None = None
+    args: Sequence[str] = ()
+    entry: Entry | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        _all.add(self)
+
+    def __str__(self) -> str:
+        return self.label
+
+
+def running() -> list[ServerHandle]:
+    """Those that have yet to be stopped. What stops one must hold on to it."""
+    return [handle for handle in _all if handle.entry and handle.entry.pending]

@@ -1,0 +1,76 @@
+"""Finding and starting the program that a test names."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import UsageError
+from ..masking.secrets import mask, quote
+from . import processes
+
+# The SDK's own list, which a test holds this to: we start the server before the SDK is imported.
+_INHERITED = (
+    "APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMDATA PROGRAMFILES "
+    "PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE WINDIR"
+    if sys.platform == "win32"
+    else "HOME LOGNAME PATH SHELL TERM USER"
+).split()
+_LABEL_LENGTH = 80
+_PATH_START = re.compile(r"(?<!\S)(?:[A-Z]:)?(?:[/\\][^/\\\s]+)+(?=(?:[/\\][^/\\\s]+){2}(?!\S))")
+
+
+def default_environment() -> dict[str, str]:
+    """What an MCP host passes on to a server. Shell functions are left out."""
+    return {name: os.environ[name] for name in _INHERITED if not os.environ.get(name, "()").startswith("()")}
+
+
+@dataclass(frozen=True)
+class Program:
+    command: str
+    args: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str | None = None
+
+    def __str__(self) -> str:
+        """For messages, so a long command loses the start of its paths."""
+        whole = mask(" ".join([self.command, *self.args]))
+        return whole if len(whole) <= _LABEL_LENGTH else _PATH_START.sub("...", whole)
+
+    async def start(self, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]) -> processes.Child:
+        env = default_environment() | dict(self.env)
+        if self.cwd is not None and not Path(self.cwd).is_dir():
+            raise UsageError(f"The folder '{quote(self.cwd)}', given as cwd, does not exist.")
+        command = [self._find(env.get("PATH")), *self.args]
+        try:
+            return await processes.start(command, env, self.cwd, on_stdout, on_stderr)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"Program '{quote(self.command)}' can't be started: {quote(str(error))}.") from None
+
+    def _find(self, path: str | None) -> str:
+        is_bare = Path(self.command).name == self.command
+        file = Path(self.cwd or "", self.command).absolute()
+        if found := shutil.which(self.command if is_bare else file, path=path):
+            return found
+        name = quote(self.command)
+        if os.path.isfile(file):  # noqa: PTH113  Path's raises on a long name
+            raise UsageError(
+                f"'{name}' is a file, but not a program on PATH or an executable path. "
+                f"Put what runs it in a cell before it, as in: python    {name}"
+            )
+        words = self.command.split()
+        if len(words) > 1 and shutil.which(words[0].strip("\"'"), path=path):
+            raise UsageError(
+                f"'{name}' is a whole command line in one cell. "
+                f"Put the program and each argument in a cell of its own: {quote('    '.join(words))}"
+            )
+        if self.command.startswith(("localhost", "127.")):
+            raise UsageError(f"Program '{name}' was not found. If it is a URL, start it with http://.")
+        raise UsageError(f"Program '{name}' was not found {'on PATH' if is_bare else f'at {quote(str(file))}'}.")
+
+
+def describe_exit(code: int) -> str:
+    return f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"

@@ -1,0 +1,107 @@
+"""What went over the wire. Any thread records; the keyword's thread takes, since Robot drops others' messages."""
+
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..masking import secrets
+from . import tool_usage
+
+CLIENT = "Robot"
+
+# Of what one keyword records, the log gets the first and the last events, and the first troubles in between.
+FIRST = 200
+LAST = 100
+TROUBLES = 100
+_MAX_BYTES = 16 * 2**20  # for each of the three
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    """One message from `source` to `target`, or one remark about `source`.
+
+    The `body` of a request, response or notification is the JSON-RPC message as it was on the wire, or the details
+    of an OAuth step. That of `stderr` is text. Tests hold the same objects, so nobody changes them.
+    """
+
+    kind: Literal["request", "response", "notification", "stderr", "note", "warning"]
+    source: str
+    target: str
+    title: str  # such as: tools/call 'add'
+    body: Any = None
+    size: int = 0  # bytes on the wire
+    failed: bool = False
+    request: "Event | None" = None  # what a response answers
+    server_name: str = ""  # the name that the server gives itself, which outlasts ports and aliases
+    time: float = field(default_factory=time.monotonic)
+
+
+class _Part:
+    def __init__(self, length: int) -> None:
+        self.events: deque[Event] = deque()
+        self.size = 0
+        self._length = length
+
+    @property
+    def full(self) -> bool:
+        return len(self.events) >= self._length or self.size > _MAX_BYTES
+
+    def append(self, event: Event) -> None:
+        self.events.append(event)
+        self.size += _weight(event)
+
+    def pop_oldest(self) -> Event:
+        event = self.events.popleft()
+        self.size -= _weight(event)
+        return event
+
+    def take(self) -> list[Event]:
+        events = list(self.events)
+        self.events.clear()
+        self.size = 0
+        return events
+
+
+_lock = threading.Lock()
+_first, _troubles, _last = _Part(FIRST), _Part(TROUBLES), _Part(LAST)
+_left_out = 0
+
+
+def record(event: Event) -> Event:
+    global _left_out
+    if event.kind == "stderr":
+        secrets.learn(event.body)
+    with _lock:
+        tool_usage.count(event)
+        if not _first.full:
+            _first.append(event)
+            return event
+        while _last.full:
+            oldest = _last.pop_oldest()
+            if (oldest.failed or oldest.kind == "warning") and not _troubles.full:
+                _troubles.append(oldest)
+            else:
+                _left_out += 1
+        _last.append(event)
+    return event
+
+
+def take() -> list[Event]:
+    global _left_out
+    if not _first.events:
+        return []
+    with _lock:
+        events = _first.take()
+        if _last.events:
+            events += _troubles.take()
+            if _left_out:
+                events.append(Event("note", CLIENT, CLIENT, f"{_left_out:,} more messages are left out of the log."))
+                _left_out = 0
+            events += _last.take()
+    return events
+
+
+def _weight(event: Event) -> int:
+    return event.size + (event.request.size if event.request else 0)

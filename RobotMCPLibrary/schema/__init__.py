@@ -1,0 +1,1 @@
+"""The JSON Schema toolkit: validate, walk, convert and compare."""

@@ -1,0 +1,1 @@
+"""A server whose tools, resources and prompts a test programs."""

@@ -1,0 +1,144 @@
+"""The tools, resources and prompts that a fake offers."""
+
+import dataclasses
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from jsonschema import SchemaError
+from mcp import types
+from mcp.shared.uri_template import UriTemplate
+from pydantic import BaseModel, TypeAdapter
+from starlette.requests import Request
+
+from ...assertions import matching
+from ...masking import secrets
+from ...schema import validation
+from ..models import Json, check_sendable, explained
+from .answers import Answer
+
+
+@dataclass(frozen=True)
+class Kind:
+    noun: str
+    field: str  # of a list result, a contract and a config file
+    key: str
+    list_method: str
+    model: type[BaseModel]
+
+
+TOOL = Kind("tool", "tools", "name", "tools/list", types.Tool)
+RESOURCE = Kind("resource", "resources", "uri", "resources/list", types.Resource)
+TEMPLATE = Kind("resource", "resourceTemplates", "uriTemplate", "resources/templates/list", types.ResourceTemplate)
+PROMPT = Kind("prompt", "prompts", "name", "prompts/list", types.Prompt)
+KINDS = (TOOL, RESOURCE, TEMPLATE, PROMPT)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a tool that is written in Python gets. Over stdio there is no `request`."""
+
+    arguments: Json
+    environment: Mapping[str, str]
+    request: Request | None
+
+
+Function = Callable[[Call], Awaitable[Answer]]
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """`definition` is what the fake lists. `function` answers when none of `answers` applies."""
+
+    kind: Kind
+    definition: Json
+    answers: tuple[Answer, ...] = ()
+    completions: Mapping[str, list[str]] = field(default_factory=dict)
+    function: Function | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.definition[self.kind.key])
+
+    def __str__(self) -> str:
+        return f"{self.kind.noun} '{secrets.quote(self.name)}'"
+
+    @cached_property
+    def template(self) -> UriTemplate:
+        return UriTemplate.parse(self.name)
+
+    def next_answer(self, arguments: Json) -> Answer | None:
+        """The `when` that names most arguments wins. Answers with the same `when` come in turn; the last repeats."""
+        fitting = [answer for answer in self.answers if not any(matching.differences(arguments, answer.when))]
+        if not fitting:
+            return None
+        best = max(reversed(fitting), key=lambda answer: len(answer.when))
+        series = [answer for answer in fitting if answer.when == best.when]
+        return next(filter(Answer.take_turn, series), best)
+
+    def with_answer(self, fields: Any, folder: Path) -> "Item":
+        with explained(f"The answer of {self}"):
+            check_sendable(fields)
+            answer = Answer.model_validate(fields)
+            answer.read_file(folder)
+            if self.kind is TOOL:
+                types.CallToolResult.model_validate(answer.tool_result({}, stateless=True))
+            elif self.kind is PROMPT:
+                types.GetPromptResult.model_validate(answer.prompt_result({}))
+            else:
+                types.ReadResourceResult.model_validate(answer.resource_result({}, self.name, None))
+        return dataclasses.replace(self, answers=(*self.answers, answer))
+
+
+def listed(kind: Kind, definition: Json) -> Item:
+    """An item as a server lists it."""
+    item = Item(kind, definition)
+    with explained(f"The {item}"):
+        check_sendable(definition)
+        kind.model.model_validate(definition, by_name=False)
+        if kind is TEMPLATE:
+            item.template  # noqa: B018
+        if kind is TOOL and definition["inputSchema"].get("type") != "object":
+            raise ValueError('Its input schema must have "type": "object"')
+    return item
+
+
+def written(kind: Kind, fields: Json, folder: Path, base: Json | None = None) -> Item:
+    """An item as a user writes it: its definition, its completions, and one answer or a list of `answers`."""
+    with explained(f"A {kind.noun}"):
+        if not isinstance(name := fields.get(kind.key), str) or not name:
+            raise ValueError(f'It has no "{kind.key}"')
+    defaults = {"name": name, "inputSchema": {"type": "object"}} if kind is TOOL else {"name": name}
+    definition = dict(fields)
+    first = {key: definition.pop(key) for key in Answer.model_fields if key in definition}
+    if isinstance(arguments := definition.get("arguments"), list):
+        definition["arguments"] = [
+            {"name": one, "required": True} if isinstance(one, str) else one for one in arguments
+        ]
+    with explained(f"The {kind.noun} '{secrets.quote(name)}'"):
+        answers = _LIST.validate_python(definition.pop("answers", []))
+        completions = _COMPLETIONS.validate_python(definition.pop("completions", {}))
+        known = [field.alias or key for key, field in kind.model.model_fields.items()]
+        if unknown := definition.keys() - known:
+            known += [*Answer.model_fields, "answers", "completions"]
+            raise ValueError(f"It has the key '{secrets.quote(min(unknown))}'. The keys are {', '.join(known)}")
+        item = dataclasses.replace(listed(kind, (base or defaults) | definition), completions=completions)
+        for key, noun in (("inputSchema", "input schema"), ("outputSchema", "output schema")):
+            try:
+                if fields.get(key):
+                    validation.validator(fields[key])
+            except SchemaError as error:
+                raise ValueError(f"Its {noun} is wrong at {error.json_path}: {secrets.quote(error.message)}") from None
+    for answer in [first, *answers] if first else answers:
+        item = item.with_answer(answer, folder)
+    return item
+
+
+def resource_kind(uri: str) -> Kind:
+    return TEMPLATE if UriTemplate.is_template(uri) else RESOURCE
+
+
+_LIST = TypeAdapter(list[Any])
+_COMPLETIONS = TypeAdapter(dict[str, list[str]])

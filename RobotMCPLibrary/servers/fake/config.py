@@ -1,0 +1,95 @@
+"""Builds a fake from its options, a config file and a contract."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from ...errors import UsageError
+from ...protocol.revisions import REVISIONS
+from ...values import json_files
+from ..models import Json, Model, explained
+from . import builtin_tools, catalog
+from .engine import Fake
+
+
+class _Options(Model):
+    name: str = Fake.name
+    version: str = Fake.version
+    instructions: str | None = None
+    protocol: str = "auto"
+    page_size: Annotated[int, Field(gt=0)] | None = Field(default=None, alias="pageSize")
+
+    @field_validator("protocol")
+    @classmethod
+    def _known(cls, protocol: str) -> str:
+        if protocol not in ("auto", *REVISIONS):
+            raise ValueError(f"Expected auto or one of {', '.join(REVISIONS)}")
+        return protocol
+
+
+class _Config(_Options):
+    tools: list[Json] = Field(default_factory=list)
+    resources: list[Json] = Field(default_factory=list)
+    resourceTemplates: list[Json] = Field(default_factory=list)
+    prompts: list[Json] = Field(default_factory=list)
+    faults: list[Json] = Field(default_factory=list)
+
+
+def build(
+    transport: Literal["stdio", "http"],
+    environment: Mapping[str, str],
+    config: Path | None = None,
+    contract: Mapping[str, list[Json]] | None = None,
+    protocol: str | None = None,
+    page_size: int | None = None,
+) -> Fake:
+    """The options win over the config file, whose items add to those of the contract that have the same name."""
+    settings = _read(config) if config else _Config()
+    with explained("An option of the fake"):
+        given = {"protocol": protocol, "pageSize": page_size}
+        options = _Options.model_validate({name: value for name, value in given.items() if value is not None})
+    merged = settings.model_dump(include=set(_Options.model_fields)) | options.model_dump(exclude_unset=True)
+    fake = Fake(transport=transport, environment=environment, **merged)
+    fake.planned_faults = settings.faults
+    if not config and contract is None:
+        fake.load(*builtin_tools.TOOLS)
+    for kind in catalog.KINDS:
+        fake.load(*(catalog.listed(kind, definition) for definition in (contract or {}).get(kind.field, ())))
+    if config:
+        try:
+            _load_items(fake, settings, config.parent)
+        except UsageError as error:
+            raise UsageError(f"Config file '{config}' can't be used. {error}") from None
+    return fake
+
+
+def _load_items(fake: Fake, settings: _Config, folder: Path) -> None:
+    contract = fake.snapshot()
+    for kind in catalog.KINDS:
+        for fields in getattr(settings, kind.field):
+            known = contract[kind].get(str(fields.get(kind.key)))
+            item = catalog.written(kind, fields, folder, known.definition if known else None)
+            if fake.catalog[item.kind].get(item.name) is not known:
+                raise UsageError(f"It has the {item} twice.")
+            fake.load(item)
+
+
+def _read(path: Path) -> _Config:
+    try:
+        document = json_files.parse(json_files.read_text(path, "it"), object_pairs_hook=_without_repeats)
+    except ValueError as error:
+        raise UsageError(f"Config file '{path}' can't be read: {error}.") from None
+    with explained(f"Config file '{path}'"):
+        return _Config.model_validate(document)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    found: Json = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"an object has the key {json.dumps(key)} twice")
+        found[key] = value
+    return found

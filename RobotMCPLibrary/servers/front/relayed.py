@@ -1,0 +1,92 @@
+"""Robot's end of the stdio fake: each relay process that connects is served as a server process of its own."""
+
+import asyncio
+import hmac
+import os
+import secrets
+import sys
+import tempfile
+from pathlib import Path
+
+from ..fake.engine import MAX_REQUEST_BYTES, Fake
+from . import stdio
+
+_GREETING_SECONDS = 10.0
+_STOP_SECONDS = 2.0
+
+
+class _Relay:
+    def __init__(self, writer: asyncio.StreamWriter) -> None:
+        self._writer = writer
+
+    def write(self, descriptor: int, data: bytes) -> None:
+        self._frame(descriptor, len(data), data)
+
+    def exit(self, code: int) -> None:
+        self._frame(0, code, b"")
+
+    def _frame(self, descriptor: int, size: int, data: bytes) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(bytes([descriptor]) + size.to_bytes(4) + data)
+
+
+class StdioFake:
+    command = sys.executable
+    args: list[str]
+
+    def __init__(self, fake: Fake) -> None:
+        self._fake = fake
+        self._key = secrets.token_hex(16).encode()
+        self._relays: dict[asyncio.Task[None], asyncio.StreamWriter] = {}
+
+    async def start(self, folder: Path) -> None:
+        self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=MAX_REQUEST_BYTES)
+        # Other users can read a command line, and so can anyone who gets the log.
+        descriptor, self._ticket = tempfile.mkstemp(prefix="fake-", dir=folder)
+        with os.fdopen(descriptor, "wb") as ticket:
+            ticket.write(b"%d %s" % (self._listener.sockets[0].getsockname()[1], self._key))
+        self.args = ["-I", "-S", str(Path(__file__).with_name("relay.py")), self._ticket]
+
+    async def stop(self) -> None:
+        Path(self._ticket).unlink(missing_ok=True)
+        self._listener.close()
+        for task, writer in self._relays.items():
+            writer.transport.abort()
+            task.cancel()
+        if self._relays:
+            await asyncio.wait(self._relays, timeout=_STOP_SECONDS)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if not self._listener.is_serving():
+            writer.close()
+            return
+        task = asyncio.create_task(self._serve(reader, writer))
+        self._relays[task] = writer
+        task.add_done_callback(self._relays.pop)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            async with asyncio.timeout(_GREETING_SECONDS):
+                if not hmac.compare_digest(await reader.readexactly(len(self._key)), self._key):
+                    return
+                size = int.from_bytes(await reader.readexactly(4))
+                words = (await reader.readexactly(size)).decode(errors="replace").split("\0")
+            environment = dict(zip(words[::2], words[1::2], strict=False)) | dict(self._fake.environment)
+            relay = _Relay(writer)
+            relay.exit(await stdio.serve(self._fake, environment, reader, relay))
+            # Closing with input unread would reset the connection, and could lose the exit code.
+            async with asyncio.timeout(_STOP_SECONDS):
+                while await reader.read(2**16):
+                    pass
+        except (OSError, EOFError):
+            pass  # the relay has gone
+        finally:
+            writer.close()
+
+
+async def start(fake: Fake, folder: Path) -> StdioFake:
+    """The relays' ticket goes in `folder`."""
+    fake.inject_planned()
+    running = StdioFake(fake)
+    await running.start(folder)
+    return running

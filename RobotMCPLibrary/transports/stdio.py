@@ -1,0 +1,74 @@
+"""The stdio transport: a child process, and one message a line."""
+
+import asyncio
+
+from ..errors import Disconnected
+from ..masking.secrets import quote
+from ..runtime.processes import Child
+from ..runtime.programs import Program, describe_exit
+from .base import Outgoing, Receiver, Transport
+
+
+class LineReader:
+    """Cuts a stream into lines, in time that is linear in their length."""
+
+    def __init__(self, receiver: Receiver) -> None:
+        self._receiver = receiver
+        self.rest = bytearray()
+        self._refused = False
+
+    def feed(self, data: bytes) -> None:
+        *ends, start = data.split(b"\n")
+        for end in ends:
+            self._extend(end)
+            self.end_line()
+        self._extend(start)
+
+    def end_line(self) -> None:
+        line, self.rest = self.rest, bytearray()
+        if line and not line.isspace():
+            self._receiver.receive(line, " on stdout")
+
+    def _extend(self, part: bytes) -> None:
+        if self._refused:
+            return
+        self.rest += part
+        if len(self.rest) > self._receiver.max_bytes:
+            self._refused = True
+            self.rest = bytearray()
+            self._receiver.refuse_size()
+
+
+class StdioTransport(Transport):
+    name = "stdio"
+    sends_at_once = True
+
+    def __init__(self, program: Program) -> None:
+        super().__init__()
+        self.program = program
+        self.child: Child | None = None
+
+    async def open(self, receiver: Receiver) -> None:
+        lines = self._lines = LineReader(receiver)
+        self.child = await self.program.start(lines.feed, self.stderr.feed)
+
+        def on_exit(exited: asyncio.Future[int]) -> None:
+            self.stderr.end_line()
+            said = f"{receiver.subject} {describe_exit(exited.result())}"
+            rest = self.hint()
+            receiver.lose(lambda when: Disconnected(f"{said} {when}.").add(rest))
+            lines.end_line()
+
+        self.child.exited.add_done_callback(on_exit)
+
+    async def send(self, outgoing: Outgoing) -> None:
+        assert self.child
+        self.child.write(outgoing.data + b"\n")
+
+    async def close(self) -> None:
+        if self.child:
+            await self.child.stop()
+
+    def hint(self) -> str:
+        rest = self._lines.rest[: 2**16].decode(errors="replace")
+        return f"Its stdout ends in an unfinished line: {quote(rest, 200)}" if rest else ""

@@ -1,0 +1,174 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from checks import flawed_server
+from cli.commands import assert_passes_robocop, rfmcp
+from harness import environment, run_robot
+from hypothesis import given
+from hypothesis import strategies as st
+from robot import running
+from robot.libdocpkg import LibraryDocumentation
+from robot.utils import html_format
+from robot.variables import Variables
+
+from RobotMCPLibrary.authoring.starter import cell
+from RobotMCPLibrary.cli import main
+from RobotMCPLibrary.masking import nameless_keys
+
+SERVERS = Path(__file__).parents[1] / "checks"
+TRAP = "${{open('sprung', 'w')}}"
+TEXTS = [
+    f"{TRAP} @{{a}} &{{b}} %{{HOME}} \\ #",
+    "one\n\n*** Test Cases ***\nSprung\n    Fail",
+    "Tags: robot:private",
+    "*DEPRECATED* <b>bold</b>",
+    "[javascript:alert(1)|click] http://127.0.0.1/x.png",
+    "#  ...\t\u2028\u00a0\x1b[31m",
+    "...",
+]
+NAMES = [*TEXTS, "", "call_tool", "log", "getUser", "get_user", "IF", "a=b", "天気", "connect to flawed"]
+
+
+def tool(name, description="Does it.", required=(), **properties):
+    schema = {"type": "object", "properties": {key: {} for key in required} | properties, "required": list(required)}
+    return {"name": name, "description": description, "inputSchema": schema}
+
+
+def project(folder, tools):
+    for name in ("tool_server.py", "flawed_server.py"):
+        shutil.copy(SERVERS / name, folder)
+    (folder / "tools.json").write_text(json.dumps(tools))
+    return ["--", "python", "tool_server.py", "tools.json"]
+
+
+def test_whatever_a_server_says_stays_text(tmp_path):
+    tools = [tool(name, text, a={"description": text}) for name, text in zip(NAMES, TEXTS * 3, strict=False)]
+    tools += [
+        tool("order", required=["name", "itemCount"], itemCount={"type": "integer"}, note={"default": TRAP}),
+        tool("odd", "Long. " * 900, required=[TRAP, "result"]),
+    ]
+    done = rfmcp(tmp_path, "init", *project(tmp_path, tools))
+    assert done.returncode == 0, done.stderr
+    assert_passes_robocop(tmp_path)
+    keywords = [
+        k for k in LibraryDocumentation(str(tmp_path / "flawed.resource")).keywords if k.name != "Connect To Flawed"
+    ]
+    assert len(keywords) == len(tools)
+    for keyword in keywords:
+        assert not keyword.tags
+        assert not keyword.deprecated
+        assert not any(tag in html_format(keyword.doc) for tag in ("<a ", "<img", "<b>bold"))
+    assert any(keyword.doc.startswith(TEXTS[0]) for keyword in keywords)
+
+    steps = [
+        "${result}=    Order    007    2    note=hi",
+        """Should Be Equal    ${result.data}[arguments]    ${{{"name": "007", "itemCount": 2, "note": "hi"}}}""",
+        "VAR    @{called}",
+    ]
+    for keyword in keywords:
+        if keyword.name != "Order":
+            steps += [f"${{result}}=    {keyword.name}", "VAR    @{called}    @{called}    ${result.data}[tool]"]
+    steps.append("Evaluate    pathlib.Path('called').write_text(json.dumps($called))")
+    with (tmp_path / "flawed.robot").open("a") as suite:
+        suite.write("\n    ".join(["\nEach Keyword Calls Its Tool", *steps]))
+    run = run_robot(tmp_path, "flawed.robot").assert_passed()
+    assert len(run.tests) == 3
+    assert sorted(json.loads((tmp_path / "called").read_text())) == sorted([*NAMES, "odd"])
+    assert not (tmp_path / "sprung").exists()
+
+
+@given(st.text() | st.lists(st.sampled_from([*"\\ #=.{}$@&%\n|", "...", "${", "ELSE"]), max_size=6).map("".join))
+def test_a_cell_reads_back_as_its_text(text):
+    (step,) = running.TestSuite.from_string(f"*** Test Cases ***\nT\n    Log    {cell(text)}    end\n").tests[0].body
+    variables = Variables()
+    assert variables.replace_list(step.args) == [text, "end"]
+
+
+def test_no_secret_is_stored_and_nothing_is_overwritten(tmp_path):
+    secrets = {"API_KEY": "key-typed-here", "PASSED_TOKEN": "token-passed-on", "MCP_ARGUMENT_5": "hunter2"}
+    command = project(tmp_path, [tool("t", "Uses token-passed-on.")])
+    words = ["init", "--env", "API_KEY=key-typed-here", "--env", "PASSED_TOKEN", "--env", "MODE=a  b", *command]
+    words += ["timeout=5", "--password", "hunter2"]
+    done = rfmcp(tmp_path, *words, env={"PASSED_TOKEN": secrets["PASSED_TOKEN"]})
+    assert "Set the environment variable API_KEY" in done.stdout, done.stderr
+    written = {file: file.read_text("utf-8") for file in tmp_path.glob("flawed.*")}
+    assert len(written) == 3
+    assert [secret for secret in secrets.values() if secret in "".join([done.stdout, *written.values()])] == []
+    assert_passes_robocop(tmp_path)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    assert run_robot(elsewhere, tmp_path / "flawed.robot", env=secrets).assert_passed().errors == []
+
+    (tmp_path / "flawed.robot").unlink()
+    again = rfmcp(tmp_path, *words, env=secrets)
+    assert (again.returncode, "Nothing was written" in again.stderr) == (2, True)
+    del written[tmp_path / "flawed.robot"]
+    assert {file: file.read_text("utf-8") for file in tmp_path.glob("flawed.*")} == written
+
+
+def test_a_key_in_the_url_s_path_is_neither_stored_nor_reported(tmp_path):
+    key = "Zk3vQ9xT1bLm7RwYc2Hd"
+    with flawed_server.serving("2026-07-28") as (url, _):
+        url = url.replace("/mcp", f"/s/{key}/mcp")
+        said = rfmcp(tmp_path, "init", url).stdout + rfmcp(tmp_path, "check", url).stdout
+        run_robot(tmp_path, "flawed.robot", env={"MCP_URL": url}).assert_passed()
+    assert "Set the environment variable MCP_URL" in said
+    assert "/s/<secret>/mcp" in said
+    assert key not in said + "".join(file.read_text("utf-8") for file in tmp_path.rglob("*.*"))
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("https://mcp.example/{}/sse", "3f2a9c1e-77b0-4d52-9e0a-5c1d2b3a4f60"),
+        ("--url=https://mcp.example/mcp?profile={}&v=2", "NmQ4ZTk-x_YWJjZGVm"),
+        ("{}", "sk-live-4f9c2b7e1a77d0e3"),
+        ("https://a1b2c3d4e5f6g7.example:8443/api/v2/customer-support-tools/2025-11-25/streamableHttp", None),
+        ("https://mcp.example/@acme/MyShopServer/mcp?toolsets=issues,pull_requests", None),
+        ("mcp-server-kubernetes-v2", None),
+        ("/srv/3f2a9c1e77b04d529e0a/server.py", None),
+    ],
+)
+def test_what_is_taken_for_a_key(text, key):
+    assert list(nameless_keys.found_in(text.format(key))) == ([key] if key else [])
+
+
+def test_a_name_is_never_silently_dropped(capsys):
+    assert main(["init", "--name", "商店", "--", "python"]) == 2
+    assert "--name takes ASCII" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C can't be sent to one process")
+def test_ctrl_c_leaves_no_traceback_file_or_server(tmp_path):
+    silent = "import os, signal, time; input(); os.kill(os.getppid(), signal.SIGINT); time.sleep(60)"
+    done = subprocess.run(
+        [sys.executable, "-m", "RobotMCPLibrary", "init", "--", "python", "-c", silent, tmp_path],
+        cwd=tmp_path,
+        env=environment(),
+        capture_output=True,
+        timeout=60,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (130, b"", [])
+    servers = [each for each in psutil.process_iter(["cmdline"]) if str(tmp_path) in (each.info["cmdline"] or ())]
+    assert psutil.wait_procs(servers, timeout=20)[1] == []
+
+
+def test_a_protected_server_that_fails_a_check_and_a_config_file(tmp_path):
+    env = {"SHOP_TOKEN": flawed_server.TOKEN, "MCP_X_TENANT": "tenant-seven"}
+    with flawed_server.serving("2025-11-25", "any origin", protected=True) as (url, _):
+        server = {"url": url, "headers": {"Authorization": "Bearer ${SHOP_TOKEN}"}}
+        (tmp_path / "mcp.json").write_text(json.dumps({"servers": {"shop": server}}))
+        assert "Give a token that it accepts with --token-env" in rfmcp(tmp_path, "init", url).stderr
+        done = rfmcp(tmp_path, "init", url, "--token-env", "SHOP_TOKEN", "--header", "X-Tenant: tenant-seven", env=env)
+        assert "skips the checks that the server fails: http.origin" in done.stdout, done.stderr
+        assert rfmcp(tmp_path, "init", "--config", "mcp.json", "shop", "--name", "shop", env=env).returncode == 0
+        run_robot(tmp_path, "flawed.robot", "shop.robot", env=env).assert_passed()
+    assert_passes_robocop(tmp_path)
+    texts = "".join(file.read_text("utf-8") for file in tmp_path.glob("*.*"))
+    assert not any(value in texts for value in env.values())
