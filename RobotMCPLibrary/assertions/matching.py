@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import UsageError
 from ..masking.secrets import quote
+from ..protocol import envelope
 from ..values import json_text
 
 
@@ -43,7 +44,7 @@ def select(data: Any, path: str) -> tuple[list[Any], bool]:
     try:
         query = jsonpath.compile(path)
         # The library would read text as a JSON document.
-        found = query.findall(json_text.dump(data).decode() if isinstance(data, str) else data)
+        found = query.findall(envelope.dump(data).decode() if isinstance(data, str) else data)
     except (jsonpath.JSONPathError, re.error) as error:
         raise UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(str(error.args[0]))}.") from None
     return found, isinstance(query, jsonpath.JSONPath) and query.singular_query()

@@ -7,6 +7,7 @@ from ..errors import Failure
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import transcript
+from ..runtime.event import Event
 
 
 def query_of(url: str) -> dict[str, str]:
@@ -40,7 +41,7 @@ class Trip:
 
     def begin(self) -> None:
         title = f"authorization: {self.user} opens {urlsplit(self.url).path}"
-        self._request = transcript.Event("request", transcript.CLIENT, party(self.url), title, query_of(self.url))
+        self._request = Event("request", transcript.CLIENT, party(self.url), title, query_of(self.url))
         transcript.record(self._request)
 
     def end(self, arrival: str) -> None:
@@ -57,6 +58,4 @@ class Trip:
 
     def _answer(self, title: str, body: object, failed: bool) -> None:
         asked = self._request
-        transcript.record(
-            transcript.Event("response", asked.target, asked.source, title, body, failed=failed, request=asked)
-        )
+        transcript.record(Event("response", asked.target, asked.source, title, body, failed=failed, request=asked))

@@ -9,6 +9,7 @@ from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
 
 from ..errors import Failure, UsageError
 from ..runtime import transcript
+from ..runtime.event import Event
 from .flows import Flows
 from .login_attempt import party
 
@@ -134,9 +135,7 @@ class Session(httpx2.Auth):
 
     def _record(self, response: httpx2.Response, challenge: Challenge) -> None:
         title = f"challenge: HTTP {response.status_code}"
-        transcript.record(
-            transcript.Event("notification", party(self._url), transcript.CLIENT, title, challenge.params)
-        )
+        transcript.record(Event("notification", party(self._url), transcript.CLIENT, title, challenge.params))
 
 
 def _is_awaited(request: httpx2.Request) -> bool:

@@ -14,6 +14,7 @@ from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import loop, transcript
+from ..runtime.event import Event
 from ..transports.http_client import new_client
 from .login_attempt import party, step_failure
 
@@ -37,8 +38,8 @@ class Step:
         self.name = name
         self._user = user
         self._url = url
-        self._request: transcript.Event | None = None
-        self._response: transcript.Event | None = None
+        self._request: Event | None = None
+        self._response: Event | None = None
 
     @contextlib.asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:
@@ -75,12 +76,12 @@ class Step:
         text = (await request.aread()).decode()
         body = _learn(text if "json" in request.headers.get("content-type", "") else dict(parse_qsl(text)) or None)
         title = f"{self.name}: {request.method} {request.url.path}"
-        self._request = transcript.Event("request", transcript.CLIENT, party(self._url), title, body, len(text))
+        self._request = Event("request", transcript.CLIENT, party(self._url), title, body, len(text))
         transcript.record(self._request)
 
     async def _on_response(self, response: httpx2.Response) -> None:
         def record(content: bytes) -> None:
-            self._response = transcript.Event(
+            self._response = Event(
                 "response",
                 party(self._url),
                 transcript.CLIENT,

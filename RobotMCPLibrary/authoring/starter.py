@@ -9,6 +9,7 @@ from typing import Any
 from ..masking.secrets import quote
 from ..schema import parts
 from ..schema.comparison import shown
+from ..values.json_values import as_dict
 
 # Robocop's defaults.
 _MOST_LINES = 400
@@ -103,7 +104,7 @@ def _connect_keyword(server: str) -> str:
 
 def _keyword_body(tool: dict[str, Any]) -> list[str]:
     schema = parts.resolved(tool["inputSchema"], tool["inputSchema"])
-    required, properties = parts.required(schema), parts.as_dict(schema.get("properties"))
+    required, properties = parts.required(schema), as_dict(schema.get("properties"))
     distinct = len({*map(_normal, required), "arguments", "result"}) == len(required) + 2
     plain = all(re.fullmatch(r"[A-Za-z]\w{,40}", name, re.ASCII) for name in required)
     listed = required if distinct and plain and len(required) < _MOST_ARGUMENTS else []

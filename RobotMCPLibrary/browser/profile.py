@@ -13,8 +13,7 @@ from ..lifetime import keyword_calls
 from ..lifetime.settings import Settings
 from ..masking import secrets
 from ..masking.secrets import quote
-from ..reporting import log
-from ..runtime import scopes
+from ..runtime import scopes, transcript
 from . import shared_browser
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ class Profile:
             with shared.quietly():
                 shared.library.new_page()
             trip.begin()
-            log.flush()  # the steps so far stand above the login keyword's
+            transcript.flush()  # the steps so far stand above the login keyword's
             try:
                 trip.end(arrival := self._travel(shared, trip, login))
             except Failure as failure:

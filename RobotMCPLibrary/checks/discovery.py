@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from ..client.dispatcher import Json
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
-from ..schema.parts import as_list
 from ..values import json_text
+from ..values.json_values import Json, as_list
 from .lenient_dispatcher import Reply
 from .probe import Probe
 from .rules.http import send

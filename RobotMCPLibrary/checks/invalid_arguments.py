@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from ..client.connection import Connection
 from ..errors import Failure, HttpError, RpcError, UsageError
 from ..masking.secrets import quote
+from ..protocol.error_codes import INTERNAL_ERROR
 from ..schema import parts, validation
-from ..schema.parts import Schema, as_dict, as_list, canonical
-from .lenient_dispatcher import INTERNAL_ERROR
+from ..schema.parts import Schema
+from ..values.json_values import as_dict, as_list, canonical
 
 # A longer text or list would test the size of messages, not the tool.
 _LONGEST = 100_000

@@ -5,18 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..client.dispatcher import Json, Wire
+from ..client.dispatcher import Wire
 from ..errors import Breach, HttpError, RpcError
 from ..masking.secrets import quote
 from ..protocol import envelope
-from ..schema.parts import as_dict
+from ..protocol.error_codes import METHOD_NOT_FOUND
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
+from ..values.json_values import Json, as_dict
 from .check import Undecided
-
-METHOD_NOT_FOUND = -32601
-INVALID_PARAMS = -32602
-INTERNAL_ERROR = -32603
 
 _MOST_KEPT = 1000
 
@@ -72,7 +69,7 @@ class Line(Wire):
 
     async def ask(self, message: Json, headers: Mapping[str, str], title: str, seconds: float) -> Reply:
         try:
-            answer = await self.exchange(Outgoing(json_text.dump(message), message, title, headers), seconds)
+            answer = await self.exchange(Outgoing(envelope.dump(message), message, title, headers), seconds)
         except RpcError as error:
             self._noted.errors.append(error.error)
             return Reply(title, {"error": error.error}, error.status)

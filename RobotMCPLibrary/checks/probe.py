@@ -5,14 +5,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..client.connection import Connection, Cursors
-from ..client.dispatcher import Json
 from ..errors import Breach, Disconnected, Failure, HttpError, UsageError
+from ..protocol.lists import LISTS
 from ..protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
 from ..runtime import sdk
 from ..runtime.stderr import Stderr
 from ..runtime.waits import within
-from ..schema.parts import as_dict, as_list
 from ..transports.base import Transport
+from ..values.json_values import Json, as_dict, as_list
 from ..version import __version__
 from .check import Skip, Undecided
 from .lenient_dispatcher import Line, Record, Reply
@@ -26,12 +26,6 @@ META = "io.modelcontextprotocol/"
 UNKNOWN = "rfmcp-no-such"
 UNKNOWN_REVISION = "1999-01-01"
 # Each list: its capability and its method.
-LISTS = {
-    "tools": ("tools", "tools/list"),
-    "resources": ("resources", "resources/list"),
-    "resourceTemplates": ("resources", "resources/templates/list"),
-    "prompts": ("prompts", "prompts/list"),
-}
 _CLIENT = {"name": "RobotMCPLibrary", "version": __version__}
 
 

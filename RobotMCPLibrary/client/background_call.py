@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..runtime.waits import within
+from ..values.json_values import Json
 from .connection import Connection
-from .dispatcher import Closed, Json
+from .dispatcher import Closed
 from .results import ToolResult
 
 if TYPE_CHECKING:

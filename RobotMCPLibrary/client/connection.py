@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..errors import Breach, Disconnected, Failure, NoAnswer, Refusal, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol.envelope import title_of
+from ..protocol.error_codes import MISSING_CAPABILITY
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..runtime import scopes, sdk
 from ..runtime.handles import ServerHandle
 from ..runtime.stderr import Stderr
 from ..runtime.waits import within
 from ..transports.base import Transport
-from .dispatcher import Json, Wire
+from ..values.json_values import Json
+from .dispatcher import Wire
 from .inbound import Inbound
 from .results import ToolResult
 from .started_server import StartedServer
@@ -30,7 +32,6 @@ T = TypeVar("T")
 MAX_PAGES = 10_000
 MAX_INPUT_ROUNDS = 20
 _LOG_LEVEL = "io.modelcontextprotocol/logLevel"
-_MISSING_CAPABILITY = -32021
 
 request_meta = scopes.ScopedValue[Json]()
 
@@ -220,7 +221,7 @@ class Connection:
                         failure.add(await self.server.ending_soon())
                     raise
                 except RpcError as error:
-                    if error.code == _MISSING_CAPABILITY:
+                    if error.code == MISSING_CAPABILITY:
                         error.add("Declare it when you connect, as in: capabilities=sampling,elicitation,roots,tasks")
                     raise
                 if result.get("resultType") != "input_required" or not self.is_stateless:

@@ -13,13 +13,13 @@ from ..masking.secrets import quote
 from ..protocol import envelope
 from ..protocol.revisions import HANDSHAKE_REVISIONS
 from ..runtime import transcript
+from ..runtime.event import Event
 from ..runtime.loop import Deadline
-from ..runtime.transcript import CLIENT, Event
+from ..runtime.transcript import CLIENT
 from ..runtime.waits import within
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
-
-Json = dict[str, Any]
+from ..values.json_values import Json
 
 # The protocol forbids cancelling the first, and a server of the other era wouldn't know the second.
 _NEVER_CANCELLED = ("initialize", "server/discover")
@@ -67,7 +67,7 @@ class Wire:
     async def request(self, message: Json, headers: Mapping[str, str], seconds: float | None) -> Json:
         """The result. With no `seconds`, the caller sees to it that the wait ends."""
         title = quote(envelope.title_of(message["method"], message.get("params")), 200)
-        reply = await self.exchange(Outgoing(json_text.dump(message), message, title, headers), seconds)
+        reply = await self.exchange(Outgoing(envelope.dump(message), message, title, headers), seconds)
         if "error" in reply:
             raise self.rpc_error(reply["error"], title)
         result: Json = reply["result"]
@@ -112,7 +112,7 @@ class Wire:
         return message
 
     async def notify(self, message: Json, headers: Mapping[str, str], seconds: float) -> None:
-        await self.tell(Outgoing(json_text.dump(message), message, message["method"], headers), seconds)
+        await self.tell(Outgoing(envelope.dump(message), message, message["method"], headers), seconds)
 
     async def tell(self, outgoing: Outgoing, seconds: float) -> None:
         """Send what needs no answer."""
@@ -285,14 +285,14 @@ class Wire:
             "params": {"requestId": key, "reason": reason},
         }
         version = {name: value for name, value in headers.items() if name == "mcp-protocol-version"}
-        outgoing = Outgoing(json_text.dump(message), message, "notifications/cancelled", version)
+        outgoing = Outgoing(envelope.dump(message), message, "notifications/cancelled", version)
         self._record("notification", outgoing)
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.transport.send(outgoing), _STREAM_END_SECONDS)
 
     async def _serve(self, request: Event) -> None:
         reply = {"jsonrpc": "2.0", "id": request.body["id"], **await self.on_request(request.body)}
-        outgoing = Outgoing(json_text.dump(reply), reply, f"the answer to {request.title}", {})
+        outgoing = Outgoing(envelope.dump(reply), reply, f"the answer to {request.title}", {})
         size, failed = len(outgoing.data), "error" in reply
         self._heard(Event("response", CLIENT, self.label, request.title, reply, size, failed, request))
         try:

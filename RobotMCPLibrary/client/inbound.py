@@ -7,8 +7,8 @@ from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..protocol import envelope
 from ..runtime import scopes
+from ..values.json_values import Json
 from . import inbox, queued_answers
-from .dispatcher import Json
 
 if TYPE_CHECKING:
     from .connection import Connection

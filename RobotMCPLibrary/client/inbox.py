@@ -2,15 +2,13 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable
-from typing import Any
 
 from ..masking.secrets import quote
 from ..runtime import scopes
+from ..values.json_values import Json
 
 MAX_MESSAGES = 100_000
 MAX_BYTES = 256 * 2**20
-
-Json = dict[str, Any]
 
 
 class _Messages:

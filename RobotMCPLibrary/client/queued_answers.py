@@ -2,14 +2,12 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
 
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..runtime import scopes
 from ..schema import conversion
-
-Json = dict[str, Any]
+from ..values.json_values import Json
 
 CAPABILITY_FOR = {"sampling/createMessage": "sampling", "elicitation/create": "elicitation", "roots/list": "roots"}
 CAPABILITIES = (*CAPABILITY_FOR.values(), "tasks")

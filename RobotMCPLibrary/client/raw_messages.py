@@ -8,8 +8,8 @@ from mcp.shared import inbound
 from ..errors import HttpError, RpcError
 from ..transports.base import Outgoing
 from ..values import json_text
+from ..values.json_values import Json
 from .connection import Connection
-from .dispatcher import Json
 
 
 async def send_raw(

@@ -17,8 +17,9 @@ from ..masking.secrets import quote
 from ..protocol import envelope, shapes
 from ..protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..runtime.loop import Deadline
+from ..values.json_values import Json
 from ..version import __version__
-from .dispatcher import Json, Wire
+from .dispatcher import Wire
 
 TASKS_EXTENSION = "io.modelcontextprotocol/tasks"
 # After this long, a silent server is offered the handshake as well. A slow starter can still answer the probe.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..errors import Failure, Refusal, UsageError
 from ..masking.secrets import quote
 from ..runtime.waits import within
-from .dispatcher import Json
+from ..values.json_values import Json
 
 if TYPE_CHECKING:
     from .connection import Connection

@@ -9,7 +9,7 @@ from ..errors import Breach, Failure, Refusal
 from ..masking.secrets import quote
 from ..protocol.envelope import is_error_object, title_of
 from ..runtime.waits import within
-from .dispatcher import Json
+from ..values.json_values import Json
 
 if TYPE_CHECKING:
     from .connection import Connection

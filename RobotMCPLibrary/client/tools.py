@@ -9,17 +9,16 @@ from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
 
 from ..errors import Failure, RpcError, ToolError
 from ..masking.secrets import quote
-from ..protocol import shapes
+from ..protocol import envelope, shapes
+from ..protocol.error_codes import HEADER_MISMATCH
 from ..schema import conversion
 from ..values import json_text
-from .dispatcher import Json
+from ..values.json_values import Json
 from .results import ToolResult
 from .tasks import Task
 
 if TYPE_CHECKING:
     from .connection import Connection
-
-_HEADER_MISMATCH = -32020
 
 
 class Tools:
@@ -90,13 +89,13 @@ class Tools:
         tool = await self.find(name, seconds)
         if convert:
             arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True)
-        json_text.dump(arguments)  # the SDK would turn what isn't JSON into something that is
+        envelope.dump(arguments)  # the SDK would turn what isn't JSON into something that is
         written = connection.stderr.written
         try:
             try:
                 raw = await self._request(name, tool, arguments, seconds, on_task)
             except RpcError as error:
-                if error.code != _HEADER_MISMATCH:
+                if error.code != HEADER_MISMATCH:
                     raise
                 self.forget()
                 raw = await self._request(name, tool := await self.find(name, seconds), arguments, seconds, on_task)

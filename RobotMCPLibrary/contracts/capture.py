@@ -3,13 +3,14 @@
 import re
 from typing import Any
 
-from ..checks.lenient_dispatcher import METHOD_NOT_FOUND
-from ..checks.probe import LISTS
 from ..client.connection import Connection
 from ..errors import Failure, RpcError
 from ..masking import secrets
 from ..masking.secret_names import is_secret_name
+from ..protocol.error_codes import METHOD_NOT_FOUND
+from ..protocol.lists import LISTS
 from ..schema import parts
+from ..values.json_values import as_dict
 from . import contract_file
 from .contract_file import Contract
 
@@ -34,7 +35,7 @@ async def take(connection: Connection, seconds: float) -> Contract:
     for resource in contract["resources"]:
         # These follow the content, which is no part of a contract.
         resource.pop("size", None)
-        parts.as_dict(resource.get("annotations")).pop("lastModified", None)
+        as_dict(resource.get("annotations")).pop("lastModified", None)
     return contract
 
 
@@ -44,8 +45,8 @@ def masked(contract: Contract) -> Contract:
     for tool in copy["tools"]:
         # A server may fill in a default from its own environment.
         for _, schema in parts.walk(tool.get("inputSchema")):
-            for name, argument in parts.as_dict(schema.get("properties")).items():
-                default = parts.as_dict(argument).get("default")
+            for name, argument in as_dict(schema.get("properties")).items():
+                default = as_dict(argument).get("default")
                 if default and isinstance(default, str) and is_secret_name(name):
                     argument["default"] = secrets.MASK
     return copy

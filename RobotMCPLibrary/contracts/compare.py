@@ -5,9 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 from ..errors import Breach
 from ..masking.secrets import quote
+from ..protocol.lists import KEYS
 from ..schema.comparison import WORDING, changed, differences, was_now
-from ..schema.parts import as_dict, as_list, canonical
-from .contract_file import KEYS, Contract
+from ..values.json_values import as_dict, as_list, canonical
+from .contract_file import Contract
 
 Kind = Literal["breaking", "compatible", "wording"]
 Item = dict[str, Any]

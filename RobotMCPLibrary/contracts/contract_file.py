@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
+from ..protocol.lists import KEYS
 
 FORMAT = "rfmcp-contract"
 VERSION = 1
 
 # Each list, and the field that identifies an item in it.
-KEYS = {"tools": "name", "resources": "uri", "resourceTemplates": "uriTemplate", "prompts": "name"}
 
 Contract = dict[str, list[dict[str, Any]]]
 

@@ -8,8 +8,8 @@ from robot.utils import DotDict
 from ..client import queued_answers, registry
 from ..client.results import Result
 from ..errors import Failure, UsageError
-from ..lifetime.settings import parse_boolean
 from ..runtime import loop, scopes
+from ..values.booleans import parse_boolean
 from .base import Keywords, as_text, json_object, keyword, parsed
 from .tools import revealed
 
@@ -17,7 +17,7 @@ _ACTIONS = ("accept", "decline", "cancel")
 _SINCE = {"elicitation": "2025-06-18"}
 
 
-class AnswerKeywords(Keywords):
+class AnswerKeywords(Keywords, tag="Server requests"):
     @keyword("Queue Sampling Answer")
     def queue_sampling_answer(
         self, text: Any = None, *, model: str = "scripted", result: Any = None, decline: bool = False

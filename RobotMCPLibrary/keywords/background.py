@@ -15,7 +15,7 @@ from .tools import accept, revealed
 _started = scopes.ScopedValue[list[BackgroundCall]]()
 
 
-class BackgroundKeywords(Keywords):
+class BackgroundKeywords(Keywords, tag="Tools"):
     @keyword("Start Tool Call")
     def start_tool_call(self, name: str, /, **arguments: Any) -> BackgroundCall:
         """Sends a call as `Call Tool` does, and returns it without waiting for the answer.

@@ -18,6 +18,13 @@ T = TypeVar("T")
 
 
 class Keywords:
+    """A topic's keywords. `class ToolKeywords(Keywords, tag="Tools")` gives each of its own that tag."""
+
+    def __init_subclass__(cls, tag: str | None = None) -> None:
+        for method in vars(cls).values():
+            if hasattr(method, "robot_name"):
+                method.robot_tags = [tag]
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.settings_checked = False

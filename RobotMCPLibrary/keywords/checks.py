@@ -7,14 +7,14 @@ from robot.api import logger
 
 from ..client import registry
 from ..errors import Failure
-from ..lifetime.settings import parse_boolean
 from ..masking.secrets import quote
 from ..reporting import log
 from ..runtime import loop
+from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed, reveal
 
 
-class CheckKeywords(Keywords):
+class CheckKeywords(Keywords, tag="Checks"):
     @keyword("Server Should Pass Checks")
     def server_should_pass_checks(
         self, *checks: str, skip: list[str] | str = "", fail_on_warning: Any = False

@@ -24,7 +24,7 @@ cells.leave_unread("Register Cleanup")
 cells.leave_unread("Register Suite Cleanup")
 
 
-class CleanupKeywords(Keywords):
+class CleanupKeywords(Keywords, tag="Cleanup"):
     @keyword("Register Cleanup")
     def register_cleanup(self, keyword: str, /, *args: Any, **named: Any) -> None:
         """Runs `keyword` with these arguments when the test ends, however it ends.

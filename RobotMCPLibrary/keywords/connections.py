@@ -8,15 +8,16 @@ from robot.utils import DotDict
 
 from ..client import registry
 from ..client.targets import Target
-from ..lifetime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_boolean, parse_protocol, timeout_override
+from ..lifetime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_protocol, timeout_override
 from ..runtime import loop
+from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed
 from .targets import build_target, command_line, declared_capabilities
 
 _OPTIONS = "alias env cwd headers token user protocol transport timeout strict capabilities".split()  # noqa: SIM905
 
 
-class ConnectionKeywords(Keywords):
+class ConnectionKeywords(Keywords, tag="Connections"):
     @keyword("Connect To MCP Server")
     def connect_to_mcp_server(
         self,

@@ -7,14 +7,15 @@ from robot.api import logger
 
 from ..client import registry
 from ..errors import Failure, UsageError
-from ..lifetime.settings import UPDATE_CONTRACTS, parse_boolean
+from ..lifetime.settings import UPDATE_CONTRACTS
 from ..runtime import loop
+from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed
 
 _UPDATE = "run with -v RFMCP_UPDATE_CONTRACTS:True"
 
 
-class ContractKeywords(Keywords):
+class ContractKeywords(Keywords, tag="Checks"):
     @keyword("Server Should Match Contract")
     def server_should_match_contract(self, path: Path, *, exact: Any = False) -> None:
         """Compares the server's tools, resources and prompts with the contract file at `path`.

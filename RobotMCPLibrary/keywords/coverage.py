@@ -8,7 +8,7 @@ from ..runtime import tool_usage
 from .base import Keywords, keyword, parsed
 
 
-class CoverageKeywords(Keywords):
+class CoverageKeywords(Keywords, tag="Reports"):
     @keyword("Tool Coverage Should Be At Least")
     def tool_coverage_should_be_at_least(self, percent: str, server: str | None = None) -> None:
         """Fails unless the run has so far called `percent` of the tools that each server listed.

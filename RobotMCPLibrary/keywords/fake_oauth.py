@@ -26,7 +26,7 @@ class OAuthFakeHandle(FakeHandle):
     server: "AuthorizationServer" = field(repr=False)
 
 
-class FakeOAuthKeywords(Keywords):
+class FakeOAuthKeywords(Keywords, tag="Fakes"):
     @keyword("Start Fake OAuth Server")
     def start_fake_oauth_server(
         self,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _restored_here = scopes.ScopedValue[set["Fake"]]()
 
 
-class FakeProgrammingKeywords(Keywords):
+class FakeProgrammingKeywords(Keywords, tag="Fakes"):
     @keyword("Add Fake Tool")
     def add_fake_tool(
         self,

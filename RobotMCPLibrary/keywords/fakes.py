@@ -29,7 +29,7 @@ _NO_STRING = {"type": ["number", "boolean", "null", "array", "object"]}
 _waited_for: "weakref.WeakSet[Received]" = weakref.WeakSet()
 
 
-class FakeKeywords(Keywords):
+class FakeKeywords(Keywords, tag="Fakes"):
     @keyword("Start Fake Stdio Server")
     def start_fake_stdio_server(
         self,

@@ -8,7 +8,7 @@ from .base import json_object, keyword, texts
 from .connections import ConnectionKeywords
 
 
-class HandlerKeywords(ConnectionKeywords):
+class HandlerKeywords(ConnectionKeywords, tag="Connections"):
     @keyword("Connect To MCP Handlers")
     def connect_to_mcp_handlers(
         self,

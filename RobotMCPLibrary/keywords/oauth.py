@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from robot.api.types import Secret
 
 from ..errors import UsageError
-from ..lifetime.settings import parse_boolean
 from ..masking import secrets
 from ..runtime import loop
 from ..runtime.handles import ServerHandle
+from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed, reveal
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..auth.user import Login, User
 
 
-class OAuthKeywords(Keywords):
+class OAuthKeywords(Keywords, tag="OAuth"):
     @keyword("New OAuth User")
     def new_oauth_user(
         self,

@@ -5,12 +5,12 @@ from typing import Any
 from robot.api import logger
 from robot.utils import DotDict
 
-from ..lifetime.settings import parse_boolean
+from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed, reveal
 from .oauth import user_of
 
 
-class PasskeyKeywords(Keywords):
+class PasskeyKeywords(Keywords, tag="OAuth"):
     @keyword("Open Page As")
     def open_page_as(self, user: object, url: str) -> Any:
         """Opens a page with the user's cookies and passkeys, and makes it the one that Browser's keywords act on.

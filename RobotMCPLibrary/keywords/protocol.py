@@ -10,10 +10,10 @@ from ..client import registry
 from ..client.connection import request_meta
 from ..client.results import Result, RpcErrorResult
 from ..errors import Failure, RpcError, UsageError
-from ..lifetime.settings import parse_boolean
 from ..masking.secrets import quote
+from ..protocol import envelope
 from ..runtime import loop, scopes
-from ..values import json_text
+from ..values.booleans import parse_boolean
 from .assertions import NOTHING, AssertionOperator, verify
 from .base import json_object, keyword, parsed, reveal, texts
 from .resources import RequestKeywords
@@ -33,7 +33,7 @@ _NOTIFICATIONS = (
 )
 
 
-class ProtocolKeywords(RequestKeywords):
+class ProtocolKeywords(RequestKeywords, tag="Protocol"):
     @keyword("Wait For Notification")
     def wait_for_notification(self, method: str, timeout: Any = None, *, params: Any = None) -> dict[str, Any]:
         """Waits for a notification, and returns it with its `method` and `params`.
@@ -149,7 +149,7 @@ class ProtocolKeywords(RequestKeywords):
         Call Tool    add    a=2    b=3
         ```
         """
-        json_text.dump(entries := json_object(meta, "meta"))
+        envelope.dump(entries := json_object(meta, "meta"))
         request_meta.set(entries)
 
     @keyword("Send MCP Request")
@@ -167,7 +167,7 @@ class ProtocolKeywords(RequestKeywords):
         ```
         """
         connection, sent = registry.begin_call(), None if params is None else json_object(params, "params")
-        json_text.dump(sent)
+        envelope.dump(sent)
         if method.startswith("notifications/") and error is None:
             return loop.run(connection.notify(method, sent, self.seconds(None, connection)))
         origin = f"{quote(method)} on server '{connection.label}'"

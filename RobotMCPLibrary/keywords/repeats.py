@@ -29,7 +29,7 @@ _CURSOR_KEYS = ("nextCursor", "next_cursor")
 _SIGN_OF_MORE = re.compile(r"next(page)?(cursor|token|offset)?|continuation(token)?|cursor|hasmore|hasnextpage")
 
 
-class RepeatKeywords(Keywords):
+class RepeatKeywords(Keywords, tag="Tools"):
     @keyword("Call Tool Until")
     def call_tool_until(
         self, path: str, assertion_operator: AssertionOperator, assertion_expected: Any, name: str, /, **arguments: Any

@@ -21,7 +21,7 @@ class RequestKeywords(Keywords):
         return registry.set_result(connection, kind(raw, origin))
 
 
-class ResourceKeywords(RequestKeywords):
+class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
     def _list(self, method: str, key: str) -> list[dict[str, Any]]:
         connection = registry.begin_call()
         items = loop.run(connection.list_all(method, key, self.seconds(None, connection)))

@@ -56,7 +56,7 @@ def verify_value(
     return value
 
 
-class ResultKeywords(Keywords):
+class ResultKeywords(Keywords, tag="Results"):
     @keyword("Get Result Text")
     def get_result_text(
         self,

@@ -17,7 +17,7 @@ from .base import Keywords, as_text, keyword, texts
 from .targets import command_line
 
 
-class ServerKeywords(Keywords):
+class ServerKeywords(Keywords, tag="Servers"):
     @keyword("Start MCP Server")
     def start_mcp_server(
         self, command: Any, *args: Any, url: str | None = None, env: Any = None, cwd: Any = None, timeout: Any = None

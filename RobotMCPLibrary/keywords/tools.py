@@ -29,7 +29,7 @@ def accept(connection: Connection, result: ToolResult) -> Result:
     return registry.set_result(connection, result)
 
 
-class ToolKeywords(Keywords):
+class ToolKeywords(Keywords, tag="Tools"):
     def _call(self, connection: Connection, name: str, arguments: Any, *, convert: bool = True) -> ToolResult:
         arguments = revealed(arguments) if convert else arguments
         return loop.run(connection.tools.call(name, arguments, self.seconds(None, connection), convert=convert))

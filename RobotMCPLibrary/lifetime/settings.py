@@ -14,18 +14,9 @@ from robot.utils import timestr_to_secs
 
 from ..protocol.revisions import REVISIONS
 from ..runtime.scopes import ScopedValue
+from ..values.booleans import parse_boolean
 
 T = TypeVar("T")
-
-_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-
-
-def parse_boolean(value: object) -> bool:
-    # Robot's own conversion takes any unknown word for true.
-    try:
-        return _BOOLEANS[str(value).strip().lower()]
-    except KeyError:
-        raise ValueError("expected True or False") from None
 
 
 def parse_timeout(value: Any) -> float:

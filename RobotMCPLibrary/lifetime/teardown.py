@@ -19,8 +19,7 @@ from robot.running.signalhandler import STOP_SIGNAL_MONITOR
 from robot.utils import html_escape
 
 from ..errors import Failure
-from ..reporting import log
-from ..runtime import scopes
+from ..runtime import scopes, transcript
 from .keyword_calls import nesting
 
 ROBOT_AUTO_KEYWORDS = False
@@ -56,7 +55,7 @@ def tear_down_and_clean_up(own_teardown: bool = True) -> None:
     outcome = _run_own_teardown(context) if own_teardown else None
     with _first_signal_held_back():
         problems = "\n\n".join(scopes.current().unwind())
-        log.flush()
+        transcript.flush()
     if problems and isinstance(outcome, ExecutionFailed) and not outcome.skip:
         raise ExecutionFailures([*outcome.get_errors(), ExecutionFailed(problems)])
     if problems:

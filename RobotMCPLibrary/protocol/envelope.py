@@ -2,6 +2,17 @@
 
 from typing import Any
 
+from ..errors import UsageError
+from ..values import json_text
+
+
+def dump(value: Any) -> bytes:
+    """Returns the bytes that carry a message, or a part of one."""
+    try:
+        return json_text.encode(value).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise UsageError(f"The value can't be sent as JSON: {error}.") from None
+
 
 def is_id(value: Any) -> bool:
     return type(value) in (str, int)

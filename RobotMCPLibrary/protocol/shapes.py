@@ -9,9 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from ..masking.secrets import quote
 from ..values import json_text
+from ..values.json_values import Json
 from .revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-
-Json = dict[str, Any]
 
 
 def is_task(revision: str, result: Json) -> bool:

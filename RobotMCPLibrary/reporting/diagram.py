@@ -4,7 +4,8 @@ from collections import deque
 from html import escape
 
 from ..masking import secrets
-from ..runtime.transcript import CLIENT, Event
+from ..runtime.event import Event
+from ..runtime.transcript import CLIENT
 from .charts import duration
 
 STEPS = 40  # from the beginning, and as many from the end

@@ -7,7 +7,8 @@ from html import escape
 from typing import Any
 
 from ..masking import secrets
-from ..runtime.transcript import CLIENT, Event
+from ..runtime.event import Event
+from ..runtime.transcript import CLIENT
 from .charts import duration
 
 BODY_CHARACTERS = 20_000

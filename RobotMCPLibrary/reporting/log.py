@@ -5,6 +5,7 @@ from robot.running.context import EXECUTION_CONTEXTS
 
 from ..masking import secrets
 from ..runtime import transcript
+from ..runtime.event import Event
 from . import diagram, exchanges
 
 _MAX_WARNINGS = 20
@@ -29,7 +30,7 @@ def flush() -> None:
         logger.warn("More warnings from the same keyword are left out of the log.")
 
 
-def _excuse_probes(events: list[transcript.Event]) -> None:
+def _excuse_probes(events: list[Event]) -> None:
     """Every older server refuses server/discover. That is no failure if the handshake then succeeds."""
     for probe in [event for event in events if event.failed and event.title == "server/discover"]:
         answers = (event for event in events if event.request and event.source == probe.source)
@@ -40,3 +41,6 @@ def _excuse_probes(events: list[transcript.Event]) -> None:
 def _log_level() -> str:
     context = EXECUTION_CONTEXTS.current
     return str(context.output.log_level.level) if context else "NONE"
+
+
+transcript.writers.append(flush)

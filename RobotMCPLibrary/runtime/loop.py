@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+from ..runtime.event import Event
 from . import transcript
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ def get() -> asyncio.AbstractEventLoop:
 def _note_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     # The garbage collector reports these at any moment, and a log message between Robot's elements breaks output.xml.
     text = f"In the background: {context['message']}: {context.get('exception')!r}"
-    loop.call_soon_threadsafe(transcript.record, transcript.Event("note", transcript.CLIENT, transcript.CLIENT, text))
+    loop.call_soon_threadsafe(transcript.record, Event("note", transcript.CLIENT, transcript.CLIENT, text))
 
 
 def _keep_running(loop: asyncio.AbstractEventLoop) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..masking import secrets
+from ..runtime.event import Event
 from . import scopes, transcript
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Stderr:
 
     def _record(self, text: str) -> None:
         if text:
-            transcript.record(transcript.Event("stderr", self.label, transcript.CLIENT, "stderr", text, len(text)))
+            transcript.record(Event("stderr", self.label, transcript.CLIENT, "stderr", text, len(text)))
 
     async def until(self, find: Callable[[], T | None], check: Callable[[], None]) -> T:
         """Try `find` at each change, for as long as `check` doesn't raise."""

@@ -1,10 +1,8 @@
 """Which tools each server listed, and how the calls to them went."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .transcript import Event
+from .event import Event
 
 
 @dataclass(slots=True)
@@ -56,7 +54,7 @@ requirements: set[Requirement] = set()
 """What this process leaves for the merged result to meet."""
 
 
-def count(event: "Event") -> None:
+def count(event: Event) -> None:
     """Note what a response tells about tools. It may be as malformed as anything that a server sends."""
     request = event.request
     if request is None or not isinstance(request.body, dict):
@@ -79,7 +77,7 @@ def snapshot() -> dict[str, Server]:
     return {name: Server(set(server.listed), dict(server.calls)) for name, server in dict(servers).items()}
 
 
-def _server(event: "Event") -> Server:
+def _server(event: Event) -> Server:
     name = event.server_name or event.source
     if name not in servers:
         servers[name] = Server()

@@ -1,13 +1,12 @@
 """What went over the wire. Any thread records; the keyword's thread takes, since Robot drops others' messages."""
 
 import threading
-import time
 from collections import deque
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable
 
 from ..masking import secrets
 from . import tool_usage
+from .event import Event
 
 CLIENT = "Robot"
 
@@ -16,26 +15,6 @@ FIRST = 200
 LAST = 100
 TROUBLES = 100
 _MAX_BYTES = 16 * 2**20  # for each of the three
-
-
-@dataclass(slots=True, eq=False)
-class Event:
-    """One message from `source` to `target`, or one remark about `source`.
-
-    The `body` of a request, response or notification is the JSON-RPC message as it was on the wire, or the details
-    of an OAuth step. That of `stderr` is text. Tests hold the same objects, so nobody changes them.
-    """
-
-    kind: Literal["request", "response", "notification", "stderr", "note", "warning"]
-    source: str
-    target: str
-    title: str  # such as: tools/call 'add'
-    body: Any = None
-    size: int = 0  # bytes on the wire
-    failed: bool = False
-    request: "Event | None" = None  # what a response answers
-    server_name: str = ""  # the name that the server gives itself, which outlasts ports and aliases
-    time: float = field(default_factory=time.monotonic)
 
 
 class _Part:
@@ -67,6 +46,15 @@ class _Part:
 _lock = threading.Lock()
 _first, _troubles, _last = _Part(FIRST), _Part(TROUBLES), _Part(LAST)
 _left_out = 0
+
+writers: list[Callable[[], None]] = []
+"""Each takes the events and writes them out. Robot's log is one, which this layer can't import."""
+
+
+def flush() -> None:
+    """Has the events so far written out. Call it on the keyword's thread."""
+    for write in writers:
+        write()
 
 
 def record(event: Event) -> Event:

@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from ..masking.secrets import mask, quote
 from ..values import json_text
+from ..values.json_values import as_dict, canonical
 from . import parts
-from .parts import Schema, as_dict, canonical
+from .parts import Schema
 
 Effect = Literal["narrower", "wider", "different", "removed", "added", "default", "wording", "note"]
 

@@ -7,7 +7,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from ..servers.models import Json
+from ..values.json_values import Json
 from .validation import problem
 
 _MAX_EXAMPLE_VALUES = 10_000

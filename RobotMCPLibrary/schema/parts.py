@@ -1,10 +1,10 @@
 """Takes a JSON Schema apart. A server wrote it, so any part may be of the wrong kind."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
 from ..values import json_text
+from ..values.json_values import as_dict, as_list, canonical
 
 Schema = dict[str, Any]
 
@@ -16,19 +16,6 @@ HOLDERS_OF_SCHEMAS = {
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
 }
-
-
-def as_dict(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def canonical(value: Any) -> str:
-    """Text that is equal for equal JSON. In Python, `True == 1`."""
-    return json.dumps(value, sort_keys=True)
 
 
 def type_of(value: Any) -> str:

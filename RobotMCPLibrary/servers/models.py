@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..errors import UsageError
 from ..masking import secrets
 
-Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 MAX_DEPTH = 100

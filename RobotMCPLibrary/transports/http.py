@@ -14,6 +14,7 @@ from ..masking.secrets import quote
 from ..protocol.envelope import is_error_object
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..runtime import transcript
+from ..runtime.event import Event
 from ..values import json_text
 from .base import Outgoing, Receiver, Transport
 from .http_client import new_client
@@ -209,7 +210,7 @@ class StreamableHttpTransport(_Http):
         except Exception as error:
             # The stream is optional, and 405 is how a server declines it.
             if not (isinstance(error, HttpError) and error.status == 405):
-                transcript.record(transcript.Event("note", self.stderr.label, transcript.CLIENT, str(error)))
+                transcript.record(Event("note", self.stderr.label, transcript.CLIENT, str(error)))
                 self.why_not_listening = str(error) if settled.is_set() else ""
         finally:
             settled.set()

@@ -6,8 +6,6 @@ import warnings
 from typing import Any
 from urllib.parse import unquote
 
-from ..errors import UsageError
-
 MAX_DEPTH = 200
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 
@@ -17,7 +15,7 @@ def _refuse(constant: str) -> None:
 
 
 _decode = json.JSONDecoder(parse_constant=_refuse).decode
-_encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
 def parse(text: str) -> Any:
@@ -56,7 +54,7 @@ def parse_typed(text: str) -> Any:
             # To Python, `1,5` is a tuple.
             if isinstance(tree.body, ast.Tuple):
                 raise error
-            return parse(_encode(ast.literal_eval(_JsonWords().visit(tree))))
+            return parse(encode(ast.literal_eval(_JsonWords().visit(tree))))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             raise error from None
 
@@ -64,13 +62,6 @@ def parse_typed(text: str) -> Any:
 class _JsonWords(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return ast.Constant(parse(node.id))
-
-
-def dump(value: Any) -> bytes:
-    try:
-        return _encode(value).encode()
-    except (TypeError, ValueError, RecursionError) as error:
-        raise UsageError(f"The value can't be sent as JSON: {error}.") from None
 
 
 def type_of(value: Any) -> str:

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from RobotMCPLibrary.contracts.compare import compare, describe
-from RobotMCPLibrary.contracts.contract_file import KEYS
 from RobotMCPLibrary.errors import Breach
+from RobotMCPLibrary.protocol.lists import KEYS
 
 TEXT, WHOLE, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
 

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from RobotMCPLibrary.contracts import contract_file
 from RobotMCPLibrary.errors import UsageError
+from RobotMCPLibrary.protocol.lists import KEYS
 
 # Users keep files like this one. It never changes, and every release reads it.
 VERSION_1 = Path(__file__).with_name("contract-version-1.json")
-EMPTY = {kind: [] for kind in contract_file.KEYS}
+EMPTY = {kind: [] for kind in KEYS}
 HEAD = '{"format": "rfmcp-contract", '
 
 

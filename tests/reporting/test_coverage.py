@@ -14,8 +14,9 @@ from robot.utils import html_format
 
 from RobotMCPLibrary.reporting.coverage_table import Table
 from RobotMCPLibrary.runtime import tool_usage, transcript
+from RobotMCPLibrary.runtime.event import Event
 from RobotMCPLibrary.runtime.tool_usage import Calls, Requirement, Server
-from RobotMCPLibrary.runtime.transcript import CLIENT, Event
+from RobotMCPLibrary.runtime.transcript import CLIENT
 
 CONNECT = f"Connect To MCP Server    python    {Path(__file__).with_name('server.py').as_posix()}"
 # The recipes in the docs: one machine, two shards, and their merge.

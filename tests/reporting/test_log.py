@@ -10,7 +10,8 @@ from harness import environment, run_suite
 from RobotMCPLibrary.reporting import diagram, exchanges
 from RobotMCPLibrary.reporting.charts import latency_chart
 from RobotMCPLibrary.runtime import transcript
-from RobotMCPLibrary.runtime.transcript import CLIENT, Event
+from RobotMCPLibrary.runtime.event import Event
+from RobotMCPLibrary.runtime.transcript import CLIENT
 
 CONNECT = f"Connect To MCP Server    python    {Path(__file__).with_name('server.py').as_posix()}"
 SUITE = f"""

@@ -16,6 +16,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from RobotMCPLibrary.cli.fake import port_of
 from RobotMCPLibrary.contracts import contract_file
+from RobotMCPLibrary.protocol.lists import KEYS
 
 pytestmark = pytest.mark.anyio
 
@@ -57,7 +58,7 @@ async def test_http_script_announces_one_line_listens_on_loopback_and_ends_on_ct
 
 
 async def test_crash_in_a_config_file_ends_the_http_process(tmp_path):
-    contract_file.write(tmp_path / "c.json", {key: [] for key in contract_file.KEYS} | {"prompts": [{"name": "p"}]})
+    contract_file.write(tmp_path / "c.json", {key: [] for key in KEYS} | {"prompts": [{"name": "p"}]})
     fault = {"kind": "crash", "on": "prompts/get", "code": 9, "message": "Bye"}
     (tmp_path / "f.json").write_text(json.dumps({"faults": [fault]}))
     with announced(*RFMCP_FAKE, "http", "--config", "f.json", "--contract", "c.json", cwd=tmp_path) as fake:

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from ...client.dispatcher import Json
 from ...errors import Failure
 from ...masking.secrets import quote
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ...schema.parts import as_list
+from ...values.json_values import Json, as_list
 from ..check import Check, Findings, Level, Skip, Undecided, since
 from ..discovery import Discovery, Document, discover, is_loopback, is_url, knock, without_credentials
 from ..probe import UNKNOWN, Probe

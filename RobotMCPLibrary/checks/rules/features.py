@@ -3,17 +3,17 @@
 import contextlib
 import re
 
-from ...contracts.contract_file import KEYS
 from ...errors import Failure
 from ...masking.secrets import quote
+from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND
+from ...protocol.lists import KEYS, LISTS
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ...schema.parts import as_dict, as_list
+from ...values.json_values import as_dict, as_list
 from ..check import Check, Findings, Skip, since
-from ..lenient_dispatcher import INVALID_PARAMS, METHOD_NOT_FOUND, Reply
-from ..probe import LISTS, UNKNOWN, EndlessList, Probe, items_of
+from ..lenient_dispatcher import Reply
+from ..probe import UNKNOWN, EndlessList, Probe, items_of
 
 _CAPABILITIES = ("tools", "resources", "prompts")
-_RESOURCE_NOT_FOUND = -32002
 # RFC 3986: a scheme, then only the characters that a URI may hold.
 _URI = re.compile(r"[a-z][a-z\d+.-]*:(?:[\w\-.~:/?#\[\]@!$&'()*+,;=]|%[\da-f]{2})*", re.ASCII | re.IGNORECASE)
 
@@ -162,7 +162,7 @@ async def not_found(probe: Probe) -> Findings:
     probe.require("resources")
     reply = await probe.ask("resources/read", {"uri": f"{UNKNOWN}://resource"}, "for an unknown resource")
     # Nobody should be sent back from the newer code to the older.
-    if reply.code != INVALID_PARAMS and (probe.is_stateless or reply.code != _RESOURCE_NOT_FOUND):
+    if reply.code != INVALID_PARAMS and (probe.is_stateless or reply.code != RESOURCE_NOT_FOUND):
         yield str(reply)
 
 

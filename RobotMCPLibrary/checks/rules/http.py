@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, cast
 
 from ...errors import HttpError, NoAnswer
 from ...masking.secrets import quote
+from ...protocol import envelope
+from ...protocol.error_codes import HEADER_MISMATCH, METHOD_NOT_FOUND
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...runtime import transcript
+from ...runtime.event import Event
 from ...runtime.waits import within
 from ...transports.base import Outgoing
-from ...values import json_text
 from ..check import Check, Findings, Level, Skip, since
-from ..lenient_dispatcher import METHOD_NOT_FOUND, Line, Reply, refusal
+from ..lenient_dispatcher import Line, Reply, refusal
 from ..probe import UNKNOWN, UNKNOWN_REVISION, Probe
 from .protocol import UNKNOWN_NOTIFICATION, unknown_method_reply
 
@@ -25,7 +27,6 @@ SESSION = "mcp-session-id"
 _HTTP = ("http",)
 _PAGE = "basic/transports/streamable-http"
 _WITH_SESSIONS = since("2025-03-26", HANDSHAKE_REVISIONS)
-_HEADER_MISMATCH = -32020
 _SHORTEST_SESSION_ID = 16
 _STREAM_SECONDS = 2.0
 
@@ -41,7 +42,7 @@ async def send(
     from ...transports.http import read_body
 
     transport, content = cast("StreamableHttpTransport", line.transport), b""
-    asked = transcript.record(transcript.Event("request", transcript.CLIENT, line.label, title, body and body.message))
+    asked = transcript.record(Event("request", transcript.CLIENT, line.label, title, body and body.message))
     try:
         async with (
             within(probe.seconds, f"{line.subject} did not answer {title}"),
@@ -53,7 +54,7 @@ async def send(
     except HttpError as error:
         reply = refusal(title, error)
     details = {"status": reply.status, "body": content.decode(errors="replace")}
-    transcript.record(transcript.Event("response", line.label, transcript.CLIENT, title, details, request=asked))
+    transcript.record(Event("response", line.label, transcript.CLIENT, title, details, request=asked))
     return reply, content
 
 
@@ -107,7 +108,7 @@ async def notification(probe: Probe) -> Findings:
     headers = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
     headers |= probe.headers_for(message["method"], {})
     reply, body = await send(
-        probe, probe.line, "POST", title, headers, Outgoing(json_text.dump(message), message, title, {})
+        probe, probe.line, "POST", title, headers, Outgoing(envelope.dump(message), message, title, {})
     )
     if reply.status == 202 and body:
         yield f"It answered {title} with the body: {quote(body.decode(errors='replace'), 200)}"
@@ -172,7 +173,7 @@ async def routing_headers(probe: Probe) -> Findings:
             await probe.ask("prompts/get", {"name": UNKNOWN}, "with a wrong Mcp-Name", headers={"mcp-name": "x"})
         )
     for reply in replies:
-        if (reply.status, reply.code) != (400, _HEADER_MISMATCH):
+        if (reply.status, reply.code) != (400, HEADER_MISMATCH):
             yield str(reply)
 
 

@@ -4,15 +4,16 @@ import contextlib
 
 from ...errors import Failure, HttpError
 from ...masking.secrets import quote
+from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_REVISION
+from ...protocol.lists import LISTS
 from ...protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
-from ...schema.parts import as_dict, as_list, canonical
 from ...transports.base import Outgoing
+from ...values.json_values import as_dict, as_list, canonical
 from ..check import Check, Findings, Skip, Undecided
-from ..lenient_dispatcher import INVALID_PARAMS, METHOD_NOT_FOUND, Reply, refusal
-from ..probe import LISTS, UNKNOWN, UNKNOWN_REVISION, Probe
+from ..lenient_dispatcher import Reply, refusal
+from ..probe import UNKNOWN, UNKNOWN_REVISION, Probe
 
 UNKNOWN_NOTIFICATION = {"jsonrpc": "2.0", "method": f"notifications/{UNKNOWN}"}
-_UNSUPPORTED_REVISION = -32022
 
 
 @Check(
@@ -177,7 +178,7 @@ async def unsupported_revision(probe: Probe) -> Findings:
         meta={"protocolVersion": UNKNOWN_REVISION},
         headers={"mcp-protocol-version": UNKNOWN_REVISION},
     )
-    if reply.code != _UNSUPPORTED_REVISION or reply.status not in (None, 400):
+    if reply.code != UNSUPPORTED_REVISION or reply.status not in (None, 400):
         yield str(reply)
     elif probe.revision not in as_list(as_dict(reply.error.get("data")).get("supported")):
         yield f"Its data.supported lacks {probe.revision}: {quote(reply.error)}"

@@ -10,8 +10,9 @@ from typing import Any
 from ...masking.secrets import quote
 from ...protocol.revisions import STATELESS_REVISIONS
 from ...schema import parts
-from ...schema.parts import Schema, as_dict
+from ...schema.parts import Schema
 from ...values import json_text
+from ...values.json_values import as_dict, as_list
 from ..check import Check, Findings, Judge, Skip
 from ..probe import Probe, items_of
 
@@ -232,7 +233,7 @@ def top_level_choice(tool: Tool, revision: str) -> Iterator[str]:
 @each_tool
 def array_items(tool: Tool, revision: str) -> Iterator[str]:
     for place, part in _places(tool, "inputSchema"):
-        if "array" in (part.get("type"), *parts.as_list(part.get("type"))) and "items" not in part:
+        if "array" in (part.get("type"), *as_list(part.get("type"))) and "items" not in part:
             yield f"{place} has none"
 
 

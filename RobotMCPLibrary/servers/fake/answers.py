@@ -12,7 +12,8 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ...runtime import scopes
-from ..models import Json, Model, Seconds
+from ...values.json_values import Json
+from ..models import Model, Seconds
 from .steps import Step, questions
 
 MAX_FILE_MIB = 32

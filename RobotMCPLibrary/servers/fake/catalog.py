@@ -16,7 +16,8 @@ from starlette.requests import Request
 from ...assertions import matching
 from ...masking import secrets
 from ...schema import validation
-from ..models import Json, check_sendable, explained
+from ...values.json_values import Json
+from ..models import check_sendable, explained
 from .answers import Answer
 
 

@@ -10,7 +10,8 @@ from pydantic import Field, field_validator
 from ...errors import UsageError
 from ...protocol.revisions import REVISIONS
 from ...values import json_files
-from ..models import Json, Model, explained
+from ...values.json_values import Json
+from ..models import Model, explained
 from . import builtin_tools, catalog
 from .engine import Fake
 

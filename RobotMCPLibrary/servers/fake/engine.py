@@ -21,9 +21,10 @@ from ...errors import UsageError
 from ...masking import secrets
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...runtime import scopes
+from ...values.json_values import Json
 from ...version import __version__
 from ..front.faults import Fault, error_reply, params_of
-from ..models import Json, check_sendable, explained
+from ..models import check_sendable, explained
 from .catalog import KINDS, RESOURCE, TOOL, Item, Kind
 
 MAX_REQUEST_BYTES = 64 * 2**20

@@ -11,10 +11,11 @@ from mcp.server.lowlevel.server import NotificationOptions, Server
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.subscriptions import ListenHandler
 
+from ...protocol.error_codes import RESOURCE_NOT_FOUND
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...schema import examples, validation
+from ...values.json_values import Json
 from ..front.faults import LOOP_CURSOR
-from ..models import Json
 from .answers import Answer, fill
 from .catalog import KINDS, PROMPT, RESOURCE, TEMPLATE, TOOL, Call, Item, Kind
 from .engine import Fake, Peer
@@ -23,7 +24,6 @@ from .step_runner import Context, InputRequired, Play
 # A test can change anything at any moment.
 _UNCACHED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 _COMPLETE = {"resultType": "complete"}
-_RESOURCE_NOT_FOUND = -32002
 _MAX_COMPLETIONS = 100
 
 
@@ -112,7 +112,7 @@ class FakeServer(Server[Any]):
                 if (variables := resource.template.match(params.uri)) is not None:
                     break
         if not resource or variables is None:
-            code = types.INVALID_PARAMS if context.protocol_version in STATELESS_REVISIONS else _RESOURCE_NOT_FOUND
+            code = types.INVALID_PARAMS if context.protocol_version in STATELESS_REVISIONS else RESOURCE_NOT_FOUND
             raise MCPError(code, "Resource not found", {"uri": params.uri})
         answer, values = await self._play(context, resource, variables)
         return answer.resource_result(values, params.uri, resource.definition.get("mimeType")) | _UNCACHED

@@ -16,7 +16,7 @@ from mcp_types.methods import validate_client_result
 from pydantic import RootModel, ValidationError
 
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ..models import Json
+from ...values.json_values import Json
 from . import steps
 from .answers import Answer, fill
 from .catalog import Item

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from mcp import types
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from ..models import Json, Model, Seconds
+from ...values.json_values import Json
+from ..models import Model, Seconds
 
 
 class Wait(Model):

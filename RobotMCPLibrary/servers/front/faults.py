@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from ...values.json_values import Json
 from ..fake.catalog import KINDS
-from ..models import Json, Model, Seconds
+from ..models import Model, Seconds
 
 LOOP_CURSOR = "again"
 TOKEN_PATH = "/token"

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 
 from mcp.server.stdio import stdio_server
 
+from ...values.json_values import Json
 from ..fake.engine import MAX_REQUEST_BYTES, Fake, Peer
 from ..fake.methods import FakeServer
-from ..models import Json
 from .faults import Fault, looping
 
 # `echo REQUEST | rfmcp fake stdio` gets its answer, yet a slow tool doesn't keep the process alive.

@@ -14,6 +14,7 @@ from ...errors import Disconnected, Failure, UsageError
 from ...masking import secrets
 from ...masking.secrets import quote
 from ...runtime import transcript
+from ...runtime.event import Event
 from ..base import Outgoing, Receiver, Transport
 from . import crashes
 from .loading import Source
@@ -130,4 +131,4 @@ class HandlerTransport(Transport):
         return f"{self._receiver.subject} crashed {when}:\n{crashes.describe(cause)}"
 
     def _warn(self, text: str) -> None:
-        transcript.record(transcript.Event("warning", self.stderr.label, transcript.CLIENT, text))
+        transcript.record(Event("warning", self.stderr.label, transcript.CLIENT, text))
