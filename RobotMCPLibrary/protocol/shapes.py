@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ..masking.secrets import quote
 from ..values import json_text
 from ..values.json_values import Json
+from .model_errors import relevant_error
 from .revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 
 
@@ -74,11 +75,7 @@ def _problem(model: type[BaseModel] | None, value: Any) -> str | None:
 
 
 def _explain(invalid: ValidationError, value: Any) -> str:
-    errors = invalid.errors(include_url=False)
-    # A union reports on each of its arms. Those whose tag doesn't fit are beside the point.
-    wrong_arms = {error["loc"][:-1] for error in errors if error["type"] == "literal_error"}
-    error = next((e for e in errors if not any(e["loc"][: len(arm)] == arm for arm in wrong_arms)), None)
-    error = error or next(e for e in errors if e["type"] == "literal_error")
+    error = relevant_error(invalid)
     path = []
     for step in error["loc"]:
         if (isinstance(value, dict) and step in value) or (isinstance(value, list) and isinstance(step, int)):

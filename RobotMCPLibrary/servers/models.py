@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import UsageError
 from ..masking import secrets
+from ..protocol.model_errors import relevant_error
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -27,10 +28,7 @@ def explained(subject: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        errors = error.errors()
-        # Of a union such as the content blocks, only the member whose `type` was named is of interest.
-        others = {one["loc"][:-1] for one in errors if one["type"] == "literal_error" and one["loc"][-1] == "type"}
-        first = next((one for one in errors if one["loc"][:-1] not in others), errors[0])
+        first = relevant_error(error)
         problem = _WORDING.get(first["type"]) or first["msg"].removeprefix("Value error, ")
         place = ".".join(map(str, first["loc"]))
         raise UsageError(f"{subject} is not valid{place and f' at {secrets.quote(place)}'}: {problem}.") from None
