@@ -1,6 +1,10 @@
-"""Installs what the scripts, tests and benchmarks run, the first time that it is needed. Standard library only."""
+"""Installs what the scripts, tests and benchmarks run, the first time that it is needed.
+
+This module runs before anything is installed, so it uses only the standard library.
+"""
 
 import hashlib
+import itertools
 import json
 import os
 import platform
@@ -16,7 +20,7 @@ from typing import NoReturn
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("INTEROP_CACHE") or ROOT / ".cache").resolve()
 INTEROP = ROOT / "tests" / "interop"
-NODE_MAJOR = 22  # the conformance suite needs it
+NODE_MAJOR = 22  # The conformance suite needs this version.
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -24,7 +28,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 
 def run(*command: object, cwd: Path = ROOT, env: "dict[str, str] | None" = None) -> None:
-    """Run a step of an installation, and stop if it fails."""
+    """Runs a step of an installation, and exits if it fails."""
     words = [str(word) for word in command]
     if subprocess.run(words, cwd=cwd, env=env, stdout=sys.stderr).returncode:
         sys.exit(f"Failed: {subprocess.list2cmdline(words)}")
@@ -35,12 +39,12 @@ def python_in(venv: Path) -> Path:
 
 
 def activated(python: Path) -> "dict[str, str]":
-    """This process's environment, with the folder of a program first on PATH."""
+    """Returns this process's environment, with the folder of a program first on PATH."""
     return {**os.environ, "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 def become(python: Path, *arguments: object) -> NoReturn:
-    """Run Python in place of this process, so that Ctrl-C and SIGTERM reach it alone, and its cleanups run."""
+    """Runs Python in place of this process, so that Ctrl-C and SIGTERM reach it alone, and its cleanups run."""
     command = [str(python), *map(str, arguments)]
     if os.name == "nt":
         signal.signal(signal.SIGINT, lambda *_: None)
@@ -52,35 +56,94 @@ def _digest(*files: Path) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 
+def _pip(python: Path, *arguments: object) -> "list[object]":
+    return [python, "-m", "pip", "--disable-pip-version-check", *arguments]
+
+
+def _create(venv: Path, base: str) -> Path:
+    """Makes an environment from the Python `base`, unless it is there already, and returns its Python."""
+    print(f"Installing into {venv} ...", file=sys.stderr, flush=True)
+    python = python_in(venv)
+    if not python.with_stem("pip").exists():  # An interrupted `venv` leaves Python without pip.
+        run(base, "-m", "venv", venv)
+    return python
+
+
 def _install(venv: Path, digest: str, *arguments: object, base: str = sys.executable) -> Path:
+    """Runs `pip install` in an environment, unless the last installation there had the same digest."""
     stamp = venv / ".installed"
     if not stamp.exists() or stamp.read_text() != digest:
-        print(f"Installing into {venv} ...", file=sys.stderr, flush=True)
-        if not python_in(venv).with_stem("pip").exists():  # an interrupted `venv` leaves Python without pip
-            run(base, "-m", "venv", venv)
-        run(python_in(venv), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
+        run(*_pip(_create(venv, base), "install", "--quiet", *arguments))
         stamp.write_text(digest)
     return python_in(venv)
 
 
+def requirements() -> "list[str]":
+    """Returns all that pyproject.toml requires, with every extra."""
+    import tomllib  # An older Python lacks it, and must get as far as the message above.
+
+    table = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = table["optional-dependencies"].values()
+    return [*table["dependencies"], *itertools.chain(*extras)]
+
+
+def at_lower_bounds(required: "list[str]") -> "list[str]":
+    """Pins each requirement that has a lower bound to that bound."""
+    return [line.replace(">=", "==") for line in without_upper_bounds(required) if ">=" in line]
+
+
+def without_upper_bounds(required: "list[str]") -> "list[str]":
+    return [re.sub(r",\s*<=?[\w.]+", "", line) for line in required]
+
+
+def _cached_project(base: "str | None", versions: str) -> Path:
+    """Returns the folder for an environment that is made from `base` and has this checkout."""
+    key = hashlib.sha256(repr((ROOT, base)).encode()).hexdigest()[:10]
+    return CACHE / f"project-{versions}-{key}"
+
+
 def project(base: "str | None" = None, lowest: bool = False) -> Path:
-    """The Python of an environment that has this checkout and all its extras: .venv, unless it is to be made from
-    another Python, or with the lowest versions that pyproject.toml allows."""
-    venv, constraints = ROOT / ".venv", ROOT / "constraints.txt"
-    if base or lowest:
-        venv = CACHE / f"project-{hashlib.sha256(repr((ROOT, base, lowest)).encode()).hexdigest()[:10]}"
+    """Returns the Python of an environment that has this checkout and all its extras.
+
+    That is .venv, unless it is to be made from the Python `base`, or with the lowest versions that we allow.
+    """
+    venv = _cached_project(base, "pinned") if base else ROOT / ".venv"
+    constraints = ROOT / "constraints.txt"
     if lowest:
-        bounds = re.findall(r'"([\w-]+)>=([\w.]+)', (ROOT / "pyproject.toml").read_text("utf-8"))
-        CACHE.mkdir(parents=True, exist_ok=True)
+        venv = _cached_project(base, "lowest")
         constraints = CACHE / "lowest.txt"
-        constraints.write_text("".join(f"{name}=={version}\n" for name, version in bounds))
+        CACHE.mkdir(parents=True, exist_ok=True)
+        constraints.write_text("\n".join(at_lower_bounds(requirements())))
     digest = _digest(ROOT / "pyproject.toml", constraints) + ascii(ROOT)
     arguments = "--constraint", constraints, "--editable", ".[browser,dev]"
     return _install(venv, digest, *arguments, base=base or sys.executable)
 
 
+def newest_project(base: "str | None" = None) -> Path:
+    """Returns the Python of an environment that has this checkout and today's releases, whatever our upper bounds."""
+    python = _create(_cached_project(base, "newest"), base or sys.executable)
+    unbounded = without_upper_bounds(requirements())
+    run(*_pip(python, "install", "--quiet", "--upgrade", "--upgrade-strategy", "eager", *unbounded))
+    run(*_pip(python, "install", "--quiet", "--no-deps", "--editable", "."))
+    return python
+
+
+def version_report(python: Path) -> str:
+    """Says which installed releases are past a bound, and which are not the newest that there is."""
+    sections = {
+        "Bounds that these releases are past:": ["check"],
+        "Not at their newest release, as when another package holds them back:": ["list", "--outdated"],
+    }
+    lines = []
+    for heading, arguments in sections.items():
+        command = [str(word) for word in _pip(python, *arguments)]
+        printed = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout
+        lines += ["", heading, printed.strip() or "None."]
+    return "\n".join(lines)
+
+
 def browser(python: Path) -> None:
-    """Install a Chromium where there is none: Debian's for root, else Playwright's own."""
+    """Installs a Chromium where there is none: Debian's for root, else Playwright's own."""
     if os.environ.get("RFMCP_BROWSER") or any(map(shutil.which, CHROMIUMS)):
         return
     print("Installing Chromium ...", file=sys.stderr, flush=True)
@@ -92,16 +155,17 @@ def browser(python: Path) -> None:
         run(python, "-m", "Browser.entry", "install", "chromium")
 
 
-def python_with(requirements: Path) -> Path:
-    """The Python of an environment that has only these requirements."""
-    digest = _digest(requirements)
-    return _install(CACHE / f"{requirements.stem}-{digest}", digest, "--requirement", requirements)
+def python_with(file: Path) -> Path:
+    """Returns the Python of an environment that has only the requirements in this file."""
+    digest = _digest(file)
+    return _install(CACHE / f"{file.stem}-{digest}", digest, "--requirement", file)
 
 
 @cache
 def _node() -> Path:
     version = "not installed"
-    if found := shutil.which("node"):
+    found = shutil.which("node")
+    if found:
         version = subprocess.run([found, "--version"], capture_output=True, text=True, check=True).stdout.strip()
         if int(version.lstrip("v").split(".")[0]) >= NODE_MAJOR:
             return Path(found)
@@ -119,17 +183,20 @@ def _node() -> Path:
 
 
 def node() -> "list[str]":
-    """The command that runs Node.js, with whatever it serves kept on loopback."""
+    """Returns the command that runs Node.js, with whatever it serves kept on loopback."""
     return [str(_node()), "--require", str(INTEROP / "loopback.cjs")]
 
 
 def node_modules() -> Path:
-    """The folder with the packages of tests/interop/package.json."""
+    """Returns the folder with the packages of tests/interop/package.json."""
     manifest = INTEROP / "package.json"
     folder = CACHE / f"npm-{_digest(manifest)}"
-    if not (stamp := folder / ".installed").exists():
+    stamp = folder / ".installed"
+    if not stamp.exists():
         env = activated(_node())
-        npm = shutil.which("npm", path=env["PATH"]) or sys.exit(f"npm is needed, and {_node()} came without it.")
+        npm = shutil.which("npm", path=env["PATH"])
+        if not npm:
+            sys.exit(f"npm is needed, and {_node()} came without it.")
         print(f"Installing into {folder} ...", file=sys.stderr, flush=True)
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(manifest, folder)
@@ -139,7 +206,7 @@ def node_modules() -> Path:
 
 
 def npm_program(package: str) -> "list[str]":
-    """The command that runs a package's program."""
+    """Returns the command that runs a package's program."""
     folder = node_modules() / package
     (script,) = json.loads((folder / "package.json").read_bytes())["bin"].values()
     return [*node(), str(folder / script)]

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import tomllib
 
+import environments
 from harness import ROOT, environment
 
 
@@ -22,3 +23,15 @@ def test_each_dependency_has_a_tested_version_and_each_that_users_get_a_lower_bo
     assert [line for line in users if ">=" not in line] == []
     pinned = re.findall(r"^([\w-]+)==", (ROOT / "constraints.txt").read_text("utf-8").lower(), re.MULTILINE)
     assert sorted(pinned) == sorted(re.match(r"[\w-]+", line)[0] for line in [*users, *extras["dev"]])
+
+
+def test_each_dependency_whose_internals_we_use_has_an_upper_bound():
+    bounded = {re.match(r"[\w-]+", line)[0] for line in environments.requirements() if "<" in line}
+    assert bounded >= {"robotframework", "robotframework-browser", "mcp", "httpx2", "uvicorn", "python-dotenv"}
+
+
+def test_the_newest_run_drops_the_upper_bounds_and_the_lowest_pins_the_lower():
+    required = ["a>=1.2,<1.3", "b>=2", "c"]
+    assert environments.without_upper_bounds(required) == ["a>=1.2", "b>=2", "c"]
+    assert environments.at_lower_bounds(required) == ["a==1.2", "b==2"]
+    assert "<" not in "".join(environments.without_upper_bounds(environments.requirements()))
