@@ -6,8 +6,8 @@ from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Any
 
 from ..errors import Failure, UsageError
-from ..lifetime.settings import Settings
 from ..runtime import loop, scopes, sdk
+from ..runtime.settings import Settings
 from .login_attempt import Trip, step_failure
 from .options import ClientOptions
 

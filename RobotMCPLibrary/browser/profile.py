@@ -10,10 +10,10 @@ from robot.errors import ExecutionFailed
 from ..auth.login_attempt import Trip, query_of
 from ..errors import Failure, UsageError
 from ..lifetime import keyword_calls
-from ..lifetime.settings import Settings
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import scopes, transcript
+from ..runtime.settings import Settings
 from . import shared_browser
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from robot.libraries.BuiltIn import BuiltIn
 
 from ..errors import UsageError
-from ..lifetime.settings import BROWSER, HEADLESS, Settings
 from ..runtime import loop, scopes
+from ..runtime.settings import BROWSER, HEADLESS, Settings
 
 _EXTENSION = Path(__file__).with_name("extension.js")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")

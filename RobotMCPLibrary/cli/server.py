@@ -55,17 +55,13 @@ def target_of(options: argparse.Namespace) -> "Target":
 
 def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Connection", float]:
     """Not yet open, and the time for each request."""
-    from robot.api import FatalError
-
-    from ..lifetime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
     from ..runtime import loop
+    from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
 
     settings = Settings()
     try:
         settings.check()
         seconds = parse_timeout(options.timeout) if options.timeout else settings[TIMEOUT]
-    except FatalError as error:
-        raise UsageError(str(error)) from None
     except ValueError as error:
         raise UsageError(f"--timeout is '{options.timeout}': {error}.") from None
     chosen: dict[str, Any] = {

@@ -8,9 +8,9 @@ from robot.api.types import Secret
 
 from ..client.connection import Connection
 from ..errors import UsageError
-from ..lifetime.settings import TIMEOUT, Settings, parse_timeout, timeout_override
 from ..masking import secrets
 from ..reporting import log
+from ..runtime.settings import TIMEOUT, Settings, parse_timeout, timeout_override
 from ..values import json_text
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -13,10 +13,10 @@ from ..errors import UsageError
 from ..lifetime import cleanups
 from ..lifetime.keyword_calls import Call
 from ..lifetime.leftovers import Leftover
-from ..lifetime.settings import timeout_override
 from ..masking import secrets
 from ..runtime import handles, scopes
 from ..runtime.handles import ServerHandle
+from ..runtime.settings import timeout_override
 from . import cells
 from .base import Keywords, keyword
 

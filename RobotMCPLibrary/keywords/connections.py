@@ -8,8 +8,8 @@ from robot.utils import DotDict
 
 from ..client import registry
 from ..client.targets import Target
-from ..lifetime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_protocol, timeout_override
 from ..runtime import loop
+from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_protocol, timeout_override
 from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed
 from .targets import build_target, command_line, declared_capabilities

@@ -7,8 +7,8 @@ from robot.api import logger
 
 from ..client import registry
 from ..errors import Failure, UsageError
-from ..lifetime.settings import UPDATE_CONTRACTS
 from ..runtime import loop
+from ..runtime.settings import UPDATE_CONTRACTS
 from ..values.booleans import parse_boolean
 from .base import Keywords, keyword, parsed
 

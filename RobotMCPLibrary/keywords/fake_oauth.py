@@ -8,9 +8,9 @@ from robot.api.types import Secret
 from robot.utils import DotDict
 
 from ..errors import Failure, UsageError
-from ..lifetime.settings import parse_timeout
 from ..masking import secrets
 from ..runtime import loop
+from ..runtime.settings import parse_timeout
 from ..servers.fake.handle import FakeHandle
 from .base import Keywords, keyword, parsed, reveal
 from .fakes import new_fake, owned

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..lifetime.listener import ScopeListener
-from ..lifetime.settings import Settings
+from ..lifetime.settings import RobotSettings
 from ..reporting.listener import ReportListener
 from ..runtime import collector
 from ..version import __version__
@@ -105,7 +105,7 @@ class RobotMCPLibrary(
         - `keep`: skip registered cleanups, and list what was made.
         - `step`: wait for Enter before each step of a test.
         """
-        settings = Settings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
+        settings = RobotSettings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
         super().__init__(settings)
         self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]
         collector.spare_after("the library")  # last, since ReportListener searches the heap for Secrets

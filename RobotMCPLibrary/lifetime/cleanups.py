@@ -10,9 +10,9 @@ from robot.errors import ExecutionFailed, ExecutionPassed
 from ..errors import Failure
 from ..masking import secrets
 from ..runtime import scopes
+from ..runtime.settings import KEEP, Settings
 from .keyword_calls import Call
 from .leftovers import PATTERN, Leftover, LeftoversFile
-from .settings import KEEP, Settings
 
 _MAX_LISTED = 100
 

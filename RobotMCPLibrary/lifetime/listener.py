@@ -12,8 +12,8 @@ from robot.running import EXECUTION_CONTEXTS
 
 from ..masking import secrets
 from ..runtime import processes, scopes
+from ..runtime.settings import STEP, Settings
 from . import cleanups, teardown
-from .settings import STEP, Settings
 from .step_mode import Stepper
 
 
