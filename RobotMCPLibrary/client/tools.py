@@ -2,6 +2,7 @@
 
 import asyncio
 import difflib
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -86,6 +87,7 @@ class Tools:
     ) -> ToolResult:
         """An error result is returned, with the failure that it would make as its `error`."""
         connection = self._connection
+        ends = None if seconds is None else time.monotonic() + seconds
         tool = await self.find(name, seconds)
         if convert:
             arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True)
@@ -111,7 +113,7 @@ class Tools:
             result.error.tool_is_listed = tool is not None
             result.error.add(self._hints(name, tool, arguments)).add(connection.stderr.last_lines(written))
         elif tool and isinstance(schema := tool.get("outputSchema"), dict):
-            self._check_output(name, raw, schema)
+            await self._check_output(name, raw, schema, ends)
         return result
 
     async def _request(
@@ -147,14 +149,22 @@ class Tools:
             and json_text.pointed_at("#/tasks/requests/tools/call", self._connection.capabilities) is not None
         )
 
-    def _check_output(self, name: str, raw: Json, schema: Json) -> None:
-        from ..schema.validation import problem
+    async def _check_output(self, name: str, raw: Json, schema: Json, ends: float | None) -> None:
+        from ..schema import problems, validation
 
-        said = f"answered tools/call '{quote(name)}'"
+        wire, said = self._connection.wire, f"answered tools/call '{quote(name)}'"
         if "structuredContent" not in raw:
-            self._connection.wire.reject(f"{said} with no structured content, though the tool has an output schema.")
-        elif found := problem(raw["structuredContent"], schema):
-            self._connection.wire.reject(f"{said} with structured content that breaks its output schema: {found}.")
+            wire.reject(f"{said} with no structured content, though the tool has an output schema.")
+            return
+        seconds = None if ends is None else ends - time.monotonic()
+        found = await validation.judge(raw["structuredContent"], schema, self._connection.revision, seconds)
+        match found:
+            case problems.Mismatch() | problems.FormatMismatch():
+                wire.reject(f"{said} with structured content that breaks its output schema: {found}.")
+            case problems.InvalidSchema():
+                wire.reject(f"{said}, but the tool's output schema can't be used: {found}.")
+            case problems.Undecided():
+                wire.reject(f"{said}, but a limit of ours keeps us from judging the structured content: {found}.")
 
     def _hints(self, name: str, tool: Json | None, arguments: Any) -> str:
         if tool is None:

@@ -7,6 +7,7 @@ from ..values import json_text
 from ..values.json_values import as_dict, as_list, canonical
 
 Schema = dict[str, Any]
+Place = tuple[str, ...]
 
 TYPES = ("string", "number", "boolean", "array", "object", "null")
 ANNOTATIONS = {"title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "$comment"}
@@ -16,6 +17,9 @@ HOLDERS_OF_SCHEMAS = {
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
 }
+DEFINITIONS = {"$defs", "definitions"}
+# The schemas under these keywords judge the value itself, and not its properties or items.
+IN_PLACE = {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"}
 
 
 def type_of(value: Any) -> str:
@@ -42,13 +46,20 @@ def children(schema: Schema, keyword: str) -> dict[tuple[str, ...], Any]:
     return {(keyword,): value}
 
 
-def walk(schema: Any, place: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Schema]]:
-    """`schema` and each schema written inside it, with its place."""
-    if isinstance(schema, dict):
-        yield place, schema
-        for keyword in schema:
-            for steps, child in children(schema, keyword).items():
-                yield from walk(child, place + steps)
+def patterns(schema: Schema) -> list[str]:
+    written = [schema.get("pattern"), *as_dict(schema.get("patternProperties"))]
+    return [pattern for pattern in written if isinstance(pattern, str)]
+
+
+def walk(root: Any, start: Place = ()) -> Iterator[tuple[Place, Schema]]:
+    """Yields `root` and each schema written inside it, with its place."""
+    waiting = [(start, root)]
+    while waiting:
+        place, schema = waiting.pop()
+        if isinstance(schema, dict):
+            yield place, schema
+            inner = [(place + steps, child) for keyword in schema for steps, child in children(schema, keyword).items()]
+            waiting += reversed(inner)
 
 
 def resolved(written: Any, root: Any) -> Schema:

@@ -24,14 +24,15 @@ def parse(text: str) -> Any:
         value = _decode(text)
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
-    if len(text) > 2 * MAX_DEPTH and _too_deep(value):
+    if len(text) > 2 * MAX_DEPTH and is_deeper(value, MAX_DEPTH):
         raise ValueError(TOO_DEEP)
     return value
 
 
-def _too_deep(value: Any) -> bool:
+def is_deeper(value: Any, depth: int) -> bool:
+    """Whether objects and arrays nest more than `depth` levels deep."""
     level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_DEPTH):
+    for _ in range(depth):
         if not level:
             break
         level = [
@@ -84,16 +85,21 @@ def type_of(value: Any) -> str:
     return type(value).__name__
 
 
-def pointed_at(reference: Any, root: Any) -> Any:
-    """What a `$ref` names within `root`. None if it is remote or broken."""
-    if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
+def pointed_at(pointer: Any, root: Any) -> Any:
+    """Returns what a pointer such as `#/a/0` names within `root`, or None if it is no pointer or names nothing."""
+    if not isinstance(pointer, str) or not (pointer == "#" or pointer.startswith("#/")):
         return None
     try:
-        for step in unquote(reference).split("/")[1:]:
-            root = root[int(step) if isinstance(root, list) else step.replace("~1", "/").replace("~0", "~")]
+        for step in pointer_steps(pointer):
+            is_index = isinstance(root, list) and step.isdecimal()
+            root = root[int(step) if is_index else step]
     except (LookupError, TypeError, ValueError):
         return None
     return root
+
+
+def pointer_steps(pointer: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in unquote(pointer).split("/")[1:]]
 
 
 def path_of(parts: Any) -> str:

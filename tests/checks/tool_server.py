@@ -22,10 +22,10 @@ class ToolServer(Server):
         if manner == ["fragile"] and "count" not in arguments:
             raise KeyError("count")
         if manner:
-            from jsonschema import Draft202012Validator
+            from jsonschema_rs import Draft202012Validator
 
             errors = Draft202012Validator(self.tools[0]["inputSchema"]).iter_errors(arguments)
-            if any(manner != ["careless"] or error.validator != "maximum" for error in errors):
+            if any(manner != ["careless"] or error.kind.name != "maximum" for error in errors):
                 return {"content": [], "isError": True}
         return {"content": [{"type": "text", "text": json.dumps({"tool": params["name"], "arguments": arguments})}]}
 

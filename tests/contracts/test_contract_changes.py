@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 from RobotMCPLibrary.contracts.compare import compare, describe
 from RobotMCPLibrary.errors import Breach

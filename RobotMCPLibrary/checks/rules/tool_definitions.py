@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any
 
 from ...masking.secrets import quote
@@ -13,14 +12,12 @@ from ...schema import parts
 from ...schema.parts import Schema
 from ...values import json_text
 from ...values.json_values import as_dict, as_list
-from ..check import Check, Findings, Judge, Skip
+from ..check import Check, Findings, Judge, Skip, Undecided
 from ..probe import Probe, items_of
 
 Tool = dict[str, Any]
 
 _NAMING_RULES = "2025-11-25"
-_DEFAULT_DIALECT = "2025-11-25"  # earlier revisions name none
-_OLDER_DIALECTS = ("http://json-schema.org/draft-07/schema#", "http://json-schema.org/draft-04/schema#")
 _MOST_TOOLS = 128
 _MOST_BYTES = 100_000
 # Direction overrides, zero-width spaces and tag characters. Joiners are left out: scripts and emoji need them.
@@ -61,21 +58,6 @@ def shape(tool: Tool, revision: str) -> Iterator[str]:
         yield problem
 
 
-@lru_cache(maxsize=1024)
-def _schema_flaw(text: str) -> str | None:
-    from jsonschema import SchemaError
-
-    from ...schema import validation
-
-    try:
-        validation.validator(json.loads(text))
-    except SchemaError as error:
-        return f"{quote(json_text.path_of(error.absolute_path))}, {quote(error.message, 200)}"
-    except RecursionError:
-        return "$, it nests too deeply"
-    return None
-
-
 @Check(
     "tools.valid-schemas",
     "MUST",
@@ -86,11 +68,16 @@ def _schema_flaw(text: str) -> str | None:
 )
 @each_tool
 def valid_schemas(tool: Tool, revision: str) -> Iterator[str]:
+    from ...schema import problems, validation
+
     for field in ("inputSchema", "outputSchema"):
-        if flaw := _schema_flaw(json.dumps(schema := as_dict(tool.get(field)))):
-            others = _OLDER_DIALECTS if revision < _DEFAULT_DIALECT and "$schema" not in schema else ()
-            if all(_schema_flaw(json.dumps(schema | {"$schema": dialect})) for dialect in others):
-                yield f"in {field} at {flaw}"
+        problem = validation.schema_problem(as_dict(tool.get(field)), revision)
+        if isinstance(problem, problems.BrokenReference | problems.RemoteReference):
+            continue
+        if isinstance(problem, problems.Undecided):
+            raise Undecided(f"In {field} of tool '{quote(tool.get('name'), 200)}', {problem}.")
+        if isinstance(problem, problems.InvalidSchema):
+            yield f"in {field} at {problem.path}, {problem.reason}"
 
 
 @Check(

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jsonschema import SchemaError
 from mcp import types
 from mcp.shared.uri_template import UriTemplate
 from pydantic import BaseModel, TypeAdapter
@@ -15,7 +14,8 @@ from starlette.requests import Request
 
 from ...assertions import matching
 from ...masking import secrets
-from ...schema import validation
+from ...protocol.revisions import REVISIONS
+from ...schema import problems, validation
 from ...values.json_values import Json
 from ..models import check_sendable, explained
 from .answers import Answer
@@ -127,11 +127,10 @@ def written(kind: Kind, fields: Json, folder: Path, base: Json | None = None) ->
             raise ValueError(f"It has the key '{secrets.quote(min(unknown))}'. The keys are {', '.join(known)}")
         item = dataclasses.replace(listed(kind, (base or defaults) | definition), completions=completions)
         for key, noun in (("inputSchema", "input schema"), ("outputSchema", "output schema")):
-            try:
-                if fields.get(key):
-                    validation.validator(fields[key])
-            except SchemaError as error:
-                raise ValueError(f"Its {noun} is wrong at {error.json_path}: {secrets.quote(error.message)}") from None
+            # The oldest revision allows the most drafts, and a fake may list references that lead nowhere.
+            problem = validation.schema_problem(fields.get(key) or {}, REVISIONS[0])
+            if type(problem) is problems.InvalidSchema:
+                raise ValueError(f"Its {noun} is wrong at {problem.path}: {problem.reason}")
     for answer in [first, *answers] if first else answers:
         item = item.with_answer(answer, folder)
     return item

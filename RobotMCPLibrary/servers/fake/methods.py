@@ -12,8 +12,8 @@ from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.subscriptions import ListenHandler
 
 from ...protocol.error_codes import RESOURCE_NOT_FOUND
-from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ...schema import examples, validation
+from ...protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
+from ...schema import examples, problems, validation
 from ...values.json_values import Json
 from ..front.faults import LOOP_CURSOR
 from .answers import Answer, fill
@@ -88,7 +88,11 @@ class FakeServer(Server[Any]):
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Json:
         tool, arguments, peer = self._item(TOOL, params.name), params.arguments or {}, self._peer_of(context)
         play = Play(self._fake, peer, context, arguments)
-        if problem := validation.problem(arguments, tool.definition["inputSchema"]):
+        # Like most servers, a fake reads its own schemas in whichever draft fits, and enforces no `format`.
+        problem = await validation.judge(arguments, tool.definition["inputSchema"], REVISIONS[0])
+        if isinstance(problem, problems.InvalidSchema | problems.Undecided):
+            answer = Answer(error=f"The fake can't judge the arguments for {tool.name}: {problem}")
+        elif isinstance(problem, problems.Mismatch):
             answer = Answer(error=f"Invalid arguments for {tool.name}: {problem}")
         elif programmed := await play.answer(tool):
             return programmed.tool_result(play.values, play.stateless) | _COMPLETE
@@ -98,7 +102,7 @@ class FakeServer(Server[Any]):
             answer = Answer(error=_no_answer(tool, arguments))
         elif schema := tool.definition.get("outputSchema"):
             try:
-                answer = Answer(data=examples.example(schema))
+                answer = Answer(data=examples.example(schema, REVISIONS[0]))
             except ValueError as error:
                 answer = Answer(error=f"Give the fake {tool} an answer: none can be made from its schema ({error}).")
         else:
