@@ -5,6 +5,8 @@ Failure               a check failed
     Breach            the server broke the protocol, or a limit
     NoAnswer          the timeout passed
     Disconnected      the server exited, or can't be reached
+        Closed            we closed the connection
+        GoneAtDiscovery   it happened at server/discover, which an older server may not survive
     Refusal           the server said no, as it may
         HttpError
         RpcError
@@ -22,11 +24,26 @@ class UsageError(RuntimeError):
 class Failure(AssertionError):
     ROBOT_SUPPRESS_NAME = True
 
+    _has_stderr = False
+
     def add(self, detail: str) -> Self:
-        """Continue the message on a new line."""
+        """Continues the message on a new line."""
         if detail:
             self.args = (f"{self}\n{detail}",)
         return self
+
+    def add_stderr(self, last_lines: str) -> Self:
+        """Adds a server's last lines of stderr, unless the message has some already."""
+        if last_lines and not self._has_stderr:
+            self._has_stderr = True
+            self.add(last_lines)
+        return self
+
+    def plain(self) -> "Failure":
+        """Returns a failure with the same message, which no caller can take for one of the kinds below."""
+        failure = Failure(str(self))
+        failure._has_stderr = self._has_stderr
+        return failure
 
 
 class Breach(Failure):
@@ -38,6 +55,14 @@ class NoAnswer(Failure):
 
 
 class Disconnected(Failure):
+    pass
+
+
+class Closed(Disconnected):
+    pass
+
+
+class GoneAtDiscovery(Disconnected):
     pass
 
 

@@ -15,7 +15,7 @@ from .probe import Probe
 from .rules.http import send
 
 if TYPE_CHECKING:
-    from ..transports.http import StreamableHttpTransport
+    from ..transports.streamable_http import StreamableHttpTransport
 
 _MOST_ISSUERS = 5
 
@@ -83,14 +83,14 @@ async def knock(probe: Probe, how: str, token: str | None) -> Reply:
 
 
 def without_credentials(probe: Probe, token: str | None = None) -> "StreamableHttpTransport":
-    from ..transports.http import StreamableHttpTransport
+    from ..transports.streamable_http import StreamableHttpTransport
 
     headers = {name: value for name, value in probe.http.headers.items() if name.lower() != "authorization"}
     return StreamableHttpTransport(probe.http.url, headers | ({"authorization": f"Bearer {token}"} if token else {}))
 
 
 async def _first(probe: Probe, urls: list[str]) -> Document:
-    from ..transports.http import StreamableHttpTransport
+    from ..transports.streamable_http import StreamableHttpTransport
 
     document = Document()
     for url in urls:

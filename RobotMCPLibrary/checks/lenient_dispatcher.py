@@ -1,15 +1,14 @@
-"""A wire that notes what the server does wrong instead of failing, and sends requests exactly as given."""
+"""A dispatcher that notes what the server does wrong instead of failing, and sends requests exactly as given."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..client.dispatcher import Wire
+from ..client.dispatcher import NOT_SUPPORTED, Dispatcher
 from ..errors import Breach, HttpError, RpcError
 from ..masking.secrets import quote
 from ..protocol import envelope
-from ..protocol.error_codes import METHOD_NOT_FOUND
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
 from ..values.json_values import Json, as_dict
@@ -59,13 +58,13 @@ class Record:
     breaches: list[str] = field(default_factory=list)
 
 
-class Line(Wire):
+class LenientDispatcher(Dispatcher):
+    """It is its own listener: it notes what the server sends unasked, and declines its requests."""
+
     def __init__(self, transport: Transport, label: str, max_bytes: int, record: Record) -> None:
-        super().__init__(transport, label, strict=False, max_bytes=max_bytes)
+        super().__init__(transport, label, self, strict=False, max_bytes=max_bytes)
         self._noted = record
         self._strays: list[Json] | None = None
-        self.on_notification = lambda message, size: _keep(self._noted.unasked, message)
-        self.on_request = self._decline
 
     async def ask(self, message: Json, headers: Mapping[str, str], title: str, seconds: float) -> Reply:
         try:
@@ -94,7 +93,7 @@ class Line(Wire):
         finally:
             self._strays = None
 
-    def receive(self, data: bytes | bytearray | str, where: str = "") -> None:
+    def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
         if len(self._noted.junk_on_stdout) >= _MOST_KEPT and data.lstrip()[:1] != b"{":
             return None  # more of a flood, which would be slow to parse
         if self._strays is not None:
@@ -102,16 +101,23 @@ class Line(Wire):
                 message = as_dict(json_text.parse(data if isinstance(data, str) else data.decode()))
                 if message.keys() & {"result", "error"} and message.get("id") is None:
                     return _keep(self._strays, message)
-        return super().receive(data, where)
+        return super().receive(data, on_stdout=on_stdout)
 
     def forgive(self) -> None:
         """We are about to break the protocol ourselves, so later messages aren't held against the server."""
         self.give_up(None)
         self._noted = Record(junk_on_stdout=self._noted.junk_on_stdout)
 
+    def junk(self, evidence: Any, on_stdout: bool, why: str = "") -> None:
+        if on_stdout:
+            finding = f"It wrote something that is not a JSON-RPC message on stdout{why}: {quote(evidence, 200)}"
+            _keep(self._noted.junk_on_stdout, finding)
+        else:
+            super().junk(evidence, on_stdout, why)
+
     def breach(self, what: str, evidence: Any = None) -> None:
-        noted = self._noted.junk_on_stdout if "on stdout" in what else self._noted.breaches
-        _keep(noted, finding := f"It {what}: {quote(evidence, 200)}")
+        finding = f"It {what}: {quote(evidence, 200)}"
+        _keep(self._noted.breaches, finding)
         if isinstance(evidence, dict) and "id" in evidence and envelope.problem(evidence | {"jsonrpc": "2.0"}):
             # It was probably the answer, so waiting on is no use.
             self.interrupt(lambda _: Breach(finding))
@@ -119,11 +125,14 @@ class Line(Wire):
     def warn(self, text: str) -> None:
         """The checks say the same, each under its own id."""
 
-    async def _decline(self, request: Json) -> Json:
-        _keep(self._noted.unasked, request)
-        if request["method"] == "ping":
+    def on_notification(self, message: Json, size: int) -> None:
+        _keep(self._noted.unasked, message)
+
+    async def on_request(self, message: Json) -> Json:
+        _keep(self._noted.unasked, message)
+        if message["method"] == "ping":
             return {"result": {}}
-        return {"error": {"code": METHOD_NOT_FOUND, "message": "Method not found"}}
+        return NOT_SUPPORTED
 
 
 def _keep(kept: list[Any], item: Any) -> None:

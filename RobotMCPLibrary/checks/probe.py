@@ -4,33 +4,33 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from ..client.connection import Connection, Cursors
-from ..errors import Breach, Disconnected, Failure, HttpError, UsageError
+from ..client.connection import Connection
+from ..client.cursors import Cursors
+from ..client.opening import open_session
+from ..errors import Breach, Failure, HttpError, UsageError
+from ..protocol import envelope
+from ..protocol.headers import for_message
 from ..protocol.lists import LISTS
+from ..protocol.meta import PREFIX, initialize_params, stateless_stamp
 from ..protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
-from ..runtime import sdk
 from ..runtime.stderr import Stderr
 from ..runtime.waits import within
 from ..transports.base import Transport
 from ..values.json_values import Json, as_dict, as_list
-from ..version import __version__
 from .check import Skip, Undecided
-from .lenient_dispatcher import Line, Record, Reply
+from .lenient_dispatcher import LenientDispatcher, Record, Reply
 
 if TYPE_CHECKING:
-    from ..transports.http import StreamableHttpTransport
+    from ..transports.streamable_http import StreamableHttpTransport
 
 T = TypeVar("T")
 
-META = "io.modelcontextprotocol/"
 UNKNOWN = "rfmcp-no-such"
 UNKNOWN_REVISION = "1999-01-01"
-# Each list: its capability and its method.
-_CLIENT = {"name": "RobotMCPLibrary", "version": __version__}
 
 
 class Probe:
-    line: Line
+    line: LenientDispatcher
 
     def __init__(self, connection: Connection, seconds: float, *, auth_only: bool = False) -> None:
         """`connection` need not be open. It is only a pattern: each line gets a transport of its own.
@@ -95,40 +95,23 @@ class Probe:
 
     async def _start(self) -> None:
         try:
-            try:
-                await self._open(self.protocol)
-            except Failure as failure:
-                await self._try_again(failure)
+            await self._open(self.protocol)
         except Failure as failure:
             self.failure = failure
 
-    async def _try_again(self, failure: Failure) -> None:
-        if isinstance(failure, HttpError) and self.transport.name == "http":
-            from ..transports.http import SseTransport, may_be_sse
-
-            if may_be_sse(failure):
-                first, self.transport = self.transport, SseTransport(self.http.url, self.http.headers, self.http.auth)
-                with contextlib.suppress(Failure):
-                    return await self._open(self.protocol)
-                self.transport = first
-        elif isinstance(failure, Disconnected) and self.protocol == "auto" and "server/discover" in str(failure):
-            await self._open("handshake")
-            self.exit_on_discovery = failure
-            return None
-        raise failure
-
     async def _open(self, protocol: str) -> None:
-        await self.close()
-        self.line = await self._lines.enter_async_context(self.another_line())
-        sdk.load()  # only now, so that the server starts meanwhile
-        from ..client.session import Session
-
-        session = Session(self.line, ())
-        handshake_only = protocol == "auto" and self.transport.name == "sse"
-        await session.negotiate("handshake" if handshake_only else protocol, self.seconds)
-        self.revision, self.info = self.line.revision, session.info
+        opened = await open_session(self.transport, self._replace_line, protocol, {}, self.seconds)
+        self.transport = opened.transport
+        self.exit_on_discovery = self.exit_on_discovery or opened.gone_at_discovery
         self.has_connected = True
-        self.capabilities = as_dict(session.greeting.get("capabilities"))
+        self.revision = self.line.revision
+        self.info = opened.session.info
+        self.capabilities = as_dict(opened.session.greeting.get("capabilities"))
+
+    async def _replace_line(self, pattern: Transport) -> LenientDispatcher:
+        await self.close()
+        self.line = await self._lines.enter_async_context(self.another_line(pattern.another()))
+        return self.line
 
     def require_opening(self) -> None:
         if self.is_locked_out:
@@ -151,9 +134,9 @@ class Probe:
         await self._lines.aclose()
 
     @contextlib.asynccontextmanager
-    async def another_line(self, transport: Transport | None = None) -> AsyncIterator[Line]:
+    async def another_line(self, transport: Transport | None = None) -> AsyncIterator[LenientDispatcher]:
         """Open, with nothing negotiated. For stdio, it is a new process."""
-        line = Line(transport or _like(self.transport), self.label, self._max_bytes, self.record)
+        line = LenientDispatcher(transport or self.transport.another(), self.label, self._max_bytes, self.record)
         self._stderr = line.transport.stderr
         try:
             async with within(self.seconds, f"{line.subject} did not open its {line.transport.name} transport"):
@@ -174,16 +157,15 @@ class Probe:
         id: int | str | None = None,
         meta: Json | None = None,
         headers: Mapping[str, str | None] | None = None,
-        line: Line | None = None,
+        line: LenientDispatcher | None = None,
     ) -> Reply:
         """A correct request, but for `meta` and `headers`, in which None leaves one out. `how` says what is odd."""
         line, params = line or self.line, dict(params or {})
         if self.is_stateless:
-            usual = {"protocolVersion": self.revision, "clientInfo": _CLIENT, "clientCapabilities": {}}
-            params["_meta"] = {
-                META + name: value for name, value in (usual | (meta or {})).items() if value is not None
-            }
-        message = {"jsonrpc": "2.0", "id": line.next_id() if id is None else id, "method": method, "params": params}
+            stamp = stateless_stamp(self.revision, {})
+            stamp |= {PREFIX + name: value for name, value in (meta or {}).items()}
+            params["_meta"] = {name: value for name, value in stamp.items() if value is not None}
+        message = envelope.message(method, params, line.next_id() if id is None else id)
         sent = {**self.headers_for(method, params), **(headers or {})}
         present = {name: value for name, value in sent.items() if value is not None}
         reply = await line.ask(message, present, f"{method} {how}".strip(), self.seconds)
@@ -192,25 +174,18 @@ class Probe:
         return reply
 
     def headers_for(self, method: str, params: Json) -> dict[str, str]:
-        headers = {} if method == "initialize" else {"mcp-protocol-version": self.revision}
-        if self.is_stateless:
-            headers["mcp-method"] = method
-            if name := params.get("name") or params.get("uri"):
-                from mcp.shared.inbound import encode_header_value
+        return {} if method == "initialize" else for_message(self.revision, method, params)
 
-                headers["mcp-name"] = encode_header_value(name)
-        return headers
-
-    async def greet(self, line: Line, how: str = "", revision: str | None = None) -> Reply:
+    async def greet(self, line: LenientDispatcher, how: str = "", revision: str | None = None) -> Reply:
         """The opening request of this era, and the end of the handshake if that agrees on this run's revision."""
         if self.is_stateless:
             return await self.ask("server/discover", how=how, line=line)
-        params = {"protocolVersion": revision or self.revision, "capabilities": {}, "clientInfo": _CLIENT}
+        params = initialize_params(revision or self.revision, {})
         reply = await self.ask("initialize", params, how, line=line)
         if reply.result and not revision:
             method = "notifications/initialized"
             with contextlib.suppress(HttpError):
-                await line.notify({"jsonrpc": "2.0", "method": method}, self.headers_for(method, {}), self.seconds)
+                await line.notify(envelope.message(method, None), self.headers_for(method, {}), self.seconds)
         return reply
 
     def require(self, capability: str) -> None:
@@ -257,8 +232,3 @@ class EndlessList(Failure):
 
 def items_of(pages: list[Reply], kind: str) -> list[Any]:
     return [item for page in pages for item in as_list(as_dict(page.result).get(kind))]
-
-
-def _like(transport: Any) -> Transport:
-    parts = [transport.program] if transport.name == "stdio" else [transport.url, transport.headers, transport.auth]
-    return cast(Transport, type(transport)(*parts))

@@ -31,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def target_of(options: argparse.Namespace) -> "Target":
     from ..client.host_config import read_server
     from ..client.targets import Target
-    from ..masking import nameless_keys, secrets
+    from ..masking import nameless_keys
 
     if bool(options.config) == bool(options.target):
         raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")
@@ -43,18 +43,16 @@ def target_of(options: argparse.Namespace) -> "Target":
         target = Target(options.target[0], options.target[1:], dict(map(_variable, options.env)))
         target.headers = dict(map(_header, options.header))
     if options.token_env:
-        if any(name.lower() == "authorization" for name in target.headers):
+        if target.has_authorization:
             raise UsageError("Give --token-env or an Authorization header, not both.")
-        if not (token := _from_environment(options.token_env, "--token-env").strip().removeprefix("Bearer ")):
-            raise UsageError("The environment variable that --token-env names is empty.")
-        secrets.add(token)
-        target.headers = {**target.headers, "Authorization": f"Bearer {token}"}
+        token = _from_environment(options.token_env, "--token-env")
+        target.use_token(token, "The environment variable that --token-env names")
     nameless_keys.learn(target.target, *target.args, *target.env.values())
     return target
 
 
 def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Connection", float]:
-    """Not yet open, and the time for each request."""
+    """Returns a connection that is not yet open, and the time for each request."""
     from ..runtime import loop
     from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
 

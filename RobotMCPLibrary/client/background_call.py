@@ -3,12 +3,11 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from ..errors import Failure, UsageError
+from ..errors import Closed, Failure, UsageError
 from ..masking.secrets import quote
 from ..runtime.waits import within
 from ..values.json_values import Json
 from .connection import Connection
-from .dispatcher import Closed
 from .results import ToolResult
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class BackgroundCall:
         self._running.cancel()
         await asyncio.wait([self._running])
         if self.connection.is_connected:
-            await self.connection.wire.cancellations_sent()
+            await self.connection.dispatcher.cancellations_sent()
 
     async def abandon(self) -> None:
         """At the end of its scope."""

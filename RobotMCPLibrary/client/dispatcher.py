@@ -1,16 +1,18 @@
-"""The dispatcher under the SDK's session: it pairs answers with requests, and sees each message as it was sent."""
+"""Pairs a server's answers with our requests, and sees each message as it was sent."""
 
 import asyncio
 import contextlib
 import itertools
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+import json
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from ..errors import Breach, Disconnected, Failure, HttpError, NoAnswer, RpcError, UsageError
+from ..errors import Breach, Closed, Failure, HttpError, NoAnswer, RpcError, UsageError
 from ..masking import secrets
 from ..masking.secrets import quote
-from ..protocol import envelope
+from ..protocol import envelope, error_codes
+from ..protocol.headers import VERSION
 from ..protocol.revisions import HANDSHAKE_REVISIONS
 from ..runtime import transcript
 from ..runtime.event import Event
@@ -24,10 +26,9 @@ from ..values.json_values import Json
 # The protocol forbids cancelling the first, and a server of the other era wouldn't know the second.
 _NEVER_CANCELLED = ("initialize", "server/discover")
 _STREAM_END_SECONDS = 2.0
+_JUNK_SHOWN = 2**16
 
-
-class Closed(Disconnected):
-    """By us."""
+NOT_SUPPORTED = {"error": {"code": error_codes.METHOD_NOT_FOUND, "message": "Method not found"}}
 
 
 @dataclass(slots=True)
@@ -35,24 +36,31 @@ class _Pending:
     id: Any
     event: Event
     reply: "asyncio.Future[Json]"
-    standing: bool  # a subscription, which no keyword waits for
+    standing: bool  # It is a subscription, which no keyword waits for.
     takes_any_error: bool
 
 
-class Wire:
-    """One run of a transport, from open to close."""
+class Listener(Protocol):
+    """Takes what a server sends unasked."""
 
-    on_notification: Callable[[Json, int], None]
-    on_request: Callable[[Json], Awaitable[Json]]
+    def on_notification(self, message: Json, size: int) -> None: ...
 
-    def __init__(self, transport: Transport, label: str, *, strict: bool, max_bytes: int) -> None:
+    async def on_request(self, message: Json) -> Json:
+        """Returns the reply's `result` or `error`."""
+
+
+class Dispatcher:
+    """It serves one run of a transport, from open to close."""
+
+    def __init__(self, transport: Transport, label: str, listener: Listener, *, strict: bool, max_bytes: int) -> None:
+        self._listener = listener
         self.transport = transport
         self.label = transport.stderr.label = label
         self.subject = f"Server '{label}'"
         self.strict = strict
         self.max_bytes = max_bytes
         self.server_name = ""
-        self.revision = HANDSHAKE_REVISIONS[-1]  # until one is agreed
+        self.revision = HANDSHAKE_REVISIONS[-1]  # This holds until one is agreed.
         self.lost: Callable[[str], Failure] | None = None
         self.changed = transport.stderr.changed
         self._unreported: Failure | None = None
@@ -65,7 +73,7 @@ class Wire:
         return next(self._ids)
 
     async def request(self, message: Json, headers: Mapping[str, str], seconds: float | None) -> Json:
-        """The result. With no `seconds`, the caller sees to it that the wait ends."""
+        """Returns the result. With no `seconds`, the caller sees to it that the wait ends."""
         title = quote(envelope.title_of(message["method"], message.get("params")), 200)
         reply = await self.exchange(Outgoing(envelope.dump(message), message, title, headers), seconds)
         if "error" in reply:
@@ -74,9 +82,9 @@ class Wire:
         return result
 
     async def exchange(self, outgoing: Outgoing, seconds: float | None, *, any_error: bool = False) -> Json:
-        """The whole message that answers `outgoing`. With `any_error`, an error that has no id does."""
-        method, key = outgoing.message.get("method"), outgoing.message.get("id")
-        key = key if envelope.is_id(key) else None
+        """Returns the whole message that answers `outgoing`. With `any_error`, an error that has no id does."""
+        method = outgoing.message.get("method")
+        key = _key(outgoing.message.get("id"))
         self.raise_if_broken(f"before {outgoing.title}")
         if key in self._pending:
             raise UsageError(f"A request with id {quote(key)} is still waiting for its answer.")
@@ -84,7 +92,7 @@ class Wire:
         outgoing.answered = reply.done
         pending = _Pending(key, self._record("request", outgoing), reply, method == "subscriptions/listen", any_error)
         self._pending[key] = pending
-        deadline = seconds and Deadline(seconds, lambda: self._time_out(pending, seconds))
+        deadline = Deadline(seconds, lambda: self._time_out(pending, seconds)) if seconds else None
         sending = None
         try:
             if self.transport.sends_at_once:
@@ -115,47 +123,51 @@ class Wire:
         await self.tell(Outgoing(envelope.dump(message), message, message["method"], headers), seconds)
 
     async def tell(self, outgoing: Outgoing, seconds: float) -> None:
-        """Send what needs no answer."""
+        """Sends what needs no answer."""
         self.raise_if_broken(f"before {outgoing.title}")
         self._record("notification", outgoing)
         async with within(seconds, f"{self.subject} did not accept {outgoing.title}"):
             await self.transport.send(outgoing)
 
-    def receive(self, data: bytes | bytearray | str, where: str = "") -> None:
+    def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
         try:
             value = json_text.parse(data if isinstance(data, str) else data.decode())
         except ValueError as error:
-            text = data[: 2**16] if isinstance(data, str) else data[: 2**16].decode(errors="replace")
-            why = "" if type(error).__name__ == "JSONDecodeError" else f" ({error})"
-            return self.breach(f"wrote something that is not a JSON-RPC message{where}{why}", text.strip())
-        for message in value if self.revision == "2025-03-26" and isinstance(value, list) and value else [value]:
-            secrets.learn(message)
-            if not isinstance(message, dict) or not message.keys() & {"jsonrpc", "id", "method"}:
-                self.breach(f"wrote something that is not a JSON-RPC message{where}", message)
-            elif not (problem := envelope.problem(message)):
-                self._dispatch(message, len(data))
-            else:
-                self.breach(f"sent a message {problem}", message)
-                if not envelope.problem({**message, "jsonrpc": "2.0"}):
-                    self._dispatch(message, len(data))
-        return None
+            start = data[:_JUNK_SHOWN]
+            text = start if isinstance(start, str) else start.decode(errors="replace")
+            why = "" if isinstance(error, json.JSONDecodeError) else f" ({error})"
+            self.junk(text.strip(), on_stdout, why)
+            return
+        is_batch = self.revision == "2025-03-26" and isinstance(value, list) and value
+        for message in value if is_batch else [value]:
+            self._take(message, len(data), on_stdout)
 
-    def _dispatch(self, message: Json, size: int) -> None:
+    def _take(self, message: Any, size: int, on_stdout: bool) -> None:
+        secrets.learn(message)
+        if not isinstance(message, dict) or not message.keys() & {"jsonrpc", "id", "method"}:
+            self.junk(message, on_stdout)
+            return
+        problem = envelope.problem(message)
+        if problem:
+            self.breach(f"sent a message {problem}", message)
+            if envelope.problem({**message, "jsonrpc": "2.0"}):
+                return
         if "method" not in message:
-            return self._settle(message, size)
+            self._settle(message, size)
+        elif not self.lost:  # Otherwise our answer would come after the session's end.
+            self._pass_on(message, size)
+
+    def _pass_on(self, message: Json, size: int) -> None:
         title = quote(envelope.title_of(message["method"], message.get("params")), 200)
-        if self.lost:
-            return None  # an answer would come after the session's end
         if "id" in message:
             event = self._heard(Event("request", self.label, CLIENT, title, message, size))
             self.spawn(self._serve(event))
         else:
             self._heard(Event("notification", self.label, CLIENT, title, message, size))
-            self.on_notification(message, size)
-        return None
+            self._listener.on_notification(message, size)
 
     def _settle(self, message: Json, size: int) -> None:
-        key = message.get("id") if envelope.is_id(message.get("id")) else None
+        key = _key(message.get("id"))
         if key is None and "error" in message:
             # The server couldn't read a request's id. That was the raw message, or else the only one waiting.
             waiting = [pending for pending in self._pending.values() if not pending.standing]
@@ -163,25 +175,29 @@ class Wire:
                 waiting = [pending for pending in waiting if pending.takes_any_error]
             key = waiting[0].id if len(waiting) == 1 else None
         elif key not in self._pending and None in self._pending:
-            key = None  # the raw message had an id that we couldn't read
-        if pending := self._pending.pop(key, None):
+            key = None  # The raw message had an id that we couldn't read.
+        answered = self._pending.pop(key, None)
+        if answered:
             failed = "error" in message or message["result"].get("isError") is True
-            self._heard(
-                Event("response", self.label, CLIENT, pending.event.title, message, size, failed, pending.event)
-            )
-            if not pending.reply.done():
-                pending.reply.set_result(message)
+            request = answered.event
+            self._heard(Event("response", self.label, CLIENT, request.title, message, size, failed, request))
+            if not answered.reply.done():
+                answered.reply.set_result(message)
         elif key in self._given_up:
             self._heard(Event("note", self.label, CLIENT, "answer that nothing waits for", message, size))
         else:
             self.breach("answered a request that was never sent, or answered one twice", message)
 
     def give_up(self, key: Any) -> None:
-        """Let an answer with this id pass."""
-        self._given_up.add(key if envelope.is_id(key) else None)
+        """Lets an answer with this id pass."""
+        self._given_up.add(_key(key))
+
+    def junk(self, evidence: Any, on_stdout: bool, why: str = "") -> None:
+        where = " on stdout" if on_stdout else ""
+        self.breach(f"wrote something that is not a JSON-RPC message{where}{why}", evidence)
 
     def breach(self, what: str, evidence: Any = None) -> None:
-        """Fail whatever waits, or else the next request. Without `strict`, warn."""
+        """Fails whatever waits, or else the next request. Without `strict`, it only warns."""
         shown = "." if evidence is None else f":\n  {quote(evidence)}"
         if self.strict:
             self.interrupt(lambda when: Breach(f"{self.subject} {what} {when}{shown}"))
@@ -189,7 +205,7 @@ class Wire:
             self.warn(f"{self.subject} {what}{shown}")
 
     def reject(self, what: str) -> None:
-        """The same, for an answer that the caller holds."""
+        """Raises a breach in an answer that the caller holds. Without `strict`, it only warns."""
         if self.strict:
             raise Breach(f"{self.subject} {what}")
         self.warn(f"{self.subject} {what}")
@@ -251,7 +267,8 @@ class Wire:
         return task
 
     async def cancellations_sent(self) -> None:
-        if cancelling := [task for task in self._tasks if task.get_name() == "cancel"]:
+        cancelling = [task for task in self._tasks if task.get_name() == "cancel"]
+        if cancelling:
             await asyncio.wait(cancelling)
 
     async def close(self) -> None:
@@ -271,7 +288,11 @@ class Wire:
             # Nothing is left to cancel.
             self._pending.pop(pending.id, None)
             self._given_up.add(pending.id)
-            if isinstance(error, HttpError) and error.error and error.error["code"] in _SENT_WITH.get(error.status, ()):
+            if (
+                isinstance(error, HttpError)
+                and error.error
+                and error_codes.has_status(error.error["code"], error.status)
+            ):
                 self._fail(pending, self.rpc_error(error.error, outgoing.title, error.status))
             elif isinstance(error, Failure | UsageError):
                 self._fail(pending, error)
@@ -279,22 +300,18 @@ class Wire:
                 self._fail(pending, Failure(f"{self.subject} could not be sent {outgoing.title}: {quote(repr(error))}"))
 
     async def _cancel(self, key: Any, reason: str, headers: Mapping[str, str]) -> None:
-        message = {
-            "jsonrpc": "2.0",
-            "method": "notifications/cancelled",
-            "params": {"requestId": key, "reason": reason},
-        }
-        version = {name: value for name, value in headers.items() if name == "mcp-protocol-version"}
+        message = envelope.message("notifications/cancelled", {"requestId": key, "reason": reason})
+        version = {name: value for name, value in headers.items() if name == VERSION}
         outgoing = Outgoing(envelope.dump(message), message, "notifications/cancelled", version)
         self._record("notification", outgoing)
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.transport.send(outgoing), _STREAM_END_SECONDS)
 
     async def _serve(self, request: Event) -> None:
-        reply = {"jsonrpc": "2.0", "id": request.body["id"], **await self.on_request(request.body)}
+        reply = {"jsonrpc": "2.0", "id": request.body["id"], **await self._listener.on_request(request.body)}
         outgoing = Outgoing(envelope.dump(reply), reply, f"the answer to {request.title}", {})
-        size, failed = len(outgoing.data), "error" in reply
-        self._heard(Event("response", CLIENT, self.label, request.title, reply, size, failed, request))
+        failed = "error" in reply
+        self._heard(Event("response", CLIENT, self.label, request.title, reply, len(outgoing.data), failed, request))
         try:
             await self.transport.send(outgoing)
         except Failure as error:
@@ -322,5 +339,6 @@ class Wire:
         return transcript.record(event)
 
 
-# The JSON-RPC errors that the stateless era sends with an HTTP error status.
-_SENT_WITH = {400: (-32700, -32600, -32602, -32020, -32021, -32022), 404: (-32601,)}
+def _key(id: Any) -> Any:
+    """All that JSON-RPC doesn't allow as an id counts as no id."""
+    return id if envelope.is_id(id) else None

@@ -1,7 +1,8 @@
-"""What a server sends unasked: notifications, and requests for the client's input."""
+"""Takes what a server sends unasked: notifications, and requests for the client's input."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
@@ -9,26 +10,35 @@ from ..protocol import envelope
 from ..runtime import scopes
 from ..values.json_values import Json
 from . import inbox, queued_answers
+from .dispatcher import NOT_SUPPORTED
+from .link import Link
 
-if TYPE_CHECKING:
-    from .connection import Connection
-
-_NOT_SUPPORTED = {"error": {"code": -32601, "message": "Method not found"}}
 _KEYWORD_FOR = {"sampling": "Queue Sampling Answer", "elicitation": "Queue Elicitation Answer"}
 
 
+class _Unanswerable(Exception):
+    """The server asked for what we can't give. There is a `hint` if the test is at fault, and not the server."""
+
+    def __init__(self, what_it_did: str, hint: str = "") -> None:
+        self.what_it_did = what_it_did
+        self.hint = hint
+
+
 class Inbound:
-    def __init__(self, connection: "Connection") -> None:
-        self._connection = connection
+    def __init__(self, link: Link) -> None:
+        self._link = link
         self.notifications = inbox.Inbox()
         self.requests = inbox.Inbox()
-        self._next_token = itertools.count(1).__next__
+        self.on_acknowledged: Callable[[Json], None] = lambda params: None
+        self.on_tools_changed: Callable[[], None] = lambda: None
+        self._tokens = itertools.count(1)
         self._progress: dict[Any, float] = {}
         self._asked_in: dict[Any, scopes.Scope] = {}
 
     def expect_progress(self, token: Any = None) -> Any:
         """A request is going out with this token, or with a new one. An earlier request may have had the same."""
-        token = self._next_token() if token is None else token
+        if token is None:
+            token = next(self._tokens)
         if envelope.is_id(token):
             self._progress.pop(token, None)
             self._asked_in[token] = scopes.current()
@@ -37,103 +47,86 @@ class Inbound:
     def on_notification(self, message: Json, size: int) -> None:
         from ..protocol.shapes import notification_problem
 
-        connection, method = self._connection, message["method"]
-        if problem := notification_problem(connection.revision, message):
-            connection.wire.breach(f"sent a {method} in which {problem},", message)
+        method = message["method"]
+        problem = notification_problem(self._link.revision, message)
+        if problem:
+            self._link.dispatcher.breach(f"sent a {method} in which {problem},", message)
         elif method == "notifications/progress":
             asked_in = self._asked_in.get(message["params"]["progressToken"])
             if asked_in and asked_in not in scopes.stack:
-                return None  # an earlier test's call is still running
+                return  # An earlier test's call is still running.
             self._check_progress(message["params"])
         elif method == "notifications/subscriptions/acknowledged":
-            return connection.subscriptions.acknowledge(message.get("params", {}))
+            self.on_acknowledged(message.get("params", {}))
+            return
         if method == "notifications/tools/list_changed":
-            connection.tools.forget()
-        return self._keep(self.notifications, message, size)
-
-    async def read(self, kept: inbox.Inbox, method: str | None) -> list[Json]:
-        # A dead server sends nothing, which must not pass for a quiet one.
-        with self._connection.explaining():
-            self._connection.wire.raise_if_broken("before its messages were read")
-            if kept is self.notifications and (why := self.why_unheard(method)):
-                raise Failure(why)
-        return kept.all(method)
-
-    def why_unheard(self, method: str | None) -> str:
-        """Changes come on a stream of their own, which can end while the connection lives."""
-        if method and not method.endswith(("/list_changed", "/updated")):
-            return ""
-        connection = self._connection
-        ended = connection.subscriptions.why_ended() or connection.transport.why_not_listening
-        return ended and f"{connection.subject} can no longer send notifications of changes.\n{ended}"
+            self.on_tools_changed()
+        self._keep(self.notifications, message, size)
 
     def _check_progress(self, params: Json) -> None:
-        token, progress = params["progressToken"], params["progress"]
-        if token in self._progress and progress <= self._progress[token]:
-            self._connection.wire.breach(
-                f"reported progress {progress} after {self._progress[token]}, not more,", params
-            )
+        token = params["progressToken"]
+        progress = params["progress"]
+        before = self._progress.get(token)
+        if before is not None and progress <= before:
+            self._link.dispatcher.breach(f"reported progress {progress} after {before}, not more,", params)
         self._progress[token] = progress
 
     def _keep(self, kept: inbox.Inbox, message: Json, size: int = 0) -> None:
         if not kept.add(message, size):
             limits = f"{inbox.MAX_MESSAGES:,} messages or {inbox.MAX_BYTES // 2**20} MiB"
-            self._connection.wire.overflow(f"sent more than the limit of {limits} unasked in one test")
-        self._connection.stderr.changed.set()
+            self._link.dispatcher.overflow(f"sent more than the limit of {limits} unasked in one test")
+        self._link.stderr.changed.set()
 
     async def on_request(self, message: Json) -> Json:
-        wire = self._connection.wire
-        if self._connection.is_stateless:
-            wire.breach(f"sent a request, which MCP {self._connection.revision} forbids,", message)
+        """Returns the reply's `result` or `error`."""
+        dispatcher = self._link.dispatcher
+        if self._link.is_stateless:
+            dispatcher.breach(f"sent a request, which MCP {self._link.revision} forbids,", message)
         if message["method"] == "ping":
             return {"result": {}}
         try:
             return self._answer(message)
         except _Unanswerable as error:
-            said, hint = error.args
-            if hint is None:
-                wire.breach(said, message)
-            else:
-                wire.interrupt(lambda when: Failure(f"{wire.subject} {said} {when}. {hint}"))
-            return _NOT_SUPPORTED
+            said, hint = error.what_it_did, error.hint
+        if hint:
+            dispatcher.interrupt(lambda when: Failure(f"{dispatcher.subject} {said} {when}. {hint}"))
+        else:
+            dispatcher.breach(said, message)
+        return NOT_SUPPORTED
 
     def supply(self, asked: Json, title: str) -> Json:
-        """The `inputResponses` for a result's or a task's `inputRequests`."""
-        responses = {}
-        for key, request in asked.items():
-            try:
-                if "result" not in (answer := self._answer(request)):
-                    raise _Unanswerable(
-                        f"asked for {quote(request['method'])}", "The client declined, which ends the call."
-                    )
-                responses[key] = answer["result"]
-            except _Unanswerable as error:
-                said, hint = error.args
-                raise Failure(
-                    f"{self._connection.subject} {said} during {quote(title)}. {hint or ''}".strip()
-                ) from None
-        return responses
+        """Returns the `inputResponses` for a result's or a task's `inputRequests`."""
+        try:
+            return {key: self._result_for(request) for key, request in asked.items()}
+        except _Unanswerable as error:
+            said = f"{self._link.subject} {error.what_it_did} during {quote(title)}. {error.hint}"
+            raise Failure(said.strip()) from None
+
+    def _result_for(self, request: Json) -> Any:
+        answer = self._answer(request)
+        if "result" not in answer:
+            raise _Unanswerable(f"asked for {quote(request['method'])}", "The client declined, which ends the call.")
+        return answer["result"]
 
     def _answer(self, request: Json) -> Json:
         from ..protocol.shapes import request_problem
 
-        method, params = request["method"], request.get("params") or {}
+        method = request["method"]
+        params = request.get("params") or {}
         self._keep(self.requests, request)
-        if (capability := queued_answers.CAPABILITY_FOR.get(method)) is None:
-            return _NOT_SUPPORTED
-        if capability not in self._connection.declared:
-            raise _Unanswerable(f"asked for {method}, but the client did not declare capabilities={capability},", None)
-        if problem := request_problem(request):
-            raise _Unanswerable(f"sent a {method} in which {problem},", None)
+        capability = queued_answers.CAPABILITY_FOR.get(method)
+        if capability is None:
+            return NOT_SUPPORTED
+        if capability not in self._link.declared:
+            raise _Unanswerable(f"asked for {method}, but the client did not declare capabilities={capability},")
+        problem = request_problem(request)
+        if problem:
+            raise _Unanswerable(f"sent a {method} in which {problem},")
         try:
             answer = queued_answers.answer(capability, params)
         except UsageError as error:
             raise _Unanswerable(f"asked for {method}", f"The queued answer doesn't fit: {error}") from None
         if answer is None:
             hint = f"No answer is queued: use {_KEYWORD_FOR[capability]}.\nIt asked: {quote(params)}"
-            raise _Unanswerable(f"asked for {envelope.title_of(method, None)}", hint)
+            raise _Unanswerable(f"asked for {method}", hint)
         return answer
-
-
-class _Unanswerable(Exception):
-    """Its arguments are what the server did, and a hint if the test is at fault rather than the server."""

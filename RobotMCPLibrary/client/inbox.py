@@ -1,4 +1,4 @@
-"""What a server sent unasked, kept for the test during which it came."""
+"""Keeps what a server sent unasked, for the test during which it came."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -23,28 +23,30 @@ class Inbox:
         self._by_scope: dict[scopes.Scope, _Messages] = {}
 
     def _current(self) -> _Messages:
-        if (scope := scopes.current()) not in self._by_scope:
+        scope = scopes.current()
+        if scope not in self._by_scope:
             for ended in [other for other in self._by_scope if other not in scopes.stack]:
                 del self._by_scope[ended]
             self._by_scope[scope] = _Messages()
         return self._by_scope[scope]
 
     def add(self, message: Json, size: int = 0) -> bool:
-        """False if it is full."""
+        """Returns False if the inbox is full."""
         messages = self._current()
         messages.count += 1
         messages.size += size
-        if fits := messages.count <= MAX_MESSAGES and messages.size <= MAX_BYTES:
+        fits = messages.count <= MAX_MESSAGES and messages.size <= MAX_BYTES
+        if fits:
             messages.by_method[message["method"]].append((messages.count, message))
         return fits
 
     def all(self, method: str | None = None) -> list[Json]:
-        """Those not yet taken, oldest first."""
+        """Returns those not yet taken, oldest first."""
         queues = [queue for name, queue in self._current().by_method.items() if method in (None, name)]
         return [message for _, message in sorted(entry for queue in queues for entry in queue)]
 
     def describe(self) -> str:
-        """What is here, for the failure of a wait for something else."""
+        """Says what is here, for the failure of a wait for something else."""
         queues = [(method, queue) for method, queue in self._current().by_method.items() if queue]
         lines = [
             f"{quote(method)} ({len(queue):,}), last: {quote(queue[-1][1].get('params', {}), 200)}"

@@ -1,6 +1,7 @@
-"""What a test has the client answer when a server asks: sampling, elicitation and roots."""
+"""Holds what a test has the client answer when a server asks: sampling, elicitation and roots."""
 
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..errors import UsageError
@@ -25,7 +26,8 @@ class Answer:
             return self.reply
         schema = params.get("requestedSchema", {})
         fields = schema.get("properties", {})
-        if unknown := [name for name in self.typed if fields and name not in fields and not name.endswith(":")]:
+        unknown = [name for name in self.typed if fields and name not in fields and not name.endswith(":")]
+        if unknown:
             raise UsageError(
                 f"the form has no field '{quote(unknown[0])}', only {quote(', '.join(fields))}. "
                 f"To send it all the same, write {quote(unknown[0])}:= and JSON."
@@ -39,16 +41,23 @@ _queues = {"sampling": scopes.ScopedValue[deque[Answer]](), "elicitation": scope
 
 
 def queue(capability: str) -> deque[Answer]:
-    """The current scope's answers."""
-    if (answers := _queues[capability].here()) is None:
-        _queues[capability].set(answers := deque())
+    """Returns the current scope's answers."""
+    answers = _queues[capability].here()
+    if answers is None:
+        answers = deque()
+        _queues[capability].set(answers)
     return answers
 
 
-def prepared() -> set[str]:
-    """The capabilities that have something to answer with."""
-    queued = {capability for capability, queues in _queues.items() if any(queues.all())}
-    return queued if roots.get() is None else queued | {"roots"}
+def declare(names: Collection[str]) -> dict[str, Json | None]:
+    """Returns the capabilities of a new connection: those named, and those that have something to answer with."""
+    unknown = set(names) - set(CAPABILITIES)
+    if unknown:
+        raise UsageError(f"Unknown capability '{min(unknown)}': expected some of {', '.join(CAPABILITIES)}.")
+    prepared = [capability for capability, queues in _queues.items() if any(queues.all())]
+    if roots.get() is not None:
+        prepared.append("roots")
+    return dict.fromkeys([*names, *prepared])
 
 
 def answer(capability: str, params: Json) -> Json | None:

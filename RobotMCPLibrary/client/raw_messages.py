@@ -1,45 +1,36 @@
-"""Text that goes to the server as it is, for negative tests."""
+"""Sends text to the server as it is, for negative tests."""
 
-import contextlib
 from collections.abc import Mapping
 
-from mcp.shared import inbound
-
 from ..errors import HttpError, RpcError
+from ..protocol import headers
 from ..transports.base import Outgoing
 from ..values import json_text
-from ..values.json_values import Json
-from .connection import Connection
+from ..values.json_values import Json, as_dict
+from .link import Link
 
 
 async def send_raw(
-    connection: Connection, text: str, headers: Mapping[str, str], answered: bool, seconds: float
+    link: Link, text: str, own_headers: Mapping[str, str], answered: bool, seconds: float
 ) -> Json | None:
-    message: Json = {}
-    with contextlib.suppress(ValueError):
-        message = value if isinstance(value := json_text.parse(text), dict) else {}
-    sent = _usual_headers(connection, message) | {name.lower(): value for name, value in headers.items()}
-    outgoing = Outgoing(text.encode(errors="surrogatepass"), message, "the raw message", sent)
-    with connection.explaining():
+    """Returns the whole message that answers it, or None if it isn't to be `answered`."""
+    try:
+        message = as_dict(json_text.parse(text))
+    except ValueError:
+        message = {}
+    sent_headers = headers.for_message(link.revision, message.get("method"), message.get("params"))
+    sent_headers |= {name.lower(): value for name, value in own_headers.items()}
+    outgoing = Outgoing(text.encode(errors="surrogatepass"), message, "the raw message", sent_headers)
+    with link.explaining():
         # Whatever comes back for it later is no breach.
-        connection.wire.give_up(message.get("id"))
-        connection.wire.give_up(None)
+        link.dispatcher.give_up(message.get("id"))
+        link.dispatcher.give_up(None)
         if not answered:
-            await connection.wire.tell(outgoing, seconds)
+            await link.dispatcher.tell(outgoing, seconds)
             return None
         try:
-            return await connection.wire.exchange(outgoing, seconds, any_error=True)
+            return await link.dispatcher.exchange(outgoing, seconds, any_error=True)
         except (RpcError, HttpError) as refusal:
             if refusal.error is None:
                 raise
             return {"error": refusal.error, "status": refusal.status}
-
-
-def _usual_headers(connection: Connection, message: Json) -> dict[str, str]:
-    headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: connection.revision}
-    if connection.is_stateless and isinstance(method := message.get("method"), str):
-        headers[inbound.MCP_METHOD_HEADER] = inbound.encode_header_value(method)
-        params = message.get("params")
-        if isinstance(params, dict) and isinstance(name := params.get(inbound.NAME_BEARING_METHODS.get(method)), str):
-            headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(name)
-    return headers

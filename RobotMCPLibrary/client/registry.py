@@ -1,6 +1,7 @@
-"""Which connections are open, which is current, and its latest result."""
+"""Knows which connections are open, which is current, and the latest result of each."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -18,9 +19,9 @@ class _Open:
 
 @dataclass
 class _Borrowing:
-    """A cleanup's view: its own connection first, and results that the test never sees."""
+    """A cleanup has its own current connection, and results that the test never sees."""
 
-    borrowed: Connection | None  # until it has been reopened
+    borrowed: Connection | None  # This becomes None once it has been reopened.
     chosen: list[Connection]
     results: dict[Connection, Result] = field(default_factory=dict)
 
@@ -32,11 +33,11 @@ _borrowings: list[_Borrowing] = []
 
 
 def connect(connection: Connection, alias: str | None, seconds: float) -> str:
-    """Open it, make it current, and have the current scope close it. Returns its alias."""
+    """Opens the connection, makes it current, and has the current scope close it. Returns its alias."""
     taken = {known.alias for known in _open.values() if not known.disconnected}
     if alias in taken:
         raise UsageError(f"A connection with the alias '{alias}' is open already.")
-    alias = alias or next(name for number in range(1, len(taken) + 2) if (name := str(number)) not in taken)
+    alias = alias or next(number for number in map(str, itertools.count(1)) if number not in taken)
     if any(other.label == connection.label for other in connections()):
         connection.label += f" #{alias}"
     entry = _keep(connection, alias)
@@ -71,9 +72,10 @@ def switch(alias: str) -> None:
 
 
 def _choose(connection: Connection) -> None:
+    chosen = _chosen.here()
     if _borrowings:
         _borrowings[-1].chosen.append(connection)
-    elif (chosen := _chosen.here()) is None:
+    elif chosen is None:
         _chosen.set([connection])
     else:
         chosen[:] = [*filter(_is_connected, chosen), connection]
@@ -100,14 +102,17 @@ def alias_of(connection: Connection) -> str:
 
 
 def peek() -> Connection | None:
-    """The current connection, if there is one. It may have died."""
-    if _borrowings and (own := _borrowings[-1].chosen):
+    """Returns the current connection, if there is one. It may have died."""
+    if _borrowings and _borrowings[-1].chosen:
+        own = _borrowings[-1].chosen
         return next(filter(_is_connected, reversed(own)), own[0])
-    return next((c for chosen in _chosen.all() for c in reversed(chosen) if _is_connected(c)), None)
+    newest_first = (one for chosen in _chosen.all() for one in reversed(chosen))
+    return next(filter(_is_connected, newest_first), None)
 
 
 def connection() -> Connection:
-    if (found := peek()) is None:
+    found = peek()
+    if found is None:
         raise UsageError("No MCP connection is open. Use Connect To MCP Server first.")
     if _borrowings and not found.is_open and found is _borrowings[-1].borrowed:
         _borrowings[-1].borrowed = None
@@ -119,7 +124,7 @@ def connection() -> Connection:
 
 @contextlib.contextmanager
 def using(borrowed: Connection | None) -> Iterator[None]:
-    """For a cleanup. The connection is reopened, if it has closed or died, when a keyword first asks for it."""
+    """Lends a connection to a cleanup. If it has closed or died, it is reopened when a keyword first asks for it."""
     _borrowings.append(_Borrowing(borrowed, [borrowed] if borrowed else []))
     try:
         yield
@@ -130,13 +135,15 @@ def using(borrowed: Connection | None) -> Iterator[None]:
 def _latest() -> dict[Connection, Result]:
     if _borrowings:
         return _borrowings[-1].results
-    if (results := _results.here()) is None:
-        _results.set(results := {})
+    results = _results.here()
+    if results is None:
+        results = {}
+        _results.set(results)
     return results
 
 
 def begin_call() -> Connection:
-    """The current connection, less its latest result."""
+    """Returns the current connection, and forgets its latest result."""
     found = connection()
     clear_result(found)
     return found
@@ -152,7 +159,7 @@ def set_result(owner: Connection, result: Result) -> Result:
 
 
 def result(given: object = None) -> Result:
-    """`given`, or else the latest result."""
+    """Returns `given`, or else the latest result."""
     if isinstance(given, Result):
         return given
     if given is not None:

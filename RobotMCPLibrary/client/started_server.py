@@ -1,4 +1,4 @@
-"""The user's own HTTP server, started by a test."""
+"""Runs the user's own HTTP server for a test."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,8 @@ T = TypeVar("T")
 
 _RETRY_SECONDS = 0.02
 _EXIT_SECONDS = 0.3
-# Below the range from which systems hand out ports, where any program could get ours before the server has bound it.
+# These are below the range from which systems hand out ports. There, any program could get ours before the
+# server has bound it.
 _PORTS = range(20_000, 32_768)
 
 
@@ -59,7 +60,8 @@ class StartedServer(ServerHandle):
 
         env = {name: fill(value) for name, value in program.env.items()}
         program = replace(program, args=[fill(word) for word in program.args], env=env)
-        check_url(url := fill(url))
+        url = fill(url)
+        check_url(url)
         parts = urlsplit(url)
         listening = parts.port or (443 if parts.scheme == "https" else 80)
         return cls(label=quote(str(program), 200), url=url, port=listening, program=program)
@@ -84,14 +86,15 @@ class StartedServer(ServerHandle):
             self.child = await self.program.start(self.stderr.feed, self.stderr.feed)
             self.child.exited.add_done_callback(lambda _: self.stderr.changed.set())
             while not await answers():
-                if (await asyncio.wait([self.child.exited], timeout=_RETRY_SECONDS))[0]:
+                await asyncio.wait([self.child.exited], timeout=_RETRY_SECONDS)
+                if self.child.exited.done():
                     raise Disconnected(f"{subject} {self.ending()} before it answered at {url}.")
 
     def ending(self) -> str | None:
         return describe_exit(self.child.exited.result()) if self.child and self.child.exited.done() else None
 
     async def ending_soon(self) -> str:
-        """After a lost connection: the exit, which follows within moments if it was the cause."""
+        """Says how the server ended. If its exit is why a connection was lost, that follows within moments."""
         if self.child:
             await asyncio.wait([self.child.exited], timeout=_EXIT_SECONDS)
         return f"It {self.ending()}." if self.ending() else ""
@@ -105,7 +108,7 @@ class StartedServer(ServerHandle):
             async with within(seconds, f"Server '{self.label}' did not {what}"):
                 return await self.stderr.until(find, check)
         except Failure as failure:
-            raise failure.add(self.stderr.last_lines()) from None
+            raise failure.add_stderr(self.stderr.last_lines()) from None
 
     async def stop(self) -> None:
         if self.child:

@@ -1,42 +1,40 @@
-"""Asking for change notifications: `subscriptions/listen` in the stateless era, `resources/subscribe` before it."""
+"""Asks for change notifications: `subscriptions/listen` in the stateless era, `resources/subscribe` before it."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from ..errors import Failure, Refusal, UsageError
 from ..masking.secrets import quote
+from ..protocol.meta import SUBSCRIPTION_ID
 from ..runtime.waits import within
-from ..values.json_values import Json
-
-if TYPE_CHECKING:
-    from .connection import Connection
-
-_SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId"
+from ..values.json_values import Json, as_dict
+from .conversation import Conversation
 
 
 class Subscriptions:
-    def __init__(self, connection: "Connection") -> None:
+    def __init__(self, connection: Conversation) -> None:
         self._connection = connection
         self.uris: set[str] = set()
-        self._streams: dict[str | None, asyncio.Task[Json]] = {}  # by URI; None for the lists
+        # Each stream is kept under its URI, and that of the lists under None.
+        self._streams: dict[str | None, asyncio.Task[Json]] = {}
         self._acknowledged: dict[object, asyncio.Future[Json]] = {}
+        connection.inbound.on_acknowledged = self._acknowledge
 
     async def watch_lists(self, seconds: float) -> None:
-        """So that `list_changed` comes in the stateless era as it does in the other: unasked."""
+        """Makes `list_changed` come in the stateless era as it does in the other, without a test asking for it."""
         connection = self._connection
         wanted = {
             f"{name}ListChanged": True
             for name in ("tools", "prompts", "resources")
-            if isinstance(capability := connection.capabilities.get(name), dict) and capability.get("listChanged")
+            if as_dict(connection.capabilities.get(name)).get("listChanged")
         }
         if wanted and connection.is_stateless:
             try:
                 await self._listen(None, wanted, seconds)
             except Refusal as refusal:
-                connection.wire.warn(f"{refusal}\nIt declares listChanged, but no such notification can come.")
+                connection.dispatcher.warn(f"{refusal}\nIt declares listChanged, but no such notification can come.")
 
     async def subscribe(self, uri: str, seconds: float) -> bool:
-        """False if there is one already."""
+        """Returns False if there is such a subscription already."""
         if uri in self.uris:
             return False
         if not self._connection.is_stateless:
@@ -55,19 +53,21 @@ class Subscriptions:
         self.uris.remove(uri)
         if self._connection.is_stateless:
             await self._end(uri)
-            await self._connection.wire.cancellations_sent()
+            await self._connection.dispatcher.cancellations_sent()
         else:
             await self._connection.request("resources/unsubscribe", {"uri": uri}, seconds)
 
-    def acknowledge(self, params: Json) -> None:
-        waiting = self._acknowledged.get(params.get("_meta", {}).get(_SUBSCRIPTION_ID))
+    def _acknowledge(self, params: Json) -> None:
+        waiting = self._acknowledged.get(params.get("_meta", {}).get(SUBSCRIPTION_ID))
         if waiting and not waiting.done():
             waiting.set_result(params["notifications"])
 
     def why_ended(self) -> str:
-        """Empty unless the server has ended or dropped a stream."""
-        ended = next((stream for stream in self._streams.values() if stream.done()), None)
-        return str(ended.exception() or "It has ended subscriptions/listen.") if ended else ""
+        """Returns empty text unless the server has ended or dropped a stream."""
+        for stream in self._streams.values():
+            if stream.done():
+                return str(stream.exception() or "It has ended subscriptions/listen.")
+        return ""
 
     async def close(self) -> None:
         self.uris.clear()
@@ -76,9 +76,9 @@ class Subscriptions:
 
     async def _listen(self, key: str | None, wanted: Json, seconds: float) -> Json:
         connection = self._connection
-        id = connection.wire.next_id()
+        id = connection.dispatcher.next_id()
         acknowledged = self._acknowledged[id] = asyncio.Future[Json]()
-        listening = connection.session.request("subscriptions/listen", {"notifications": wanted}, None, {}, id)
+        listening = connection.session.request("subscriptions/listen", {"notifications": wanted}, None, id=id)
         stream = self._streams[key] = asyncio.create_task(listening)
         try:
             async with within(seconds, f"{connection.subject} did not acknowledge subscriptions/listen"):
@@ -94,6 +94,7 @@ class Subscriptions:
             del self._acknowledged[id]
 
     async def _end(self, key: str | None) -> None:
-        if stream := self._streams.pop(key, None):
+        stream = self._streams.pop(key, None)
+        if stream:
             stream.cancel()
             await asyncio.gather(stream, return_exceptions=True)

@@ -1,11 +1,11 @@
-"""From what a test names (a command, a URL or a started server) to a connection."""
+"""Makes a connection from what a test names: a command, a URL or a started server."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ..errors import Failure, UsageError
+from ..errors import UsageError
 from ..masking import nameless_keys, secrets
 from ..protocol.urls import check_url
 from ..runtime.handles import ServerHandle
@@ -17,6 +17,7 @@ from .started_server import StartedServer
 
 TRANSPORTS = ("stdio", "http", "sse")
 
+_BEARER = re.compile(r"^bearer(\s+|$)", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 
@@ -42,19 +43,31 @@ class Target:
     def is_url(self) -> bool:
         return "://" in self.target and " " not in self.target.partition("://")[0]
 
+    @property
+    def has_authorization(self) -> bool:
+        return any(name.lower() == "authorization" for name in self.headers)
+
+    def use_token(self, typed: str, origin: str) -> None:
+        """Sends a bearer token, typed with or without its scheme. `origin` says where it came from, for an error."""
+        token = _BEARER.sub("", typed.strip())
+        if not token:
+            raise UsageError(f"{origin} is empty.")
+        secrets.add(token)
+        self.headers = {**self.headers, "Authorization": f"Bearer {token}"}
+
     def __str__(self) -> str:
         if self.server and not isinstance(self.server, StartedServer):
             return self.server.label
         return self.target if self.is_url else str(Program(self.target, self.args))
 
     async def connection(self, label: str | None = None, **options: Any) -> Connection:
-        """Not yet open. `options` are those of Connection."""
+        """Returns a connection that is not yet open. `options` are those of `Link`."""
         secrets.learn_command([self.target, *self.args])
         secrets.learn(dict(self.env))
         secrets.learn(dict(self.headers))
         if self.is_url:
             nameless_keys.learn(self.target)
-            transport = await self._http(options)
+            transport = await self._http(options.get("seconds"))
         else:
             self._refuse("a command", headers=self.headers, user=self.user, transport=self.transport in ("http", "sse"))
             transport = StdioTransport(Program(self.target, self.args, self.env, self.cwd))
@@ -62,8 +75,9 @@ class Target:
             transport.stderr = self.server.stderr
         return Connection(transport, label or str(self), server=self.server, **options)
 
-    async def _http(self, options: dict[str, Any]) -> Transport:
-        from ..transports.http import SseTransport, StreamableHttpTransport, may_be_sse
+    async def _http(self, seconds: float | None) -> Transport:
+        from ..transports.sse import SseTransport
+        from ..transports.streamable_http import StreamableHttpTransport
 
         self._refuse("a URL", arguments=self.args, env=self.env, cwd=self.cwd, transport=self.transport == "stdio")
         check_url(self.target)
@@ -71,19 +85,14 @@ class Target:
         for name, value in headers.items():
             if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
                 raise UsageError(f"Header '{secrets.quote(name)}' holds a character that HTTP doesn't allow there.")
-        auth = await self.user.auth_for(self.target, options.get("seconds")) if self.user else None
+        auth = await self.user.auth_for(self.target, seconds) if self.user else None
         if self.transport == "sse":
             return SseTransport(self.target, headers, auth)
-
-        def fallback(failure: Failure) -> Transport | None:
-            return SseTransport(self.target, headers, auth) if may_be_sse(failure) else None
-
-        if self.transport is None:
-            options["fallback"] = fallback
-        return StreamableHttpTransport(self.target, headers, auth)
+        return StreamableHttpTransport(self.target, headers, auth, may_be_sse=self.transport is None)
 
     def _refuse(self, kind: str, **given: object) -> None:
-        if names := [name for name, value in given.items() if value]:
+        names = [name for name, value in given.items() if value]
+        if names:
             hint = " A token is a header." if "headers" in names else ""
             raise UsageError(
                 f"'{secrets.quote(self.target)}' is {kind}, so this can't apply: {', '.join(names)}.{hint}"

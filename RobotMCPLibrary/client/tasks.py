@@ -1,31 +1,28 @@
 """A tool call that the server runs as a task: built into 2025-11-25, and an extension since."""
 
 import asyncio
-from typing import TYPE_CHECKING
-
-from mcp.shared.inbound import MCP_NAME_HEADER, encode_header_value
 
 from ..errors import Breach, Failure, Refusal
 from ..masking.secrets import quote
 from ..protocol.envelope import is_error_object, title_of
 from ..runtime.waits import within
 from ..values.json_values import Json
-
-if TYPE_CHECKING:
-    from .connection import Connection
+from .conversation import Conversation
 
 _ENDED = ("completed", "failed", "cancelled")
 _POLL_MS = 250
+_SHORTEST_POLL_MS = 10
 _CANCEL_SECONDS = 5
 
 
 class Task:
-    def __init__(self, connection: "Connection", params: Json, created: Json) -> None:
+    def __init__(self, connection: Conversation, params: Json, created: Json) -> None:
         self._connection = connection
         self._params = params
         self._title = quote(title_of("tools/call", params))
-        if not ("tasks" in connection.declared if connection.is_stateless else "task" in params):
-            connection.wire.reject(f"answered {self._title} with a task, which the client did not ask for.")
+        was_asked_for = "tasks" in connection.declared if connection.is_stateless else "task" in params
+        if not was_asked_for:
+            connection.dispatcher.reject(f"answered {self._title} with a task, which the client did not ask for.")
         self.state = self._checked(created if connection.is_stateless else created.get("task"))
         self.id: str = self.state["taskId"]
 
@@ -34,7 +31,7 @@ class Task:
         return self.state
 
     async def outcome(self, seconds: float | None) -> Json:
-        """The call's result. If the wait is given up, the task is cancelled."""
+        """Returns the call's result. If the wait is given up, the task is cancelled."""
         connection = self._connection
         try:
             async with within(seconds, f"{connection.subject} did not finish the task of {self._title}"):
@@ -44,7 +41,7 @@ class Task:
                 try:
                     await self._ask("tasks/cancel", _CANCEL_SECONDS)
                 except Failure as refusal:
-                    connection.wire.warn(f"The task may still be running. {refusal}")
+                    connection.dispatcher.warn(f"The task may still be running. {refusal}")
             raise
         connection.session.check("tools/call", self._params, {"resultType": "complete", **result})
         return result
@@ -52,24 +49,26 @@ class Task:
     async def _poll(self) -> Json:
         connection = self._connection
         answered: set[str] = set()
-        while (state := await self.refresh(None))["status"] not in _ENDED:
-            if asked := {key: ask for key, ask in state.get("inputRequests", {}).items() if key not in answered}:
+        state = await self.refresh(None)
+        while state["status"] not in _ENDED:
+            asked = {key: ask for key, ask in state.get("inputRequests", {}).items() if key not in answered}
+            if asked:
                 answered.update(asked)
                 await self._ask("tasks/update", None, inputResponses=connection.inbound.supply(asked, self._title))
             else:
-                interval = state.get("pollIntervalMs")
-                await asyncio.sleep(max(interval if isinstance(interval, int | float) else _POLL_MS, 10) / 1000)
+                await asyncio.sleep(_poll_seconds(state))
+            state = await self.refresh(None)
         if state["status"] == "cancelled":
             raise Failure(f"{connection.subject} cancelled the task of {self._title}.")
         if state["status"] == "failed" and is_error_object(state.get("error")):
-            raise connection.wire.rpc_error(state["error"], self._title)
-        if state["status"] == "failed" or not isinstance(result := state.get("result"), dict):
+            raise connection.dispatcher.rpc_error(state["error"], self._title)
+        result = state.get("result")
+        if state["status"] == "failed" or not isinstance(result, dict):
             raise Breach(f"{connection.subject} ended the task of {self._title} with no outcome: {quote(state)}")
         return result
 
     async def _ask(self, method: str, seconds: float | None, **params: Json) -> Json:
-        headers = {MCP_NAME_HEADER: encode_header_value(self.id)} if self._connection.is_stateless else None
-        return await self._connection.request(method, {"taskId": self.id, **params}, seconds, headers)
+        return await self._connection.request(method, {"taskId": self.id, **params}, seconds)
 
     def _checked(self, state: object) -> Json:
         statuses = ("working", "input_required", *_ENDED)
@@ -80,3 +79,10 @@ class Task:
         ):
             raise Breach(f"{self._connection.subject} gave {self._title} a task with no id or status: {quote(state)}")
         return state
+
+
+def _poll_seconds(state: Json) -> float:
+    interval = state.get("pollIntervalMs")
+    if not isinstance(interval, int | float):
+        interval = _POLL_MS
+    return max(interval, _SHORTEST_POLL_MS) / 1000

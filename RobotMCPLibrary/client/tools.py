@@ -4,32 +4,31 @@ import asyncio
 import difflib
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
-
-from ..errors import Failure, RpcError, ToolError
+from ..errors import RpcError, ToolError
 from ..masking.secrets import quote
-from ..protocol import envelope, shapes
+from ..protocol import headers, shapes
 from ..protocol.error_codes import HEADER_MISMATCH
 from ..schema import conversion
 from ..values import json_text
-from ..values.json_values import Json
+from ..values.json_values import Json, as_dict
+from .conversation import Conversation
 from .results import ToolResult
 from .tasks import Task
 
-if TYPE_CHECKING:
-    from .connection import Connection
+_NAMES_SHOWN = 20
 
 
 class Tools:
-    def __init__(self, connection: "Connection") -> None:
+    def __init__(self, connection: Conversation) -> None:
         self._connection = connection
         self._listed: dict[str, Json] = {}
-        self._sound: dict[str, Json] = {}  # those that have been checked
+        self._sound: dict[str, Json] = {}  # These have been checked.
         self._changes = 0
         self._is_current = False
         self._listing = asyncio.Lock()
+        connection.inbound.on_tools_changed = self.forget
 
     def forget(self) -> None:
         self._changes += 1
@@ -41,7 +40,7 @@ class Tools:
         return [tool for number, tool in enumerate(await self._fetch(seconds), 1) if self._is_sound(tool, number)]
 
     async def is_listed(self, name: str, seconds: float | None) -> bool:
-        """A malformed tool counts too."""
+        """Asks the server afresh. A malformed tool counts as listed."""
         tools = await self._fetch(seconds)
         for number, tool in enumerate(tools, 1):
             self._is_sound(tool, number)
@@ -57,22 +56,24 @@ class Tools:
         return tools
 
     def _is_sound(self, tool: Any, number: int | None = None) -> bool:
-        if problem := shapes.tool_problem(self._connection.revision, tool):
+        problem = shapes.tool_problem(self._connection.revision, tool)
+        if problem:
             name = f"number {number}" if _name_of(tool) is None else f"'{quote(tool['name'])}'"
-            self._connection.wire.reject(f"lists a malformed tool, {name}: {problem}.")
+            self._connection.dispatcher.reject(f"lists a malformed tool, {name}: {problem}.")
         return not problem
 
     async def find(self, name: str, seconds: float | None) -> Json | None:
-        if tool := self._sound.get(name):
-            return tool
+        if name in self._sound:
+            return self._sound[name]
         async with self._listing:
             if name not in self._listed or not self._is_current:
                 try:
                     await self._fetch(seconds)
                 except RpcError as error:
                     # It must not pass for the tool's own error.
-                    raise Failure(f"{error}\nThe list is needed to call '{quote(name)}'.") from None
-        if (tool := self._listed.get(name)) and self._is_sound(tool) and self._is_current:
+                    raise error.plain().add(f"The list is needed to call '{quote(name)}'.") from None
+        tool = self._listed.get(name)
+        if tool and self._is_sound(tool) and self._is_current:
             self._sound[name] = tool
         return tool
 
@@ -91,7 +92,6 @@ class Tools:
         tool = await self.find(name, seconds)
         if convert:
             arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True)
-        envelope.dump(arguments)  # the SDK would turn what isn't JSON into something that is
         written = connection.stderr.written
         try:
             try:
@@ -100,7 +100,8 @@ class Tools:
                 if error.code != HEADER_MISMATCH:
                     raise
                 self.forget()
-                raw = await self._request(name, tool := await self.find(name, seconds), arguments, seconds, on_task)
+                tool = await self.find(name, seconds)
+                raw = await self._request(name, tool, arguments, seconds, on_task)
         except RpcError as error:
             error.tool_is_listed = tool is not None
             raise error.add(self._hints(name, tool, arguments)) from None
@@ -111,9 +112,9 @@ class Tools:
                 f"{connection.subject} answered tools/call '{quote(name)}' with an error: {said}", result.text
             )
             result.error.tool_is_listed = tool is not None
-            result.error.add(self._hints(name, tool, arguments)).add(connection.stderr.last_lines(written))
-        elif tool and isinstance(schema := tool.get("outputSchema"), dict):
-            await self._check_output(name, raw, schema, ends)
+            result.error.add(self._hints(name, tool, arguments)).add_stderr(connection.stderr.last_lines(written))
+        elif tool and isinstance(tool.get("outputSchema"), dict):
+            await self._check_output(name, raw, tool["outputSchema"], ends)
         return result
 
     async def _request(
@@ -126,12 +127,12 @@ class Tools:
     ) -> Json:
         connection = self._connection
         params = {"name": name, "arguments": arguments}
-        headers = None
+        mirrored = None
         if tool and connection.is_stateless and connection.transport.name == "http":
-            headers = mcp_param_headers(x_mcp_header_map(tool.get("inputSchema")), arguments)
+            mirrored = headers.for_arguments(tool.get("inputSchema"), arguments)
         if tool and self._runs_as_task(tool):
             params["task"] = {}
-        raw = await connection.request("tools/call", params, seconds, headers)
+        raw = await connection.request("tools/call", params, seconds, mirrored)
         if shapes.is_task(connection.revision, raw):
             task = Task(connection, params, raw)
             if on_task:
@@ -141,7 +142,7 @@ class Tools:
 
     def _runs_as_task(self, tool: Json) -> bool:
         """In 2025-11-25 the client asks for a task, of a server that declares them. Later the server decides."""
-        support = execution.get("taskSupport") if isinstance(execution := tool.get("execution"), dict) else None
+        support = as_dict(tool.get("execution")).get("taskSupport")
         wanted = support == "required" or (support == "optional" and "tasks" in self._connection.declared)
         return (
             wanted
@@ -152,38 +153,44 @@ class Tools:
     async def _check_output(self, name: str, raw: Json, schema: Json, ends: float | None) -> None:
         from ..schema import problems, validation
 
-        wire, said = self._connection.wire, f"answered tools/call '{quote(name)}'"
+        dispatcher = self._connection.dispatcher
+        said = f"answered tools/call '{quote(name)}'"
         if "structuredContent" not in raw:
-            wire.reject(f"{said} with no structured content, though the tool has an output schema.")
+            dispatcher.reject(f"{said} with no structured content, though the tool has an output schema.")
             return
         seconds = None if ends is None else ends - time.monotonic()
         found = await validation.judge(raw["structuredContent"], schema, self._connection.revision, seconds)
         match found:
             case problems.Mismatch() | problems.FormatMismatch():
-                wire.reject(f"{said} with structured content that breaks its output schema: {found}.")
+                dispatcher.reject(f"{said} with structured content that breaks its output schema: {found}.")
             case problems.InvalidSchema():
-                wire.reject(f"{said}, but the tool's output schema can't be used: {found}.")
+                dispatcher.reject(f"{said}, but the tool's output schema can't be used: {found}.")
             case problems.Undecided():
-                wire.reject(f"{said}, but a limit of ours keeps us from judging the structured content: {found}.")
+                dispatcher.reject(f"{said}, but a limit of ours keeps us from judging the structured content: {found}.")
 
     def _hints(self, name: str, tool: Json | None, arguments: Any) -> str:
         if tool is None:
             return f"It lists no tool '{quote(name)}'. {nearest(name, self._listed)}"
         known = conversion.names_in(tool.get("inputSchema"))
-        unknown = (
-            [given for given in arguments if given not in known] if known and isinstance(arguments, Mapping) else []
-        )
+        if not known or not isinstance(arguments, Mapping):
+            return ""
+        unknown = [given for given in arguments if given not in known]
         return "\n".join(f"The tool has no argument '{quote(given)}'. {nearest(given, known)}" for given in unknown[:5])
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence that names the closest of `known`, or else the first few."""
+    """Returns a sentence that names the closest of `known`, or else the first few."""
     by_lower = {other.lower(): other for other in sorted(known)}
-    if close := difflib.get_close_matches(name.lower(), by_lower):
+    close = difflib.get_close_matches(name.lower(), by_lower)
+    if close:
         return "Did you mean " + " or ".join(f"'{quote(by_lower[match])}'" for match in close) + "?"
-    names = [quote(other) for other in list(by_lower.values())[:20]]
-    return f"It has: {', '.join(names)}{', ...' if len(by_lower) > 20 else '.'}" if names else "It has none."
+    if not by_lower:
+        return "It has none."
+    names = [quote(other) for other in list(by_lower.values())[:_NAMES_SHOWN]]
+    ending = ", ..." if len(by_lower) > _NAMES_SHOWN else "."
+    return f"It has: {', '.join(names)}{ending}"
 
 
 def _name_of(tool: Any) -> str | None:
-    return name if isinstance(tool, dict) and isinstance(name := tool.get("name"), str) else None
+    name = as_dict(tool).get("name")
+    return name if isinstance(name, str) else None

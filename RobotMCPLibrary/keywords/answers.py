@@ -1,26 +1,29 @@
-"""What the client answers when the server asks: sampling, elicitation and roots."""
+"""Keywords for what the client answers when the server asks: sampling, elicitation and roots."""
 
-from pathlib import Path
 from typing import Any
 
 from robot.utils import DotDict
 
-from ..client import queued_answers, registry
+from ..client import answer_setup, queued_answers, registry
 from ..client.results import Result
-from ..errors import Failure, UsageError
-from ..runtime import loop, scopes
+from ..errors import UsageError
+from ..runtime import loop
 from ..values.booleans import parse_boolean
+from ..values.json_values import Json
+from .argument_types import FilePath, JsonObject, Switch, Text
 from .base import Keywords, as_text, json_object, keyword, parsed
 from .tools import revealed
-
-_ACTIONS = ("accept", "decline", "cancel")
-_SINCE = {"elicitation": "2025-06-18"}
 
 
 class AnswerKeywords(Keywords, tag="Server requests"):
     @keyword("Queue Sampling Answer")
     def queue_sampling_answer(
-        self, text: Any = None, *, model: str = "scripted", result: Any = None, decline: bool = False
+        self,
+        text: Text | None = None,
+        *,
+        model: str = "scripted",
+        result: JsonObject | None = None,
+        decline: Switch = False,
     ) -> None:
         """Queues the answer to the server's next request for a completion from the client's model.
 
@@ -37,13 +40,13 @@ class AnswerKeywords(Keywords, tag="Server requests"):
         Get Result Text    ==    A fine teapot.
         ```
         """
-        fields, decline = json_object(result, "result"), parsed("decline", decline, parse_boolean)
-        if (text is not None) + ("content" in fields) + decline != 1:
-            raise UsageError("Give one of: the text, a result with content, or decline=True.")
-        content = {} if text is None else {"content": {"type": "text", "text": as_text(text, "text")}}
-        answer = {"role": "assistant", "model": model, "stopReason": "endTurn", **content, **fields}
-        refusal = {"code": -1, "message": "User rejected sampling request"}
-        _queue("sampling", queued_answers.Answer({"error": refusal} if decline else {"result": answer}))
+        answer = answer_setup.sampling_answer(
+            None if text is None else as_text(text, "text"),
+            model,
+            json_object(result, "result"),
+            parsed("decline", decline, parse_boolean),
+        )
+        answer_setup.queue("sampling", answer)
 
     @keyword("Queue Elicitation Answer")
     def queue_elicitation_answer(self, action: str = "accept", /, **content: Any) -> None:
@@ -63,17 +66,10 @@ class AnswerKeywords(Keywords, tag="Server requests"):
         Get Result Text    contains    7 Mill Lane
         ```
         """
-        if (action := action.lower()) not in _ACTIONS:
-            raise UsageError(
-                f"The first argument must be one of {', '.join(_ACTIONS)}, and the form's fields follow it."
-            )
-        if content and action != "accept":
-            raise UsageError("Only accept takes content.")
-        typed = revealed(content) if action == "accept" else None
-        _queue("elicitation", queued_answers.Answer({"result": {"action": action}}, typed))
+        answer_setup.queue("elicitation", answer_setup.elicitation_answer(action, revealed(content)))
 
     @keyword("Set Roots")
-    def set_roots(self, *roots: Any) -> None:
+    def set_roots(self, *roots: FilePath | JsonObject) -> None:
         """Sets the folders that the client offers as roots, until this test or suite ends.
 
         Each is a path, a `file://` URI, or a dictionary with `uri` and `name`. Set them before connecting, or
@@ -86,18 +82,7 @@ class AnswerKeywords(Keywords, tag="Server requests"):
         Get Result Text    starts    file://
         ```
         """
-        _require("roots")
-        before, seconds = queued_answers.roots.get(), self.seconds()
-
-        def change(to: list[dict[str, Any]] | None) -> None:
-            queued_answers.roots.set(to or [])
-            for connection in registry.connections():
-                if "roots" in connection.declared and connection.is_open and not connection.is_stateless:
-                    loop.run(connection.notify("notifications/roots/list_changed", None, seconds))
-
-        if queued_answers.roots.here() is None:
-            scopes.current().defer("the roots", lambda: change(before))
-        change([_root(root) for root in roots])
+        answer_setup.set_roots([_root(root) for root in roots], self.seconds())
 
     @keyword("Get Server Requests")
     def get_server_requests(self, method: str | None = None) -> list[dict[str, Any]]:
@@ -114,42 +99,17 @@ class AnswerKeywords(Keywords, tag="Server requests"):
         ```
         """
         methods = {capability: name for name, capability in queued_answers.CAPABILITY_FOR.items()}
-        if method is not None and (method := methods.get(method, method)) not in queued_answers.CAPABILITY_FOR:
+        if method is not None:
+            method = methods.get(method, method)
+        if method not in (None, *methods.values()):
             raise UsageError(f"Argument method is '{method}': expected one of {', '.join(methods)}.")
         connection = registry.connection()
-        found = loop.run(connection.inbound.read(connection.inbound.requests, method))
+        found = loop.run(connection.server_requests(method))
         registry.set_result(connection, Result({"requests": found}, f"the requests of server '{connection.label}'"))
         return [DotDict(request) for request in found]
 
 
-def _require(capability: str) -> None:
-    if (connection := registry.peek()) is None:
-        return
-    if connection.revision < _SINCE.get(capability, ""):
-        raise UsageError(f"{connection.subject} speaks MCP {connection.revision}, which lacks {capability}.")
-    if not any(capability in other.declared for other in registry.connections()):
-        raise UsageError(
-            f"The connection to server '{connection.label}' did not declare {capability}. "
-            f"Connect with capabilities={capability} first, or use this keyword before any connection is open."
-        )
-
-
-def _queue(capability: str, answer: queued_answers.Answer) -> None:
-    _require(capability)
-    answers = queued_answers.queue(capability)
-
-    def check_all_used() -> None:
-        if unused := len(answers):
-            answers.clear()
-            raise Failure(f"The server never asked for {unused} of the queued {capability} answers.")
-
-    if not answers:
-        scopes.current().defer(f"the queued {capability} answers", check_all_used)
-    answers.append(answer)
-
-
-def _root(root: Any) -> dict[str, Any]:
+def _root(root: FilePath | JsonObject) -> Json:
     if isinstance(root, dict):
         return json_object(root, "a root")
-    text = as_text(root, "a root")
-    return {"uri": text} if "://" in text else {"uri": Path(text).absolute().as_uri(), "name": Path(text).name}
+    return answer_setup.root_at(as_text(root, "a root"))

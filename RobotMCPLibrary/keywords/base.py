@@ -30,14 +30,15 @@ class Keywords:
         self.settings_checked = False
 
     def seconds(self, timeout: object = None, connection: Connection | None = None) -> float:
-        """A keyword's own `timeout=`, else what `Set MCP Timeout` set, else the connection's, else the setting."""
+        """The keyword's own `timeout=` wins, then `Set MCP Timeout`, then the connection's, then the setting."""
         if timeout is not None:
             return parsed("timeout", timeout, parse_timeout)
-        return timeout_override.get() or (connection and connection.seconds) or self.settings[TIMEOUT]
+        of_connection = connection.seconds if connection else None
+        return timeout_override.get() or of_connection or self.settings[TIMEOUT]
 
 
 def keyword(name: str) -> Callable[[F], F]:
-    """Publish a method as a keyword that logs the transcript when it ends."""
+    """Publishes a method as a keyword that logs the transcript when it ends."""
 
     def publish(method: F) -> F:
         @functools.wraps(method)
@@ -64,7 +65,7 @@ def parsed(name: str, value: object, parse: Callable[[Any], T]) -> T:
 
 
 def reveal(value: Any, name: str) -> Any:
-    """`value` with each `Secret` in it unwrapped, and known to the mask from now on."""
+    """Returns `value` with each `Secret` in it unwrapped, and known to the mask from now on."""
     if isinstance(value, str):
         if secrets.MASK in value:
             raise UsageError(
@@ -83,13 +84,13 @@ def reveal(value: Any, name: str) -> Any:
 
 
 def json_value(value: Any, name: str) -> Any:
-    """An argument that is JSON text, the same in Python's spelling, or the value itself."""
+    """Reads an argument that is JSON text, the same in Python's spelling, or the value itself."""
     revealed = reveal(value, name)
     return parsed(name, revealed, json_text.parse_typed) if isinstance(revealed, str) else revealed
 
 
 def json_object(value: Any, name: str) -> dict[str, Any]:
-    """The same, for a dictionary. None gives an empty one."""
+    """Reads an argument that is a dictionary, or text that spells one. None gives an empty one."""
     revealed = reveal(value, name)
     try:
         found = json_text.parse_typed(revealed) if isinstance(revealed, str) else revealed
@@ -110,5 +111,5 @@ def as_text(value: Any, name: str) -> str:
 
 
 def texts(value: Any, name: str) -> dict[str, str]:
-    """A dictionary of text, such as `env` or `headers`."""
+    """Reads a dictionary of text, such as `env` or `headers`."""
     return {str(key): as_text(item, f"{key} in {name}") for key, item in json_object(value, name).items()}

@@ -1,4 +1,4 @@
-"""Opening, switching and closing connections."""
+"""Keywords that open, switch and close connections."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,10 +7,12 @@ from typing import Any
 from robot.utils import DotDict
 
 from ..client import registry
-from ..client.targets import Target
+from ..client.targets import Target, User
 from ..runtime import loop
+from ..runtime.handles import ServerHandle
 from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_protocol, timeout_override
 from ..values.booleans import parse_boolean
+from .argument_types import Duration, FilePath, JsonObject, Names, Switch, Text
 from .base import Keywords, keyword, parsed
 from .targets import build_target, command_line, declared_capabilities
 
@@ -21,19 +23,19 @@ class ConnectionKeywords(Keywords, tag="Connections"):
     @keyword("Connect To MCP Server")
     def connect_to_mcp_server(
         self,
-        target: Any,
-        *args: Any,
+        target: Text | ServerHandle | list[Text],
+        *args: Text | list[Text],
         alias: str | None = None,
-        env: Any = None,
-        cwd: Any = None,
-        headers: Any = None,
-        token: Any = None,
-        user: Any = None,
+        env: JsonObject | None = None,
+        cwd: FilePath | None = None,
+        headers: JsonObject | None = None,
+        token: Text | None = None,
+        user: User | None = None,
         protocol: str | None = None,
         transport: str | None = None,
-        timeout: Any = None,
-        strict: Any = None,
-        capabilities: Any = None,
+        timeout: Duration | None = None,
+        strict: Switch | None = None,
+        capabilities: Names | JsonObject | None = None,
     ) -> str:
         """Connects, makes the connection current and returns its alias. It closes when this test or suite ends.
 
@@ -70,12 +72,12 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         name: str,
         *,
         alias: str | None = None,
-        token: Any = None,
-        user: Any = None,
+        token: Text | None = None,
+        user: User | None = None,
         protocol: str | None = None,
-        timeout: Any = None,
-        strict: Any = None,
-        capabilities: Any = None,
+        timeout: Duration | None = None,
+        strict: Switch | None = None,
+        capabilities: Names | JsonObject | None = None,
     ) -> str:
         """Connects to the server `name` in an MCP host's JSON config file, as that host would.
 
@@ -98,10 +100,10 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         target: Target,
         alias: str | None,
         label: str | None,
-        protocol: Any,
-        timeout: Any,
-        strict: Any,
-        declared: Any,
+        protocol: str | None,
+        timeout: Duration | None,
+        strict: Switch | None,
+        declared: Names | JsonObject | None,
     ) -> str:
         seconds = self.seconds(timeout)
         preparing = target.connection(
@@ -128,7 +130,9 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         """
         before = registry.peek()
         registry.switch(alias)
-        return registry.alias_of(before) if before in registry.connections() and before else None
+        if before is None or before not in registry.connections():
+            return None
+        return registry.alias_of(before)
 
     @keyword("Disconnect From MCP Server")
     def disconnect_from_mcp_server(self, alias: str | None = None) -> None:
@@ -144,7 +148,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         registry.disconnect(registry.connection() if alias is None else registry.by_alias(alias))
 
     @keyword("Set MCP Timeout")
-    def set_mcp_timeout(self, timeout: Any) -> str:
+    def set_mcp_timeout(self, timeout: Duration) -> str:
         """Sets how long each request and wait may take, until this test or suite ends. Returns the value before.
 
         ```robotframework

@@ -1,9 +1,9 @@
-"""Calling a Python server's handlers with no transport."""
+"""The keyword that calls a Python server's handlers with no transport."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from ..runtime import sdk
+from .argument_types import Duration, JsonObject, Names, Switch
 from .base import json_object, keyword, texts
 from .connections import ConnectionKeywords
 
@@ -15,12 +15,12 @@ class HandlerKeywords(ConnectionKeywords, tag="Connections"):
         target: str,
         *,
         alias: str | None = None,
-        context: Any = None,
-        env: Any = None,
+        context: JsonObject | None = None,
+        env: JsonObject | None = None,
         protocol: str | None = None,
-        timeout: Any = None,
-        strict: Any = None,
-        capabilities: Any = None,
+        timeout: Duration | None = None,
+        strict: Switch | None = None,
+        capabilities: Names | JsonObject | None = None,
     ) -> str:
         """Runs a Python server's handlers inside Robot, with no transport. All other keywords then work as usual.
 
@@ -43,11 +43,13 @@ class HandlerKeywords(ConnectionKeywords, tag="Connections"):
         ```
         """
         sdk.load()
-        from ..transports.handlers.transport import HandlerTarget
+        from ..client.handler_target import HandlerTarget
 
         values = json_object(context, "context")
         if isinstance(context, Mapping):
             # Revealing copies lists and dictionaries. Those with no secret in them are passed as the same objects.
-            values |= {name: v for name, v in context.items() if isinstance(v, list | dict) and v == values[name]}
+            for name, given in context.items():
+                if isinstance(given, list | dict) and given == values[name]:
+                    values[name] = given
         built = HandlerTarget(target, env=texts(env, "env"), context=values)
         return self._connect(built, alias, alias, protocol, timeout, strict, capabilities)

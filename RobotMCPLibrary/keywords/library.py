@@ -6,7 +6,6 @@ from typing import Any
 from ..lifetime.listener import ScopeListener
 from ..lifetime.settings import RobotSettings
 from ..reporting.listener import ReportListener
-from ..runtime import collector
 from ..version import __version__
 from .answers import AnswerKeywords
 from .background import BackgroundKeywords
@@ -108,7 +107,6 @@ class RobotMCPLibrary(
         settings = RobotSettings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
         super().__init__(settings)
         self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]
-        collector.spare_after("the library")  # last, since ReportListener searches the heap for Secrets
 
 
 def keywords() -> dict[str, Callable[..., Any]]:

@@ -1,41 +1,30 @@
-"""Notifications, logging, ping, `_meta`, and requests that no other keyword sends."""
+"""Keywords for notifications, logging, ping, `_meta`, and requests that no other keyword sends."""
 
-import difflib
 from typing import Any
 
 from robot.utils import DotDict
 
 from ..assertions import matching
 from ..client import registry
-from ..client.connection import request_meta
+from ..client.conversation import request_meta
 from ..client.results import Result, RpcErrorResult
 from ..errors import Failure, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol import envelope
+from ..protocol.notifications import LOG_LEVELS, full_name
 from ..runtime import loop, scopes
 from ..values.booleans import parse_boolean
+from .argument_types import Duration, JsonObject, Switch, Text
 from .assertions import NOTHING, AssertionOperator, verify
-from .base import json_object, keyword, parsed, reveal, texts
+from .base import as_text, json_object, keyword, parsed, texts
 from .resources import RequestKeywords
-
-_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
-_NOTIFICATIONS = (
-    "progress",
-    "message",
-    "cancelled",
-    "tools/list_changed",
-    "prompts/list_changed",
-    "resources/list_changed",
-    "resources/updated",
-    "elicitation/complete",
-    "tasks",
-    "tasks/status",
-)
 
 
 class ProtocolKeywords(RequestKeywords, tag="Protocol"):
     @keyword("Wait For Notification")
-    def wait_for_notification(self, method: str, timeout: Any = None, *, params: Any = None) -> dict[str, Any]:
+    def wait_for_notification(
+        self, method: str, timeout: Duration | None = None, *, params: JsonObject | None = None
+    ) -> dict[str, Any]:
         """Waits for a notification, and returns it with its `method` and `params`.
 
         `method` may leave out `notifications/`: `progress`, `message`, `tools/list_changed`, `resources/updated`.
@@ -50,18 +39,15 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         Should Be Equal    ${last.params.message}    Crate 2
         ```
         """
-        connection, subset, name = registry.connection(), json_object(params, "params"), _full_name(method)
+        connection = registry.connection()
+        subset = json_object(params, "params")
+        name = full_name(method)
 
         def wanted(message: dict[str, Any]) -> bool:
             return not any(matching.differences(message.get("params", {}), subset))
 
         what = f"send {quote(name)}" + (f" with {quote(subset)}" if subset else "")
-        waiting = connection.wait_for(
-            lambda: connection.notifications.take(name, wanted),
-            what,
-            self.seconds(timeout, connection),
-            lambda: connection.inbound.why_unheard(name) or connection.notifications.describe(),
-        )
+        waiting = connection.wait_for_notification(name, wanted, what, self.seconds(timeout, connection))
         return DotDict({"params": {}} | loop.run(waiting))
 
     @keyword("Get Notifications")
@@ -82,12 +68,8 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         ```
         """
         connection = registry.connection()
-        found = [
-            DotDict(one)
-            for one in loop.run(
-                connection.inbound.read(connection.notifications, _full_name(method) if method else None)
-            )
-        ]
+        name = full_name(method) if method else None
+        found = [DotDict(one) for one in loop.run(connection.notifications(name))]
         verify(
             found, assertion_operator, assertion_expected, message, f"The notifications of server '{connection.label}'"
         )
@@ -111,18 +93,19 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         Wait For Notification    message    params={"level": "info"}
         ```
         """
-        if (level := level.lower()) not in _LEVELS:
-            raise UsageError(f"Argument level is '{level}': expected one of {', '.join(_LEVELS)}.")
+        level = level.lower()
+        if level not in LOG_LEVELS:
+            raise UsageError(f"Argument level is '{level}': expected one of {', '.join(LOG_LEVELS)}.")
         connection = registry.connection()
-        before, seconds = connection.log_level, self.seconds(None, connection)
+        before = connection.log_level
+        seconds = self.seconds(None, connection)
 
-        def change(to: str | None) -> None:
-            if not connection.is_stateless:
-                loop.run(connection.request("logging/setLevel", {"level": to or "debug"}, seconds))
-            connection.log_level = to
+        def restore() -> None:
+            if connection.is_open:
+                loop.run(connection.set_log_level(before, seconds))
 
-        change(level)
-        scopes.current().defer("the log level", lambda: change(before) if connection.is_open else None)
+        loop.run(connection.set_log_level(level, seconds))
+        scopes.current().defer("the log level", restore)
 
     @keyword("Ping MCP Server")
     def ping_mcp_server(self) -> None:
@@ -138,7 +121,7 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         loop.run(connection.request("ping", None, self.seconds(None, connection)))
 
     @keyword("Set Request Meta")
-    def set_request_meta(self, meta: Any = None) -> None:
+    def set_request_meta(self, meta: JsonObject | None = None) -> None:
         """Adds `meta`, a dictionary or JSON, to the `_meta` of each request until this test or suite ends.
 
         It replaces what was set before.
@@ -149,11 +132,14 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         Call Tool    add    a=2    b=3
         ```
         """
-        envelope.dump(entries := json_object(meta, "meta"))
+        entries = json_object(meta, "meta")
+        envelope.dump(entries)  # What can't be sent fails here, and not at some later request.
         request_meta.set(entries)
 
     @keyword("Send MCP Request")
-    def send_mcp_request(self, method: str, params: Any = None, *, error: int | None = None) -> Result | None:
+    def send_mcp_request(
+        self, method: str, params: JsonObject | None = None, *, error: int | None = None
+    ) -> Result | None:
         """Sends any method with `params`, a dictionary or JSON. The result's data is the whole answer.
 
         A JSON-RPC error fails, unless `error` is its code: then only that error passes, and it is the result.
@@ -166,8 +152,8 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         Send MCP Request    tools/destroy    error=-32601
         ```
         """
-        connection, sent = registry.begin_call(), None if params is None else json_object(params, "params")
-        envelope.dump(sent)
+        connection = registry.begin_call()
+        sent = None if params is None else json_object(params, "params")
         if method.startswith("notifications/") and error is None:
             return loop.run(connection.notify(method, sent, self.seconds(None, connection)))
         origin = f"{quote(method)} on server '{connection.label}'"
@@ -184,7 +170,7 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
 
     @keyword("Send Raw MCP Message")
     def send_raw_mcp_message(
-        self, text: str, *, answered: bool = True, headers: Any = None, timeout: Any = None
+        self, text: Text, *, answered: Switch = True, headers: JsonObject | None = None, timeout: Duration | None = None
     ) -> Result | None:
         """Sends `text` as it is, valid or not. The result's data is the whole message that answers it, error or not.
 
@@ -199,26 +185,10 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         """
         from ..client.raw_messages import send_raw
 
-        connection, answered = registry.begin_call(), parsed("answered", answered, parse_boolean)
-        sending = send_raw(
-            connection, reveal(text, "text"), texts(headers, "headers"), answered, self.seconds(timeout, connection)
-        )
-        reply = loop.run(sending)
-        return (
-            None
-            if reply is None
-            else registry.set_result(connection, Result(reply, f"the raw message to server '{connection.label}'"))
-        )
-
-
-def _full_name(method: str) -> str:
-    """None would ever come under a misspelt name, which would pass for silence."""
-    short = method.removeprefix("notifications/")
-    if short not in _NOTIFICATIONS and (
-        short == method or difflib.get_close_matches(short, _NOTIFICATIONS, cutoff=0.9)
-    ):
-        raise UsageError(
-            f"There is no notification '{quote(method)}': expected one of {', '.join(_NOTIFICATIONS)}, "
-            "or the full name of an extension's."
-        )
-    return f"notifications/{short}"
+        connection = registry.begin_call()
+        is_answered = parsed("answered", answered, parse_boolean)
+        seconds = self.seconds(timeout, connection)
+        reply = loop.run(send_raw(connection, as_text(text, "text"), texts(headers, "headers"), is_answered, seconds))
+        if reply is None:
+            return None
+        return registry.set_result(connection, Result(reply, f"the raw message to server '{connection.label}'"))

@@ -10,7 +10,7 @@ from robot.api import logger
 
 from ..assertions import matching
 from ..client import concurrent_calls, registry
-from ..client.connection import Cursors
+from ..client.cursors import Cursors
 from ..client.results import Result
 from ..errors import Failure, NoAnswer, UsageError
 from ..masking.secrets import quote

@@ -1,9 +1,10 @@
-"""What makes a JSON-RPC 2.0 message."""
+"""Builds JSON-RPC 2.0 messages, and tells them from anything else."""
 
 from typing import Any
 
 from ..errors import UsageError
 from ..values import json_text
+from ..values.json_values import Json, as_dict
 
 
 def dump(value: Any) -> bytes:
@@ -22,21 +23,37 @@ def is_error_object(value: Any) -> bool:
     return isinstance(value, dict) and type(value.get("code")) is int and isinstance(value.get("message"), str)
 
 
-def problem(message: dict[str, Any]) -> str | None:
+def message(method: str, params: Json | None, id: int | str | None = None) -> Json:
+    """Returns a request, or a notification if there is no `id`."""
+    built: Json = {"jsonrpc": "2.0"}
+    if id is not None:
+        built["id"] = id
+    built["method"] = method
+    if params is not None:
+        built["params"] = params
+    return built
+
+
+def problem(message: Json) -> str | None:
+    """Returns what keeps it from being JSON-RPC, in words that follow "a message"."""
     if message.get("jsonrpc") != "2.0":
         return 'without "jsonrpc": "2.0"'
     if "method" in message:
         if not isinstance(message["method"], str) or not isinstance(message.get("params", {}), dict):
             return "whose method is not text, or whose params is not an object"
-        return "whose id is neither text nor a whole number" if "id" in message and not is_id(message["id"]) else None
-    if ("result" in message) == ("error" in message):
+        if "id" in message and not is_id(message["id"]):
+            return "whose id is neither text nor a whole number"
+    elif ("result" in message) == ("error" in message):
         return "that needs exactly one of method, result and error"
-    if "error" in message:
-        return None if is_error_object(message["error"]) else "whose error lacks a whole-number code or a message"
-    return None if isinstance(message["result"], dict) else "whose result is not an object"
+    elif "error" in message and not is_error_object(message["error"]):
+        return "whose error lacks a whole-number code or a message"
+    elif "result" in message and not isinstance(message["result"], dict):
+        return "whose result is not an object"
+    return None
 
 
 def title_of(method: str, params: Any) -> str:
-    """Such as: tools/call 'add'."""
-    subject = (params.get("name") or params.get("uri")) if isinstance(params, dict) else None
+    """Returns how logs and failures name a request, such as: tools/call 'add'."""
+    params = as_dict(params)
+    subject = params.get("name") or params.get("uri")
     return f"{method} '{subject}'" if isinstance(subject, str) else method

@@ -1,4 +1,4 @@
-"""Which URLs a server can have."""
+"""Tells whether a server can have a given URL."""
 
 from urllib.parse import urlsplit
 

@@ -1,9 +1,8 @@
-"""Keeps the garbage collector off what imports make, which lasts until the process ends anyway."""
+"""Pauses the garbage collector during a large import, which makes many objects and no garbage."""
 
 import contextlib
 import gc
 from collections.abc import Iterator
-from functools import cache
 
 
 @contextlib.contextmanager
@@ -15,9 +14,3 @@ def paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-@cache
-def spare_after(stage: str) -> None:
-    """Leave all that exists now out of later collections, the one at exit included. Once for each `stage`."""
-    gc.freeze()

@@ -1,4 +1,4 @@
-"""What carries messages to and from a server."""
+"""The interface between a client and whatever carries its messages to and from a server."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -17,15 +17,15 @@ class Outgoing:
     message: Mapping[str, Any]
     title: str
     headers: Mapping[str, str]
-    answered: Callable[[], bool] | None = None  # None if no answer is due
+    answered: Callable[[], bool] | None = None  # This is None if no answer is due.
 
 
 class Receiver(Protocol):
-    subject: str  # how a failure message begins: Server 'python server.py'
+    subject: str  # A failure's message begins with this, such as: Server 'python server.py'
     max_bytes: int
 
-    def receive(self, data: bytes | bytearray | str, where: str = ...) -> None:
-        """Take the text of one message."""
+    def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
+        """Takes the text of one message."""
 
     def lose(self, failure: Callable[[str], Failure]) -> None:
         """The server is gone. `failure` gets words such as "during tools/list"."""
@@ -35,12 +35,12 @@ class Receiver(Protocol):
 
 
 class Transport(ABC):
-    """Can be opened again once closed."""
+    """A transport can be opened again once it is closed."""
 
     name: str
-    # Whether `send` returns without waiting. If not, it runs as a task, which is cancelled if the request is given up.
+    # If `send` has to wait, it runs as a task, which is cancelled if the request is given up.
     sends_at_once = False
-    # Set while the way that `listen` opened is broken.
+    # This is set while the way that `listen` opened is broken.
     why_not_listening = ""
 
     def __init__(self) -> None:
@@ -57,8 +57,16 @@ class Transport(ABC):
     async def close(self) -> None: ...
 
     async def listen(self) -> None:  # noqa: B027
-        """The handshake is done: open the way for messages that the server sends unasked."""
+        """Opens the way for messages that the server sends unasked, once the handshake is done."""
 
     def hint(self) -> str:
-        """What might explain a missing answer."""
+        """Returns what might explain a missing answer."""
         return ""
+
+    def fallback(self, failure: Failure) -> "Transport | None":
+        """Returns another transport to try, if the failure to connect suggests one."""
+        return None
+
+    def another(self) -> "Transport":
+        """Returns an unopened transport to the same server. For stdio, that means a new process."""
+        raise NotImplementedError

@@ -1,4 +1,4 @@
-"""HTTP clients that reach loopback directly, whatever proxy the environment names."""
+"""Makes HTTP clients that reach loopback directly, whatever proxy the environment names."""
 
 import ssl
 from functools import cache
@@ -6,7 +6,9 @@ from typing import Any
 
 import httpx2
 
-_LOOPBACK = ("localhost", "*.localhost", "127.0.0.1", "[::1]")
+from ..protocol import loopback
+
+_DIRECT = ["*.localhost", *(f"[{host}]" if ":" in host else host for host in loopback.HOSTS)]
 
 
 @cache
@@ -19,7 +21,7 @@ def new_client(**options: Any) -> httpx2.AsyncClient:
     defaults: dict[str, Any] = {
         "timeout": None,
         "verify": _tls(),
-        "limits": httpx2.Limits(max_connections=None, keepalive_expiry=2),  # under the servers' usual 5 s
-        "mounts": {f"all://{host}": None for host in _LOOPBACK},
+        "limits": httpx2.Limits(max_connections=None, keepalive_expiry=2),  # Servers usually allow 5 s.
+        "mounts": {f"all://{host}": None for host in _DIRECT},
     }
     return httpx2.AsyncClient(**defaults | options)

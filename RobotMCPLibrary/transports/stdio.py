@@ -27,7 +27,7 @@ class LineReader:
     def end_line(self) -> None:
         line, self.rest = self.rest, bytearray()
         if line and not line.isspace():
-            self._receiver.receive(line, " on stdout")
+            self._receiver.receive(line, on_stdout=True)
 
     def _extend(self, part: bytes) -> None:
         if self._refused:
@@ -49,7 +49,8 @@ class StdioTransport(Transport):
         self.child: Child | None = None
 
     async def open(self, receiver: Receiver) -> None:
-        lines = self._lines = LineReader(receiver)
+        lines = LineReader(receiver)
+        self._lines = lines
         self.child = await self.program.start(lines.feed, self.stderr.feed)
 
         def on_exit(exited: asyncio.Future[int]) -> None:
@@ -68,6 +69,9 @@ class StdioTransport(Transport):
     async def close(self) -> None:
         if self.child:
             await self.child.stop()
+
+    def another(self) -> Transport:
+        return StdioTransport(self.program)
 
     def hint(self) -> str:
         rest = self._lines.rest[: 2**16].decode(errors="replace")

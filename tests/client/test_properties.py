@@ -57,7 +57,7 @@ class Lines:
     def __init__(self):
         self.messages = []
 
-    def receive(self, data, where):
+    def receive(self, data, on_stdout):
         self.messages.append(json.loads(data))
 
 

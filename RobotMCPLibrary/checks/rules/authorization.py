@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 from ...errors import Failure
 from ...masking.secrets import quote
+from ...protocol.headers import SESSION
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...values.json_values import Json, as_list
 from ..check import Check, Findings, Level, Skip, Undecided, since
 from ..discovery import Discovery, Document, discover, is_loopback, is_url, knock, without_credentials
 from ..probe import UNKNOWN, Probe
-from .http import SESSION, require_session
+from .http import require_session
 
 _DISCOVERY = "/authorization-server-discovery"
 _SECURITY = "/security-considerations"

@@ -9,20 +9,19 @@ from ...errors import HttpError, NoAnswer
 from ...masking.secrets import quote
 from ...protocol import envelope
 from ...protocol.error_codes import HEADER_MISMATCH, METHOD_NOT_FOUND
+from ...protocol.headers import SESSION
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...runtime import transcript
 from ...runtime.event import Event
 from ...runtime.waits import within
 from ...transports.base import Outgoing
 from ..check import Check, Findings, Level, Skip, since
-from ..lenient_dispatcher import Line, Reply, refusal
+from ..lenient_dispatcher import LenientDispatcher, Reply, refusal
 from ..probe import UNKNOWN, UNKNOWN_REVISION, Probe
 from .protocol import UNKNOWN_NOTIFICATION, unknown_method_reply
 
 if TYPE_CHECKING:
-    from ...transports.http import StreamableHttpTransport
-
-SESSION = "mcp-session-id"
+    from ...transports.streamable_http import StreamableHttpTransport
 
 _HTTP = ("http",)
 _PAGE = "basic/transports/streamable-http"
@@ -31,12 +30,12 @@ _SHORTEST_SESSION_ID = 16
 _STREAM_SECONDS = 2.0
 
 
-def session_headers(line: Line) -> dict[str, str]:
+def session_headers(line: LenientDispatcher) -> dict[str, str]:
     return cast("StreamableHttpTransport", line.transport).session_headers
 
 
 async def send(
-    probe: Probe, line: Line, verb: str, title: str, headers: dict[str, str], body: Outgoing | None = None
+    probe: Probe, line: LenientDispatcher, verb: str, title: str, headers: dict[str, str], body: Outgoing | None = None
 ) -> tuple[Reply, bytes]:
     """A plain HTTP request to the line's URL. An event stream is not read."""
     from ...transports.http import read_body
@@ -63,7 +62,7 @@ def _is_stream(reply: Reply) -> bool:
 
 
 @contextlib.asynccontextmanager
-async def _second_session(probe: Probe) -> AsyncIterator[Line]:
+async def _second_session(probe: Probe) -> AsyncIterator[LenientDispatcher]:
     async with probe.another_line() as line:
         if (reply := await probe.greet(line, "for a second session")).result is None:
             raise Skip(f"It needs a second session. {reply}")

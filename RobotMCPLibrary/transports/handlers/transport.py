@@ -1,17 +1,13 @@
-"""The transport that is none: messages go straight to a server's handlers in this process."""
+"""Hands messages straight to the handlers of a Python server that runs in this process."""
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from mcp_types import JSONRPCRequest, RequestId, jsonrpc_message_adapter
 from pydantic import ValidationError
 
-from ...client.connection import Connection
-from ...client.targets import Target
 from ...errors import Disconnected, Failure, UsageError
-from ...masking import secrets
 from ...masking.secrets import quote
 from ...runtime import transcript
 from ...runtime.event import Event
@@ -21,19 +17,6 @@ from .loading import Source
 from .worker import Worker
 
 _SHUTDOWN_SECONDS = 5.0
-
-
-@dataclass
-class HandlerTarget(Target):
-    """`target` is `path.py:attribute` or `module:attribute`."""
-
-    context: Mapping[str, Any] = field(default_factory=dict)
-
-    async def connection(self, label: str | None = None, **options: Any) -> Connection:
-        secrets.learn(dict(self.env))
-        secrets.learn(dict(self.context))
-        source = Source(self.target)
-        return Connection(HandlerTransport(source, self.context, self.env), label or source.label, **options)
 
 
 class HandlerTransport(Transport):
@@ -63,7 +46,8 @@ class HandlerTransport(Transport):
             raise cause if isinstance(cause, UsageError) else Disconnected(self._crashed("as it started", cause))
 
         def on_end(_: object) -> None:
-            if cause := worker.ended.result():
+            cause = worker.ended.result()
+            if cause:
                 receiver.lose(lambda when: Disconnected(self._crashed(when, cause)))
 
         worker.ended.add_done_callback(on_end)
@@ -86,14 +70,16 @@ class HandlerTransport(Transport):
             answered = self._waiting[message.id] = asyncio.get_running_loop().create_future()
             self._surroundings.calls += is_call
             try:
-                if crash := await answered:
+                crash = await answered
+                if crash:
                     raise Failure(self._crashed(f"during {outgoing.title}", crash))
             finally:
                 self._surroundings.calls -= is_call
                 self._waiting.pop(message.id, None)
 
     def _deliver(self, key: RequestId | None, message: str | BaseException) -> None:
-        if (answered := self._waiting.get(key)) and not answered.done():
+        answered = self._waiting.get(key)
+        if answered and not answered.done():
             answered.set_result(None if isinstance(message, str) else message)
         elif not isinstance(message, str):
             self._warn(self._crashed("in a call that was given up", message))
@@ -116,16 +102,17 @@ class HandlerTransport(Transport):
             self._surroundings.leave()
             self.stderr.end_line()
         subject = self._receiver.subject
+        cause = worker.ended.result() if worker.ended.done() else None
         if not worker.ended.done():
             self._warn(f"{subject} did not shut down within {_SHUTDOWN_SECONDS:g} s.\n{worker.blocked_at()}".rstrip())
-        elif was_running and (cause := worker.ended.result()):
+        elif was_running and cause:
             raise Failure(self._crashed("as it shut down", cause))
         elif worker.abandoned_a_handler:
             self._warn(f"{subject} has shut down, but one of its handlers still runs: a thread can't be stopped.")
 
     def hint(self) -> str:
         where = self._worker.blocked_at() if self._worker else ""
-        return where and f"Its event loop is blocked at:\n{where}"
+        return f"Its event loop is blocked at:\n{where}" if where else ""
 
     def _crashed(self, when: str, cause: BaseException) -> str:
         return f"{self._receiver.subject} crashed {when}:\n{crashes.describe(cause)}"
