@@ -39,29 +39,27 @@ def _serve(options: argparse.Namespace) -> int:
 
     from ..contracts import contract_file
     from ..servers.fake import config
+    from ..servers.fake.backend import front_for
     from ..servers.front import standalone
 
-    fake = config.build(
-        "stdio" if options.kind == "stdio" else "http",
-        dict(os.environ),
-        options.config,
-        contract_file.read(options.contract) if options.contract else None,
-        options.protocol,
-        options.page_size,
-    )
-    fake.recording = False
+    contract = contract_file.read(options.contract) if options.contract else None
+    fake = config.build(dict(os.environ), options.config, contract, options.protocol, options.page_size)
+    # Nobody could ask for the record, and it would grow for as long as the process runs.
+    front = front_for(fake, "stdio" if options.kind == "stdio" else "http", recording=False)
     if options.kind == "stdio":
-        return asyncio.run(standalone.over_stdio(fake))
+        return asyncio.run(standalone.over_stdio(front))
     surround = None
     if options.kind == "oauth":
-        from ..servers.oauth.fake import from_environment
+        from ..servers.oauth.fake import OAuthFake
+        from ..servers.oauth.options import Options
 
-        surround = from_environment(fake, os.environ)
-    return asyncio.run(standalone.over_http(fake, port, surround))
+        surround = OAuthFake(fake, Options.from_environment(os.environ))
+    return asyncio.run(standalone.over_http(front, port, surround))
 
 
 def port_of(options: argparse.Namespace) -> int:
     text = (options.port or os.environ.get("PORT") or str(_PORTS[options.kind])).strip()
     if not text.isdecimal():
-        raise UsageError(f"{'--port' if options.port else 'PORT'} is '{text}', which is not a port number.")
+        source = "--port" if options.port else "PORT"
+        raise UsageError(f"{source} is '{text}', which is not a port number.")
     return int(text)

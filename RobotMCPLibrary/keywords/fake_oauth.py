@@ -1,40 +1,28 @@
-"""The fake OAuth server."""
+"""Starting the fake OAuth server, and looking at or ending what it has granted."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from robot.api.types import Secret
 from robot.utils import DotDict
 
-from ..errors import Failure, UsageError
 from ..masking import secrets
-from ..runtime import loop
+from ..runtime.programs import default_environment
 from ..runtime.settings import parse_timeout
-from ..servers.fake.handle import FakeHandle
+from ..servers.oauth_handle import OAuthFakeHandle
+from .argument_types import Duration, Switch, Text
 from .base import Keywords, keyword, parsed, reveal
-from .fakes import new_fake, owned
-
-if TYPE_CHECKING:
-    from ..servers.oauth import AuthorizationServer
-    from ..servers.oauth.grants import Grant
-
-
-@dataclass(eq=False, kw_only=True)
-class OAuthFakeHandle(FakeHandle):
-    issuer: str
-    server: "AuthorizationServer" = field(repr=False)
+from .fakes import checked, logged, new_fake
 
 
 class FakeOAuthKeywords(Keywords, tag="Fakes"):
     @keyword("Start Fake OAuth Server")
     def start_fake_oauth_server(
         self,
-        dcr: object = True,
+        dcr: Switch = True,
         client_id: str | None = None,
-        client_secret: str | Secret | None = None,
+        client_secret: Text | None = None,
         required_scope: str | None = None,
-        token_ttl: object = 3600,
+        token_ttl: Duration = 3600,
         login: str = "auto",
         *,
         tool_scopes: str | None = None,
@@ -67,28 +55,26 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         Get Result Value    $.scope    ==    calculate
         ```
         """
-        fake = new_fake("http", None, config, contract, protocol, page_size)
-        from ..servers.front import http
-        from ..servers.oauth.fake import OAuthFake
+        fake = new_fake(default_environment(), config, contract, protocol, page_size)
+        from ..servers.oauth.fake import start
         from ..servers.oauth.options import Options
 
-        secrets.add(secret := reveal(client_secret, "client_secret") or "")
+        secret = reveal(client_secret, "client_secret") or ""
+        secrets.add(secret)
+        seconds = parsed("token_ttl", token_ttl, parse_timeout)
         given = {
             "dcr": str(dcr),
             "client_id": client_id or "",
             "client_secret": secret,
             "required_scope": required_scope or "",
-            "token_ttl": str(parsed("token_ttl", token_ttl, parse_timeout)).removesuffix(".0"),
+            "token_ttl": str(seconds).removesuffix(".0"),
             "login": login,
             "tool_scopes": tool_scopes or "",
         }
-        running = loop.run(http.start(fake, port, oauth := OAuthFake(fake, Options(given), secrets.add)))
-        server = oauth.server
-        handle = OAuthFakeHandle(label=oauth.url, url=oauth.url, fake=fake, issuer=server.config.issuer, server=server)
-        return owned(handle, running.stop)
+        return logged(start(fake, Options(given), port))
 
     @keyword("Expire Access Tokens")
-    def expire_access_tokens(self, fake: object) -> None:
+    def expire_access_tokens(self, fake: OAuthFakeHandle) -> None:
         """Makes every access token that the fake has issued expire now. Refresh tokens still work.
 
         ```robotframework
@@ -99,10 +85,10 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         Call Tool    whoami
         ```
         """
-        _server_of(fake).grants.expire_access_tokens()
+        _checked(fake).server.grants.expire_access_tokens()
 
     @keyword("Get Fake Grants")
-    def get_fake_grants(self, fake: object, user: str | None = None) -> list[dict[str, Any]]:
+    def get_fake_grants(self, fake: OAuthFakeHandle, user: str | None = None) -> list[dict[str, Any]]:
         """Returns the grants that are in force at the fake, oldest first: all, or those of the account named `user`.
 
         Each has what `whoami` shows (`user`, `user_id`, `client_id`, `client_name`, `scope`, `grant_id`), and the
@@ -118,13 +104,10 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${grants}[0][refreshes]    ${1}
         ```
         """
-        from ..servers.oauth.fake import describe
-
-        grants = _server_of(fake).grants
-        return [DotDict(describe(grant), refreshes=grants.refreshes[grant.id]) for grant in _grants_of(fake, user)]
+        return [DotDict(grant) for grant in _checked(fake).describe_grants(user)]
 
     @keyword("Revoke Fake Grants")
-    def revoke_fake_grants(self, fake: object, user: str | None = None) -> None:
+    def revoke_fake_grants(self, fake: OAuthFakeHandle, user: str | None = None) -> None:
         """Ends grants on the fake's side, unknown to their clients: all, or those of the account named `user`.
 
         Fails if there is none.
@@ -137,29 +120,8 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         Call Tool And Expect Error    HTTP 401*    whoami
         ```
         """
-        grants = _server_of(fake).grants
-        if not (chosen := _grants_of(fake, user)):
-            others = secrets.quote(", ".join(dict.fromkeys(grant.account.name for grant in grants))) or "nobody"
-            raise Failure(f"Fake '{fake}' has no such grant to revoke. It has grants of {others}.")
-        for grant in chosen:
-            grants.revoke(grant)
+        _checked(fake).revoke_grants(user)
 
 
-def _grants_of(fake: object, user: str | None) -> list["Grant"]:
-    from ..servers.oauth.authorize import DEFAULT_ACCOUNT
-
-    server = _server_of(fake)
-    names = server.grants.account_names
-    # Or a check that Alice has no grants left would pass, whatever she has as the default account.
-    if server.config.login == "auto" and DEFAULT_ACCOUNT in names and user not in (None, *names):
-        raise UsageError(
-            f"Fake '{fake}' has had no login as '{secrets.quote(str(user))}'. With login=auto everyone is "
-            f"""'{DEFAULT_ACCOUNT}', unless New OAuth User has parameters={{"login_hint": "a name"}}."""
-        )
-    return [grant for grant in server.grants if user in (None, grant.account.name)]
-
-
-def _server_of(handle: object) -> "AuthorizationServer":
-    if not isinstance(handle, OAuthFakeHandle):
-        raise UsageError(f"Expected what 'Start Fake OAuth Server' returned, but got '{secrets.quote(str(handle))}'.")
-    return handle.server
+def _checked(handle: object) -> OAuthFakeHandle:
+    return checked(handle, OAuthFakeHandle, "'Start Fake OAuth Server'")

@@ -1,44 +1,40 @@
 """Programming a running fake, and making it misbehave."""
 
-import re
 from datetime import timedelta
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, Literal
 
 from robot.api.types import Secret
-from robot.running import EXECUTION_CONTEXTS
 
-from ..errors import Failure, UsageError
 from ..masking import secrets
-from ..runtime import loop, scopes
 from ..servers.fake.handle import FakeHandle
+from ..servers.front.handle import FrontHandle
+from ..values.json_values import Json
+from . import misspelt_options
+from .argument_types import JsonObject, Text
 from .base import Keywords, json_value, keyword, reveal
-from .fakes import engine_of
+from .fakes import checked
 
-if TYPE_CHECKING:
-    from ..servers.fake.engine import Fake
-
-_restored_here = scopes.ScopedValue[set["Fake"]]()
+JsonList = list[Any] | str | Secret
 
 
 class FakeProgrammingKeywords(Keywords, tag="Fakes"):
     @keyword("Add Fake Tool")
     def add_fake_tool(
         self,
-        fake: object,
+        fake: FakeHandle,
         name: str,
-        text: str | Secret | None = None,
-        data: object = None,
+        text: Text | None = None,
+        data: Any = None,
         error: str | None = None,
-        input_schema: object = None,
+        input_schema: JsonObject | None = None,
         delay: timedelta | None = None,
         *,
         description: str | None = None,
-        output_schema: object = None,
-        annotations: object = None,
+        output_schema: JsonObject | None = None,
+        annotations: JsonObject | None = None,
         file: str | None = None,
-        content: object = None,
-        steps: object = None,
+        content: JsonList | None = None,
+        steps: JsonList | None = None,
     ) -> None:
         """Gives the fake a tool, or replaces one, until the current test or suite ends. Its clients are notified.
 
@@ -60,21 +56,18 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Get Result Value    $.city    ==    Oslo
         ```
         """
-        engine = _changing(fake)
-        from ..servers.fake import catalog
-
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(inputSchema=input_schema, outputSchema=output_schema, annotations=annotations)
         fields |= _json(data=data, content=content, steps=steps)
-        loop.run(engine.put(catalog.written(catalog.TOOL, fields, Path())))
+        checked(fake, FakeHandle).add("tool", fields)
 
     @keyword("Add Fake Resource")
     def add_fake_resource(
         self,
-        fake: object,
+        fake: FakeHandle,
         uri: str,
-        text: str | Secret | None = None,
-        data: object = None,
+        text: Text | None = None,
+        data: Any = None,
         error: str | None = None,
         delay: timedelta | None = None,
         *,
@@ -82,8 +75,8 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         description: str | None = None,
         mime_type: str | None = None,
         file: str | None = None,
-        completions: object = None,
-        steps: object = None,
+        completions: JsonObject | None = None,
+        steps: JsonList | None = None,
     ) -> None:
         """Gives the fake a resource, or a template if `uri` has `{variables}`, until the current test or suite ends.
 
@@ -99,30 +92,26 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Get Result Value    $.id    ==    ann
         ```
         """
-        engine = _changing(fake)
-        from ..servers.fake import catalog
-
-        kind = catalog.resource_kind(uri)
-        fields = _plain(**{kind.key: uri}, name=name, description=description, mimeType=mime_type)
+        fields = _plain(uri=uri, name=name, description=description, mimeType=mime_type)
         fields |= _plain(text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(data=data, completions=completions, steps=steps)
-        loop.run(engine.put(catalog.written(kind, fields, Path())))
+        checked(fake, FakeHandle).add("resource", fields)
 
     @keyword("Add Fake Prompt")
     def add_fake_prompt(
         self,
-        fake: object,
+        fake: FakeHandle,
         name: str,
-        text: str | Secret | None = None,
+        text: Text | None = None,
         error: str | None = None,
-        arguments: object = None,
+        arguments: JsonList | None = None,
         delay: timedelta | None = None,
         *,
         description: str | None = None,
         file: str | None = None,
-        content: object = None,
-        completions: object = None,
-        steps: object = None,
+        content: JsonList | None = None,
+        completions: JsonObject | None = None,
+        steps: JsonList | None = None,
     ) -> None:
         """Gives the fake a prompt, or replaces one, until the current test or suite ends.
 
@@ -138,27 +127,24 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Get Result Text    ==    Plan a day in Oslo.
         ```
         """
-        engine = _changing(fake)
-        from ..servers.fake import catalog
-
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(arguments=arguments, content=content, completions=completions, steps=steps)
-        loop.run(engine.put(catalog.written(catalog.PROMPT, fields, Path())))
+        checked(fake, FakeHandle).add("prompt", fields)
 
     @keyword("Add Fake Answer")
     def add_fake_answer(
         self,
-        fake: object,
+        fake: FakeHandle,
         name: str,
-        text: str | Secret | None = None,
-        data: object = None,
+        text: Text | None = None,
+        data: Any = None,
         error: str | None = None,
         delay: timedelta | None = None,
         *,
-        when: object = None,
+        when: JsonObject | None = None,
         file: str | None = None,
-        content: object = None,
-        steps: object = None,
+        content: JsonList | None = None,
+        steps: JsonList | None = None,
         of: Literal["tool", "resource", "prompt"] = "tool",
     ) -> None:
         """Gives one of the fake's tools a further answer, until the current test or suite ends.
@@ -180,13 +166,12 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Call Tool And Expect Error    No such job    get_status    job=lost
         ```
         """
-        engine = _changing(fake)
         fields = _plain(text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(when=when, data=data, content=content, steps=steps)
-        loop.run(engine.put(engine.item(of, name).with_answer(fields, Path())))
+        checked(fake, FakeHandle).add_answer(of, name, fields)
 
     @keyword("Remove Fake Tool")
-    def remove_fake_tool(self, fake: object, name: str) -> None:
+    def remove_fake_tool(self, fake: FakeHandle, name: str) -> None:
         """Takes a tool away until the current test or suite ends, and notifies the fake's clients.
 
         ```robotframework
@@ -196,10 +181,10 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Tool Should Not Exist    print_envs
         ```
         """
-        loop.run(_changing(fake).remove("tool", name))
+        checked(fake, FakeHandle).remove("tool", name)
 
     @keyword("Remove Fake Resource")
-    def remove_fake_resource(self, fake: object, uri: str) -> None:
+    def remove_fake_resource(self, fake: FakeHandle, uri: str) -> None:
         """Takes a resource or template away until the current test or suite ends, and notifies the fake's clients.
 
         ```robotframework
@@ -208,10 +193,10 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Remove Fake Resource    ${fake}    notes://today
         ```
         """
-        loop.run(_changing(fake).remove("resource", uri))
+        checked(fake, FakeHandle).remove("resource", uri)
 
     @keyword("Remove Fake Prompt")
-    def remove_fake_prompt(self, fake: object, name: str) -> None:
+    def remove_fake_prompt(self, fake: FakeHandle, name: str) -> None:
         """Takes a prompt away until the current test or suite ends, and notifies the fake's clients.
 
         ```robotframework
@@ -220,12 +205,12 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Remove Fake Prompt    ${fake}    greet
         ```
         """
-        loop.run(_changing(fake).remove("prompt", name))
+        checked(fake, FakeHandle).remove("prompt", name)
 
     @keyword("Inject Fault")
     def inject_fault(
         self,
-        fake: object,
+        fake: FrontHandle,
         kind: str,
         times: int | Literal["always"] = 1,
         on: str | None = None,
@@ -235,8 +220,8 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         status: int | None = None,
         error: str | None = None,
         message: str | None = None,
-        data: object = None,
-        headers: object = None,
+        data: Any = None,
+        headers: JsonObject | None = None,
     ) -> None:
         """Makes the fake misbehave on its next `times` requests, or on those of the method or tool `on`.
 
@@ -267,61 +252,24 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         Call Tool    calculator_add    a=1    b=2
         ```
         """
-        engine = _running(fake)
         fields = _plain(kind=kind, times=times, on=on, delay=delay, code=code, status=status, error=error)
-        fault = engine.inject(fields | _plain(message=message) | _json(data=data, headers=headers))
-        subject = f"'{kind}'" + (f" on '{secrets.quote(fault.on)}'" if fault.on else "")
-
-        def withdraw() -> None:
-            engine.withdraw(fault)
-            if not fault.has_struck:
-                hint = " Only revisions before 2026-07-28 have sessions." if kind == "expire_session" else ""
-                raise Failure(f"The fault {subject} never struck: server '{fake}' got no request that it fits.{hint}")
-
-        scopes.current().defer(f"fault {subject}", withdraw)
+        fields |= _plain(message=message) | _json(data=data, headers=headers)
+        checked(fake, FrontHandle).inject_for_scope(fields)
 
 
-def _running(handle: object) -> "Fake":
-    fake, entry = engine_of(handle), cast(FakeHandle, handle).entry
-    if not entry or not entry.pending:
-        raise UsageError(f"Server '{handle}' has been stopped.")
-    return fake
-
-
-def _changing(handle: object) -> "Fake":
-    """The fake, which goes back to what it offers now when the current scope ends."""
-    fake, scope = _running(handle), scopes.current()
-    restored = _restored_here.here() or set()
-    if fake not in restored and cast(FakeHandle, handle).entry not in scope.entries:
-        _restored_here.set(restored | {fake})
-        snapshot = fake.snapshot()
-
-        def restore() -> None:
-            _restored_here.set((_restored_here.here() or set()) - {fake})
-            loop.run(fake.restore(snapshot))
-
-        scope.defer(f"changes to server '{handle}'", restore)
-    return fake
-
-
-def _text(text: str | Secret | None) -> str | Secret | None:
-    """Robot passes a misspelt option, such as `eror=Busy`, as the text. Only the suite's own cells can tell."""
-    if isinstance(text, str) and (option := re.match(r"\w+ ?=", text)):
-        context: Any = EXECUTION_CONTEXTS.current
-        cells = [cell for cell in context.steps[-1][0].args if isinstance(cell, str)]
-        if any(cell.startswith(option[0]) for cell in cells) and not any(cell.startswith("text=") for cell in cells):
-            raise UsageError(
-                f"There is no option '{option[0][:-1]}'. If that is the answer's text, put text= before it."
-            )
+def _text(text: Text | None) -> Text | None:
+    misspelt_options.check_text(text)
     return text
 
 
-def _plain(**arguments: Any) -> dict[str, Any]:
+def _plain(**arguments: object) -> Json:
+    """Returns the arguments that were given, as a config file would have them."""
     given = {name: reveal(value, name) for name, value in arguments.items() if value is not None}
     return {name: value.total_seconds() if isinstance(value, timedelta) else value for name, value in given.items()}
 
 
-def _json(**arguments: Any) -> dict[str, Any]:
+def _json(**arguments: object) -> Json:
+    """Does the same for arguments that may be typed as JSON text."""
     fields = {name: json_value(value, name) for name, value in arguments.items() if value is not None}
     secrets.learn(fields)
     return fields

@@ -1,39 +1,32 @@
 """Starting fakes, and looking at what they were sent."""
 
-import asyncio
-import contextlib
-import weakref
-from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from robot.api import logger
 from robot.utils import DotDict
 
-from ..assertions import matching
-from ..errors import Failure, NoAnswer, UsageError
+from ..errors import UsageError
 from ..masking import secrets
-from ..runtime import loop, scopes, sdk
+from ..runtime import sdk
 from ..runtime.programs import default_environment
-from ..schema import conversion as typed
 from ..servers.fake.handle import FakeHandle
+from ..servers.front import questions
+from ..servers.front.handle import FrontHandle
+from .argument_types import Duration, JsonObject
 from .base import Keywords, keyword, reveal, texts
 
 if TYPE_CHECKING:
-    from ..servers.fake.engine import Fake, Received
+    from ..servers.fake.engine import Fake
 
-H = TypeVar("H", bound=FakeHandle)
-
-_SHOWN_CALLS = 10
-_NO_STRING = {"type": ["number", "boolean", "null", "array", "object"]}
-_waited_for: "weakref.WeakSet[Received]" = weakref.WeakSet()
+H = TypeVar("H", bound=FrontHandle)
 
 
 class FakeKeywords(Keywords, tag="Fakes"):
     @keyword("Start Fake Stdio Server")
     def start_fake_stdio_server(
         self,
-        env: Any = None,
+        env: JsonObject | None = None,
         *,
         config: Path | None = None,
         contract: Path | None = None,
@@ -53,18 +46,15 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Get Result Value    $.REGION    ==    eu
         ```
         """
-        fake = new_fake("stdio", env, config, contract, protocol, page_size)
-        from ..runtime import private_folder
-        from ..servers.front import relayed
+        fake = new_fake(_environment(env), config, contract, protocol, page_size)
+        from ..servers.fake import starting
 
-        running = loop.run(relayed.start(fake, private_folder.private()))
-        handle = FakeHandle(label="stdio fake", command=running.command, args=running.args, fake=fake)
-        return owned(handle, running.stop)
+        return logged(starting.over_stdio(fake))
 
     @keyword("Start Fake HTTP Server")
     def start_fake_http_server(
         self,
-        env: Any = None,
+        env: JsonObject | None = None,
         port: int = 0,
         *,
         config: Path | None = None,
@@ -91,14 +81,13 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Get Result Text    ==    3
         ```
         """
-        fake = new_fake("http", env, config, contract, protocol, page_size)
-        from ..servers.front import http
+        fake = new_fake(default_environment() | _environment(env), config, contract, protocol, page_size)
+        from ..servers.fake import starting
 
-        running = loop.run(http.start(fake, port))
-        return owned(FakeHandle(label=running.url, url=running.url, fake=fake), running.stop)
+        return logged(starting.over_http(fake, port))
 
     @keyword("Get Fake Requests")
-    def get_fake_requests(self, fake: object, on: str | None = None) -> list[dict[str, Any]]:
+    def get_fake_requests(self, fake: FrontHandle, on: str | None = None) -> list[dict[str, Any]]:
         """Returns the requests and notifications that the fake has got during this test, oldest first.
 
         Each has `method`, `params`, `id` (`None` in a notification) and `headers` (with names in lower case; empty
@@ -113,10 +102,10 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${requests}[0][params][name]    calculator_add
         ```
         """
-        return [_shown(received) for received in _received(engine_of(fake), on)]
+        return [DotDict(request) for request in questions.requests(checked(fake, FrontHandle), on)]
 
     @keyword("Wait For Fake Request")
-    def wait_for_fake_request(self, fake: object, on: str, timeout: object = None) -> dict[str, Any]:
+    def wait_for_fake_request(self, fake: FrontHandle, on: str, timeout: Duration | None = None) -> dict[str, Any]:
         """Waits until the fake gets a request or notification of the method or tool `on`, and returns it.
 
         Use it when the client under test runs on its own. A request that came earlier in this test counts too, but
@@ -130,18 +119,10 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal As Numbers    ${request}[params][arguments][a]    1
         ```
         """
-        engine, seconds = engine_of(fake), self.seconds(timeout)
-        _check_name(engine, on)
-        if found := loop.run(_arrival(engine, on, engine.first_during(scopes.current()), seconds)):
-            return _shown(found)
-        came = ", ".join(dict.fromkeys(received.names[-1] for received in _received(engine, None))) or "nothing"
-        raise NoAnswer(
-            f"Server '{fake}' got no new '{secrets.quote(on)}' in {seconds:g} s. "
-            f"In this test it got: {secrets.quote(came)}."
-        )
+        return DotDict(questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout)))
 
     @keyword("Fake Tool Should Have Been Called")
-    def fake_tool_should_have_been_called(self, fake: object, name: str, /, **arguments: Any) -> None:
+    def fake_tool_should_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
         """Fails unless the tool has been called during this test, with at least these arguments.
 
         Text matches the same string, or the value that it spells: `a=2` matches `2` and `"2"`. To tell them apart,
@@ -154,14 +135,10 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Fake Tool Should Have Been Called    ${fake}    calculator_add    b=2
         ```
         """
-        calls, found, wanted = _calls(engine_of(fake), name, arguments)
-        if not found:
-            raise Failure(
-                f"Tool '{secrets.quote(name)}' of server '{fake}' has not been called{wanted}.{_listing(calls)}"
-            )
+        questions.check_called(checked(fake, FrontHandle), name, reveal(arguments, "the arguments"))
 
     @keyword("Fake Tool Should Not Have Been Called")
-    def fake_tool_should_not_have_been_called(self, fake: object, name: str, /, **arguments: Any) -> None:
+    def fake_tool_should_not_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
         """Fails if the tool has been called during this test, with at least these arguments.
 
         Arguments match as in `Fake Tool Should Have Been Called`. A misspelt tool or argument fails too.
@@ -173,113 +150,33 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Fake Tool Should Not Have Been Called    ${fake}    print_envs
         ```
         """
-        from ..servers.fake.catalog import TOOL
-
-        calls, found, wanted = _calls(engine := engine_of(fake), name, arguments)
-        listed = engine.catalog[TOOL].get(name)
-        known = typed.names_in(listed and listed.definition["inputSchema"]).union(*calls)
-        if known and (unknown := {given.removesuffix(":") for given in arguments} - known):
-            raise UsageError(
-                f"Tool '{secrets.quote(name)}' has no argument '{min(unknown)}' in its schema or its calls, so this "
-                f"could not fail. It has: {secrets.quote(', '.join(sorted(known)))}."
-            )
-        if found:
-            raise Failure(f"Tool '{secrets.quote(name)}' of server '{fake}' has been called{wanted}.{_listing(found)}")
+        questions.check_not_called(checked(fake, FrontHandle), name, reveal(arguments, "the arguments"))
 
 
 def new_fake(
-    transport: Literal["stdio", "http"],
-    env: Any = None,
-    config: Path | None = None,
-    contract: Path | None = None,
-    protocol: str | None = None,
-    page_size: int | None = None,
+    environment: dict[str, str], config: Path | None, contract: Path | None, protocol: str | None, page_size: int | None
 ) -> "Fake":
     sdk.load()
     from ..contracts import contract_file
     from ..servers.fake.config import build
 
-    given = texts(env, "env")
-    secrets.learn(given)
-    # Over stdio the default comes from the host that starts the relay.
-    environment = given if transport == "stdio" else default_environment() | given
-    return build(
-        transport, environment, config, contract_file.read(contract) if contract else None, protocol, page_size
-    )
+    lists = contract_file.read(contract) if contract else None
+    return build(environment, config, lists, protocol, page_size)
 
 
-def owned(handle: H, stop: Callable[[], Coroutine[Any, Any, None]]) -> H:
-    """Stop the fake when the current test or suite ends."""
-
-    def undo(_held: H = handle) -> None:
-        loop.run(stop())
-
-    handle.entry = scopes.current().defer(f"server '{handle}'", undo)
+def logged(handle: H) -> H:
     logger.info(f"Started server '{handle}'.")
     return handle
 
 
-def engine_of(handle: object) -> "Fake":
-    if not isinstance(handle, FakeHandle):
-        raise UsageError(f"Expected what a 'Start Fake ...' keyword returned, but got '{secrets.quote(str(handle))}'.")
-    return handle.fake
+def checked(handle: object, kind: type[H], source: str = "a 'Start Fake ...' keyword") -> H:
+    """Returns the handle if it is of this kind. Robot doesn't check an argument whose type it doesn't know."""
+    if not isinstance(handle, kind):
+        raise UsageError(f"Expected what {source} returned, but got '{secrets.quote(str(handle))}'.")
+    return handle
 
 
-def _check_name(fake: "Fake", name: str) -> None:
-    try:
-        fake.check_name(name, notifications=True)
-    except ValueError as error:
-        if not any(name in received.names for received in fake.received):
-            raise UsageError(f"The name {error}.") from None
-
-
-def _received(fake: "Fake", on: str | None) -> list["Received"]:
-    if on is not None:
-        _check_name(fake, on)
-    in_scope = fake.received[fake.first_during(scopes.current()) :]
-    return [received for received in in_scope if on is None or on in received.names]
-
-
-async def _arrival(fake: "Fake", on: str, seen: int, seconds: float) -> "Received | None":
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            while True:
-                for received in fake.received[seen:]:
-                    if on in received.names and received not in _waited_for:
-                        _waited_for.add(received)
-                        return received
-                seen = len(fake.received)
-                fake.arrival.clear()
-                await fake.arrival.wait()
-    return None
-
-
-def _shown(received: "Received") -> dict[str, Any]:
-    message = received.message
-    shown = {"method": message["method"], "params": message.get("params", {}), "id": message.get("id")}
-    shown["headers"] = dict(received.headers)
-    secrets.learn(shown)
-    return DotDict(shown)
-
-
-def _calls(fake: "Fake", name: str, arguments: dict[str, Any]) -> tuple[list[Any], list[Any], str]:
-    """The arguments of each call of the tool, those that match, and what was asked for in words."""
-    given = reveal(arguments, "the arguments")
-    # Each argument as it is where a schema allows any type, and where it allows any but a string.
-    readings = [typed.convert(given, {"additionalProperties": schema}) for schema in (True, _NO_STRING)]
-    requests = [received.message for received in _received(fake, None) if received.names == ("tools/call", name)]
-    if not requests and name not in fake.tools_ever:
-        fake.item("tool", name)  # a misspelt name must not pass as a tool that was never called
-    calls = [request["params"].get("arguments") or {} for request in requests]
-    secrets.learn([*readings, calls])
-    found = [
-        call
-        for call in calls
-        if all(any(not any(matching.differences(call, {key: one[key]})) for one in readings) for key in readings[0])
-    ]
-    return calls, found, f" with {secrets.quote(readings[0])}" if given else ""
-
-
-def _listing(calls: list[Any]) -> str:
-    lines = [f"\n  {secrets.quote(call)}" for call in calls[-_SHOWN_CALLS:]]
-    return f"\nIts calls in this test ({len(lines)} of {len(calls)}):{''.join(lines)}" if calls else ""
+def _environment(env: JsonObject | None) -> dict[str, str]:
+    variables = texts(env, "env")
+    secrets.learn(variables)
+    return variables

@@ -18,6 +18,7 @@ from .fake_oauth import FakeOAuthKeywords
 from .fake_programming import FakeProgrammingKeywords
 from .fakes import FakeKeywords
 from .handlers import HandlerKeywords
+from .misspelt_options import CellListener
 from .oauth import OAuthKeywords
 from .passkeys import PasskeyKeywords
 from .protocol import ProtocolKeywords
@@ -106,7 +107,7 @@ class RobotMCPLibrary(
         """
         settings = RobotSettings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
         super().__init__(settings)
-        self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]
+        self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener(), CellListener()]
 
 
 def keywords() -> dict[str, Callable[..., Any]]:

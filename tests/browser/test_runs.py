@@ -32,14 +32,16 @@ def test_the_suites_pass(tmp_path, revision):
 # The server runs apart from the library, which must learn each secret from the wire. It lists them for this test.
 TELLTALE = """
 import asyncio, os, sys
-from RobotMCPLibrary.servers import config, standalone
+from RobotMCPLibrary.servers.fake import config
+from RobotMCPLibrary.servers.fake.backend import front_for
+from RobotMCPLibrary.servers.front import standalone
 from RobotMCPLibrary.servers.oauth.fake import OAuthFake
 from RobotMCPLibrary.servers.oauth.options import Options
 
 listing = open(sys.argv[2], "w", buffering=1)
-fake = config.build("http", {})
+fake = config.build({})
 oauth = OAuthFake(fake, Options({"login": "passkey"}), lambda secret: print(secret, file=listing))
-asyncio.run(standalone.over_http(fake, int(sys.argv[1]), oauth))
+asyncio.run(standalone.over_http(front_for(fake, "http"), int(sys.argv[1]), oauth))
 """
 LEAKY = """
 Leaky

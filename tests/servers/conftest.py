@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from RobotMCPLibrary.servers.fake import config
+from RobotMCPLibrary.servers.fake.backend import front_for
 from RobotMCPLibrary.servers.front import http, relayed
 
 
@@ -30,6 +31,7 @@ def mode(request):
 @dataclass
 class Served:
     fake: object
+    front: object
     running: object
 
     @contextlib.asynccontextmanager
@@ -48,10 +50,11 @@ async def serve(tmp_path, caplog):
         async def start(transport, contract=None, **settings):
             path = tmp_path / "fake.json"
             path.write_text(json.dumps(settings))
-            fake = config.build(transport, {"GIVEN": "yes"}, path if settings else None, contract)
-            running = await (http.start(fake) if transport == "http" else relayed.start(fake, tmp_path))
+            fake = config.build({"GIVEN": "yes"}, path if settings else None, contract)
+            front = front_for(fake, transport)
+            running = await (http.start(front) if transport == "http" else relayed.start(front, tmp_path))
             stack.push_async_callback(running.stop)
-            return Served(fake, running)
+            return Served(fake, front, running)
 
         yield start
     records = caplog.get_records("call") + caplog.get_records("teardown")

@@ -49,7 +49,7 @@ def tool(**fields):
 def test_mistake_is_named(tmp_path, text, problem):
     (path := tmp_path / "fake.json").write_text(text)
     with pytest.raises(UsageError, match=f"fake.json.*{problem}") as raised:
-        config.build("http", {}, path)
+        config.build({}, path)
     assert "\n" not in str(raised.value)
 
 
@@ -57,7 +57,7 @@ def test_mistake_is_named(tmp_path, text, problem):
 def test_file_is_read_as_editors_save_it(tmp_path, encoding):
     text = '{\r\n  // a comment\r\n  "tools": [{"name": "é // ü"},],\r\n  "pageSize": 5\r\n}\r\n'
     (path := tmp_path / "fake.json").write_text(text, encoding)
-    fake = config.build("http", {}, path, page_size=2)
+    fake = config.build({}, path, page_size=2)
     assert (list(fake.catalog[TOOL]), fake.page_size) == (["é // ü"], 2)
 
 

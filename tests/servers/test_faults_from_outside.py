@@ -20,7 +20,7 @@ async def add(client, **options):
 
 
 def inject(served, kind, **details):
-    served.fake.inject({"kind": kind, "on": "calculator_add", **details})
+    served.front.inject({"kind": kind, "on": "calculator_add", **details})
 
 
 def tapped(served, responses, mode):
@@ -74,7 +74,7 @@ async def test_rpc_error_strikes_as_often_as_asked_and_only_its_tool(serve, tran
 async def test_a_fault_with_no_target_strikes_any_request(serve, transport):
     served = await serve(transport)
     async with served.client("legacy") as client:
-        served.fake.inject({"kind": "rpc_error", "times": "always"})
+        served.front.inject({"kind": "rpc_error", "times": "always"})
         for request in (client.list_prompts, client.list_tools, client.list_resources):
             with pytest.raises(MCPError, match="Injected error"):
                 await request()
@@ -99,7 +99,7 @@ async def test_malformed_message_is_no_answer(serve, transport, mode):
 
 async def test_cursor_loop_leads_back_to_its_own_page(serve, transport, mode):
     served = await serve(transport)
-    served.fake.inject({"kind": "cursor_loop"})
+    served.front.inject({"kind": "cursor_loop"})
     async with served.client(mode) as client:
         cursor = (await client.list_tools()).next_cursor
         assert cursor
@@ -201,5 +201,5 @@ async def test_expired_session_stays_forgotten(serve):
 async def test_impossible_fault_is_refused(serve, transport, fault, problem):
     served = await serve(transport)
     with pytest.raises(UsageError, match=problem):
-        served.fake.inject(fault)
-    assert served.fake.faults == []
+        served.front.inject(fault)
+    assert served.front.faults == []

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from RobotMCPLibrary.servers.fake.engine import MAX_REQUEST_BYTES
+from RobotMCPLibrary.servers.front.core import MAX_REQUEST_BYTES
 
 pytestmark = pytest.mark.anyio
 
@@ -33,7 +33,7 @@ async def test_host_and_origin_must_be_local(serve, headers, status):
     body = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}
     async with httpx2.AsyncClient(trust_env=False) as web:
         assert (await web.post(served.running.url, json=body, headers=headers)).status_code == status
-    assert len(served.fake.received) == (status == 200)
+    assert len(served.front.record.received) == (status == 200)
 
 
 async def test_odd_bodies_get_an_http_error(serve):
@@ -63,7 +63,7 @@ async def test_stdio_fake_answers_only_a_relay_with_its_key(serve, tmp_path):
 async def test_relay_is_a_real_process_that_ends_with_its_fake(serve):
     served = await serve("stdio")
     command = [served.running.command, *served.running.args]
-    served.fake.inject({"kind": "crash", "code": 42, "message": "Bye"})
+    served.front.inject({"kind": "crash", "code": 42, "message": "Bye"})
     crashing = await asyncio.create_subprocess_exec(*command, **PIPES)
     assert (await crashing.communicate(PING * 10_000), crashing.returncode) == ((b"", b"Bye\n"), 42)
     connected = await asyncio.create_subprocess_exec(*command, **PIPES)

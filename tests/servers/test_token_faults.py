@@ -9,17 +9,21 @@ from mcp.client.oauth import ClientCredentialsAuth
 from mcp.client.streamable_http import streamable_http_client
 
 from RobotMCPLibrary.servers.fake import config
+from RobotMCPLibrary.servers.fake.backend import front_for
 from RobotMCPLibrary.servers.front import http
-from RobotMCPLibrary.servers.oauth.fake import from_environment
+from RobotMCPLibrary.servers.oauth.fake import OAuthFake
+from RobotMCPLibrary.servers.oauth.options import Options
 
 pytestmark = pytest.mark.anyio
 
 
 @pytest.fixture
 async def oauth():
-    fake = config.build("http", {})
-    running = await http.start(fake, 0, from_environment(fake, {"FAKE_CLIENT_ID": "app", "FAKE_CLIENT_SECRET": "s3"}))
-    yield fake, running
+    fake = config.build({})
+    front = front_for(fake, "http")
+    options = Options.from_environment({"FAKE_CLIENT_ID": "app", "FAKE_CLIENT_SECRET": "s3"})
+    running = await http.start(front, 0, OAuthFake(fake, options))
+    yield front, running
     await running.stop()
 
 
@@ -42,18 +46,18 @@ async def add(url):
     ],
 )
 async def test_no_token_is_given_while_the_fault_lasts(oauth, fault, problem):
-    fake, running = oauth
-    fault = fake.inject({**fault, "on": "/token", "times": "always"})
+    front, running = oauth
+    fault = front.inject({**fault, "on": "/token", "times": "always"})
     with pytest.RaisesGroup(pytest.RaisesExc(match=problem), flatten_subgroups=True, allow_unwrapped=True):
         await add(running.url)
-    fake.withdraw(fault)
+    front.withdraw(fault)
     assert await add(running.url) == "3"
 
 
 @pytest.mark.parametrize("fault", [{"kind": "hang"}, {"kind": "delay", "delay": 600}])
 async def test_token_request_is_held(oauth, fault):
-    fake, running = oauth
-    fault = fake.inject({**fault, "on": "/token"})
+    front, running = oauth
+    fault = front.inject({**fault, "on": "/token"})
     call = asyncio.create_task(add(running.url))
     while not fault.has_struck and not call.done():
         await asyncio.wait([call], timeout=0.01)

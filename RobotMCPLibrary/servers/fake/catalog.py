@@ -136,8 +136,14 @@ def written(kind: Kind, fields: Json, folder: Path, base: Json | None = None) ->
     return item
 
 
-def resource_kind(uri: str) -> Kind:
-    return TEMPLATE if UriTemplate.is_template(uri) else RESOURCE
+def from_keyword(noun: str, fields: Json) -> Item:
+    """Returns the item that an `Add Fake ...` keyword describes. Its `file` is found from the current folder."""
+    kind = next(kind for kind in KINDS if kind.noun == noun)
+    if kind is RESOURCE and UriTemplate.is_template(fields["uri"]):
+        kind = TEMPLATE
+        fields = dict(fields)
+        fields[TEMPLATE.key] = fields.pop("uri")
+    return written(kind, fields, Path())
 
 
 _LIST = TypeAdapter(list[Any])

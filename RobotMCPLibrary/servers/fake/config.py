@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
@@ -40,7 +40,6 @@ class _Config(_Options):
 
 
 def build(
-    transport: Literal["stdio", "http"],
     environment: Mapping[str, str],
     config: Path | None = None,
     contract: Mapping[str, list[Json]] | None = None,
@@ -53,12 +52,13 @@ def build(
         given = {"protocol": protocol, "pageSize": page_size}
         options = _Options.model_validate({name: value for name, value in given.items() if value is not None})
     merged = settings.model_dump(include=set(_Options.model_fields)) | options.model_dump(exclude_unset=True)
-    fake = Fake(transport=transport, environment=environment, **merged)
-    fake.planned_faults = settings.faults
+    fake = Fake(environment=environment, planned_faults=settings.faults, **merged)
     if not config and contract is None:
         fake.load(*builtin_tools.TOOLS)
     for kind in catalog.KINDS:
-        fake.load(*(catalog.listed(kind, definition) for definition in (contract or {}).get(kind.field, ())))
+        definitions = contract.get(kind.field, []) if contract else []
+        for definition in definitions:
+            fake.load(catalog.listed(kind, definition))
     if config:
         try:
             _load_items(fake, settings, config.parent)
@@ -71,16 +71,17 @@ def _load_items(fake: Fake, settings: _Config, folder: Path) -> None:
     contract = fake.snapshot()
     for kind in catalog.KINDS:
         for fields in getattr(settings, kind.field):
-            known = contract[kind].get(str(fields.get(kind.key)))
-            item = catalog.written(kind, fields, folder, known.definition if known else None)
-            if fake.catalog[item.kind].get(item.name) is not known:
+            in_contract = contract[kind].get(str(fields.get(kind.key)))
+            item = catalog.written(kind, fields, folder, in_contract.definition if in_contract else None)
+            if fake.catalog[item.kind].get(item.name) is not in_contract:
                 raise UsageError(f"It has the {item} twice.")
             fake.load(item)
 
 
 def _read(path: Path) -> _Config:
     try:
-        document = json_files.parse(json_files.read_text(path, "it"), object_pairs_hook=_without_repeats)
+        text = json_files.read_text(path, "it")
+        document = json_files.parse(text, object_pairs_hook=_without_repeats)
     except ValueError as error:
         raise UsageError(f"Config file '{path}' can't be read: {error}.") from None
     with explained(f"Config file '{path}'"):

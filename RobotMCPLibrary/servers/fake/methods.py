@@ -1,7 +1,6 @@
 """A fake's MCP methods, on the SDK's low-level server."""
 
 import json
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,23 +11,25 @@ from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.subscriptions import ListenHandler
 
 from ...protocol.error_codes import RESOURCE_NOT_FOUND
-from ...protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
-from ...schema import examples, problems, validation
+from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from ...schema import examples, validation
 from ...values.json_values import Json
-from ..front.faults import LOOP_CURSOR
+from ..front.backend import ClientOf, Context
 from .answers import Answer, fill
 from .catalog import KINDS, PROMPT, RESOURCE, TEMPLATE, TOOL, Call, Item, Kind
-from .engine import Fake, Peer
-from .step_runner import Context, InputRequired, Play
+from .engine import Fake
+from .peers import Peer
+from .step_runner import InputRequired, StepRunner
 
-# A test can change anything at any moment.
+# Nothing may be cached, since a test can change anything at any moment.
 _UNCACHED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 _COMPLETE = {"resultType": "complete"}
 _MAX_COMPLETIONS = 100
+_MAX_CURSOR_DIGITS = 9
 
 
 class FakeServer(Server[Any]):
-    def __init__(self, fake: Fake, peer_of: Callable[[Context], Peer]) -> None:
+    def __init__(self, fake: Fake, client_of: ClientOf) -> None:
         super().__init__(
             fake.name,
             version=fake.version,
@@ -37,9 +38,9 @@ class FakeServer(Server[Any]):
             on_subscriptions_listen=ListenHandler(fake.bus),
         )
         self._fake = fake
-        self._peer_of = peer_of
+        self._client_of = client_of
         sealing = RequestStateBoundary(RequestStateSecurity.ephemeral(), default_audience=fake.name)
-        self.middleware = [sealing, self._around]
+        self.middleware = [sealing, self._around_request]
         for kind in KINDS:
             self.add_request_handler(kind.list_method, types.PaginatedRequestParams, partial(self._list, kind))
         self.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
@@ -51,94 +52,121 @@ class FakeServer(Server[Any]):
         self.add_request_handler("logging/setLevel", types.SetLevelRequestParams, self._set_level)
 
     def get_capabilities(self, _: object = None, /, *args: Any, **named: Any) -> types.ServerCapabilities:
-        return super().get_capabilities(NotificationOptions(True, True, True), *args, **named)
+        changes = NotificationOptions(prompts_changed=True, resources_changed=True, tools_changed=True)
+        return super().get_capabilities(changes, *args, **named)
 
-    async def _around(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+    async def _around_request(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         if ctx.method == "initialize":
-            result: Any = await call_next(ctx)
-            self._peer_of(ctx).session = ctx.session
-            pinned = {"protocolVersion": self._fake.protocol} if self._fake.protocol in HANDSHAKE_REVISIONS else {}
-            return {**result, **pinned}
+            return await self._shake_hands(ctx, call_next)
         try:
             return await call_next(ctx)
         except InputRequired as question:
             return question.result | {"_meta": {types.SERVER_INFO_META_KEY: self.server_info_stamp}}
 
+    async def _shake_hands(self, context: Context, call_next: CallNext) -> HandlerResult:
+        result: Any = await call_next(context)
+        client = self._client_of(context)
+        self._fake.peers.setdefault(client, Peer(client, context.session))
+        if self._fake.protocol in HANDSHAKE_REVISIONS:
+            return {**result, "protocolVersion": self._fake.protocol}
+        return {**result}
+
+    def _peer_of(self, context: Context) -> Peer:
+        """A client that has not shaken hands, or has gone, gets a peer that nobody keeps."""
+        client = self._client_of(context)
+        return self._fake.peers.get(client) or Peer(client, context.session)
+
+    def _runner(self, context: Context, arguments: Json) -> StepRunner:
+        return StepRunner(self._fake, self._client_of(context), self._peer_of(context), context, arguments)
+
     def _input_schema(self, name: str) -> Json | None:
-        return tool.definition["inputSchema"] if (tool := self._fake.catalog[TOOL].get(name)) else None
+        tool = self._fake.catalog[TOOL].get(name)
+        return tool.definition["inputSchema"] if tool else None
 
     def _item(self, kind: Kind, name: str) -> Item:
-        if item := self._fake.catalog[kind].get(name):
-            return item
-        raise MCPError(types.INVALID_PARAMS, f"Unknown {kind.noun}: {name}")
+        item = self._fake.catalog[kind].get(name)
+        if not item:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown {kind.noun}: {name}")
+        return item
 
     async def _list(self, kind: Kind, context: Context, params: types.PaginatedRequestParams) -> Json:
         items = list(self._fake.catalog[kind].values())
-        looping = params.cursor == LOOP_CURSOR
-        cursor = "0" if looping or params.cursor is None else params.cursor
-        if not (cursor.isdecimal() and len(cursor) < 10):
+        cursor = "0" if params.cursor is None else params.cursor
+        if not cursor.isdecimal() or len(cursor) > _MAX_CURSOR_DIGITS:
             raise MCPError(types.INVALID_PARAMS, "Invalid cursor")
-        end = int(cursor) + (self._fake.page_size or len(items))
-        page = [item.definition for item in items[int(cursor) : end]]
+        start = int(cursor)
+        end = start + (self._fake.page_size or len(items))
+        page = [item.definition for item in items[start:end]]
         if context.protocol_version in HANDSHAKE_REVISIONS:
             page = [_with_object_output(definition) for definition in page]
-        following = LOOP_CURSOR if looping else str(end) if end < len(items) else None
-        return {kind.field: page, "nextCursor": following, **_UNCACHED}
+        next_cursor = str(end) if end < len(items) else None
+        return {kind.field: page, "nextCursor": next_cursor, **_UNCACHED}
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Json:
-        tool, arguments, peer = self._item(TOOL, params.name), params.arguments or {}, self._peer_of(context)
-        play = Play(self._fake, peer, context, arguments)
-        # Like most servers, a fake reads its own schemas in whichever draft fits, and enforces no `format`.
-        problem = await validation.judge(arguments, tool.definition["inputSchema"], REVISIONS[0])
-        if isinstance(problem, problems.InvalidSchema | problems.Undecided):
-            answer = Answer(error=f"The fake can't judge the arguments for {tool.name}: {problem}")
-        elif isinstance(problem, problems.Mismatch):
-            answer = Answer(error=f"Invalid arguments for {tool.name}: {problem}")
-        elif programmed := await play.answer(tool):
-            return programmed.tool_result(play.values, play.stateless) | _COMPLETE
-        elif tool.function:
-            answer = await tool.function(Call(arguments, peer.environment, context.request))
-        elif tool.answers:
-            answer = Answer(error=_no_answer(tool, arguments))
-        elif schema := tool.definition.get("outputSchema"):
-            try:
-                answer = Answer(data=examples.example(schema, REVISIONS[0]))
-            except ValueError as error:
-                answer = Answer(error=f"Give the fake {tool} an answer: none can be made from its schema ({error}).")
-        else:
-            answer = Answer(text="OK")
-        return answer.tool_result({}, play.stateless) | _COMPLETE
+        tool = self._item(TOOL, params.name)
+        arguments = params.arguments or {}
+        runner = self._runner(context, arguments)
+        problem = validation.problem(arguments, tool.definition["inputSchema"])
+        if problem:
+            refusal = Answer(error=f"Invalid arguments for {tool.name}: {problem}")
+            return refusal.tool_result({}, runner.stateless) | _COMPLETE
+        answer = await runner.run(tool)
+        if answer:
+            return answer.tool_result(runner.values, runner.stateless) | _COMPLETE
+        # Such an answer may quote the client, so it gets no values for what looks like a placeholder.
+        answer = await self._unprogrammed_answer(context, tool, arguments)
+        return answer.tool_result({}, runner.stateless) | _COMPLETE
+
+    async def _unprogrammed_answer(self, context: Context, tool: Item, arguments: Json) -> Answer:
+        if tool.function:
+            environment = {**self._client_of(context).environment, **self._fake.environment}
+            return await tool.function(Call(arguments, environment, context.request))
+        if tool.answers:
+            return Answer(error=_no_answer(tool, arguments))
+        schema = tool.definition.get("outputSchema")
+        if not schema:
+            return Answer(text="OK")
+        try:
+            return Answer(data=examples.example(schema))
+        except ValueError as error:
+            return Answer(error=f"Give the fake {tool} an answer: none can be made from its schema ({error}).")
 
     async def _read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Json:
-        variables: Json | None = {}
-        if not (resource := self._fake.catalog[RESOURCE].get(params.uri)):
-            for resource in self._fake.catalog[TEMPLATE].values():
-                if (variables := resource.template.match(params.uri)) is not None:
-                    break
-        if not resource or variables is None:
-            code = types.INVALID_PARAMS if context.protocol_version in STATELESS_REVISIONS else RESOURCE_NOT_FOUND
-            raise MCPError(code, "Resource not found", {"uri": params.uri})
-        answer, values = await self._play(context, resource, variables)
+        resource, variables = self._find_resource(context, params.uri)
+        answer, values = await self._answer_or_raise(context, resource, variables)
         return answer.resource_result(values, params.uri, resource.definition.get("mimeType")) | _UNCACHED
 
+    def _find_resource(self, context: Context, uri: str) -> tuple[Item, Json]:
+        """Returns the resource, or else the first template that fits, with the values of its variables."""
+        if uri in self._fake.catalog[RESOURCE]:
+            return self._fake.catalog[RESOURCE][uri], {}
+        for item in self._fake.catalog[TEMPLATE].values():
+            variables = item.template.match(uri)
+            if variables is not None:
+                return item, variables
+        code = types.INVALID_PARAMS if context.protocol_version in STATELESS_REVISIONS else RESOURCE_NOT_FOUND
+        raise MCPError(code, "Resource not found", {"uri": uri})
+
     async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> Json:
-        prompt, arguments = self._item(PROMPT, params.name), params.arguments or {}
+        prompt = self._item(PROMPT, params.name)
+        arguments = params.arguments or {}
         for argument in prompt.definition.get("arguments") or ():
             if argument.get("required") and argument["name"] not in arguments:
                 raise MCPError(types.INVALID_PARAMS, f"Missing required argument: {argument['name']}")
-        answer, values = await self._play(context, prompt, arguments)
+        answer, values = await self._answer_or_raise(context, prompt, arguments)
         return answer.prompt_result(values) | _COMPLETE
 
-    async def _play(self, context: Context, item: Item, arguments: Json) -> tuple[Answer, Json]:
-        """For resources and prompts, which have no error results."""
-        play = Play(self._fake, self._peer_of(context), context, arguments)
-        if not (answer := await play.answer(item)):
+    async def _answer_or_raise(self, context: Context, item: Item, arguments: Json) -> tuple[Answer, Json]:
+        """Returns an answer and the values for its placeholders. Resources and prompts have no error results."""
+        runner = self._runner(context, arguments)
+        answer = await runner.run(item)
+        if not answer:
             if item.answers:
                 raise MCPError(types.INVALID_PARAMS, _no_answer(item, arguments))
             answer = Answer(text="OK")
         if answer.error is not None:
-            raise MCPError(types.INTERNAL_ERROR, fill(answer.error, play.values))
-        return answer, play.values
+            raise MCPError(types.INTERNAL_ERROR, fill(answer.error, runner.values))
+        return answer, runner.values
 
     async def _complete(self, context: Context, params: types.CompleteRequestParams) -> Json:
         if isinstance(params.ref, types.PromptReference):
@@ -146,9 +174,8 @@ class FakeServer(Server[Any]):
         else:
             item = self._fake.catalog[RESOURCE].get(params.ref.uri) or self._item(TEMPLATE, params.ref.uri)
         typed = params.argument.value.casefold()
-        found = [
-            value for value in item.completions.get(params.argument.name, ()) if value.casefold().startswith(typed)
-        ]
+        offered = item.completions.get(params.argument.name, ())
+        found = [value for value in offered if value.casefold().startswith(typed)]
         completion = {"values": found[:_MAX_COMPLETIONS], "total": len(found), "hasMore": len(found) > _MAX_COMPLETIONS}
         return {"completion": completion, **_COMPLETE}
 
@@ -169,6 +196,7 @@ def _no_answer(item: Item, arguments: Json) -> str:
 
 def _with_object_output(definition: Json) -> Json:
     """Before the stateless era, an output schema can only describe an object."""
-    if (definition.get("outputSchema") or {}).get("type", "") == "object":
+    schema = definition.get("outputSchema") or {}
+    if schema.get("type") == "object":
         return definition
     return {key: value for key, value in definition.items() if key != "outputSchema"}

@@ -6,10 +6,10 @@ and the request state says where the next round goes on.
 
 import asyncio
 import json
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from mcp import MCPError, types
-from mcp.server.context import ServerRequestContext
 from mcp.shared.message import ServerMessageMetadata
 from mcp.shared.subscriptions import ResourceUpdated
 from mcp_types.methods import validate_client_result
@@ -17,47 +17,67 @@ from pydantic import RootModel, ValidationError
 
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...values.json_values import Json
+from ..front.backend import Client, Context
 from . import steps
 from .answers import Answer, fill
 from .catalog import Item
-from .engine import LIST_CHANGED, Fake, Peer
-
-Context = ServerRequestContext[Any, Any]
+from .engine import LIST_CHANGED, Fake
+from .peers import Peer
 
 _LEVELS = get_args(types.LoggingLevel)
 
 
+@dataclass
+class _Progress:
+    """How far a request has got. Between rounds, the client holds this as the sealed request state."""
+
+    answer_id: int | None = None
+    steps_done: int = 0
+    replies: Json = field(default_factory=dict)
+
+
 class InputRequired(Exception):
-    def __init__(self, requests: Json, state: Json) -> None:
-        self.result = {"resultType": "input_required", "inputRequests": requests, "requestState": json.dumps(state)}
+    """Ends a round of the stateless era with `result`."""
+
+    def __init__(self, requests: Json, progress: _Progress) -> None:
+        state = json.dumps(vars(progress))
+        self.result = {"resultType": "input_required", "inputRequests": requests, "requestState": state}
 
 
-class Play:
-    """`values` is what placeholders can name: the arguments, and the client's replies so far."""
+class StepRunner:
+    """Serves one request. `values` is what placeholders can name: the arguments, and the client's replies so far."""
 
-    def __init__(self, fake: Fake, peer: Peer, context: Context, arguments: Json) -> None:
+    def __init__(self, fake: Fake, client: Client, peer: Peer, context: Context, arguments: Json) -> None:
         self._fake = fake
+        self._client = client
         self._peer = peer
         self._context = context
         self._params = context.params or {}
+        state = self._params.get("requestState")
+        self._progress = _Progress(**json.loads(state)) if state else _Progress()
         self.stateless = context.protocol_version in STATELESS_REVISIONS
-        self._state = json.loads(self._params.get("requestState") or '{"answer": null, "step": 0, "replies": {}}')
-        self.values = arguments | self._state["replies"]
+        self.values = arguments | self._progress.replies
 
-    async def answer(self, item: Item) -> Answer | None:
-        """Choose the answer, and do all that comes before it."""
-        if self._state["answer"] is None:
-            answer = item.next_answer(self.values)
-        elif not (answer := next((one for one in item.answers if id(one) == self._state["answer"]), None)):
-            raise MCPError(types.INVALID_PARAMS, f"The {item} has changed since it asked for input")
-        if answer:
-            self._state["answer"] = id(answer)
-            for step in answer.steps[self._state["step"] :]:
-                await self._take(step)
-                self._state["step"] += 1
-            if answer.delay:
-                await asyncio.sleep(answer.delay)
+    async def run(self, item: Item) -> Answer | None:
+        """Chooses the answer, and does all that comes before it. Returns None if the item has none that fits."""
+        answer = self._choose_answer(item)
+        if not answer:
+            return None
+        self._progress.answer_id = id(answer)
+        for step in answer.steps[self._progress.steps_done :]:
+            await self._take(step)
+            self._progress.steps_done += 1
+        if answer.delay:
+            await asyncio.sleep(answer.delay)
         return answer
+
+    def _choose_answer(self, item: Item) -> Answer | None:
+        if self._progress.answer_id is None:
+            return item.next_answer(self.values)
+        for answer in item.answers:
+            if id(answer) == self._progress.answer_id:
+                return answer
+        raise MCPError(types.INVALID_PARAMS, f"The {item} has changed since it asked for input")
 
     async def _take(self, step: steps.Step) -> None:
         match step:
@@ -66,14 +86,9 @@ class Play:
             case steps.Progress():
                 await self._context.session.report_progress(step.progress, step.total, fill(step.message, self.values))
             case steps.Log():
-                least = self._peer.log_level
-                if self.stateless:
-                    least = self._params["_meta"].get(types.LOG_LEVEL_META_KEY)
-                if least in _LEVELS[: _LEVELS.index(step.level) + 1]:
-                    logger = {"logger": step.logger} if step.logger else {}
-                    await self._notify("notifications/message", {"level": step.level, "data": step.log, **logger})
+                await self._log(step)
             case steps.Stderr():
-                self._peer.write_stderr(fill(step.stderr, self.values))
+                self._client.write_stderr(fill(step.stderr, self.values))
             case steps.Changed():
                 await self._fake.announce(LIST_CHANGED[step.changed])
             case steps.Updated():
@@ -82,6 +97,18 @@ class Play:
                 await self._notify(step.notify, step.params)
             case _:
                 await self._ask([question for question in steps.questions(step) if self._can_ask(question)])
+
+    async def _log(self, step: steps.Log) -> None:
+        least_wanted = self._peer.log_level
+        if self.stateless:
+            least_wanted = self._params["_meta"].get(types.LOG_LEVEL_META_KEY)
+        is_wanted = least_wanted in _LEVELS and _LEVELS.index(least_wanted) <= _LEVELS.index(step.level)
+        if not is_wanted:
+            return
+        params = {"level": step.level, "data": step.log}
+        if step.logger:
+            params["logger"] = step.logger
+        await self._notify("notifications/message", params)
 
     async def _notify(self, method: str, params: Json | None) -> None:
         notification: Any = types.Notification[Any, str](method=method, params=fill(params, self.values))
@@ -100,24 +127,33 @@ class Play:
     async def _ask(self, questions: list[steps.Question]) -> None:
         unanswered = {}
         for question in questions:
-            if question.name in self._state["replies"]:
+            if question.name in self._progress.replies:
                 continue
             request = fill(question.request(self.stateless), self.values)
             try:
-                if self.stateless:
-                    if (reply := (self._params.get("inputResponses") or {}).get(question.name)) is None:
-                        unanswered[question.name] = request
-                        continue
-                    validate_client_result(request["method"], HANDSHAKE_REVISIONS[-1], reply)
-                else:
-                    reply = await self._request(request)
+                reply = await self._reply_to(question.name, request)
             except ValidationError:
                 raise MCPError(types.INVALID_PARAMS, f"The reply to {request['method']} is not valid") from None
-            self.values[question.name] = self._state["replies"][question.name] = reply
+            if reply is None:
+                unanswered[question.name] = request
+            else:
+                self.values[question.name] = reply
+                self._progress.replies[question.name] = reply
         if unanswered:
-            raise InputRequired(unanswered, self._state)
+            raise InputRequired(unanswered, self._progress)
+
+    async def _reply_to(self, name: str, request: Json) -> Json | None:
+        """Returns None if it takes another round of the stateless era to get the reply."""
+        if not self.stateless:
+            return await self._request(request)
+        replies = self._params.get("inputResponses") or {}
+        reply: Json | None = replies.get(name)
+        if reply is not None:
+            validate_client_result(request["method"], HANDSHAKE_REVISIONS[-1], reply)
+        return reply
 
     async def _request(self, request: Json) -> Json:
         message: Any = types.Request[Any, str](**request)
         related = ServerMessageMetadata(related_request_id=self._context.request_id)
-        return (await self._context.session.send_request(message, RootModel[Json], metadata=related)).root
+        reply = await self._context.session.send_request(message, RootModel[Json], metadata=related)
+        return reply.root

@@ -1,179 +1,241 @@
-"""A fake over Streamable HTTP. Requests are recorded, and faults strike, before the SDK sees anything."""
+"""The front over Streamable HTTP. It sees each request before the SDK's transport does."""
 
 import asyncio
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple, Protocol
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...runtime import hosting
-from ..fake.engine import MAX_REQUEST_BYTES, Fake, Peer
-from ..fake.methods import FakeServer
-from .faults import Fault, looping
+from .backend import Client, Context
+from .core import MAX_REQUEST_BYTES, Front
+from .exchange import WebExchange
 
 PATH = "/mcp"
 
-# Builds the whole app around the MCP endpoint, which it must serve at PATH. It may have a `url` to be known by.
-Surround = Callable[[hosting.Site, ASGIApp], ASGIApp]
+_SESSION_HEADER = "mcp-session-id"
+_CLIENT_KEY = "rfmcp.client"
+_STATUSES_WITHOUT_BODY = (204, 304)
 
-_SESSION = "mcp-session-id"
+
+class Crash(NamedTuple):
+    code: int
+    message: str
 
 
-class HttpFake:
+class Surround(Protocol):
+    """The web app around the MCP endpoint, such as an authorization server."""
+
+    # Clients are told this address of the endpoint. `build_app` sets it.
+    url: str
+
+    def build_app(self, front: Front, site: hosting.Site, endpoint: ASGIApp) -> ASGIApp:
+        """Returns the whole app, which serves `endpoint` at PATH."""
+
+
+class _EndpointAlone:
+    url: str
+
+    def build_app(self, front: Front, site: hosting.Site, endpoint: ASGIApp) -> ASGIApp:
+        self.url = site.url + PATH
+        return Router([Route(PATH, endpoint)])
+
+
+class HttpFront:
+    """A front that listens on a port."""
+
     site: hosting.Site
     url: str
 
-    def __init__(self, fake: Fake) -> None:
-        self._fake = fake
-        server = FakeServer(fake, lambda context: context.request.scope["peer"])  # type: ignore[union-attr]
+    def __init__(self, front: Front) -> None:
+        self._front = front
         self._sdk = StreamableHTTPSessionManager(
-            server, max_request_body_size=MAX_REQUEST_BYTES, session_idle_timeout=None
+            front.new_server(_client_of), max_request_body_size=MAX_REQUEST_BYTES, session_idle_timeout=None
         )
+        self._sessions: dict[str, Client] = {}
         self._stopping = asyncio.Event()
-        self.crashed: asyncio.Future[Fault] = asyncio.get_running_loop().create_future()
+        self.crashed: asyncio.Future[Crash] = asyncio.get_running_loop().create_future()
 
     async def start(self, port: int, surround: Surround) -> None:
         def build_app(site: hosting.Site) -> ASGIApp:
-            app = surround(site, RequestBodyLimitMiddleware(self._serve, MAX_REQUEST_BYTES))
-            self._fake.inject_planned()
+            endpoint = RequestBodyLimitMiddleware(self._serve, MAX_REQUEST_BYTES)
+            app = surround.build_app(self._front, site, endpoint)
+            self._front.inject_planned()
             return app
 
         self.site = await hosting.serve(build_app, port)
-        self.url = getattr(surround, "url", self.site.url + PATH)
-        self._owner = asyncio.create_task(self._own_sessions(running := asyncio.Event()))
+        self.url = surround.url
+        running = asyncio.Event()
+        self._sdk_task = asyncio.create_task(self._run_sdk(running))
         await running.wait()
 
     async def stop(self) -> None:
         await self.site.stop()
-        self._fake.peers.clear()
+        for session in list(self._sessions):
+            self._forget(session)
         self._stopping.set()
-        await self._owner
+        await self._sdk_task
 
-    async def _own_sessions(self, running: asyncio.Event) -> None:
+    async def _run_sdk(self, running: asyncio.Event) -> None:
+        # The SDK's task group must be entered and left by one task.
         async with self._sdk.run():
             running.set()
             await self._stopping.wait()
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        incoming = Request(scope, receive)
+        request = Request(scope, receive)
         try:
-            body = await incoming.body()
+            body = await request.body()
         except ClientDisconnect:
             return
-        request, fault = self._fake.receive(body, incoming.headers)
-        response: ASGIApp | None = None
-        if request and fault:
-            if fault.kind == "cursor_loop":
-                body = json.dumps(looping(request)).encode()
-            elif fault.kind == "expire_session":
-                await self._pass_on({**scope, "method": "DELETE"}, replay(b"", receive), _discard)
-            elif fault.kind == "crash":
-                response = self._crash(fault)
-            elif reply := fault.reply(request):
-                response = _json(reply)
-            else:
-                response = await _web_response(fault)
-        if not response and request and (refusal := self._fake.refusal(request)):
-            response = _json(refusal, 400)
-        await (response or self._pass_on)(scope, replay(body, receive), send)
+        in_session = request.headers.get(_SESSION_HEADER) in self._sessions
+        exchange = _HttpExchange(request, send, self._pass_on, body, in_session=in_session, on_crash=self._note_crash)
+        await self._front.take_message(exchange)
 
-    def _crash(self, fault: Fault) -> ASGIApp:
-        self.site.close()
+    def _note_crash(self, crash: Crash) -> None:
         if not self.crashed.done():
-            self.crashed.set_result(fault)
-        return _hang
+            self.crashed.set_result(crash)
 
     async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Let the SDK answer, and follow the session that it opens, streams to or ends."""
-        peers, session = self._fake.peers, Headers(scope=scope).get(_SESSION)
-        peer = scope["peer"] = peers.get(session) or Peer(self._fake.environment, listening=False)
+        """Lets the SDK answer, and follows the session that the request opens, streams from or ends."""
+        session = Headers(scope=scope).get(_SESSION_HEADER, "")
+        has_session = session in self._sessions
+        client = self._sessions[session] if has_session else Client()
+        scope[_CLIENT_KEY] = client
         streaming = False
 
-        async def watch(message: Message) -> None:
-            nonlocal streaming
+        async def send_and_follow(message: Message) -> None:
+            nonlocal has_session, streaming
             await send(message)
             if message["type"] != "http.response.start" or message["status"] != 200:
                 return
             if scope["method"] == "DELETE":
-                peers.pop(session, None)
+                self._forget(session)
             elif scope["method"] == "GET":
-                streaming = peer.listening = True
-                await peer.tell()
-            elif not session and (opened := Headers(raw=message["headers"]).get(_SESSION)):
-                peers[opened] = peer
+                streaming = True
+                client.listening = True
+                await self._front.backend.on_listening(client)
+            elif not session:
+                opened = Headers(raw=message["headers"]).get(_SESSION_HEADER)
+                if opened:
+                    self._sessions[opened] = client
+                    has_session = True
 
         try:
-            await self._sdk.handle_request(scope, receive, watch)
+            await self._sdk.handle_request(scope, receive, send_and_follow)
         finally:
             if streaming:
-                peer.listening = False
+                client.listening = False
+            if not has_session:
+                self._front.backend.on_gone(client)
+
+    def _forget(self, session: str) -> None:
+        if session in self._sessions:
+            self._front.backend.on_gone(self._sessions.pop(session))
 
 
-async def start(fake: Fake, port: int = 0, surround: Surround | None = None) -> HttpFake:
-    running = HttpFake(fake)
-    await running.start(port, surround or (lambda _, endpoint: Router([Route(PATH, endpoint)])))
+class _HttpExchange(WebExchange):
+    """A request on its way to `app`. If `body` is None, it has not been read, and `app` reads it."""
+
+    def __init__(
+        self,
+        request: Request,
+        send: Send,
+        app: ASGIApp,
+        body: bytes | None = None,
+        *,
+        in_session: bool = False,
+        on_crash: Callable[[Crash], None] | None = None,
+    ) -> None:
+        super().__init__(body or b"", request.headers, in_session=in_session)
+        self._scope = request.scope
+        self._receive = request.receive
+        self._send = send
+        self._app = app
+        self._body_was_read = body is not None
+        self._on_crash = on_crash
+
+    async def pass_on(self) -> None:
+        receive = replay(self.body, self._receive) if self._body_was_read else self._receive
+        await self._app(self._scope, receive, self._send)
+
+    async def proceed_after(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        await self.proceed()
+
+    async def answer(self, value: Any, status: int = 200) -> None:
+        await self._respond(Response(json.dumps(value), status, media_type="application/json"))
+
+    async def send_junk(self, text: str) -> None:
+        await self._respond(HTMLResponse(text))
+
+    async def hang(self) -> None:
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
+
+    async def crash(self, code: int, message: str) -> None:
+        self._scope["site"].close()
+        if self._on_crash:
+            self._on_crash(Crash(code, message))
+        await self.hang()
+
+    async def send_status(self, status: int, text: str, headers: Mapping[str, str]) -> None:
+        body = "" if status in _STATUSES_WITHOUT_BODY else text
+        await self._respond(PlainTextResponse(body, status, headers))
+
+    async def drop_connection(self) -> None:
+        self._scope["site"].drop(self._scope)
+        await self.hang()
+
+    async def end_session(self) -> None:
+        deletion = {**self._scope, "method": "DELETE"}
+        await self._app(deletion, replay(b"", self._receive), _discard)
+
+    async def _respond(self, response: Response) -> None:
+        await response(self._scope, self._receive, self._send)
+
+
+async def start(front: Front, port: int = 0, surround: Surround | None = None) -> HttpFront:
+    running = HttpFront(front)
+    await running.start(port, surround or _EndpointAlone())
     return running
 
 
-def with_faults(fake: Fake, paths: Collection[str], app: ASGIApp) -> ASGIApp:
-    """`app`, with the faults that are injected `on` one of `paths`, such as the token endpoint."""
-    fake.endpoints.update(paths)
+def with_faults(front: Front, paths: Collection[str], app: ASGIApp) -> ASGIApp:
+    """Returns `app` with the faults that are injected `on` one of `paths`, such as the token endpoint."""
+    front.endpoints.update(paths)
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        fault = fake.fault_for(scope["path"]) if scope["path"] in paths else None
-        await ((fault and await _web_response(fault)) or app)(scope, receive, send)
+        if scope["path"] in paths:
+            await front.take_endpoint_request(scope["path"], _HttpExchange(Request(scope, receive), send, app))
+        else:
+            await app(scope, receive, send)
 
     return serve
 
 
-async def _web_response(fault: Fault) -> ASGIApp | None:
-    """What is sent in place of the answer, for the kinds that can strike any HTTP request."""
-    match fault.kind:
-        case "hang":
-            return _hang
-        case "drop_connection":
-            return _drop
-        case "junk":
-            return HTMLResponse(fault.message)
-        case "malformed":
-            return _json({"token_type": "Bearer"} if fault.data is None else fault.data)
-        case "http_status":
-            return PlainTextResponse("" if fault.status in (204, 304) else fault.message, fault.status, fault.headers)
-        case "token_error":
-            return JSONResponse({"error": fault.error, "error_description": fault.message}, fault.status)
-    await asyncio.sleep(fault.delay)
-    return None
+def replay(body: bytes, receive: Receive) -> Receive:
+    """Returns a `receive` from which the next app gets a body that has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive_again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return receive_again
 
 
-def _json(body: object, status: int = 200) -> Response:
-    return Response(json.dumps(body), status, media_type="application/json")
-
-
-async def _hang(scope: Scope, receive: Receive, send: Send) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-
-
-async def _drop(scope: Scope, receive: Receive, send: Send) -> None:
-    scope["site"].drop(scope)
-    await _hang(scope, receive, send)
+def _client_of(context: Context) -> Client:
+    assert context.request
+    client: Client = context.request.scope[_CLIENT_KEY]
+    return client
 
 
 async def _discard(message: Message) -> None:
     pass
-
-
-def replay(body: bytes, receive: Receive) -> Receive:
-    """For the next app, when the body has been read."""
-    unread: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def again() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return again

@@ -1,7 +1,7 @@
-"""The process that a client starts as the stdio fake: `python -I -S relay.py TICKET`.
+"""The process that a client starts as a stdio server: `python -I -S relay.py TICKET`.
 
-It only joins its streams to the fake, which runs inside Robot, so it must start fast: it imports no Python source.
-TICKET is a file that only its owner can read, with the fake's port and key. The relay sends the key, the size of its
+It only joins its streams to the front, which runs inside Robot, so it must start fast: it imports no Python source.
+TICKET is a file that only its owner can read, with the front's port and key. The relay sends the key, the size of its
 environment, the environment, and then its stdin. It gets frames of a descriptor, a size and data, where descriptor 0
 says to exit with the size as the code.
 """
@@ -31,12 +31,14 @@ def main() -> int:
     _thread.start_new_thread(pass_on_stdin, (connection,))
     while True:
         header = receive(connection, 5)
-        descriptor, size = header[0], int.from_bytes(header[1:])
+        descriptor = header[0]
+        size = int.from_bytes(header[1:])
         if not descriptor:
             return size
         data = memoryview(receive(connection, size))
         while data:
-            data = data[system.write(descriptor, data) :]
+            written = system.write(descriptor, data)
+            data = data[written:]
 
 
 def as_bytes(text: str | bytes) -> bytes:
@@ -46,7 +48,8 @@ def as_bytes(text: str | bytes) -> bytes:
 def receive(connection: _socket.socket, size: int) -> bytearray:
     data = bytearray()
     while len(data) < size:
-        if not (chunk := connection.recv(min(size - len(data), 2**20))):
+        chunk = connection.recv(min(size - len(data), 2**20))
+        if not chunk:
             raise ConnectionError
         data += chunk
     return data
@@ -58,7 +61,7 @@ def pass_on_stdin(connection: _socket.socket) -> None:
             connection.sendall(data)
         connection.shutdown(_socket.SHUT_WR)
     except OSError:
-        pass  # the main thread finds out too
+        pass  # The main thread finds out too.
 
 
 if __name__ == "__main__":

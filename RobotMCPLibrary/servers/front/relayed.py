@@ -1,4 +1,4 @@
-"""Robot's end of the stdio fake: each relay process that connects is served as a server process of its own."""
+"""A front over stdio that runs inside Robot. Each relay.py that connects is served as a server process of its own."""
 
 import asyncio
 import hmac
@@ -8,14 +8,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ..fake.engine import MAX_REQUEST_BYTES, Fake
 from . import stdio
+from .core import MAX_REQUEST_BYTES, Front
 
 _GREETING_SECONDS = 10.0
 _STOP_SECONDS = 2.0
 
 
 class _Relay:
+    """Sends a relay the frames that relay.py describes."""
+
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         self._writer = writer
 
@@ -30,21 +32,24 @@ class _Relay:
             self._writer.write(bytes([descriptor]) + size.to_bytes(4) + data)
 
 
-class StdioFake:
+class StdioFront:
+    """A front that a client reaches by starting `command` with `args`."""
+
     command = sys.executable
     args: list[str]
 
-    def __init__(self, fake: Fake) -> None:
-        self._fake = fake
+    def __init__(self, front: Front) -> None:
+        self._front = front
         self._key = secrets.token_hex(16).encode()
         self._relays: dict[asyncio.Task[None], asyncio.StreamWriter] = {}
 
     async def start(self, folder: Path) -> None:
         self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=MAX_REQUEST_BYTES)
-        # Other users can read a command line, and so can anyone who gets the log.
+        port = self._listener.sockets[0].getsockname()[1]
+        # The key goes in a file, because other users can read a command line, as can anyone who gets the log.
         descriptor, self._ticket = tempfile.mkstemp(prefix="fake-", dir=folder)
         with os.fdopen(descriptor, "wb") as ticket:
-            ticket.write(b"%d %s" % (self._listener.sockets[0].getsockname()[1], self._key))
+            ticket.write(b"%d %s" % (port, self._key))
         self.args = ["-I", "-S", str(Path(__file__).with_name("relay.py")), self._ticket]
 
     async def stop(self) -> None:
@@ -67,26 +72,33 @@ class StdioFake:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             async with asyncio.timeout(_GREETING_SECONDS):
-                if not hmac.compare_digest(await reader.readexactly(len(self._key)), self._key):
+                key = await reader.readexactly(len(self._key))
+                if not hmac.compare_digest(key, self._key):
                     return
-                size = int.from_bytes(await reader.readexactly(4))
-                words = (await reader.readexactly(size)).decode(errors="replace").split("\0")
-            environment = dict(zip(words[::2], words[1::2], strict=False)) | dict(self._fake.environment)
+                environment = await _read_environment(reader)
             relay = _Relay(writer)
-            relay.exit(await stdio.serve(self._fake, environment, reader, relay))
+            exit_code = await stdio.serve(self._front, environment, reader, relay)
+            relay.exit(exit_code)
             # Closing with input unread would reset the connection, and could lose the exit code.
             async with asyncio.timeout(_STOP_SECONDS):
                 while await reader.read(2**16):
                     pass
         except (OSError, EOFError):
-            pass  # the relay has gone
+            pass  # The relay has gone.
         finally:
             writer.close()
 
 
-async def start(fake: Fake, folder: Path) -> StdioFake:
-    """The relays' ticket goes in `folder`."""
-    fake.inject_planned()
-    running = StdioFake(fake)
+async def _read_environment(reader: asyncio.StreamReader) -> dict[str, str]:
+    size = int.from_bytes(await reader.readexactly(4))
+    data = await reader.readexactly(size)
+    words = data.decode(errors="replace").split("\0")
+    return dict(zip(words[::2], words[1::2], strict=False))
+
+
+async def start(front: Front, folder: Path) -> StdioFront:
+    """The file that tells a relay the port and the key goes in `folder`."""
+    front.inject_planned()
+    running = StdioFront(front)
     await running.start(folder)
     return running

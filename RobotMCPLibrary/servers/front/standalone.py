@@ -1,4 +1,4 @@
-"""A fake as the whole of a process. Each function returns the exit code."""
+"""Runs a front as the whole of a process. Each function returns the exit code."""
 
 import asyncio
 import contextlib
@@ -6,8 +6,8 @@ import os
 import sys
 import threading
 
-from ..fake.engine import MAX_REQUEST_BYTES, Fake
 from . import http, stdio
+from .core import MAX_REQUEST_BYTES, Front
 
 
 class _ThisProcess:
@@ -16,25 +16,26 @@ class _ThisProcess:
             stream.write(data)
 
 
-async def over_stdio(fake: Fake) -> int:
-    fake.inject_planned()
-    loop, stdin = asyncio.get_running_loop(), asyncio.StreamReader(MAX_REQUEST_BYTES)
+async def over_stdio(front: Front) -> int:
+    front.inject_planned()
+    loop = asyncio.get_running_loop()
+    stdin = asyncio.StreamReader(MAX_REQUEST_BYTES)
 
     def read() -> None:
-        # On a thread, because the loop can watch neither a file nor, on Windows, a pipe.
-        with contextlib.suppress(RuntimeError):  # the loop has closed
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
             try:
                 while data := os.read(0, 2**16):
                     loop.call_soon_threadsafe(stdin.feed_data, data)
             finally:
                 loop.call_soon_threadsafe(stdin.feed_eof)
 
+    # It takes a thread, because the loop can watch neither a file nor, on Windows, a pipe.
     threading.Thread(target=read, daemon=True).start()
-    return await stdio.serve(fake, fake.environment, stdin, _ThisProcess())
+    return await stdio.serve(front, dict(os.environ), stdin, _ThisProcess())
 
 
-async def over_http(fake: Fake, port: int, surround: http.Surround | None) -> int:
-    running = await http.start(fake, port, surround)
+async def over_http(front: Front, port: int, surround: http.Surround | None) -> int:
+    running = await http.start(front, port, surround)
     print(f"Fake MCP server listening on {running.url}", flush=True)
     try:
         crash = await running.crashed

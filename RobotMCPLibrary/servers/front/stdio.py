@@ -1,4 +1,4 @@
-"""A fake over stdio. Requests are recorded, and faults strike, before the SDK sees anything."""
+"""The front over stdio. It sees each line before the SDK's transport does."""
 
 import asyncio
 import contextlib
@@ -8,118 +8,157 @@ from typing import Any, Protocol
 
 from mcp.server.stdio import stdio_server
 
-from ...values.json_values import Json
-from ..fake.engine import MAX_REQUEST_BYTES, Fake, Peer
-from ..fake.methods import FakeServer
-from .faults import Fault, looping
+from ...values.json_values import Json, as_dict
+from .backend import Client
+from .core import MAX_REQUEST_BYTES, Front
+from .exchange import Exchange
 
 # `echo REQUEST | rfmcp fake stdio` gets its answer, yet a slow tool doesn't keep the process alive.
 _LAST_ANSWERS_SECONDS = 0.5
+_STDOUT = 1
+_STDERR = 2
 
 
 class Process(Protocol):
-    """The far ends of a server process."""
+    """The output streams of the process that a client has started."""
 
     def write(self, descriptor: int, data: bytes) -> None: ...
 
 
-class _Client(Peer):
+class _StdioClient(Client):
     """Stands between the process's streams and the SDK, to which it is both stdin and stdout."""
 
-    def __init__(self, fake: Fake, environment: Mapping[str, str], process: Process) -> None:
-        super().__init__(environment, listening=True)
-        self._fake = fake
+    def __init__(self, environment: Mapping[str, str], process: Process) -> None:
+        super().__init__(environment=environment, listening=True)
+        self.crash_code: int | None = None
+        self.delayed: set[asyncio.Task[None]] = set()
         self._process = process
-        self._lines: asyncio.Queue[bytes] = asyncio.Queue()
-        self._owed: set[str] = set()
-        self._settled = asyncio.Event()
+        self._lines_for_sdk: asyncio.Queue[bytes] = asyncio.Queue()
+        self._unanswered_ids: set[str] = set()
+        self._all_answered = asyncio.Event()
         self._exited = False
 
     def write_stderr(self, line: str) -> None:
-        self._process.write(2, f"{line}\n".encode(errors="replace"))
+        self._process.write(_STDERR, f"{line}\n".encode(errors="replace"))
 
-    async def read(self, stdin: asyncio.StreamReader) -> int:
-        """Read to the end of the input, or to a crash, and return the exit code."""
-        while True:
-            try:
-                line = await stdin.readline()
-            except ValueError:
-                self.write_stderr(f"A request is larger than {MAX_REQUEST_BYTES // 2**20} MiB.")
-                return 1
-            except ConnectionError:
-                return 0
-            if not line:
-                break
-            request, fault = self._fake.receive(line, {})
-            if fault and fault.kind == "crash":
-                self.write_stderr(fault.message)
-                return fault.code
-            if not request:
-                self._note_cancellation(line)
-                self._lines.put_nowait(line)
-            elif not fault or fault.kind != "hang":
-                await self._take(request, line, fault)
-        if self._owed:
-            self._settled.clear()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._settled.wait(), _LAST_ANSWERS_SECONDS)
-        return 0
+    def write_stdout(self, line: str) -> None:
+        self._process.write(_STDOUT, f"{line}\n".encode())
 
-    async def _take(self, request: Json, line: bytes, fault: Fault | None) -> None:
-        if reply := (fault and fault.reply(request)) or self._fake.refusal(request):
-            self._process.write(1, json.dumps(reply).encode() + b"\n")
-            return
+    def pass_to_sdk(self, line: bytes) -> None:
+        self._lines_for_sdk.put_nowait(line)
+
+    def expect_answer(self, request: Json) -> None:
+        # A listener is answered only when it ends.
         if request["method"] != "subscriptions/listen":
-            self._owed.add(str(request["id"]))
-        if fault and fault.kind == "delay":
-            asyncio.get_running_loop().call_later(fault.delay, self._lines.put_nowait, line)
-            return
-        if fault and fault.kind == "junk":
-            self._process.write(1, f"{fault.message}\n".encode())
-        if fault and fault.kind == "cursor_loop":
-            line = json.dumps(looping(request)).encode()
-        self._lines.put_nowait(line)
+            self._unanswered_ids.add(str(request["id"]))
+            self._all_answered.clear()
 
-    def _note_cancellation(self, line: bytes) -> None:
-        with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
-            self._owed.discard(str(json.loads(line)["params"]["requestId"]))
+    def expect_no_answer(self, request_id: object) -> None:
+        self._unanswered_ids.discard(str(request_id))
+        if not self._unanswered_ids:
+            self._all_answered.set()
 
-    async def __aiter__(self) -> AsyncIterator[str]:
-        while line := await self._lines.get():
-            yield line.decode(errors="replace")
+    async def wait_for_last_answers(self) -> None:
+        if self._unanswered_ids:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._all_answered.wait(), _LAST_ANSWERS_SECONDS)
 
     def exit(self) -> None:
-        """End the SDK's input. What it says as it winds up is not passed on."""
+        """Ends the SDK's input. What it says as it winds up is not passed on."""
         self._exited = True
-        self._lines.put_nowait(b"")
+        for task in self.delayed:
+            task.cancel()
+        self.pass_to_sdk(b"")
+
+    # The SDK calls these three, as it would those of a file.
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        while line := await self._lines_for_sdk.get():
+            yield line.decode(errors="replace")
 
     async def write(self, line: str) -> None:
         if self._exited:
             return
-        self._process.write(1, line.encode())
-        if "method" not in (message := json.loads(line)):
-            self._owed.discard(str(message.get("id")))
-            if not self._owed:
-                self._settled.set()
+        self._process.write(_STDOUT, line.encode())
+        message = json.loads(line)
+        if "method" not in message:
+            self.expect_no_answer(message.get("id"))
 
     async def flush(self) -> None:
         pass
 
 
-async def serve(fake: Fake, environment: Mapping[str, str], stdin: asyncio.StreamReader, process: Process) -> int:
-    """Be one server process, and return its exit code."""
-    client = fake.peers[process] = _Client(fake, environment, process)
-    sdk = asyncio.create_task(_run_sdk(fake, client))
+class _StdioExchange(Exchange):
+    """One line of input. No method waits, since the next line is read only when it has returned."""
+
+    def __init__(self, line: bytes, client: _StdioClient) -> None:
+        super().__init__(line, {})
+        self._client = client
+
+    async def pass_on(self) -> None:
+        if self.is_request:
+            self._client.expect_answer(self.message)
+        elif self.message.get("method") == "notifications/cancelled":
+            self._client.expect_no_answer(as_dict(self.message.get("params")).get("requestId"))
+        self._client.pass_to_sdk(self.body)
+
+    async def proceed_after(self, seconds: float) -> None:
+        async def proceed_later() -> None:
+            await asyncio.sleep(seconds)
+            await self.proceed()
+
+        self._client.expect_answer(self.message)
+        task = asyncio.create_task(proceed_later())
+        self._client.delayed.add(task)
+        task.add_done_callback(self._client.delayed.discard)
+
+    async def answer(self, value: Any, status: int = 200) -> None:
+        self._client.write_stdout(json.dumps(value))
+        self._client.expect_no_answer(self.message["id"])
+
+    async def send_junk(self, text: str) -> None:
+        self._client.write_stdout(text)
+        await self.proceed()
+
+    async def hang(self) -> None:
+        pass
+
+    async def crash(self, code: int, message: str) -> None:
+        self._client.write_stderr(message)
+        self._client.crash_code = code
+
+
+async def serve(front: Front, environment: Mapping[str, str], stdin: asyncio.StreamReader, process: Process) -> int:
+    """Acts as one server process, to which the client gave `environment`, and returns its exit code."""
+    client = _StdioClient(environment, process)
+    sdk_task = asyncio.create_task(_run_sdk(front, client))
     try:
-        return await client.read(stdin)
+        return await _read_until_exit(front, client, stdin)
     finally:
-        del fake.peers[process]
+        front.backend.on_gone(client)
         client.exit()
-        await asyncio.wait([sdk], timeout=_LAST_ANSWERS_SECONDS)
-        sdk.cancel()
+        await asyncio.wait([sdk_task], timeout=_LAST_ANSWERS_SECONDS)
+        sdk_task.cancel()
 
 
-async def _run_sdk(fake: Fake, client: Any) -> None:
-    server = FakeServer(fake, lambda _: client)
-    async with stdio_server(client, client) as (reading, writing):
+async def _read_until_exit(front: Front, client: _StdioClient, stdin: asyncio.StreamReader) -> int:
+    while client.crash_code is None:
+        try:
+            line = await stdin.readline()
+        except ValueError:
+            client.write_stderr(f"A request is larger than {MAX_REQUEST_BYTES // 2**20} MiB.")
+            return 1
+        except ConnectionError:
+            return 0
+        if not line:
+            await client.wait_for_last_answers()
+            return 0
+        await front.take_message(_StdioExchange(line, client))
+    return client.crash_code
+
+
+async def _run_sdk(front: Front, client: _StdioClient) -> None:
+    server = front.new_server(lambda _: client)
+    file: Any = client
+    async with stdio_server(file, file) as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())

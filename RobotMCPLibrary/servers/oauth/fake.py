@@ -1,22 +1,24 @@
 """The fake OAuth server: a fake MCP server behind the authorization server."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ...runtime import hosting
+from ...masking import secrets
+from ...runtime import hosting, loop
 from ..fake import builtin_tools
 from ..fake.answers import Answer
+from ..fake.backend import front_for
 from ..fake.catalog import TOOL, Call, Item
-from ..fake.engine import MAX_REQUEST_BYTES, Fake
+from ..fake.engine import Fake
 from ..front import http
+from ..front.core import MAX_REQUEST_BYTES, Front
+from ..oauth_handle import OAuthFakeHandle
 from .config import Config
-from .grants import Grant
 from .options import Options
 from .server import AuthorizationServer
 
@@ -24,21 +26,21 @@ _ENDPOINTS = ("/register", "/authorize", "/token", "/revoke")
 
 
 class OAuthFake:
-    """Called with a site and its MCP endpoint, it builds the whole app."""
+    """Surrounds a fake's MCP endpoint with an authorization server, and gives it `whoami` for `print_envs`."""
 
     server: AuthorizationServer
     url: str
 
     def __init__(self, fake: Fake, options: Options, on_secret: Callable[[str], None] = Config.on_secret) -> None:
-        self._fake = fake
         self._options = options
         self._on_secret = on_secret
         if fake.catalog[TOOL].get("print_envs") in builtin_tools.TOOLS:
             del fake.catalog[TOOL]["print_envs"]
             fake.load(_WHOAMI)
 
-    def __call__(self, site: hosting.Site, endpoint: ASGIApp) -> ASGIApp:
-        options, issuer = self._options, f"http://localhost:{site.port}"
+    def build_app(self, front: Front, site: hosting.Site, endpoint: ASGIApp) -> ASGIApp:
+        options = self._options
+        issuer = f"http://localhost:{site.port}"
         self.url = issuer + http.PATH
         config = Config(
             issuer=issuer,
@@ -54,11 +56,13 @@ class OAuthFake:
             on_secret=self._on_secret,
         )
         self.server = AuthorizationServer(config)
-        guarded = self.server.protect(self._with_tool_scopes(endpoint) if options.tool_scopes else endpoint, self.url)
+        if options.tool_scopes:
+            endpoint = self._with_tool_scopes(endpoint)
+        guarded = self.server.protect(endpoint, self.url)
         app = Router([Route(http.PATH, guarded, max_body_size=MAX_REQUEST_BYTES), *self.server.routes])
-        # For clients that run in a web page. The site has refused every origin but loopback by now.
+        # Clients that run in a web page need CORS. The site has refused every origin but loopback by now.
         return CORSMiddleware(
-            http.with_faults(self._fake, _ENDPOINTS, app),
+            http.with_faults(front, _ENDPOINTS, app),
             allow_origins=["*"],
             allow_methods=["*"],
             allow_headers=["*"],
@@ -72,24 +76,21 @@ class OAuthFake:
             except ClientDisconnect:
                 return
             scopes = self._options.tool_scopes.get(_called_tool(body), [])
-            await self.server.protect(endpoint, self.url, scopes)(scope, http.replay(body, receive), send)
+            guarded = self.server.protect(endpoint, self.url, scopes)
+            await guarded(scope, http.replay(body, receive), send)
 
         return serve
 
 
-def from_environment(fake: Fake, environment: Mapping[str, str]) -> OAuthFake:
-    return OAuthFake(fake, Options.from_environment(environment))
-
-
-def describe(grant: Grant) -> dict[str, Any]:
-    return {
-        "user": grant.account.name,
-        "user_id": grant.account.id,
-        "client_id": grant.client.id,
-        "client_name": grant.client.name,
-        "scope": " ".join(grant.scopes),
-        "grant_id": grant.id,
-    }
+def start(fake: Fake, options: Options, port: int = 0) -> OAuthFakeHandle:
+    """Starts it on the background loop, until the current test or suite ends."""
+    front = front_for(fake, "http")
+    oauth = OAuthFake(fake, options, secrets.add)
+    running = loop.run(http.start(front, port, oauth))
+    issuer = oauth.server.config.issuer
+    handle = OAuthFakeHandle(label=oauth.url, url=oauth.url, front=front, fake=fake, issuer=issuer, server=oauth.server)
+    handle.stop_with_scope(running.stop)
+    return handle
 
 
 def _called_tool(body: bytes) -> str:
@@ -102,7 +103,7 @@ def _called_tool(body: bytes) -> str:
 
 async def _whoami(call: Call) -> Answer:
     assert call.request
-    return Answer(data=describe(call.request.auth))
+    return Answer(data=call.request.auth.describe())
 
 
 _WHOAMI = Item(

@@ -8,8 +8,8 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+from ...values.json_values import Json
 from .clients import Client
 from .config import Config
 from .wire import Rejection
@@ -31,6 +31,16 @@ class Grant:
     scopes: tuple[str, ...]
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     created: float = field(default_factory=time.time)
+
+    def describe(self) -> Json:
+        return {
+            "user": self.account.name,
+            "user_id": self.account.id,
+            "client_id": self.client.id,
+            "client_name": self.client.name,
+            "scope": " ".join(self.scopes),
+            "grant_id": self.id,
+        }
 
 
 @dataclass
@@ -90,9 +100,7 @@ class Grants:
         self._codes[code] = _Code(grant, challenge, redirect_uri, time.monotonic() + self._config.code_ttl)
         return code
 
-    def redeem(
-        self, code: str, client: Client, verifier: str, redirect_uri: str | None, resource: str | None
-    ) -> dict[str, Any]:
+    def redeem(self, code: str, client: Client, verifier: str, redirect_uri: str | None, resource: str | None) -> Json:
         if not (issued := self._codes.get(code)):
             raise Rejection("invalid_grant", "The code is unknown.")
         _check_holder(issued.grant, client, "code")
@@ -110,7 +118,7 @@ class Grants:
         issued.used = True
         return self.issue(issued.grant)
 
-    def refresh(self, token: str, client: Client, scopes: tuple[str, ...], resource: str | None) -> dict[str, Any]:
+    def refresh(self, token: str, client: Client, scopes: tuple[str, ...], resource: str | None) -> Json:
         if not (grant := self._refresh_tokens.get(token)):
             raise Rejection("invalid_grant", "The refresh token is unknown.")
         _check_holder(grant, client, "refresh token")
@@ -126,7 +134,7 @@ class Grants:
         self.refreshes[grant.id] += 1
         return self.issue(grant, scopes)
 
-    def issue(self, grant: Grant, fewer_scopes: tuple[str, ...] = (), refreshable: bool = True) -> dict[str, Any]:
+    def issue(self, grant: Grant, fewer_scopes: tuple[str, ...] = (), refreshable: bool = True) -> Json:
         self._live[grant.id] = grant
         self.account_names.add(grant.account.name)
         scopes, ttl, token = fewer_scopes or grant.scopes, self._config.token_ttl, self._new_secret()

@@ -1,0 +1,38 @@
+"""Tells a misspelt option, such as `eror=Busy`, from text that looks like one.
+
+Robot passes an option that a keyword doesn't have as its next positional argument, so only the suite's cells can tell.
+A keyword that took any named argument would need no cells, but would lose a positional URI such as `x://y?z=1`.
+"""
+
+import re
+from collections.abc import Sequence
+
+from robot import result, running
+
+from ..errors import UsageError
+
+_OPTION = re.compile(r"(\w+ ?)=")
+
+
+class CellListener:
+    """Remembers the cells of the library keyword that started last."""
+
+    ROBOT_LISTENER_API_VERSION = 3
+    cells: Sequence[object] = ()
+
+    def start_library_keyword(
+        self, data: running.Keyword, implementation: running.LibraryKeyword, result: result.Keyword
+    ) -> None:
+        CellListener.cells = data.args
+
+
+def check_text(text: object) -> None:
+    """Refuses the running keyword's `text` argument if the suite wrote it as an option."""
+    option = _OPTION.match(text) if isinstance(text, str) else None
+    if not option:
+        return
+    cells = [cell for cell in CellListener.cells if isinstance(cell, str)]
+    is_written_as_option = any(cell.startswith(option[0]) for cell in cells)
+    is_named_as_text = any(cell.startswith("text=") for cell in cells)
+    if is_written_as_option and not is_named_as_text:
+        raise UsageError(f"There is no option '{option[1]}'. If that is the answer's text, put text= before it.")

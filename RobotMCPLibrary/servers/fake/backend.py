@@ -1,0 +1,36 @@
+"""Puts a fake behind a front."""
+
+from collections.abc import Mapping
+
+from ...values.json_values import Json
+from ..front.backend import Client, ClientOf
+from ..front.core import Front, Transport
+from .catalog import TOOL
+from .engine import Fake
+from .methods import FakeServer
+
+
+class _FakeBackend:
+    def __init__(self, fake: Fake) -> None:
+        self._fake = fake
+        self.protocol = fake.protocol
+
+    def new_server(self, client_of: ClientOf) -> FakeServer:
+        return FakeServer(self._fake, client_of)
+
+    async def on_listening(self, client: Client) -> None:
+        if client in self._fake.peers:
+            await self._fake.peers[client].tell()
+
+    def on_gone(self, client: Client) -> None:
+        self._fake.peers.pop(client, None)
+
+    def tools(self) -> Mapping[str, Json]:
+        return {name: tool.definition for name, tool in self._fake.catalog[TOOL].items()}
+
+    def has_offered(self, tool: str) -> bool:
+        return tool in self._fake.tools_ever
+
+
+def front_for(fake: Fake, transport: Transport, *, recording: bool = True) -> Front:
+    return Front(_FakeBackend(fake), transport, planned_faults=fake.planned_faults, recording=recording)

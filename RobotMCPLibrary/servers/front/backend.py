@@ -1,0 +1,51 @@
+"""All that the front and the server behind it know of each other."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel.server import Server
+
+from ...values.json_values import Json
+
+Context = ServerRequestContext[Any, Any]
+
+
+@dataclass(eq=False, kw_only=True)
+class Client:
+    """One stdio process, one HTTP session, or one HTTP request that has no session."""
+
+    # These are the variables that a stdio client gave the process that it started.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # Over HTTP, a message that belongs to no request reaches a client only while it holds a stream open.
+    listening: bool = False
+
+    def write_stderr(self, line: str) -> None:
+        """Writes to the server's stderr, which only a client over stdio has."""
+
+
+ClientOf = Callable[[Context], Client]
+
+
+class Backend(Protocol):
+    """Answers what the front lets through. It needs to know nothing of transports, the record or faults."""
+
+    @property
+    def protocol(self) -> str:
+        """The only revision that it speaks, or "auto". The front turns away requests of the other era."""
+
+    def new_server(self, client_of: ClientOf) -> Server[Any]:
+        """Returns a server for one stdio process or one HTTP endpoint. `client_of` tells who sent a request."""
+
+    async def on_listening(self, client: Client) -> None:
+        """Is called when an HTTP client has opened its stream, so that what was kept for it can be sent."""
+
+    def on_gone(self, client: Client) -> None:
+        """Is called once for each client, when its process, session or lone request has ended."""
+
+    def tools(self) -> Mapping[str, Json]:
+        """Returns the definition of each tool that it offers now, by name. Any thread may call this."""
+
+    def has_offered(self, tool: str) -> bool:
+        """Tells a tool that has been removed from a misspelt one. Any thread may call this."""

@@ -1,0 +1,120 @@
+"""What happens to a client's message on any transport: it is recorded, and then struck by a fault or let through."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from mcp import types
+from mcp.server.lowlevel.server import Server
+from mcp_types.methods import SPEC_CLIENT_METHODS, SPEC_CLIENT_NOTIFICATION_METHODS
+
+from ...masking import secrets
+from ...protocol.error_codes import INVALID_REQUEST, UNSUPPORTED_REVISION
+from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from ...values.json_values import Json, as_dict
+from ..models import check_sendable, explained
+from . import cursor_loop
+from .backend import Backend, ClientOf
+from .exchange import Exchange, carry_out, error_reply
+from .faults import Fault
+from .record import Received, Record
+
+MAX_REQUEST_BYTES = 64 * 2**20
+
+Transport = Literal["stdio", "http"]
+
+
+class Front:
+    """Stands before `backend`. `http.start`, `relayed.start` or `standalone` opens it to clients."""
+
+    def __init__(
+        self, backend: Backend, transport: Transport, *, planned_faults: Sequence[Json] = (), recording: bool = True
+    ) -> None:
+        self.backend = backend
+        self.transport = transport
+        self.record = Record()
+        # The list is replaced and never changed, so that any thread can inject a fault.
+        self.faults: list[Fault] = []
+        # These are the paths, besides that of MCP, on which a fault can be put.
+        self.endpoints: set[str] = set()
+        self._planned_faults = planned_faults
+        self._recording = recording
+
+    def new_server(self, client_of: ClientOf) -> Server[Any]:
+        server = self.backend.new_server(client_of)
+        server.middleware.insert(0, cursor_loop.serve_loop_page)
+        return server
+
+    async def take_message(self, exchange: Exchange) -> None:
+        """Deals with whatever a client sends to the MCP server. What is no message goes on, for the SDK to refuse."""
+        fault = None
+        received = Received(exchange.message, exchange.headers)
+        if exchange.message and self._recording:
+            self.record.add(received)
+        if exchange.is_request:
+            exchange.refusal = _refusal(exchange.message, self.backend.protocol)
+            fault = self._strike([None, *received.names], exchange.in_session)
+        await _finish(exchange, fault)
+
+    async def take_endpoint_request(self, path: str, exchange: Exchange) -> None:
+        """Deals with a request to one of `endpoints`, which only a fault that names it can strike."""
+        await _finish(exchange, self._strike([path], in_session=False))
+
+    def inject(self, fields: Json) -> Fault:
+        """Adds a fault, unless it could never strike."""
+        with explained(f"The fault '{secrets.quote(fields.get('kind'))}'"):
+            check_sendable(fields)
+            fault = Fault.model_validate(fields)
+            if fault.kind == "token_error" and not self.endpoints:
+                raise ValueError("Only the OAuth fake has a token endpoint")
+            if fault.kind == "expire_session" and self.backend.protocol in STATELESS_REVISIONS:
+                raise ValueError(f"Revision {self.backend.protocol} has no sessions")
+            on_endpoint = fault.on in self.endpoints
+            fault.check_place("oauth" if on_endpoint else self.transport)
+            if fault.on and not on_endpoint:
+                self.check_name(fault.on)
+        self.faults = [*self.faults, fault]
+        return fault
+
+    def withdraw(self, fault: Fault) -> None:
+        self.faults = [other for other in self.faults if other is not fault]
+
+    def inject_planned(self) -> None:
+        """A transport calls this as it starts, because only then are the `endpoints` known."""
+        for fields in self._planned_faults:
+            self.inject(fields)
+
+    def check_name(self, name: str, *, notifications: bool = False) -> None:
+        """Raises ValueError for what is no method or tool. It would match nothing, so a check might pass by that."""
+        is_notification = notifications and name in SPEC_CLIENT_NOTIFICATION_METHODS
+        if is_notification or name in SPEC_CLIENT_METHODS or self.backend.has_offered(name):
+            return
+        own_names = [*self.backend.tools(), *sorted(self.endpoints)]
+        known = secrets.quote(", ".join(own_names)) or "none"
+        raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this fake's own: {known}")
+
+    def _strike(self, names: list[str | None], in_session: bool) -> Fault | None:
+        for fault in self.faults:
+            if fault.fits(names, in_session):
+                fault.count_strike()
+                return fault
+        return None
+
+
+async def _finish(exchange: Exchange, fault: Fault | None) -> None:
+    if fault:
+        await carry_out(fault, exchange)
+    else:
+        await exchange.proceed()
+
+
+def _refusal(request: Json, protocol: str) -> Json | None:
+    """Returns what a server that speaks only one revision says to a request of the other era."""
+    params = as_dict(request.get("params"))
+    is_handshake = request["method"] == "initialize"
+    is_stateless = not is_handshake and types.PROTOCOL_VERSION_META_KEY in as_dict(params.get("_meta"))
+    if is_handshake and protocol in STATELESS_REVISIONS:
+        data = {"supported": [protocol], "requested": str(params.get("protocolVersion"))}
+        return error_reply(request, UNSUPPORTED_REVISION, "Unsupported protocol version", data)
+    if is_stateless and protocol in HANDSHAKE_REVISIONS:
+        return error_reply(request, INVALID_REQUEST, f"Revision {protocol} starts with initialize")
+    return None
