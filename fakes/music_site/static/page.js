@@ -1,6 +1,7 @@
 // The page: its two players, and the live link over which the server's tools reach it.
 import {
-  clearConsole, getJson, listItem, listSounds, log, logs, request, sample, showAccount, showPanel,
+  clearConsole, getJson, listItem, listSounds, liveList, log, logs, request, sample, showAccount, showPanel,
+  soundsLoaded,
 } from "./panels.js";
 import { Player, REFERENCE } from "./player.js";
 import { rpc } from "./rpc.js";
@@ -10,6 +11,8 @@ const EMOJI = { love: "♥", fire: "★", sleepy: "☾" };
 const RECONNECT_MS = 1000;
 const session = new URLSearchParams(location.search).get("session") || crypto.randomUUID().slice(0, 8);
 let playingId;
+// Each stop and each new song takes a turn. A song starts only if no later turn has been taken meanwhile.
+let turn = 0;
 
 async function askJev(question) {
   const reply = await (await request("/jev", { method: "POST", body: JSON.stringify(question) })).json();
@@ -20,20 +23,35 @@ async function askJev(question) {
 const host = { sample, askJev, log };
 const player = new Player($("#player"), "Page", host);
 const frame = $("#sandbox");
-const sandbox = rpc((message) => frame.contentWindow.postMessage(message, "*"), host);
+// A frame drops what is posted before its script listens, so messages wait, in order, until it says that it does.
+const sandboxReady = Promise.withResolvers();
+const postToSandbox = (message) => sandboxReady.promise.then(() => frame.contentWindow.postMessage(message, "*"));
+const sandbox = rpc(postToSandbox, { ...host, ready: () => sandboxReady.resolve() });
 addEventListener("message", (event) => event.source === frame.contentWindow && sandbox.receive(event.data));
 
-async function stop() {
+async function silence() {
   playingId = undefined;
   $("#reactions").textContent = "";
   player.stop();
   await sandbox.call("stop");
 }
 
-async function play({ id, title, code }, place) {
+function stop() {
+  turn++;
+  return silence();
+}
+
+function checkTurn(own) {
+  if (own !== turn) throw new Error("The song was stopped while it loaded.");
+}
+
+async function play({ id, title, code }, place, own) {
   if (!$("#sound-on").hidden) throw new Error("Sound is off in this tab. Click anywhere in it first.");
-  await stop();
+  checkTurn(own);
+  await silence();
+  checkTurn(own);
   await (place === "page" ? player.play({ title, code }) : sandbox.call("play", { title, code }));
+  checkTurn(own);
   playingId = id;
   log({ text: `Playing ${title} in the ${place}` });
   return place;
@@ -41,11 +59,12 @@ async function play({ id, title, code }, place) {
 
 // Only the site's own code may run with the page's cookies.
 async function playSong({ id }) {
+  const own = ++turn;
   const song = await getJson(`/api/songs/${encodeURIComponent(id)}`);
-  return play(song, song.author === null ? "page" : "sandbox");
+  return play(song, song.author === null ? "page" : "sandbox", own);
 }
 
-const playCode = (song) => play(song, "sandbox");
+const playCode = (song) => play(song, "sandbox", ++turn);
 
 function react({ reaction }) {
   if (!playingId) throw new Error("No published song is playing.");
@@ -53,11 +72,13 @@ function react({ reaction }) {
   return playingId;
 }
 
-async function showSongs() {
-  const onclick = (song) => () => playSong(song).catch((problem) => log({ text: problem.message }));
-  const item = (song) => listItem(song.title, song.author ?? "Loopery", "Play", onclick(song));
-  $("#songs").replaceChildren(...(await getJson("/api/songs")).map(item));
+function songItem(song) {
+  const onclick = () => playSong(song).catch((problem) => log({ text: problem.message }));
+  return listItem(song.title, song.author ?? "Loopery", "Play", onclick);
 }
+
+const songList = liveList($("#songs"), songItem);
+const showSongs = () => songList(getJson("/api/songs"));
 
 function link() {
   const socket = new WebSocket(`/link?session=${encodeURIComponent(session)}`);
@@ -83,6 +104,8 @@ $("#clear").onclick = () => {
   clearConsole();
   stop();
 };
-const sandboxLoaded = new Promise((resolve) => Object.assign(frame, { onload: resolve, src: "/sandbox" }));
-await Promise.all([sandboxLoaded, showSongs(), showAccount()]);
+// The controls take no click until here, where each has its handler.
+for (const element of document.querySelectorAll("[inert]")) element.inert = false;
+frame.src = "/sandbox";
+await Promise.all([sandboxReady.promise, soundsLoaded, showSongs(), showAccount()]);
 link();

@@ -19,6 +19,27 @@ export function listItem(text, detail, action, onclick) {
   return item;
 }
 
+// Returns a function that takes a promise of rows with ids, and shows them in `list`.
+// A row that stays keeps its element, because a click is lost if its button is replaced while the mouse is down.
+export function liveList(list, makeItem) {
+  let asked = 0;
+  let shown = 0;
+  return async (promisedRows) => {
+    const own = ++asked;
+    const rows = await promisedRows;
+    if (own < shown) return; // A later answer has overtaken this one.
+    shown = own;
+    const ids = new Set(rows.map((row) => row.id));
+    for (const item of [...list.children]) if (!ids.has(item.rowId)) item.remove();
+    rows.forEach((row, index) => {
+      const next = list.children[index] ?? null;
+      if (next?.rowId === row.id) return;
+      const kept = [...list.children].find((item) => item.rowId === row.id);
+      list.insertBefore(kept ?? Object.assign(makeItem(row), { rowId: row.id }), next);
+    });
+  };
+}
+
 export function showPanel({ panel }) {
   for (const button of document.querySelectorAll("nav button")) {
     button.ariaPressed = button.value === panel;
@@ -39,8 +60,13 @@ export function clearConsole() {
 
 export const logs = () => [...document.querySelectorAll("#console li")].map((line) => line.textContent);
 
-const sounds = new Map((await getJson("/api/sounds")).map((sound) => [sound.name, sound]));
+const sounds = new Map();
 const importedFiles = new Map();
+// This is not awaited here, because the whole page would then wait for it with no handlers.
+export const soundsLoaded = getJson("/api/sounds").then((listed) => {
+  for (const sound of listed) sounds.set(sound.name, sound);
+  showSounds();
+});
 
 export function listSounds({ category }) {
   return [...sounds.values()].filter((sound) => !category || sound.categories.includes(category));
@@ -56,6 +82,7 @@ function showSounds() {
 }
 
 async function importSounds(files) {
+  await soundsLoaded;
   const decoder = new OfflineAudioContext({ length: 1, sampleRate: 44100 });
   for (const file of files) {
     const name = file.name.replace(/\.\w+$/, "");
@@ -70,17 +97,21 @@ async function importSounds(files) {
   showSounds();
 }
 
-export async function showAccount() {
+const disconnect = (app) => request(`/api/account/apps/${app.id}`, { method: "DELETE" }).then(showAccount);
+const appList = liveList($("#account ul"), (app) => listItem(app.name, "", "Disconnect", () => disconnect(app)));
+
+export const showAccount = () => appList(loadAccount());
+
+// Shows the listener's name and budget, and returns their apps.
+async function loadAccount() {
   const response = await fetch("/api/account");
-  if (!response.ok) return;
+  if (!response.ok) return [];
   const { name, spent, budget, apps } = await response.json();
-  const disconnect = (app) => request(`/api/account/apps/${app.id}`, { method: "DELETE" }).then(showAccount);
   $("#listener").textContent = name;
   $("#budget").textContent = `Questions to Jev: ${spent} of ${budget}`;
-  $("#account ul").replaceChildren(...apps.map((app) => listItem(app.name, "", "Disconnect", () => disconnect(app))));
+  return apps;
 }
 
 $("nav").onclick = ({ target }) => target.value && showPanel({ panel: target.value });
 $("#import").onchange = ({ target }) => importSounds([...target.files]);
 showPanel({ panel: "console" });
-showSounds();

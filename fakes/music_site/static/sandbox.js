@@ -12,3 +12,4 @@ const player = new Player(document.querySelector("#player"), "Sandbox", {
   log: (params) => page.call("log", params),
 });
 addEventListener("message", (event) => event.source === parent && page.receive(event.data));
+page.call("ready");
