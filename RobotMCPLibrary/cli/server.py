@@ -38,7 +38,7 @@ def target_of(options: argparse.Namespace) -> "Target":
     if options.config and (options.env or options.header):
         raise UsageError("With --config, put env and headers in the file.")
     if options.config:
-        target = Target(**asdict(read_server(*options.config)))
+        target = Target(**asdict(read_server(*options.config, has_credentials=bool(options.token_env))))
     else:
         target = Target(options.target[0], options.target[1:], dict(map(_variable, options.env)))
         target.headers = dict(map(_header, options.header))

@@ -79,11 +79,12 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         strict: Switch | None = None,
         capabilities: Names | JsonObject | None = None,
     ) -> str:
-        """Connects to the server `name` in an MCP host's JSON config file, as that host would.
+        """Connects to the server `name` in an MCP host's config file, as that host would.
 
-        The file may have `mcpServers` or `servers`, comments, trailing commas, `envFile`, and variables such as
-        `${VAR}`, `${env:VAR}`, `${VAR:-default}` and `${workspaceFolder}`. A command runs in the project's folder:
-        the file's own, or the one above `.vscode` or `.cursor`. The options are those of `Connect To MCP Server`.
+        It reads the JSON of Claude, VS Code, Cursor, Gemini CLI and opencode, Codex's TOML and Continue's YAML, each
+        with its variables, such as `${env:VAR}` and `${workspaceFolder}`. A command runs in the project's folder: the
+        file's own, or the one above `.vscode` or `.codex`. An entry's `oauth` block is not used, so pass `user=`.
+        The options are those of `Connect To MCP Server`.
 
         ```robotframework
         Connect To MCP Server From Config    mcp.json    shop
@@ -92,7 +93,8 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         """
         from ..client.host_config import read_server
 
-        built = build_target(**asdict(read_server(path, name)), token=token, user=user)
+        server = read_server(path, name, has_credentials=token is not None or user is not None)
+        built = build_target(**asdict(server), token=token, user=user)
         return self._connect(built, alias, alias or name, protocol, timeout, strict, capabilities)
 
     def _connect(
