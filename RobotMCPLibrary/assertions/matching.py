@@ -1,16 +1,19 @@
-"""Comparing JSON values, where a boolean is never a number."""
+"""Comparing JSON values: strictly for an assertion that they agree, and loosely for one that they don't."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import UsageError
 from ..masking.secrets import quote
-from ..protocol import envelope
+from ..schema.conversion import read_number
 from ..values import json_text
+
+Location = tuple[str | int, ...]
+
+_WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 
 def equal(actual: Any, expected: Any) -> bool:
+    """Unlike Python's `==`, this never takes a boolean for a number."""
     if isinstance(actual, dict) and isinstance(expected, dict):
         return actual.keys() == expected.keys() and all(equal(actual[key], expected[key]) for key in expected)
     if isinstance(actual, list) and isinstance(expected, list):
@@ -18,33 +21,86 @@ def equal(actual: Any, expected: Any) -> bool:
     return isinstance(actual, bool) == isinstance(expected, bool) and bool(actual == expected)
 
 
-def differences(actual: Any, subset: Any, path: tuple[str | int, ...] = ()) -> Iterator[str]:
-    """Objects may have more keys than `subset`. Lists must have the same length and order."""
-    if isinstance(actual, dict) and isinstance(subset, dict):
+def differences(actual: Any, subset: Any, path: Location = ()) -> Iterator[str]:
+    """Objects may have more keys than `subset`. Lists must have the same length and order.
+
+    An empty object inside `subset` stands for an empty one, since it would otherwise match any object.
+    """
+    must_be_empty = bool(path) and subset == {}
+    if isinstance(actual, dict) and isinstance(subset, dict) and not must_be_empty:
         for key, expected in subset.items():
             if key in actual:
                 yield from differences(actual[key], expected, (*path, key))
             else:
-                yield f"{quote(json_text.path_of([*path, key]))}: expected {show(expected)}, but it is missing"
+                yield f"{show_path((*path, key))}: expected {show(expected)}, but it is missing"
     elif isinstance(actual, list) and isinstance(subset, list) and len(actual) == len(subset):
         for index, expected in enumerate(subset):
             yield from differences(actual[index], expected, (*path, index))
     elif not equal(actual, subset):
-        yield f"{quote(json_text.path_of(path))}: expected {show(subset)}, got {show(actual)}"
+        yield f"{show_path(path)}: expected {show(subset)}, got {show(actual)}"
+
+
+def loosely_equal(actual: Any, expected: Any) -> bool:
+    """As `equal`, but text also equals what it spells, so that "7", "7.0" and 7 are all the same."""
+    if equal(actual, expected):
+        return True
+    actual, expected = spelt_by(actual), spelt_by(expected)
+    if isinstance(actual, dict) and isinstance(expected, dict):
+        return actual.keys() == expected.keys() and all(loosely_equal(actual[key], expected[key]) for key in expected)
+    if isinstance(actual, list) and isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(loosely_equal, actual, expected))
+    return equal(actual, expected)
+
+
+def resembles(actual: Any, part: Any) -> bool:
+    """Tells whether `part` may be meant to describe `actual`, which can have more keys and more items."""
+    if isinstance(actual, dict) and isinstance(part, dict):
+        return all(key in actual and resembles(actual[key], part[key]) for key in part)
+    if isinstance(actual, list) and isinstance(part, list) and part:
+        return all(any(resembles(item, wanted) for item in actual) for wanted in part)
+    if isinstance(actual, list) and not isinstance(part, list):
+        return any(resembles(item, part) for item in actual)
+    return loosely_equal(actual, part)
+
+
+def spelt_by(value: Any) -> Any:
+    """Returns the number, boolean, null, list or object that text spells. Anything else is returned as it is."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if text.startswith(("[", "{")):
+        try:
+            return json_text.parse_typed(text)
+        except ValueError:
+            return value
+    number = read_number(text)
+    return _WORDS.get(text.lower(), value) if number is None else number
+
+
+def comparable(one: Any, other: Any) -> bool:
+    """Values of one type can be compared, and null can be with any."""
+    return one is None or other is None or _kind_of(one) == _kind_of(other)
+
+
+def _kind_of(value: Any) -> str:
+    return "number" if is_number(value) else json_text.type_of(value)
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def is_nested(value: Any) -> bool:
+    return isinstance(value, list | dict)
 
 
 def show(value: Any) -> str:
     return f"'{quote(value)}'" if isinstance(value, str) else quote(value)
 
 
-def select(data: Any, path: str) -> tuple[list[Any], bool]:
-    """What a JSONPath matches, and whether it is one that can match only once."""
-    import jsonpath
+def show_with_type(value: Any) -> str:
+    return f"{json_text.type_of(value)} {show(value)}"
 
-    try:
-        query = jsonpath.compile(path)
-        # The library would read text as a JSON document.
-        found = query.findall(envelope.dump(data).decode() if isinstance(data, str) else data)
-    except (jsonpath.JSONPathError, re.error) as error:
-        raise UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(str(error.args[0]))}.") from None
-    return found, isinstance(query, jsonpath.JSONPath) and query.singular_query()
+
+def show_path(location: Location) -> str:
+    return quote(json_text.path_of(location))

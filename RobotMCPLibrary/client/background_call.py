@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class BackgroundCall:
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection = connection
-        self.seen = False  # whether the test has waited for it, or cancelled it
+        # The test has waited for the call, or cancelled it.
+        self.seen = False
         self._name = name
         self._title = f"tools/call '{quote(name)}'"
         self._running: asyncio.Task[ToolResult] | None = None
@@ -32,8 +33,9 @@ class BackgroundCall:
         calling = tools.call(self._name, arguments, None, convert=True, on_task=self._task.set_result)
         self._running = asyncio.create_task(calling)
         # A failure that nobody fetches is logged by asyncio, at a moment when that can break Robot's output.
-        self._running.add_done_callback(lambda running: running.cancelled() or running.exception())
-        await asyncio.sleep(0)  # one turn of the loop, in which the arguments are converted and the request goes out
+        self._running.add_done_callback(_fetch_failure)
+        # In one turn of the loop, the arguments are converted and the request goes out.
+        await asyncio.sleep(0)
         if self._running.done():
             await self.result(seconds)
 
@@ -58,12 +60,14 @@ class BackgroundCall:
             await self.connection.dispatcher.cancellations_sent()
 
     async def abandon(self) -> None:
-        """At the end of its scope."""
+        """Ends a call that its scope has left behind. It is cancelled, or its unseen failure is raised."""
         if self.seen or not self._running:
             return
         if not self._running.done():
             await self.cancel()
-        elif (error := self._running.exception() or self._running.result().error) and not isinstance(error, Closed):
+            return
+        error = self._running.exception() or self._running.result().error
+        if error and not isinstance(error, Closed):
             raise Failure(f"A started call failed, and nothing waited for it.\n{error}")
 
     async def task_state(self, seconds: float) -> Json:
@@ -72,5 +76,11 @@ class BackgroundCall:
         async with within(seconds, f"{self.connection.subject} did not answer {self._title}"):
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         if not self._task.done():
-            raise Failure(f"{self.connection.subject} made no task of {self._title}: {await self.result(seconds)!r}")
+            outcome = await self.result(seconds)
+            raise Failure(f"{self.connection.subject} made no task of {self._title}: {outcome!r}")
         return await self._task.result().refresh(seconds)
+
+
+def _fetch_failure(running: asyncio.Task[ToolResult]) -> None:
+    if not running.cancelled():
+        running.exception()

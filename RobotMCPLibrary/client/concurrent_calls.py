@@ -1,61 +1,91 @@
-"""Many calls at once, and how they fared."""
+"""Makes many calls at once, and sums up how they fared."""
 
 import asyncio
 import math
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import NoAnswer, Refusal
+from ..errors import Failure, NoAnswer, Refusal, UsageError
 from ..masking.secrets import quote
 from .results import ToolResult
 
 MAX_CALLS = 100_000
 MAX_CONCURRENCY = 1_000
 
+_PROGRESS_SECONDS = 5
+_SHOWN_ERRORS = 10
+_PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95, "p99_ms": 0.99, "max_ms": 1}
 
-@dataclass
+Call = Callable[[], Awaitable[ToolResult]]
+
+
 class Load:
-    latencies: list[float] = field(default_factory=list)
-    errors: Counter[str] = field(default_factory=Counter)
-    seconds: float = 0
+    def __init__(self, calls: int, concurrency: int) -> None:
+        if not (0 < calls <= MAX_CALLS and 0 < concurrency <= MAX_CONCURRENCY):
+            raise UsageError(f"calls must be 1 to {MAX_CALLS:,}, and concurrency 1 to {MAX_CONCURRENCY:,}.")
+        self.latencies: list[float] = []
+        self._calls = calls
+        self._concurrency = min(calls, concurrency)
+        self._errors: Counter[str] = Counter()
+        self._seconds = 0.0
 
-    async def run(self, call: Callable[[], Awaitable[ToolResult]], calls: int, concurrency: int) -> None:
+    async def run(self, call: Call, show_progress: Callable[[str], None]) -> None:
         """Refusals and timeouts are counted. A crash or a breach ends the run."""
-        turns = iter(range(calls))
+        turns = iter(range(self._calls))
 
         async def work() -> None:
             for _ in turns:
-                sent = time.perf_counter()
-                error: Exception | None
-                try:
-                    error = (await call()).error
-                except (Refusal, NoAnswer) as failure:
-                    error = failure
-                self.latencies.append(time.perf_counter() - sent)
-                if error:
-                    self.errors[quote(str(error).partition("\n")[0], 300)] += 1
+                await self._measure(call)
+
+        async def report() -> None:
+            while True:
+                await asyncio.sleep(_PROGRESS_SECONDS)
+                show_progress(f"{len(self.latencies):,} of {self._calls:,} calls, {self._errors.total():,} errors")
 
         started = time.perf_counter()
-        workers = [asyncio.create_task(work()) for _ in range(min(calls, concurrency))]
+        workers = [asyncio.create_task(work()) for _ in range(self._concurrency)]
+        tasks = [*workers, asyncio.create_task(report())]
         try:
             await asyncio.gather(*workers)
         finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
-        self.seconds = time.perf_counter() - started
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        self._seconds = time.perf_counter() - started
+
+    async def _measure(self, call: Call) -> None:
+        sent = time.perf_counter()
+        try:
+            result = await call()
+            result.unless_error()
+        except (Refusal, NoAnswer) as error:
+            self.latencies.append(time.perf_counter() - sent)
+            first_line = str(error).partition("\n")[0]
+            self._errors[quote(first_line, 300)] += 1
+        else:
+            self.latencies.append(time.perf_counter() - sent)
+
+    def check_errors(self, max_errors: int, origin: str) -> None:
+        errors = self._errors.total()
+        if errors > max_errors:
+            kinds = [f"{count:,} times: {text}" for text, count in self._errors.most_common(_SHOWN_ERRORS)]
+            raise Failure("\n  ".join([f"{errors:,} of {origin} failed, and max_errors is {max_errors}:", *kinds]))
 
     def summary(self) -> dict[str, Any]:
         ordered = sorted(self.latencies)
-        ranks = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95, "p99_ms": 0.99, "max_ms": 1}
         return {
             "calls": len(ordered),
-            "errors": self.errors.total(),
-            "seconds": round(self.seconds, 3),
-            "calls_per_second": round(len(ordered) / self.seconds, 1),
-            **{name: round(ordered[math.ceil(rank * len(ordered)) - 1] * 1000, 2) for name, rank in ranks.items()},
-            "error_messages": dict(self.errors.most_common(10)),
+            "errors": self._errors.total(),
+            "seconds": round(self._seconds, 3),
+            "calls_per_second": round(len(ordered) / self._seconds, 1),
+            **{name: _milliseconds_at(share, ordered) for name, share in _PERCENTILES.items()},
+            "error_messages": dict(self._errors.most_common(_SHOWN_ERRORS)),
         }
+
+
+def _milliseconds_at(share: float, ordered: list[float]) -> float:
+    """Returns the latency within which that share of the calls were answered."""
+    rank = math.ceil(share * len(ordered))
+    return round(ordered[rank - 1] * 1000, 2)

@@ -1,25 +1,32 @@
 """What a server answered, as it arrived."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from ..errors import ToolError
 from ..masking.secrets import quote
 from ..values import json_text
+from ..values.json_values import Json, as_list
 
 
 class Result:
     """The answer to any request. `origin` says whose and to what, for failure messages."""
 
     is_error = False
+    # It has data of its own, apart from any JSON in its text.
+    is_structured = True
 
-    def __init__(self, raw: dict[str, Any], origin: str) -> None:
+    def __init__(self, raw: Json, origin: str) -> None:
         self.raw = raw
         self.origin = origin
 
     @property
-    def content(self) -> list[dict[str, Any]]:
-        """The content blocks."""
+    def received(self) -> list["Result"]:
+        """The server's answers that this result stands for."""
+        return [self]
+
+    @property
+    def content(self) -> list[Json]:
         return _blocks(self.raw.get("content"))
 
     @cached_property
@@ -43,13 +50,14 @@ class Result:
         return self.raw
 
     @cached_property
-    def _text_as_json(self) -> Any:
+    def text_as_json(self) -> Any:
+        """Raises ValueError if the text isn't JSON."""
         try:
             return json_text.parse(self.text)
         except ValueError:
             if len(self.texts) < 2:
                 raise
-            # How the Python SDK sends a list: one block for each item.
+            # The Python SDK sends a list as one block for each item.
             return [json_text.parse(text) for text in self.texts]
 
     def __repr__(self) -> str:
@@ -57,16 +65,44 @@ class Result:
 
 
 class ToolResult(Result):
+    """The answer to a tool call. For an error result, `error` is the failure that it would make."""
+
     error: ToolError | None = None
 
-    def __init__(self, raw: dict[str, Any], origin: str) -> None:
+    def __init__(self, raw: Json, origin: str) -> None:
         super().__init__(raw, origin)
         # Under strict=False it may be anything, and only a clear "no" passes.
         self.is_error = raw.get("isError") not in (None, False, "false")
+        self.is_structured = raw.get("structuredContent") is not None
 
     def json(self) -> Any:
-        structured = self.raw.get("structuredContent")
-        return self._text_as_json if structured is None else structured
+        return self.raw["structuredContent"] if self.is_structured else self.text_as_json
+
+    def unless_error(self) -> Self:
+        if self.error:
+            raise self.error
+        return self
+
+
+class PagesResult(Result):
+    """The items from all the pages of a tool."""
+
+    def __init__(self, items: list[Any], pages: list[Result]) -> None:
+        super().__init__({"items": items, "pages": len(pages)}, f"the pages of {pages[-1].origin}")
+        self.items = items
+        self._pages = pages
+
+    @property
+    def received(self) -> list[Result]:
+        return self._pages
+
+
+class SummaryResult(Result):
+    """Figures about many calls, whose answers aren't kept."""
+
+    @property
+    def received(self) -> list[Result]:
+        return []
 
 
 class RpcErrorResult(Result):
@@ -75,13 +111,15 @@ class RpcErrorResult(Result):
     is_error = True
 
     @property
-    def content(self) -> list[dict[str, Any]]:
+    def content(self) -> list[Json]:
         return [{"type": "text", "text": self.raw["message"]}]
 
 
 class ResourceResult(Result):
+    is_structured = False
+
     @property
-    def content(self) -> list[dict[str, Any]]:
+    def content(self) -> list[Json]:
         return [{"type": "resource", "resource": item} for item in _blocks(self.raw.get("contents"))]
 
     @cached_property
@@ -89,14 +127,14 @@ class ResourceResult(Result):
         return [str(item["text"]) for item in _blocks(self.raw.get("contents")) if "text" in item]
 
     def json(self) -> Any:
-        return self._text_as_json
+        return self.text_as_json
 
 
 class PromptResult(Result):
     @property
-    def content(self) -> list[dict[str, Any]]:
+    def content(self) -> list[Json]:
         return _blocks([message.get("content") for message in _blocks(self.raw.get("messages"))])
 
 
-def _blocks(value: Any) -> list[dict[str, Any]]:
-    return [block for block in value if isinstance(block, dict)] if isinstance(value, list) else []
+def _blocks(value: Any) -> list[Json]:
+    return [block for block in as_list(value) if isinstance(block, dict)]

@@ -1,4 +1,4 @@
-"""Tool calls that run while the test goes on."""
+"""Keywords for tool calls that run while the test goes on."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from ..client.background_call import BackgroundCall
 from ..client.results import Result
 from ..errors import UsageError
 from ..runtime import loop, scopes
+from .argument_types import Duration
 from .base import Keywords, keyword
 from .tools import accept, revealed
 
@@ -34,11 +35,11 @@ class BackgroundKeywords(Keywords, tag="Tools"):
         call = BackgroundCall(connection, name)
         scopes.current().defer(str(call), lambda: loop.run(call.abandon()))
         loop.run(call.start(revealed(arguments), self.seconds(None, connection)))
-        _started.set([*(other for other in _started.here() or () if not other.seen), call])
+        _started.set([*_unseen_calls(), call])
         return call
 
     @keyword("Wait For Tool Call")
-    def wait_for_tool_call(self, call: Any = None, timeout: Any = None) -> Result:
+    def wait_for_tool_call(self, call: BackgroundCall | None = None, timeout: Duration | None = None) -> Result:
         """Waits for a started call, by default the newest, and treats its result as `Call Tool` does.
 
         At the timeout the call is cancelled.
@@ -51,10 +52,11 @@ class BackgroundKeywords(Keywords, tag="Tools"):
         """
         call = _chosen(call)
         registry.clear_result(call.connection)
-        return accept(call.connection, loop.run(call.result(self.seconds(timeout, call.connection))))
+        result = loop.run(call.result(self.seconds(timeout, call.connection)))
+        return accept(call.connection, result)
 
     @keyword("Cancel Tool Call")
-    def cancel_tool_call(self, call: Any = None) -> None:
+    def cancel_tool_call(self, call: BackgroundCall | None = None) -> None:
         """Tells the server to stop a started call, by default the newest. Fails if it has already been answered.
 
         ```robotframework
@@ -66,7 +68,7 @@ class BackgroundKeywords(Keywords, tag="Tools"):
         loop.run(_chosen(call).cancel())
 
     @keyword("Get Task")
-    def get_task(self, call: Any = None) -> dict[str, Any]:
+    def get_task(self, call: BackgroundCall | None = None) -> dict[str, Any]:
         """Returns the present state of the task that the server made of a started call: `taskId`, `status` and so on.
 
         The other keywords follow tasks by themselves: `Call Tool` and `Wait For Tool Call` give the final result,
@@ -85,11 +87,16 @@ class BackgroundKeywords(Keywords, tag="Tools"):
         return DotDict(loop.run(call.task_state(self.seconds(None, call.connection))))
 
 
-def _chosen(call: Any) -> BackgroundCall:
+def _unseen_calls() -> list[BackgroundCall]:
+    return [call for call in _started.here() or () if not call.seen]
+
+
+def _chosen(call: BackgroundCall | None) -> BackgroundCall:
     if call is None:
-        call = next((one for one in reversed(_started.here() or ()) if not one.seen), None)
-        if call is None:
+        unseen = _unseen_calls()
+        if not unseen:
             raise UsageError(f"No call that this {scopes.current().kind} started is left. Use Start Tool Call first.")
+        return unseen[-1]
     if not isinstance(call, BackgroundCall):
         raise UsageError("Argument call takes what Start Tool Call returned.")
     return call

@@ -73,14 +73,24 @@ class RobotMCPLibrary(
     `==`, `!=`, `<`, `<=`, `>`, `>=`, `contains`, `not contains`, `starts`, `ends`, `matches` (a regular expression)
     or `validate` (a Python expression about `value`). `message=` goes before the failure's own text.
 
-    Expected text is read as the type of the value. Any other expected value is compared with its type, and a boolean
-    never equals a number. What could not fail is refused: an operator alone, `contains` with empty text, `then`
-    and `evaluate`.
+    Expected text is read as the type of the value. Unlike types aren't compared, so `!=` fails on them too; null
+    compares with any. Only numbers and ISO 8601 times have an order. `validate` must give True.
+
+    On a list, `contains` looks for one whole item. `not contains` is wider: it also looks inside the items, in keys
+    and values at any depth. Only a word or a number in a list counts as a whole, so `note-1` isn't in `["note-10"]`.
+
+    A JSONPath of names and indexes gives one value. Any other gives the list of its matches: `contains` looks for one
+    of them, an expected list is compared with them all, and every other operator must hold for each match.
+
+    What could not fail is refused: an operator alone, `contains` with empty text, `then` and `evaluate`. Where a part
+    is unseen, such as a row without the field, a further page or dropped stderr, "it isn't there" fails too.
+    The project's `docs/assertions.md` has the rules in full.
 
     # The latest result
 
-    `Get Result ...` keywords look at the latest result of the current connection in the current test, or at the one
-    given as `result=`. A new call clears it, so a failed call never leaves an older result to assert on.
+    `Get Result ...` and `Result Should ...` keywords look at the latest result of the current connection in the
+    current test, or at the one given as `result=`. A new call or a `List ...` keyword clears it, so a failed call
+    never leaves an older result to assert on.
     """
 
     ROBOT_AUTO_KEYWORDS = False

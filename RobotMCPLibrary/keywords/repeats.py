@@ -1,32 +1,23 @@
-"""Calling a tool many times: until something holds, page by page, or all at once."""
+"""Keywords that call a tool many times: until something holds, page by page, or all at once."""
 
-import asyncio
-import re
-import time
-from collections.abc import Iterator
 from typing import Any
 
 from robot.api import logger
 
-from ..assertions import matching
+from ..assertions import paging, polling, results
+from ..assertions.time_limit import TimeLimit
 from ..client import concurrent_calls, registry
+from ..client.connection import Connection
 from ..client.cursors import Cursors
-from ..client.results import Result
-from ..errors import Failure, NoAnswer, UsageError
+from ..client.results import Result, SummaryResult, ToolResult
 from ..masking.secrets import quote
 from ..runtime import loop
 from ..schema import conversion
-from ..values import json_text
-from .assertions import AssertionOperator, check_usage
+from .assertions import AssertionOperator, required_assertion
 from .base import Keywords, keyword
-from .results import data_of, verify_text, verify_value
 from .tools import accept, revealed
 
-_FIRST_PAUSE_SECONDS = 0.05
-_LONGEST_PAUSE_SECONDS = 1.0
-_PROGRESS_SECONDS = 5
-_CURSOR_KEYS = ("nextCursor", "next_cursor")
-_SIGN_OF_MORE = re.compile(r"next(page)?(cursor|token|offset)?|continuation(token)?|cursor|hasmore|hasnextpage")
+_SHOWN_SUMMARY_CHARACTERS = 5000
 
 
 class RepeatKeywords(Keywords, tag="Tools"):
@@ -44,27 +35,21 @@ class RepeatKeywords(Keywords, tag="Tools"):
         Call Tool Until    $.state    ==    delivered    track_order    id=7
         ```
         """
-        check_usage(assertion_operator, assertion_expected)
         connection = registry.begin_call()
-        seconds, sent = self.seconds(None, connection), revealed(arguments)
-        ends, pause, calls = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS, 0
-        while True:
-            result = loop.run(connection.tools.call(name, sent, seconds, convert=True))
-            calls += 1
-            if result.error:
-                raise result.error
-            try:
-                if path == "text":
-                    verify_text(result, assertion_operator, assertion_expected, None)
-                else:
-                    verify_value(result, path, assertion_operator, assertion_expected, None)
-            except Failure as failure:
-                if (left := ends - time.monotonic()) <= 0:
-                    raise NoAnswer(f"It still doesn't hold after {calls} calls in {seconds:g} s.\n{failure}") from None
-                loop.run(asyncio.sleep(min(pause, left)))
-                pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+        seconds = self.seconds(None, connection)
+        assertion = required_assertion(assertion_operator, assertion_expected, TimeLimit(seconds))
+        sent = revealed(arguments)
+
+        def call() -> ToolResult:
+            return loop.run(connection.tools.call(name, sent, seconds, convert=True)).unless_error()
+
+        def check(result: Result, limit: TimeLimit) -> None:
+            if path == "text":
+                results.check_text(result, assertion.within(limit))
             else:
-                return accept(connection, result)
+                results.value_at(result, path, assertion.within(limit), limit)
+
+        return accept(connection, polling.until(call, check, seconds))
 
     @keyword("Collect Tool Pages")
     def collect_tool_pages(
@@ -81,7 +66,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
 
         Each page's cursor is read at `next_path`, by default its `nextCursor` or `next_cursor`, and sent back as
         the argument `cursor_argument`. Paging ends when it is null, empty or absent. A repeated cursor fails, and
-        so does a first page that has none there, but a field such as `next` or `hasMore` elsewhere.
+        so does a last page with a sign of more, such as `hasMore`, `next_url` or a higher `total_pages`.
         The latest result then has the `items`, and the number of `pages`.
 
         ```robotframework
@@ -92,34 +77,17 @@ class RepeatKeywords(Keywords, tag="Tools"):
         ```
         """
         connection = registry.begin_call()
-        seconds, sent = self.seconds(None, connection), revealed(arguments)
-        tool = loop.run(connection.tools.find(name, seconds)) or {}
-        sent = conversion.convert(sent, tool.get("inputSchema"))
+        seconds = self.seconds(None, connection)
+        sent = _converted(connection, name, arguments, seconds)
         cursors = Cursors(connection.subject, f"tools/call '{quote(name)}'")
-        items: list[Any] = []
-        pages = 0
-        while True:
-            page = loop.run(connection.call_tool(name, sent, seconds))
-            if page.error:
-                raise page.error
-            pages += 1
-            found, singular = matching.select(data := data_of(page), path)
-            if singular and not (found and isinstance(found[0], list)):
-                raise Failure(f"There is no list at {quote(path)} on page {pages} of {page.origin}: {quote(data)}")
-            items += found[0] if singular else found
-            cursor = _cursor_of(data, next_path)
-            if cursor is None:
-                if pages == 1 and (sign := _sign_of_more(data, next_path)):
-                    raise Failure(
-                        f"The first page of {page.origin} has no cursor at {quote(next_path or '$.nextCursor')}, but "
-                        f"{quote(sign)} suggests that there are more. Give the cursor's path as next_path=."
-                    )
-                break
-            sent = {**sent, cursor_argument: cursors.follow(cursor)}
-        if not items and not singular:
-            raise Failure(f"The path {quote(path)} matches nothing in the result of {page.origin}: {quote(data)}")
-        registry.set_result(connection, Result({"items": items, "pages": pages}, f"the pages of {page.origin}"))
-        return items
+
+        def fetch(cursor: Any) -> Result:
+            position = {} if cursor is None else {cursor_argument: cursors.follow(cursor)}
+            return loop.run(connection.call_tool(name, sent | position, seconds)).unless_error()
+
+        pages = paging.collect(fetch, path, next_path, seconds)
+        registry.set_result(connection, pages)
+        return pages.items
 
     @keyword("Call Tool Concurrently")
     def call_tool_concurrently(
@@ -139,58 +107,25 @@ class RepeatKeywords(Keywords, tag="Tools"):
         """
         from ..reporting.charts import latency_chart
 
-        most_calls, most_at_once = concurrent_calls.MAX_CALLS, concurrent_calls.MAX_CONCURRENCY
-        if not (0 < calls <= most_calls and 0 < concurrency <= most_at_once):
-            raise UsageError(f"calls must be 1 to {most_calls:,}, and concurrency 1 to {most_at_once:,}.")
         connection = registry.begin_call()
+        load = concurrent_calls.Load(calls, concurrency)
         seconds = self.seconds(None, connection)
-        tool = loop.run(connection.tools.find(name, seconds)) or {}
-        sent = conversion.convert(revealed(arguments), tool.get("inputSchema"))
-        run = concurrent_calls.Load()
+        sent = _converted(connection, name, arguments, seconds)
 
-        async def run_showing_progress() -> None:
-            running = asyncio.create_task(
-                run.run(lambda: connection.call_tool(name, sent, seconds), calls, concurrency)
-            )
-            try:
-                while not (await asyncio.wait([running], timeout=_PROGRESS_SECONDS))[0]:
-                    logger.console(
-                        f"\n{quote(name)}: {len(run.latencies):,} of {calls:,} calls, {run.errors.total():,} errors"
-                    )
-            finally:
-                running.cancel()
-            running.result()
+        def show_progress(progress: str) -> None:
+            logger.console(f"\n{quote(name)}: {progress}")
 
-        loop.run(run_showing_progress())
-        summary = run.summary()
-        logger.info(latency_chart(run.latencies), html=True)
-        logger.info(quote(summary, 5000))
+        loop.run(load.run(lambda: connection.call_tool(name, sent, seconds), show_progress))
+        summary = load.summary()
+        logger.info(latency_chart(load.latencies), html=True)
+        logger.info(quote(summary, _SHOWN_SUMMARY_CHARACTERS))
         origin = f"{calls:,} calls of '{quote(name)}' on server '{connection.label}'"
-        if summary["errors"] > max_errors:
-            kinds = [f"{count:,} times: {text}" for text, count in summary["error_messages"].items()]
-            raise Failure(
-                "\n  ".join([f"{summary['errors']:,} of {origin} failed, and max_errors is {max_errors}:", *kinds])
-            )
-        return registry.set_result(connection, Result(summary, origin))
+        load.check_errors(max_errors, origin)
+        return registry.set_result(connection, SummaryResult(summary, origin))
 
 
-def _at_cursor_path(page: Any, path: str | None) -> list[Any]:
-    if path is not None:
-        return matching.select(page, path)[0]
-    return [page[key] for key in _CURSOR_KEYS if isinstance(page, dict) and key in page]
-
-
-def _cursor_of(page: Any, path: str | None) -> Any:
-    return next((cursor for cursor in _at_cursor_path(page, path) if cursor is not None and cursor != ""), None)
-
-
-def _sign_of_more(page: Any, path: str | None) -> str | None:
-    """A path that finds nothing may be the last page's, or wrong. This tells them apart where it can."""
-
-    def signs(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
-        for key, item in value.items() if isinstance(value, dict) else ():
-            if item and _SIGN_OF_MORE.fullmatch(key.lower().replace("_", "")):
-                yield json_text.path_of([*keys, key])
-            yield from signs(item, (*keys, key))
-
-    return None if _at_cursor_path(page, path) else next(signs(page, ()), None)
+def _converted(connection: Connection, name: str, arguments: dict[str, Any], seconds: float) -> dict[str, Any]:
+    """Converts the arguments once, for all the calls."""
+    given = revealed(arguments)
+    tool = loop.run(connection.tools.find(name, seconds)) or {}
+    return conversion.convert(given, tool.get("inputSchema"))

@@ -1,19 +1,22 @@
-"""Resources, prompts and completion."""
+"""Keywords for resources, prompts and completion."""
 
 from typing import Any
 
 from robot.utils import DotDict
 
-from ..client import registry
+from ..client import registry, uri_templates
 from ..client.results import PromptResult, ResourceResult, Result
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..protocol.envelope import title_of
+from ..protocol.lists import LISTS
 from ..runtime import loop, scopes
-from .base import Keywords, keyword, parsed, texts
+from .base import Keywords, keyword, texts
 
 
 class RequestKeywords(Keywords):
+    """The base of keywords that send one request, and make its answer the latest result."""
+
     def _request(self, method: str, params: dict[str, Any] | None, kind: type[Result] = Result) -> Result:
         connection = registry.begin_call()
         raw = loop.run(connection.request(method, params, self.seconds(None, connection)))
@@ -22,7 +25,8 @@ class RequestKeywords(Keywords):
 
 
 class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
-    def _list(self, method: str, key: str) -> list[dict[str, Any]]:
+    def _list(self, key: str) -> list[dict[str, Any]]:
+        method = LISTS[key].method
         connection = registry.begin_call()
         items = loop.run(connection.list_all(method, key, self.seconds(None, connection)))
         registry.set_result(connection, Result({key: items}, f"{method} on server '{connection.label}'"))
@@ -38,7 +42,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         Get Result Value    $.resources[*].uri    contains    shop://hours
         ```
         """
-        return self._list("resources/list", "resources")
+        return self._list("resources")
 
     @keyword("List Resource Templates")
     def list_resource_templates(self) -> list[dict[str, Any]]:
@@ -50,7 +54,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         Should Be Equal    ${templates[0].uriTemplate}    shop://products/{name}
         ```
         """
-        return self._list("resources/templates/list", "resourceTemplates")
+        return self._list("resourceTemplates")
 
     @keyword("Read Resource")
     def read_resource(self, uri: str, /, **variables: Any) -> Result:
@@ -66,15 +70,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         ```
         """
         if variables:
-            from mcp.shared.uri_template import UriTemplate
-
-            template = parsed("uri", uri, UriTemplate.parse)
-            if unknown := variables.keys() - set(template.variable_names):
-                raise UsageError(f"The template '{quote(uri)}' has no variable '{min(unknown)}'.")
-            # Left out, any other kind of variable takes its separator with it.
-            if missing := [v.name for v in template.variables if not v.operator and v.name not in variables]:
-                raise UsageError(f"The template '{quote(uri)}' needs a value for '{missing[0]}'.")
-            uri = template.expand(texts(variables, "the variables"))
+            uri = uri_templates.expand(uri, texts(variables, "the variables"))
         return self._request("resources/read", {"uri": uri}, ResourceResult)
 
     @keyword("Subscribe To Resource")
@@ -89,7 +85,8 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         ```
         """
         connection = registry.connection()
-        subscriptions, seconds = connection.subscriptions, self.seconds(None, connection)
+        subscriptions = connection.subscriptions
+        seconds = self.seconds(None, connection)
         if loop.run(subscriptions.subscribe(uri, seconds)):
 
             def end() -> None:
@@ -121,7 +118,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         Get Result Value    $.prompts[*].name    contains    review
         ```
         """
-        return self._list("prompts/list", "prompts")
+        return self._list("prompts")
 
     @keyword("Get Prompt")
     def get_prompt(self, name: str, /, **arguments: Any) -> Result:
@@ -134,9 +131,8 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         Get Result Value    $.messages[0].role    ==    user
         ```
         """
-        return self._request(
-            "prompts/get", {"name": name, "arguments": texts(arguments, "the arguments")}, PromptResult
-        )
+        params = {"name": name, "arguments": texts(arguments, "the arguments")}
+        return self._request("prompts/get", params, PromptResult)
 
     @keyword("Get Completions")
     def get_completions(self, target: str, argument: str, /, value: str = "", **context: Any) -> list[str]:
@@ -151,7 +147,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         Get Result Value    $.values    ==    ["teapot", "teaspoon"]
         ```
         """
-        connection = registry.connection()
+        connection = registry.begin_call()
         is_template = ":/" in target or "{" in target
         ref = {"type": "ref/resource", "uri": target} if is_template else {"type": "ref/prompt", "name": target}
         params: dict[str, Any] = {"ref": ref, "argument": {"name": argument, "value": value}}

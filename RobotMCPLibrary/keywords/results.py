@@ -1,62 +1,27 @@
-"""Looking into results."""
+"""Keywords that look into a result."""
 
-import base64
-import itertools
 from pathlib import Path
 from typing import Any
 
 from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import DotDict
 
-from ..assertions import matching
+from ..assertions import content, results
+from ..assertions.operators import introduced_by
+from ..assertions.results import Source
+from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.results import Result
-from ..errors import Breach, Failure, UsageError
-from ..masking.secrets import quote
-from .assertions import NOTHING, AssertionOperator, verify
-from .assertions import regexp as compiled
-from .base import Keywords, json_value, keyword
-from .servers import groups_of
-
-_SHOWN_DIFFERENCES = 20
-_CONTENT_TYPES = ("text", "image", "audio", "resource", "resource_link")
-
-
-def data_of(result: Result) -> Any:
-    try:
-        return result.json()
-    except ValueError:
-        raise Failure(
-            f"The result of {result.origin} has no structured content, and its text isn't JSON: {result!r}"
-        ) from None
-
-
-def verify_text(result: Result, operator: AssertionOperator | None, expected: Any, message: str | None) -> str:
-    if operator and not result.texts and not (operator.value == "==" and expected == "" and not result.content):
-        raise Failure(f"The result of {result.origin} has no text: {result!r}")
-    text: str = verify(result.text, operator, expected, message, f"The text of {result.origin}")
-    return text
-
-
-def verify_value(
-    result: Result, path: str, operator: AssertionOperator | None, expected: Any, message: str | None
-) -> Any:
-    found, singular = matching.select(data := data_of(result), path)
-    if not found:
-        raise Failure(f"The path {quote(path)} matches nothing in the result of {result.origin}: {quote(data)}")
-    value = compared = found[0] if singular else found
-    wants_list = isinstance(expected, list) or str(expected).lstrip().startswith("[")
-    if len(found) == 1 and operator and operator.value not in ("*=", "not contains", "validate") and not wants_list:
-        compared = found[0]  # as from a filter that picks one item
-    elif not singular and operator and operator.value == "!=" and not wants_list:
-        raise Failure(
-            f"The path {quote(path)} matches {len(found)} values, which no single one equals. Use 'not contains'."
-        )
-    verify(compared, operator, expected, message, f"{quote(path)} of {result.origin}")
-    return value
+from ..errors import UsageError
+from .argument_types import FilePath
+from .assertions import NOTHING, AssertionOperator, assertion_of
+from .base import Keywords, json_value, keyword, reveal
 
 
 class ResultKeywords(Keywords, tag="Results"):
+    def _time_limit(self) -> TimeLimit:
+        return TimeLimit(self.seconds(None, registry.peek()))
+
     @keyword("Get Result Text")
     def get_result_text(
         self,
@@ -64,7 +29,7 @@ class ResultKeywords(Keywords, tag="Results"):
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
-        result: Any = None,
+        result: Result | None = None,
     ) -> str:
         """Returns the text of the latest result, or of `result`, and can assert on it. Blocks are joined by newlines.
 
@@ -74,7 +39,12 @@ class ResultKeywords(Keywords, tag="Results"):
         Get Result Text    ==    5
         ```
         """
-        return verify_text(registry.result(result), assertion_operator, assertion_expected, message)
+        assertion = assertion_of(assertion_operator, assertion_expected, self._time_limit())
+        found = registry.result(result)
+        if assertion:
+            with introduced_by(message):
+                results.check_text(found, assertion)
+        return found.text
 
     @keyword("Get Result Value")
     def get_result_value(
@@ -84,12 +54,15 @@ class ResultKeywords(Keywords, tag="Results"):
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
-        result: Any = None,
+        result: Result | None = None,
+        source: Source | None = None,
     ) -> Any:
         """Returns the value at a JSONPath, and can assert on it. A path that matches nothing fails.
 
-        It looks in the structured content, else in text that is JSON. A path with a wildcard, a slice or a filter
-        returns a list; if that has one item, it can be compared as that item.
+        It looks in the structured content, else in text that is JSON. `source=text` or `source=structured` insists
+        on one. A path with a wildcard, a slice, a filter or `..` always returns the list of its matches. `contains`
+        then looks for one match, an expected list is compared with them all, and the other operators must hold for
+        each. See `Assertions`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -98,10 +71,13 @@ class ResultKeywords(Keywords, tag="Results"):
         Get Result Value    $.tags[*]    contains    kitchen
         ```
         """
-        return verify_value(registry.result(result), path, assertion_operator, assertion_expected, message)
+        limit = self._time_limit()
+        assertion = assertion_of(assertion_operator, assertion_expected, limit)
+        with introduced_by(message):
+            return results.value_at(registry.result(result), path, assertion, limit, source)
 
     @keyword("Get Result Match")
-    def get_result_match(self, regexp: str, *, result: Any = None) -> Any:
+    def get_result_match(self, regexp: str, *, result: Result | None = None) -> Any:
         """Searches the result's text. Returns the group, a list if there are several, or else the whole match.
 
         ```robotframework
@@ -110,16 +86,14 @@ class ResultKeywords(Keywords, tag="Results"):
         ${id}=    Get Result Match    with ID (\\\\d+)
         ```
         """
-        found = registry.result(result)
-        if not found.texts or not (match := compiled(regexp).search(found.text)):
-            raise Failure(f"The text of {found.origin} should match '{quote(regexp)}', but is '{quote(found.text)}'.")
-        return groups_of(match)
+        return results.find_in_text(registry.result(result), regexp, self._time_limit())
 
     @keyword("Result Should Match")
-    def result_should_match(self, expected: Any, *, result: Any = None) -> None:
+    def result_should_match(self, expected: Any, *, result: Result | None = None, source: Source | None = None) -> None:
         """Compares the result's data with a subset of it, given as JSON or a dictionary, and lists each difference.
 
-        Objects may have more keys than expected. Lists must have the same length and order. Types must agree.
+        Objects may have more keys than expected, but `{}` stands for an empty one. Lists must have the same length
+        and order. Types must agree. `source` is as in `Get Result Value`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -127,13 +101,38 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Match    {"name": "teapot", "price": 36}
         ```
         """
-        found, subset = registry.result(result), json_value(expected, "expected")
-        if subset == {}:
-            raise UsageError("An empty object is a subset of any other. Use: Get Result Value    $    ==    {}")
-        differences = list(itertools.islice(matching.differences(data_of(found), subset), _SHOWN_DIFFERENCES + 1))
-        if differences:
-            differences[_SHOWN_DIFFERENCES:] = ["and more"] * len(differences[_SHOWN_DIFFERENCES:])
-            raise Failure("\n  ".join([f"The result of {found.origin} does not match:", *differences]))
+        results.check_subset(registry.result(result), json_value(expected, "expected"), source)
+
+    @keyword("Result Should Not Contain")
+    def result_should_not_contain(self, text: Any, *, result: Result | None = None) -> None:
+        """Fails if `text` is anywhere in the result as it came: in any block, key or value, at any depth.
+
+        It also looks behind JSON's escapes, and in the decoded bytes of images and blobs. It works on an error too.
+        Given JSON or a dictionary, it fails on any object that has those fields. Upper and lower case differ.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Call Tool    get_product    name=teapot
+        Result Should Not Contain    wholesale
+        ```
+        """
+        results.check_lacks(registry.result(result), reveal(text, "text"))
+
+    @keyword("Result Should Not Have")
+    def result_should_not_have(self, path: str, *, result: Result | None = None, source: Source | None = None) -> None:
+        """Fails if a JSONPath matches anything, even null.
+
+        All of the path but its last step must exist, and so must each field that a filter compares, so that a
+        misspelt path fails. Without `source`, it looks in both the structured content and the JSON text.
+
+        ```robotframework
+        Connect To MCP Server    python    server.py
+        Call Tool    get_product    name=teapot
+        Result Should Not Have    $.supplier
+        Result Should Not Have    $.tags[?@ == "sale"]
+        ```
+        """
+        results.check_lacks_path(registry.result(result), path, self._time_limit(), source)
 
     @keyword("Get Result Content")
     def get_result_content(
@@ -145,7 +144,7 @@ class ResultKeywords(Keywords, tag="Results"):
         *,
         message: str | None = None,
         index: int = 0,
-        result: Any = None,
+        result: Result | None = None,
     ) -> Any:
         """Returns a content block, or one `field` of it, and can assert on that. Fails if there is no such block.
 
@@ -160,17 +159,20 @@ class ResultKeywords(Keywords, tag="Results"):
         Get Result Content    image    size    >    0
         ```
         """
+        assertion = assertion_of(assertion_operator, assertion_expected, self._time_limit())
         found = registry.result(result)
-        block = _block(found, type, index)
-        if field is not None and field not in block:
-            raise Failure(
-                f"The {type} of {found.origin} has no field '{quote(field)}'. It has: {quote(', '.join(block))}."
-            )
-        value, what = (DotDict(block), "The") if field is None else (block[field], f"The {field} of the")
-        return verify(value, assertion_operator, assertion_expected, message, f"{what} {type} of {found.origin}")
+        with introduced_by(message):
+            value = DotDict(content.block_of(found, type, index))
+            what = f"{type} of {found.origin}"
+            if field is not None:
+                value = content.field_of(value, field, what)
+                what = f"{field} of the {what}"
+            if assertion:
+                assertion.check(value, f"The {what}")
+        return value
 
     @keyword("Save Result Content")
-    def save_result_content(self, type: str, path: Path, *, index: int = 0, result: Any = None) -> str:
+    def save_result_content(self, type: str, path: FilePath, *, index: int = 0, result: Result | None = None) -> str:
         """Writes a block's payload, as it came, to a file, and returns the file's full path.
 
         A relative `path` is under Robot's output folder. `type` and `index` are as in `Get Result Content`.
@@ -181,7 +183,8 @@ class ResultKeywords(Keywords, tag="Results"):
         Save Result Content    image    pictures/teapot.png
         ```
         """
-        if "bytes" not in (block := _block(registry.result(result), type, index)):
+        block = content.block_of(registry.result(result), type, index)
+        if "bytes" not in block:
             raise UsageError("A link has no payload. Use Read Resource on its uri, and save that.")
         file = Path(BuiltIn().get_variable_value("${OUTPUT_DIR}"), path)
         try:
@@ -190,22 +193,3 @@ class ResultKeywords(Keywords, tag="Results"):
         except OSError as error:
             raise UsageError(f"The {type} can't be saved as '{file}': {error.strerror}.") from None
         return str(file)
-
-
-def _block(result: Result, kind: str, index: int) -> dict[str, Any]:
-    if kind not in _CONTENT_TYPES:
-        raise UsageError(f"Argument type is '{kind}': expected one of {', '.join(_CONTENT_TYPES)}.")
-    blocks = [block for block in result.content if block.get("type") == kind]
-    if not -len(blocks) <= index < len(blocks):
-        present = ", ".join(str(block.get("type")) for block in result.content) or "nothing"
-        which = f" at index {index}" if index else ""
-        raise Failure(f"The result of {result.origin} has no {kind}{which}. It has: {quote(present)}.")
-    block: dict[str, Any] = {**blocks[index], **blocks[index].get("resource", {})}
-    if (encoded := block.get("data", block.get("blob"))) is not None:
-        try:
-            block["bytes"] = base64.b64decode("".join(encoded.split()), validate=True)
-        except ValueError:
-            raise Breach(f"The {kind} of {result.origin} is not valid base64: {quote(encoded, 100)}") from None
-    elif "text" in block:
-        block["bytes"] = block["text"].encode(errors="replace")
-    return {**block, "size": len(block["bytes"])} if "bytes" in block else block

@@ -1,8 +1,12 @@
-"""Starting and stopping servers, and reading their stderr."""
+"""Keywords that start and stop servers, and read their stderr."""
 
 import re
+from pathlib import Path
 from typing import Any
 
+from ..assertions import patterns
+from ..assertions.operators import check_partial, introduced_by
+from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.started_server import StartedServer
 from ..errors import Failure, UsageError
@@ -11,16 +15,27 @@ from ..runtime import loop, scopes
 from ..runtime.handles import ServerHandle
 from ..runtime.programs import Program
 from ..runtime.stderr import Stderr
-from .assertions import NOTHING, AssertionOperator, verify
-from .assertions import regexp as compiled
+from .argument_types import Duration, FilePath, JsonObject, Text
+from .assertions import NOTHING, AssertionOperator, assertion_of
 from .base import Keywords, as_text, keyword, texts
 from .targets import command_line
+
+# One word of a command line, or a list of them.
+_Words = Text | Path | list[Any] | tuple[Any, ...]
+
+_STDERR_DROPPED = "Only its last 1 MiB is kept, and more was written. Have the server write less."
 
 
 class ServerKeywords(Keywords, tag="Servers"):
     @keyword("Start MCP Server")
     def start_mcp_server(
-        self, command: Any, *args: Any, url: str | None = None, env: Any = None, cwd: Any = None, timeout: Any = None
+        self,
+        command: _Words,
+        *args: _Words,
+        url: str | None = None,
+        env: JsonObject | None = None,
+        cwd: FilePath | None = None,
+        timeout: Duration | None = None,
     ) -> ServerHandle:
         """Starts your own HTTP server, and waits until `url` answers. It stops when this test or suite ends.
 
@@ -33,7 +48,8 @@ class ServerKeywords(Keywords, tag="Servers"):
         ```
         """
         first, *rest = command_line([command, *args], ("url", "env", "cwd", "timeout"))
-        program = Program(first, rest, texts(env, "env"), None if cwd is None else as_text(cwd, "cwd"))
+        folder = None if cwd is None else as_text(cwd, "cwd")
+        program = Program(first, rest, texts(env, "env"), folder)
         secrets.learn_command([first, *rest, url or ""])
         secrets.learn(program.env)
         server = StartedServer.prepare(program, url)
@@ -43,11 +59,13 @@ class ServerKeywords(Keywords, tag="Servers"):
             loop.run(server.start(seconds))
         except (Failure, UsageError) as error:
             server.entry.undo()
-            raise error.add(server.stderr.last_lines()) if isinstance(error, Failure) else error from None
+            if isinstance(error, Failure):
+                error.add(server.stderr.last_lines())
+            raise
         return server
 
     @keyword("Stop MCP Server")
-    def stop_mcp_server(self, handle: Any) -> None:
+    def stop_mcp_server(self, handle: ServerHandle) -> None:
         """Stops a server or a fake now, rather than at the end of the test or suite that started it.
 
         ```robotframework
@@ -66,12 +84,12 @@ class ServerKeywords(Keywords, tag="Servers"):
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
-        server: Any = None,
+        server: ServerHandle | None = None,
     ) -> str:
         """Returns the last 1 MiB of the server's stderr, less what it wrote during other tests, and can assert on it.
 
         It reads the current connection's server, or the `server` that `Start MCP Server` returned, whose stdout
-        counts too.
+        counts too. Once older text has been dropped, only `contains` and `ends` can pass.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -80,15 +98,26 @@ class ServerKeywords(Keywords, tag="Servers"):
         """
         stderr = _stderr_of(server)
 
-        async def read() -> str:
-            return stderr.text()
+        async def read() -> tuple[str, bool]:
+            return stderr.text(), stderr.is_complete()
 
+        text, is_complete = loop.run(read())
+        assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self._seconds_for(server)))
         what = f"The stderr of server '{stderr.label}'"
-        text: str = verify(loop.run(read()), assertion_operator, assertion_expected, message, what)
+        with introduced_by(message):
+            if assertion and is_complete:
+                assertion.check(text, what)
+            elif assertion:
+                check_partial(assertion, text, what, _STDERR_DROPPED)
         return text
 
+    def _seconds_for(self, server: ServerHandle | None, timeout: Duration | None = None) -> float:
+        return self.seconds(timeout, None if server else registry.connection())
+
     @keyword("Wait For Server Stderr")
-    def wait_for_server_stderr(self, regexp: str, timeout: Any = None, *, server: Any = None) -> Any:
+    def wait_for_server_stderr(
+        self, regexp: str, timeout: Duration | None = None, *, server: ServerHandle | None = None
+    ) -> Any:
         """Waits until the server writes something that matches `regexp`, and returns the match.
 
         With one group it returns that group, and with several a list. It sees what was written earlier in this
@@ -99,18 +128,16 @@ class ServerKeywords(Keywords, tag="Servers"):
         ${count}=    Wait For Server Stderr    (\\\\d+) products in stock
         ```
         """
-        stderr, pattern = _stderr_of(server), re.compile(compiled(regexp).pattern, re.MULTILINE)
-        source = server or registry.connection()
+        stderr = _stderr_of(server)
+        seconds = self._seconds_for(server, timeout)
+        pattern = patterns.regexp_to_find(regexp, TimeLimit(seconds), re.MULTILINE)
+        writer = server if isinstance(server, StartedServer) else registry.connection()
         what = f"write '{secrets.quote(regexp)}' on stderr"
-        seconds = self.seconds(timeout, None if server else source)
-        return groups_of(loop.run(source.wait_for(lambda: stderr.take(pattern), what, seconds)))
+        match = loop.run(writer.wait_for(lambda: stderr.take(pattern.search), what, seconds))
+        return patterns.groups_of(match)
 
 
-def groups_of(match: re.Match[str]) -> Any:
-    return list(match.groups()) if match.re.groups > 1 else match[match.re.groups]
-
-
-def _stderr_of(server: Any) -> Stderr:
+def _stderr_of(server: ServerHandle | None) -> Stderr:
     if isinstance(server, StartedServer):
         return server.stderr
     if server is not None:

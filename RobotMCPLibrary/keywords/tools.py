@@ -1,12 +1,13 @@
-"""Listing and calling tools."""
+"""Keywords that list and call tools."""
 
-import fnmatch
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from robot.utils import DotDict
 
+from ..assertions import expected_errors, tool_names
+from ..assertions.operators import introduced_by
+from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.connection import Connection
 from ..client.results import Result, RpcErrorResult, ToolResult
@@ -14,7 +15,8 @@ from ..errors import Failure, HttpError, Refusal, RpcError
 from ..lifetime import cleanups
 from ..masking.secrets import quote
 from ..runtime import loop
-from .assertions import NOTHING, AssertionOperator, regexp, verify
+from ..values.json_values import Json, as_dict
+from .assertions import NOTHING, AssertionOperator, assertion_of
 from .base import Keywords, json_value, keyword, reveal
 
 
@@ -23,10 +25,8 @@ def revealed(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def accept(connection: Connection, result: ToolResult) -> Result:
-    """Make it the latest result, unless it is an error."""
-    if result.error:
-        raise result.error
-    return registry.set_result(connection, result)
+    """Makes it the latest result. An error result is raised instead."""
+    return registry.set_result(connection, result.unless_error())
 
 
 class ToolKeywords(Keywords, tag="Tools"):
@@ -79,8 +79,9 @@ class ToolKeywords(Keywords, tag="Tools"):
     def call_tool_and_expect_error(self, pattern: str, name: str, /, **arguments: Any) -> Result:
         """Calls a tool, and passes only if the server refuses with an error that matches `pattern`.
 
-        `pattern` is a glob, or starts with `EQUALS:`, `STARTS:`, `REGEXP:` or `GLOB:`, as in BuiltIn. It is held to
-        the text of an error result, or to a JSON-RPC error, as its message or as `-32602: message`.
+        In `pattern`, `*` is any text and `?` any character. Brackets are plain text. It may instead start with
+        `EQUALS:`, `STARTS:`, `REGEXP:` or `GLOB:`, as in BuiltIn. It is held to the text of an error result, or to a
+        JSON-RPC error, as its message or as `-32602: message`.
 
         So that a test can't pass for the wrong reason, an HTTP error matches only a pattern like `HTTP 401*`, and
         the error for a tool that the server doesn't list only a pattern that names it. A crash, a timeout or a
@@ -93,25 +94,7 @@ class ToolKeywords(Keywords, tag="Tools"):
         """
         connection = registry.begin_call()
         result, error = self._call_for_error(connection, name, arguments)
-        expected = f"Expected an error that matches '{quote(pattern)}'"
-        if error is None:
-            raise Failure(f"{expected}, but {result.origin} succeeded: {result!r}")
-        readings = [error.reason]
-        if isinstance(error, RpcError):
-            readings += [f"{error.code}: {error.reason}", f"JSON-RPC error {error.code}: {error.reason}"]
-        if status := getattr(error, "status", None):
-            if re.match(r"(\w+: *)?HTTP ", pattern):
-                readings.append(f"HTTP {status} {error.reason}")
-            elif isinstance(error, HttpError):
-                raise Failure(f"{expected}, but an HTTP error matches only a pattern like 'HTTP {status}*'.\n{error}")
-        if not error.tool_is_listed:
-            if not re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", pattern):
-                raise Failure(
-                    f"{expected}, but the error for an unlisted tool matches only a pattern that names it.\n{error}"
-                )
-            readings.append(str(error))
-        if not any(_matches(pattern, reading) for reading in readings):
-            raise Failure(f"{expected}, but got another.\n{error}")
+        expected_errors.check(pattern, name, result, error, TimeLimit(self.seconds(None, connection)))
         return registry.set_result(connection, result)
 
     @keyword("Call Tool And Ignore Error")
@@ -139,17 +122,28 @@ class ToolKeywords(Keywords, tag="Tools"):
     def list_tools(self) -> list[dict[str, Any]]:
         """Returns the definitions of all the server's tools, from every page. A malformed one fails.
 
+        The latest result has them as `tools`.
+
         ```robotframework
         Connect To MCP Server    python    server.py
         ${tools}=    List Tools
         Should Be Equal    ${tools[0].name}    add
         ```
         """
-        return [DotDict(tool) for tool in self._tools()]
+        connection = registry.begin_call()
+        tools = self._tools(connection)
+        registry.set_result(connection, Result({"tools": tools}, f"tools/list on server '{connection.label}'"))
+        return [DotDict(tool) for tool in tools]
 
-    def _tools(self) -> list[dict[str, Any]]:
-        connection = registry.connection()
+    def _tools(self, connection: Connection) -> list[Json]:
         return loop.run(connection.tools.list(self.seconds(None, connection)))
+
+    def _names(self, connection: Connection) -> list[str]:
+        """Under strict=False a malformed tool is left out of the definitions, but it still exists."""
+        tools = self._tools(connection)
+        if not connection.strict:
+            tools = loop.run(connection.list_all("tools/list", "tools", self.seconds(None, connection)))
+        return [tool["name"] for tool in tools if isinstance(as_dict(tool).get("name"), str)]
 
     @keyword("Get Tool")
     def get_tool(self, name: str) -> dict[str, Any]:
@@ -161,11 +155,12 @@ class ToolKeywords(Keywords, tag="Tools"):
         Should Be Equal    ${tool.inputSchema.properties.a.type}    integer
         ```
         """
-        tools = {tool["name"]: tool for tool in self._tools()}
+        connection = registry.connection()
+        tools = {tool["name"]: tool for tool in self._tools(connection)}
         if name not in tools:
             from ..client.tools import nearest
 
-            raise Failure(f"{registry.connection().subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
+            raise Failure(f"{connection.subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
         return DotDict(tools[name])
 
     @keyword("Get Tool Names")
@@ -183,13 +178,12 @@ class ToolKeywords(Keywords, tag="Tools"):
         Get Tool Names    contains    add
         ```
         """
-        names = compared = [tool["name"] for tool in self._tools()]
-        if assertion_operator and assertion_operator.value in ("==", "!=") and assertion_expected is not NOTHING:
-            if not isinstance(expected := json_value(assertion_expected, "assertion_expected"), list):
-                raise Failure('The names of tools are compared with a list, such as ["add", "subtract"].')
-            compared, assertion_expected = sorted(names), sorted(expected, key=str)
-        what = f"The tools of server '{registry.connection().label}'"
-        verify(compared, assertion_operator, assertion_expected, message, what)
+        connection = registry.connection()
+        names = self._names(connection)
+        assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self.seconds(None, connection)))
+        if assertion:
+            with introduced_by(message):
+                tool_names.check(names, assertion, f"The tools of server '{connection.label}'")
         return names
 
     @keyword("Tool Should Exist")
@@ -205,25 +199,14 @@ class ToolKeywords(Keywords, tag="Tools"):
 
     @keyword("Tool Should Not Exist")
     def tool_should_not_exist(self, name: str) -> None:
-        """Fails if the server lists this tool.
+        """Fails if the server lists this tool. `name` may be a pattern, as in `Call Tool And Expect Error`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
         Tool Should Not Exist    delete_everything
+        Tool Should Not Exist    delete*
         ```
         """
         connection = registry.connection()
-        if loop.run(connection.tools.is_listed(name, self.seconds(None, connection))):
-            raise Failure(f"{connection.subject} lists the tool '{quote(name)}', but should not.")
-
-
-def _matches(pattern: str, text: str) -> bool:
-    prefix, _, rest = pattern.partition(":")
-    match prefix:
-        case "EQUALS":
-            return text == rest.lstrip()
-        case "STARTS":
-            return text.startswith(rest.lstrip())
-        case "REGEXP":
-            return regexp(rest.lstrip()).fullmatch(text) is not None
-    return text == pattern or fnmatch.fnmatchcase(text, rest.lstrip() if prefix == "GLOB" else pattern)
+        names = self._names(connection)
+        tool_names.check_absent(names, name, connection.subject, TimeLimit(self.seconds(None, connection)))

@@ -1,4 +1,4 @@
-"""The tail of what a server writes beside the protocol."""
+"""Keeps the tail of what a server writes beside the protocol."""
 
 import asyncio
 import codecs
@@ -9,19 +9,21 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..masking import secrets
-from ..runtime.event import Event
 from . import scopes, transcript
+from .event import Event
 
 T = TypeVar("T")
 
 KEPT_CHARACTERS = 2**20
 _QUOTED_LINES = 10
+_QUOTED_FROM_LAST_CHARACTERS = 2**16
 
 
 @dataclass(slots=True)
 class _Piece:
     scope: scopes.Scope
-    end: int  # how much had been written, this included
+    # This many characters had been written, these included.
+    end: int
     text: str
 
 
@@ -32,6 +34,10 @@ class Stderr:
         self.quote_from = 0
         self.changed = asyncio.Event()
         self._pieces: deque[_Piece] = deque()
+        # Older pieces of scopes that are still open are kept here, so one noisy test costs its suite nothing.
+        self._set_aside: list[_Piece] = []
+        self._set_aside_characters = 0
+        self._scopes_with_loss: set[scopes.Scope] = set()
         self._consumed = 0
         self._open_line = ""
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -41,13 +47,23 @@ class Stderr:
         self.written += len(text)
         self._pieces.append(_Piece(scopes.current(), self.written, text))
         while self._pieces[0].end < self.written - KEPT_CHARACTERS:
-            self._pieces.popleft()
+            self._retire(self._pieces.popleft())
         self.changed.set()
-        # Whole lines only, so that no secret is logged in halves.
+        # Only whole lines are logged, so that no secret is cut in halves that the mask would miss.
         lines, _, self._open_line = (self._open_line + text).rpartition("\n")
         self._record(lines)
         if len(self._open_line) > KEPT_CHARACTERS:
             self.end_line()
+
+    def _retire(self, piece: _Piece) -> None:
+        if piece.scope not in scopes.stack or not piece.text:
+            return
+        has_room = self._set_aside_characters + len(piece.text) <= KEPT_CHARACTERS
+        if has_room and piece.scope is not scopes.current():
+            self._set_aside.append(piece)
+            self._set_aside_characters += len(piece.text)
+        else:
+            self._scopes_with_loss = {piece.scope, *self._scopes_with_loss.intersection(scopes.stack)}
 
     def end_line(self) -> None:
         self._record(self._open_line)
@@ -58,7 +74,7 @@ class Stderr:
             transcript.record(Event("stderr", self.label, transcript.CLIENT, "stderr", text, len(text)))
 
     async def until(self, find: Callable[[], T | None], check: Callable[[], None]) -> T:
-        """Try `find` at each change, for as long as `check` doesn't raise."""
+        """Tries `find` at each change, for as long as `check` doesn't raise."""
         while (found := find()) is None:
             check()
             self.changed.clear()
@@ -66,24 +82,31 @@ class Stderr:
         return found
 
     def text(self) -> str:
-        """All but what was written during tests and suites that have ended."""
-        return "".join(piece.text for piece in self._pieces if piece.scope in scopes.stack)
+        """Returns what is kept, less what was written during tests and suites that have ended."""
+        return "".join(piece.text for piece in [*self._set_aside, *self._pieces] if piece.scope in scopes.stack)
 
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """Search what this test has seen and no earlier match has passed."""
+    def is_complete(self) -> bool:
+        """Tells whether `text` lacks nothing that the open tests and suites saw written."""
+        return self._scopes_with_loss.isdisjoint(scopes.stack)
+
+    def take(self, search: Callable[[str], re.Match[str] | None]) -> re.Match[str] | None:
+        """Searches what this test has seen and no earlier match has passed."""
         scope = scopes.current()
-        start = max([self._consumed, *(piece.end for piece in self._pieces if piece.scope is not scope)])
-        text = self._since(start)
-        match = pattern.search(text)
+        ends_of_others = [piece.end for piece in self._pieces if piece.scope is not scope]
+        text = self._since(max([self._consumed, *ends_of_others]))
+        match = search(text)
         if match:
             self._consumed = self.written - len(text) + match.end()
         return match
 
     def last_lines(self, since: int = 0) -> str:
-        """For a failure message."""
-        text = secrets.mask(self._since(max(since, self.quote_from, self.written - 2**16)))
-        lines = [line for line in text.splitlines() if line.strip()][-_QUOTED_LINES:]
-        return "\n  ".join(["Last stderr:", *(secrets.quote(line, 300) for line in lines)]) if lines else ""
+        """Returns the paragraph about stderr for a failure message, or empty text if nothing was written."""
+        start = max(since, self.quote_from, self.written - _QUOTED_FROM_LAST_CHARACTERS)
+        lines = [line for line in secrets.mask(self._since(start)).splitlines() if line.strip()]
+        if not lines:
+            return ""
+        quoted = [secrets.quote(line, 300) for line in lines[-_QUOTED_LINES:]]
+        return "\n  ".join(["Last stderr:", *quoted])
 
     def _since(self, start: int) -> str:
         texts = []

@@ -16,8 +16,8 @@ An Assertion That Could Not Fail Is Refused
     [Setup]    Call Tool With JSON    echo    ${SAMPLE}
     [Template]    Run Keyword And Expect Error
     *expected 0 to 2 non-named arguments, got 3.    Get Tool Names    contains    echo    missing
-    *compares whole items*    Get Tool Names    not contains    ${{["echo"]}}
-    *compares whole items*    Get Result Value    $.rows    not contains    x
+    *should not contain ?"echo"?*    Get Tool Names    not contains    ${{["echo"]}}
+    *It is at ?0?.name.    Get Result Value    $.rows    not contains    x
     Argument assertion_expected is '?a?'*    Get Result Value    $.tags    !=    [a]
     *is the number 5, but '1,000' is no number.    Get Result Value    $.text    >    1,000
     There is no notification 'log'*    Get Notifications    log    ==    []

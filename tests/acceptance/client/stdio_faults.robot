@@ -75,7 +75,10 @@ Megabytes Of Stderr Block Nothing And The Tail Is Kept
     Connect To Awkward Server
     Call Tool    act    what=stderr
     Wait For Server Stderr    the end
-    Get Server Stderr    validate    1_000_000 < len(value) < 2_000_000
+    ${kept}=    Get Server Stderr
+    Should Be True    1_000_000 < len($kept) < 2_000_000
+    Run Keyword And Expect Error    *gets no verdict from 'not contains'. Only its last 1 MiB is kept*
+    ...    Get Server Stderr    not contains    Traceback
 
 Large And Unusual Values Arrive Exactly
     Connect To Awkward Server    crlf

@@ -118,18 +118,14 @@ Assertions Hold Where They Should
     $.n    ==    36
     $.n    ==    36.0
     $.n    >    9
-    $.n    !=    ${{"x"}}
     $.s    ==    10
     $.s    >    9
-    $.s    !=    ${10}
     $.yes    ==    true
-    $.yes    !=    1
     $.none    ==    null
     $.list    ==    [1, 2]
     $.list    contains    2
-    $.list    not contains    ${True}
     $.rows[?@.id==2].name    ==    ab
-    $.rows[?@.id==2].name    not contains    a
+    $.rows[?@.id==2].name    !=    a
     $.rows[*].id    ==    [1, 2]
 
 Assertions Fail Where They Should
@@ -143,7 +139,12 @@ Assertions Fail Where They Should
     The path $.nope matches nothing*    $.nope    !=    1
     The path * matches nothing*    $.rows[?@.id==9]
     *is not a valid JSONPath*    $.[
-    *matches 2 values*    $.rows[*].id    !=    1
+    *should not be 1, but is 1.*$.rows?0?.id*    $.rows[*].id    !=    1
+    *can't compare integer 36 with string 'x'.    $.n    !=    x
+    *can't compare string '10' with integer 10.    $.s    !=    ${10}
+    *can't compare boolean true with integer 1.    $.yes    !=    1
+    *can't compare integer 2 with boolean true.    $.list    not contains    ${True}
+    *should not contain 'a', but is 'ab'.*    $.rows[?@.id==2].name    not contains    a
     *needs an expected value*    $.n    ==
     *same outcome for any value.    $.s    contains    ${EMPTY}
     *assert nothing*    $.n    then    value + 1

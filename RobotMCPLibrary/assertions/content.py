@@ -1,0 +1,57 @@
+"""Picks a content block out of a result, and decodes its payload."""
+
+import base64
+from collections.abc import Iterator
+from typing import Any
+
+from ..client.results import Result
+from ..errors import Breach, Failure, UsageError
+from ..masking.secrets import quote
+from ..values.json_values import Json, as_dict
+
+_TYPES = ("text", "image", "audio", "resource", "resource_link")
+
+
+def block_of(result: Result, kind: str, index: int) -> Json:
+    """An embedded resource's fields become the block's own. A block with a payload gains `bytes` and `size`."""
+    if kind not in _TYPES:
+        raise UsageError(f"Argument type is '{kind}': expected one of {', '.join(_TYPES)}.")
+    blocks = [block for block in result.content if block.get("type") == kind]
+    if not -len(blocks) <= index < len(blocks):
+        present = ", ".join(str(block.get("type")) for block in result.content) or "nothing"
+        which = f" at index {index}" if index else ""
+        raise Failure(f"The result of {result.origin} has no {kind}{which}. It has: {quote(present)}.")
+    block = _flattened(blocks[index])
+    payload = _decoded(block, result)
+    if payload is None and "text" in block:
+        payload = str(block["text"]).encode(errors="replace")
+    return block if payload is None else {**block, "bytes": payload, "size": len(payload)}
+
+
+def field_of(block: Json, field: str, what: str) -> Any:
+    if field not in block:
+        raise Failure(f"The {what} has no field '{quote(field)}'. It has: {quote(', '.join(block))}.")
+    return block[field]
+
+
+def binary_payloads(result: Result) -> Iterator[tuple[str, bytes]]:
+    """Yields the type and the bytes of each block that came in base64."""
+    for block in result.content:
+        payload = _decoded(_flattened(block), result)
+        if payload is not None:
+            yield str(block.get("type")), payload
+
+
+def _flattened(block: Json) -> Json:
+    return {**block, **as_dict(block.get("resource"))}
+
+
+def _decoded(block: Json, result: Result) -> bytes | None:
+    encoded = block.get("data", block.get("blob"))
+    if encoded is None:
+        return None
+    try:
+        return base64.b64decode("".join(str(encoded).split()), validate=True)
+    except ValueError:
+        kind = quote(block.get("type"))
+        raise Breach(f"The {kind} of {result.origin} is not valid base64: {quote(encoded, 100)}") from None

@@ -1,0 +1,41 @@
+"""Decides whether a server's refusal is the one that a test expects."""
+
+import re
+
+from ..client.results import Result
+from ..errors import Failure, HttpError, Refusal, RpcError
+from ..masking.secrets import quote
+from . import patterns
+from .time_limit import TimeLimit
+
+_ABOUT_HTTP = re.compile(r"(\w+: *)?HTTP ")
+
+
+def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit: TimeLimit) -> None:
+    """A failed login or a misspelt tool is refused too, so each matches only a pattern that asks for it."""
+    expected = f"Expected an error that matches '{quote(pattern)}'"
+    if error is None:
+        raise Failure(f"{expected}, but {result.origin} succeeded: {result!r}")
+
+    spellings = [error.reason]
+    if isinstance(error, RpcError):
+        spellings += [f"{error.code}: {error.reason}", f"JSON-RPC error {error.code}: {error.reason}"]
+    status = error.status if isinstance(error, HttpError | RpcError) else None
+    if status and _ABOUT_HTTP.match(pattern):
+        spellings.append(f"HTTP {status} {error.reason}")
+    elif isinstance(error, HttpError):
+        raise Failure(f"{expected}, but an HTTP error matches only a pattern like 'HTTP {status}*'.\n{error}")
+    if not error.tool_is_listed:
+        if not _names(pattern, tool):
+            raise Failure(
+                f"{expected}, but the error for an unlisted tool matches only a pattern that names it.\n{error}"
+            )
+        spellings.append(str(error))
+
+    if not any(patterns.fits(pattern, spelling, limit) for spelling in spellings):
+        raise Failure(f"{expected}, but got another.\n{error}")
+
+
+def _names(pattern: str, tool: str) -> bool:
+    """Tells whether the tool's name is in the pattern, with no letter or digit next to it."""
+    return re.search(rf"(?<![^\W_]){re.escape(tool)}(?![^\W_])", pattern) is not None

@@ -1,0 +1,96 @@
+"""What each assertion operator means for the list of matches that a wildcard, slice, filter or `..` gives."""
+
+from typing import Any
+
+from ..errors import Failure
+from . import matching
+from .matching import is_nested, show, show_path
+from .operators import Assertion, Operator
+from .selection import Selection
+
+
+def check(assertion: Assertion, selection: Selection, what: str) -> None:
+    if assertion.operator is Operator.CONTAINS:
+        # What was found is there, whatever else the path passed over.
+        assertion.check(selection.values, what)
+        return
+    _check_values(assertion, selection, what)
+    if selection.gap:
+        raise Failure(
+            f"{what} gets no verdict. {selection.gap} To leave such items out, filter them: $.rows[?@.name].name"
+        )
+    if selection.doubt:
+        raise Failure(f"{what} gets no verdict. {selection.doubt}")
+
+
+def _check_values(assertion: Assertion, selection: Selection, what: str) -> None:
+    expects_list = isinstance(assertion.spelt, list)
+    if assertion.operator is Operator.VALIDATE:
+        _validate(assertion, selection, what)
+    elif assertion.operator is Operator.NOT_CONTAINS:
+        _check_none_contains(assertion, selection, what)
+    elif assertion.operator is Operator.EQUAL and expects_list:
+        _check_same_list(assertion, selection, what)
+    elif assertion.operator is Operator.NOT_EQUAL and expects_list:
+        _check_other_list(assertion, selection, what)
+    else:
+        for index, value in enumerate(selection.values):
+            _raise_for_match(assertion.problem(value), selection, index, what)
+
+
+def _raise_for_match(problem: str | None, selection: Selection, index: int, what: str) -> None:
+    if problem:
+        which = f"That is the match at {show_path(selection.places[index])}"
+        raise Failure(f"{what} {problem}\n{which}, of {len(selection.values):,} in all.")
+
+
+def _check_none_contains(assertion: Assertion, selection: Selection, what: str) -> None:
+    for index, value in enumerate(selection.values):
+        if is_nested(value):
+            problem = assertion.problem(value)
+        elif assertion.search.inside(value) is None:
+            problem = None
+        else:
+            problem = assertion.unmet(value, assertion.expected)
+            if not matching.loosely_equal(value, assertion.expected):
+                problem += " To compare each match as a whole, use !=."
+        _raise_for_match(problem, selection, index, what)
+    unlike = assertion.unlike_item(selection.values)
+    if unlike:
+        raise Failure(f"{what} {unlike}")
+
+
+def _check_same_list(assertion: Assertion, selection: Selection, what: str) -> None:
+    problem = assertion.problem(selection.values)
+    if problem is None:
+        return
+    if all(matching.equal(value, assertion.spelt) for value in selection.values):
+        problem += f" The path gives the list of its matches, so expect {show(selection.values)}."
+    raise Failure(f"{what} {problem}")
+
+
+def _check_other_list(assertion: Assertion, selection: Selection, what: str) -> None:
+    assertion.check(selection.values, what)
+    for index, value in enumerate(selection.values):
+        if matching.loosely_equal(value, assertion.spelt):
+            _raise_for_match(assertion.unmet(value, assertion.spelt), selection, index, what)
+
+
+def _validate(assertion: Assertion, selection: Selection, what: str) -> None:
+    found = selection.values
+    problem = assertion.validate(found, {"value": found, "matches": found})
+    if problem:
+        raise Failure(f"{what} {problem}")
+    if selection.picks and len(found) == 1 and _is_false_of_only_match(assertion, found):
+        raise Failure(
+            f"{what} has one match, and {show(assertion.expected)} holds for the list {show(found)}, but not for "
+            "that match. In place of `value`, write `matches` for the list, or `matches[0]` for the match."
+        )
+
+
+def _is_false_of_only_match(assertion: Assertion, found: list[Any]) -> bool:
+    try:
+        return assertion.evaluate(assertion.expected, {"value": found[0], "matches": found}) is False
+    except RuntimeError:
+        # An expression that can't be applied to the match wasn't written about it.
+        return False

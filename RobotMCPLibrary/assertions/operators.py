@@ -1,0 +1,254 @@
+"""What each assertion operator means for one value. docs/assertions.md says the same for users."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import cached_property
+from operator import ge, gt, le, lt
+from typing import Any
+
+from ..errors import Failure, UsageError
+from ..masking.secrets import quote
+from ..values import json_text
+from . import matching, ordering
+from .matching import comparable, is_nested, show, show_path, show_with_type
+from .patterns import Regexp
+from .search import Search
+from .time_limit import TimeLimit
+
+# It evaluates a Python expression with these variables, and raises RuntimeError if that fails.
+Evaluate = Callable[[str, dict[str, Any]], Any]
+
+
+class Operator(Enum):
+    EQUAL = "=="
+    NOT_EQUAL = "!="
+    LESS = "<"
+    AT_MOST = "<="
+    GREATER = ">"
+    AT_LEAST = ">="
+    CONTAINS = "contains"
+    NOT_CONTAINS = "not contains"
+    STARTS = "starts"
+    ENDS = "ends"
+    MATCHES = "matches"
+    VALIDATE = "validate"
+
+
+NEGATIVE = (Operator.NOT_EQUAL, Operator.NOT_CONTAINS)
+
+_ORDERS = {Operator.LESS: lt, Operator.AT_MOST: le, Operator.GREATER: gt, Operator.AT_LEAST: ge}
+_NEED_TEXT = (Operator.CONTAINS, Operator.NOT_CONTAINS, Operator.STARTS, Operator.ENDS, Operator.MATCHES)
+_DEMANDS = {
+    Operator.EQUAL: "should be",
+    Operator.NOT_EQUAL: "should not be",
+    Operator.LESS: "should be less than",
+    Operator.AT_MOST: "should be less than or equal",
+    Operator.GREATER: "should be greater than",
+    Operator.AT_LEAST: "should be greater than or equal",
+    Operator.CONTAINS: "should contain",
+    Operator.NOT_CONTAINS: "should not contain",
+    Operator.STARTS: "should start with",
+    Operator.ENDS: "should end with",
+    Operator.MATCHES: "should match",
+    Operator.VALIDATE: "should validate to true with",
+}
+_NAMES_THE_VALUE = re.compile(r"(?<![\w$.])(value|matches)\b")
+_STARTS_AS_JSON = re.compile(r"""\s*(\{|\[\s*["'{\[])""")
+
+
+class Assertion:
+    """An operator with its expected value. One that could never fail is refused."""
+
+    def __init__(self, operator: Operator, expected: Any, limit: TimeLimit, evaluate: Evaluate) -> None:
+        if expected == "" and operator in _NEED_TEXT:
+            raise UsageError(f"The operator '{operator.value}' with empty text has the same outcome for any value.")
+        if operator is Operator.VALIDATE and not (isinstance(expected, str) and _NAMES_THE_VALUE.search(expected)):
+            raise UsageError(f"The operator 'validate' takes an expression about `value`, not {show(expected)}.")
+        self.operator = operator
+        self.expected = expected
+        self.limit = limit
+        self.evaluate = evaluate
+        self.spelt = matching.spelt_by(expected)
+
+    def within(self, limit: TimeLimit) -> "Assertion":
+        """Returns the same assertion with another time limit."""
+        return Assertion(self.operator, self.expected, limit, self.evaluate)
+
+    def check(self, value: Any, what: str) -> None:
+        """`what` names the value in the failure, such as "The text of tools/call 'add'"."""
+        problem = self.problem(value)
+        if problem:
+            raise Failure(f"{what} {problem}")
+
+    def problem(self, value: Any) -> str | None:
+        """Returns None if the assertion holds, or else the rest of a sentence that starts by naming the value."""
+        match self.operator:
+            case Operator.EQUAL:
+                return self._equal(value)
+            case Operator.NOT_EQUAL:
+                return self._not_equal(value)
+            case Operator.CONTAINS:
+                return self._contains(value)
+            case Operator.NOT_CONTAINS:
+                return self._not_contains(value)
+            case Operator.STARTS | Operator.ENDS | Operator.MATCHES:
+                return self._on_text(value)
+            case Operator.VALIDATE:
+                return self.validate(value, {"value": value})
+        return self._ordered(value)
+
+    def expected_like(self, value: Any) -> Any:
+        """Returns the expected value. Text is read as what it spells, unless `value` is text too."""
+        if isinstance(value, str):
+            return self.expected
+        if is_nested(value):
+            self._refuse_broken_json(looks_like_json=str(self.expected).lstrip().startswith(("[", "{")))
+        return self.spelt
+
+    def unmet(self, value: Any, expected: Any) -> str:
+        return f"{_DEMANDS[self.operator]} {show(expected)}, but is {show(value)}."
+
+    def _unlike(self, value: Any, expected: Any) -> str:
+        pair = f"{show_with_type(value)} with {show_with_type(expected)}"
+        return f"gets no verdict: the operator '{self.operator.value}' can't compare {pair}."
+
+    def _refuse_broken_json(self, *, looks_like_json: bool) -> None:
+        if looks_like_json and isinstance(self.spelt, str):
+            try:
+                json_text.parse_typed(self.expected)
+            except ValueError as error:
+                raise UsageError(f"Argument assertion_expected is {show(self.expected)}: {error}.") from None
+
+    def _equal(self, value: Any) -> str | None:
+        expected = self.expected_like(value)
+        if matching.equal(value, expected):
+            return None
+        types = json_text.type_of(value), json_text.type_of(expected)
+        if types[0] == types[1]:
+            return self.unmet(value, expected)
+        return f"should be {show(expected)} ({types[1]}), but is {show(value)} ({types[0]})."
+
+    def _not_equal(self, value: Any) -> str | None:
+        expected = self.expected_like(value)
+        if not comparable(value, expected):
+            return self._unlike(value, expected)
+        if matching.equal(value, expected):
+            return self.unmet(value, expected)
+        if matching.loosely_equal(value, expected):
+            return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
+        return None
+
+    def _contains(self, value: Any) -> str | None:
+        if isinstance(value, list):
+            return self._has_item(value)
+        if not isinstance(value, dict):
+            return self._on_text(value)
+        if not isinstance(self.spelt, dict) or not self.spelt:
+            return (
+                f"is an object, so 'contains' {show(self.expected)} may mean a key or a value. For a key, put it in "
+                f"the path. For a value, end the path with .* or give an object. It is {show(value)}."
+            )
+        return self.unmet(value, self.spelt) if any(matching.differences(value, self.spelt)) else None
+
+    def _has_item(self, items: list[Any]) -> str | None:
+        if any(matching.equal(item, self.expected if isinstance(item, str) else self.spelt) for item in items):
+            return None
+        problem = self.unmet(items, self.expected if isinstance(self.spelt, str) else self.spelt)
+        place = self.search.anywhere(items)
+        if place:
+            problem += (
+                f" It is inside the item at index {place[0]}, but 'contains' compares whole items. "
+                "Point the path at the value itself, or use 'matches' for a part of a text."
+            )
+        return problem
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.expected)
+
+    def _not_contains(self, value: Any) -> str | None:
+        if is_nested(value):
+            self._refuse_broken_json(looks_like_json=_STARTS_AS_JSON.match(str(self.expected)) is not None)
+        elif value is not None and not (isinstance(value, str) and isinstance(self.expected, str)):
+            return self._unlike(value, self.expected)
+        place = self.search.inside(value)
+        if place is not None:
+            where = f" It is at {show_path(place).removeprefix('$')}." if place else ""
+            return self.unmet(value, self.expected) + where
+        return self.unlike_item(value) if isinstance(value, list) else None
+
+    def unlike_item(self, items: list[Any]) -> str | None:
+        """Finding no `flase` among booleans proves nothing. Objects and lists are searched, so any type will do."""
+        examples = {type(item): item for item in items if not is_nested(item)}
+        for item in examples.values():
+            expected = self.expected if isinstance(item, str) else self.spelt
+            for alternative in expected if isinstance(expected, list) else [expected]:
+                if not comparable(item, alternative):
+                    return self._unlike(item, alternative)
+        return None
+
+    @cached_property
+    def _regexp(self) -> Regexp:
+        return Regexp(self.expected, self.limit)
+
+    def _on_text(self, value: Any) -> str | None:
+        if not isinstance(value, str) or not isinstance(self.expected, str):
+            return self._unlike(value, self.expected)
+        match self.operator:
+            case Operator.STARTS:
+                holds = value.startswith(self.expected)
+            case Operator.ENDS:
+                holds = value.endswith(self.expected)
+            case Operator.MATCHES:
+                holds = self._regexp.search(value) is not None
+            case _:
+                holds = self.expected in value
+        return None if holds else self.unmet(value, self.expected)
+
+    def _ordered(self, value: Any) -> str | None:
+        in_order = _ORDERS[self.operator]
+        number, bound = ordering.as_number(value), ordering.as_number(self.expected)
+        if number is not None and bound is not None:
+            return None if in_order(number, bound) else self.unmet(value, bound)
+        if bound is not None:
+            return f"{_DEMANDS[self.operator]} {show(bound)}, but is no number: {show(value)}."
+        if number is not None:
+            return f"is the number {quote(value)}, but {show(self.expected)} is no number."
+        times = ordering.as_times(value, self.expected)
+        if times:
+            return None if in_order(*times) else self.unmet(value, self.expected)
+        return (
+            f"{self._unlike(value, self.expected)} Only numbers have an order, and ISO 8601 times that both have a "
+            "zone or both lack one. Take the number out with Get Result Match, or use 'validate'."
+        )
+
+    def validate(self, value: Any, variables: dict[str, Any]) -> str | None:
+        outcome = self.evaluate(self.expected, variables)
+        if outcome is True:
+            return None
+        if outcome is False:
+            return self.unmet(value, self.expected)
+        return (
+            f"gets no verdict: the expression {show(self.expected)} gives {type(outcome).__name__}, not True or False. "
+            f"Write a comparison, with no quotes around it, or use all(), any() or bool(). The value is {show(value)}."
+        )
+
+
+def check_partial(assertion: Assertion, value: Any, what: str, missing: str) -> None:
+    """Checks a value whose beginning was lost, as the sentence `missing` says. Only a find is a verdict then."""
+    assertion.check(value, what)
+    if assertion.operator not in (Operator.CONTAINS, Operator.ENDS):
+        raise Failure(f"{what} gets no verdict from '{assertion.operator.value}'. {missing}")
+
+
+@contextlib.contextmanager
+def introduced_by(message: str | None) -> Iterator[None]:
+    """Puts the tester's own words before those of a failure."""
+    try:
+        yield
+    except Failure as failure:
+        if message:
+            failure.args = (f"{message}\n{failure}",)
+        raise

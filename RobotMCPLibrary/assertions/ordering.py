@@ -1,0 +1,49 @@
+"""Which values have an order: numbers and ISO 8601 times. Ordered as text, 9 would be greater than 10."""
+
+import re
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from ..schema.conversion import read_number
+from .matching import is_number
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+# A missing zone or time of day can't turn round the order of two times that are further apart than this.
+_CLEAR_DISTANCE = timedelta(days=2)
+
+
+def as_number(value: Any) -> Any:
+    """Returns a number, also for text that spells one, or else None."""
+    if isinstance(value, str):
+        return read_number(value)
+    return value if is_number(value) else None
+
+
+def as_times(value: Any, expected: Any) -> tuple[datetime, datetime] | None:
+    """Returns both as times that can be ordered, or None if they aren't times, or their order is open."""
+    one, other = _as_time(value), _as_time(expected)
+    if one is None or other is None:
+        return None
+    same_form = (one.tzinfo is None) == (other.tzinfo is None) and _is_day(value) == _is_day(expected)
+    if same_form:
+        return one, other
+    one, other = one.replace(tzinfo=None), other.replace(tzinfo=None)
+    return (one, other) if abs(one - other) > _CLEAR_DISTANCE else None
+
+
+def _as_time(value: Any) -> datetime | None:
+    text = _spelling(value)
+    if not _DATE.match(text):
+        return None
+    try:
+        return datetime.fromisoformat(text.upper())
+    except ValueError:
+        return None
+
+
+def _is_day(value: Any) -> bool:
+    return _DATE.fullmatch(_spelling(value)) is not None
+
+
+def _spelling(value: Any) -> str:
+    return str(value).strip() if isinstance(value, str | date) else ""

@@ -1,0 +1,72 @@
+"""Gathers the items from all pages of a tool that pages its own results."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..client.results import PagesResult, Result
+from ..errors import Failure
+from ..masking.secrets import quote
+from ..values.json_values import as_dict
+from . import further_pages
+from .paths import select
+from .results import data_of
+from .time_limit import TimeLimit
+
+_CURSOR_KEYS = ("nextCursor", "next_cursor")
+
+
+def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, seconds: float) -> PagesResult:
+    """`fetch` takes a cursor, or None for the first page. It must refuse to go on for ever."""
+    pages: list[Result] = []
+    items: list[Any] = []
+    cursor = None
+    while True:
+        page = fetch(cursor)
+        pages.append(page)
+        limit = TimeLimit(seconds)
+        where = f"page {len(pages)} of {page.origin}"
+        data = data_of(page)
+        items += _items_of(data, path, where, limit)
+        candidates = _at_cursor_path(data, next_path, limit)
+        cursor = next((one for one in candidates if one is not None and one != ""), None)
+        if cursor is None:
+            break
+
+    if next_path and candidates:
+        sign = further_pages.flag_of_more(data)
+    else:
+        # A cursor that is nowhere may mean the last page, or that we look in the wrong place.
+        never_seen = len(pages) == 1 and not candidates
+        sign = further_pages.sign_of_more(data, pages=len(pages), items=_count(pages), guess=never_seen)
+    if sign:
+        raise Failure(
+            f"There is no cursor at {quote(next_path or '$.nextCursor')}, but {sign} suggests that more follows "
+            f"{where}. Give the cursor's path as next_path=."
+        )
+    if not items and select(data, path, limit).picks:
+        raise Failure(f"The path {quote(path)} matches nothing in the result of {page.origin}: {quote(data)}")
+    return PagesResult(items, pages)
+
+
+def _items_of(data: Any, path: str, where: str, limit: TimeLimit) -> list[Any]:
+    selection = select(data, path, limit)
+    if selection.is_single:
+        if not selection.values or not isinstance(selection.value, list):
+            raise Failure(f"There is no list at {quote(path)} on {where}: {quote(data)}")
+        return selection.value
+    # A `..` finds nothing on an empty page, which is no loss.
+    gap = selection.gap if selection.values or not selection.picks else ""
+    if gap or selection.doubt:
+        raise Failure(f"The path {quote(path)} would leave out items on {where}. {gap or selection.doubt}")
+    return selection.values
+
+
+def _count(pages: list[Result]) -> int:
+    """Counts the items that came, which is more than a path with a filter keeps."""
+    return sum(further_pages.longest_list(data_of(page)) for page in pages)
+
+
+def _at_cursor_path(data: Any, path: str | None, limit: TimeLimit) -> list[Any]:
+    if path is not None:
+        return select(data, path, limit).values
+    return [data[key] for key in _CURSOR_KEYS if key in as_dict(data)]

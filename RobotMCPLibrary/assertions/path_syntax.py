@@ -1,0 +1,134 @@
+"""Sets up python-jsonpath to follow RFC 9535, to keep to a time limit, and to tell what a filter couldn't compare."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import jsonpath
+from jsonpath import JSONPathMatch, NodeList
+from jsonpath.filter import BaseExpression, FilterQuery, FunctionExtension, InfixExpression, RelativeFilterQuery
+from jsonpath.function_extensions import ExpressionType, FilterFunction
+from jsonpath.selectors import SliceSelector
+from jsonpath.stream import TokenStream
+
+from ..errors import UsageError
+from ..masking.secrets import quote
+from ..values import json_text
+from . import matching
+from .patterns import Regexp
+from .time_limit import TimeLimit
+
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_ESCAPE_SET_OR_DOT = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.", re.DOTALL)
+
+
+def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"]:
+    """Reads a path by the RFC. One that the RFC refuses, such as `$.content-type`, gets the library's additions."""
+    try:
+        environment = Environment(path, limit, strict=True)
+        query = environment.compile(path)
+    except jsonpath.JSONPathError:
+        environment = Environment(path, limit, strict=False)
+        try:
+            query = environment.compile(path)
+        except Exception as error:  # Which regular expression module refuses a /pattern/ depends on what is installed.
+            raise invalid(path, str(error.args[0])) from None
+    if not isinstance(query, jsonpath.JSONPath) or query.pseudo_root or not path.strip():
+        raise invalid(path, "expected one path that starts with $")
+    return query, environment
+
+
+def invalid(path: str, reason: str) -> UsageError:
+    return UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(reason)}.")
+
+
+def compared_fields(expression: BaseExpression, is_compared: bool = False) -> Iterator[RelativeFilterQuery]:
+    """Yields each `@.field` whose value a filter uses. One that it only tests for being there is left out."""
+    if isinstance(expression, FilterQuery):
+        if is_compared and isinstance(expression, RelativeFilterQuery) and not expression.path.empty():
+            yield expression
+        return
+    is_comparison = isinstance(expression, InfixExpression) and not expression.logical
+    for child in expression.children():
+        yield from compared_fields(child, is_comparison or isinstance(expression, FunctionExtension))
+
+
+class _ListSlice(SliceSelector):
+    """The library's own slice also cuts text into characters."""
+
+    def resolve(self, node: JSONPathMatch) -> Iterable[JSONPathMatch]:
+        return super().resolve(node) if isinstance(node.obj, list) else ()
+
+
+class _Parser(jsonpath.Parser):
+    def parse_slice(self, stream: TokenStream) -> SliceSelector:
+        parsed = super().parse_slice(stream)
+        bounds = parsed.slice
+        return _ListSlice(env=self.env, token=parsed.token, start=bounds.start, stop=bounds.stop, step=bounds.step)
+
+
+class Environment(jsonpath.JSONPathEnvironment):
+    """It serves one use of one path. `unlike` holds the first two values of unlike types that a filter met."""
+
+    parser_class = _Parser
+    max_recursion_depth = json_text.MAX_DEPTH + 10
+
+    def __init__(self, path: str, limit: TimeLimit, *, strict: bool) -> None:
+        super().__init__(strict=strict)
+        self.unlike: tuple[Any, Any] | None = None
+        self.limit = limit
+        self._work = f"The path {quote(path)}"
+        self.function_extensions["match"] = _RegexpFunction(self, whole=True)
+        self.function_extensions["search"] = _RegexpFunction(self, whole=False)
+
+    def check_time(self) -> None:
+        self.limit.check(self._work)
+
+    def note_types(self, left: object, right: object) -> None:
+        both_exist = not _is_nothing(left) and not _is_nothing(right)
+        if self.unlike is None and both_exist and not matching.comparable(left, right):
+            self.unlike = (left, right)
+
+    def is_truthy(self, obj: object) -> bool:
+        self.check_time()
+        return super().is_truthy(obj)
+
+    def compare(self, left: object, operator: str, right: object) -> bool:
+        if operator == "=~" and isinstance(left, str):
+            pattern: Any = right
+            flags = pattern.flags & (re.IGNORECASE | re.MULTILINE | re.DOTALL)
+            return Regexp(pattern.pattern, self.limit, flags).fullmatch(left) is not None
+        if operator in _COMPARISONS:
+            self.note_types(left, right)
+        return super().compare(left, operator, right)
+
+
+class _RegexpFunction(FilterFunction):
+    """This is `match()` or `search()`. Where the RFC has a broken pattern match nothing, it is refused."""
+
+    arg_types = (ExpressionType.VALUE, ExpressionType.VALUE)
+    return_type = ExpressionType.LOGICAL
+
+    def __init__(self, environment: Environment, *, whole: bool) -> None:
+        self._environment = environment
+        self._whole = whole
+        self._regexps: dict[str, Regexp] = {}
+
+    def __call__(self, value: object, pattern: object) -> bool:
+        if not isinstance(value, str) or not isinstance(pattern, str):
+            self._environment.note_types(value, pattern)
+            return False
+        if pattern not in self._regexps:
+            self._regexps[pattern] = Regexp(_with_rfc_dots(pattern), self._environment.limit)
+        regexp = self._regexps[pattern]
+        match = regexp.fullmatch(value) if self._whole else regexp.search(value)
+        return match is not None
+
+
+def _with_rfc_dots(pattern: str) -> str:
+    """In the RFC's regular expressions a dot matches neither kind of line end."""
+    return _ESCAPE_SET_OR_DOT.sub(lambda part: r"[^\n\r]" if part[0] == "." else part[0], pattern)
+
+
+def _is_nothing(value: object) -> bool:
+    return value is jsonpath.UNDEFINED or isinstance(value, NodeList)

@@ -1,0 +1,172 @@
+"""Assertions on a whole result: its text, the values at a path, a subset, and what must be absent."""
+
+import itertools
+from enum import Enum
+from typing import Any
+
+from ..client.results import Result
+from ..errors import Failure, UsageError
+from ..masking.secrets import quote
+from ..values.json_values import as_dict
+from . import content, further_pages, matches, matching, patterns
+from .matching import is_nested, show, show_path
+from .operators import NEGATIVE, Assertion, Operator
+from .paths import select
+from .search import Search
+from .selection import Selection
+from .time_limit import TimeLimit
+
+_SHOWN_DIFFERENCES = 20
+
+
+class Source(Enum):
+    """Where to look: in the structured content, or in the JSON that the result's text holds."""
+
+    structured = "structured"
+    text = "text"
+
+
+def data_of(result: Result, source: Source | None = None) -> Any:
+    """With no `source`, this is the structured content, or else the JSON text."""
+    if source is Source.structured and not result.is_structured:
+        raise Failure(f"The result of {result.origin} has no structured content: {result!r}")
+    try:
+        return result.text_as_json if source is Source.text else result.json()
+    except ValueError:
+        lack = "has no JSON text" if source else "has no structured content, and its text isn't JSON"
+        raise Failure(f"The result of {result.origin} {lack}: {result!r}") from None
+
+
+def check_text(result: Result, assertion: Assertion) -> None:
+    expects_nothing = assertion.operator is Operator.EQUAL and assertion.expected == "" and not result.content
+    if not result.texts and not expects_nothing:
+        raise Failure(f"The result of {result.origin} has no text: {result!r}")
+    assertion.check(result.text, f"The text of {result.origin}")
+    if assertion.operator is Operator.NOT_CONTAINS:
+        for block in result.content:
+            embedded = as_dict(block.get("resource")).get("text")
+            assertion.check(embedded, f"The text of a resource in {result.origin}")
+
+
+def find_in_text(result: Result, pattern: str, limit: TimeLimit) -> Any:
+    match = patterns.regexp_to_find(pattern, limit).search(result.text)
+    if not result.texts or match is None:
+        raise Failure(f"The text of {result.origin} should match {show(pattern)}, but is {show(result.text)}.")
+    return patterns.groups_of(match)
+
+
+def value_at(
+    result: Result, path: str, assertion: Assertion | None, limit: TimeLimit, source: Source | None = None
+) -> Any:
+    """Returns what the path gives, once the assertion holds for it."""
+    data = data_of(result, source)
+    selection = select(data, path, limit)
+    is_negative = assertion is not None and assertion.operator in NEGATIVE
+    if not selection.values and not (is_negative and selection.is_of_empty_list):
+        failure = Failure(f"The path {quote(path)} matches nothing in the result of {result.origin}: {quote(data)}")
+        if source is None and _in_other_text(result, path, limit):
+            failure.add("It does match in the result's JSON text, which source=text looks in.")
+        elif assertion and selection.picks:
+            failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
+        raise failure
+    if assertion is None:
+        return selection.value
+
+    what = f"{quote(path)} of {result.origin}"
+    _check(assertion, selection, what)
+    if is_negative and source is None:
+        in_text = _in_other_text(result, path, limit)
+        if in_text:
+            _check(assertion, in_text, f"{quote(path)} in the JSON text of {result.origin}")
+    searches = assertion.operator is Operator.NOT_CONTAINS and is_nested(selection.value)
+    if searches or (is_negative and not selection.is_single):
+        _refuse_one_page(data, what)
+    return selection.value
+
+
+def _check(assertion: Assertion, selection: Selection, what: str) -> None:
+    if selection.is_single:
+        assertion.check(selection.value, what)
+    else:
+        matches.check(assertion, selection, what)
+
+
+def _in_other_text(result: Result, path: str, limit: TimeLimit) -> Selection | None:
+    """Returns the path's matches in JSON text that says something else than the structured content, if it has any."""
+    if not result.is_structured:
+        return None
+    try:
+        data = result.text_as_json
+    except ValueError:
+        return None
+    if data == result.json():
+        return None
+    selection = select(data, path, limit)
+    return selection if selection.values else None
+
+
+def _refuse_one_page(data: Any, what: str) -> None:
+    sign = further_pages.sign_of_more(data)
+    if sign:
+        raise Failure(
+            f"{what} gets no verdict: {sign} suggests that there are more pages. Use Collect Tool Pages first. "
+            "For this page alone, use Result Should Not Contain or 'validate'."
+        )
+
+
+def check_subset(result: Result, subset: Any, source: Source | None = None) -> None:
+    if subset == {}:
+        raise UsageError("An empty object is a subset of any other. Use: Get Result Value    $    ==    {}")
+    differences = matching.differences(data_of(result, source), subset)
+    lines = list(itertools.islice(differences, _SHOWN_DIFFERENCES))
+    if any(differences):
+        lines.append("and more")
+    if lines:
+        raise Failure("\n  ".join([f"The result of {result.origin} does not match:", *lines]))
+
+
+def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source | None = None) -> None:
+    data = data_of(result, source)
+    selection = select(data, path, limit)
+    found = selection if selection.values else None
+    if found is None and source is None:
+        found = _in_other_text(result, path, limit)
+    if found:
+        where = show_path(found.places[0]) + ("" if found is selection else " in its JSON text")
+        raise Failure(
+            f"The result of {result.origin} should not have {quote(path)}, but {where} is {show(found.values[0])}."
+        )
+    what = f"{quote(path)} of {result.origin}"
+    if selection.lacks_parent:
+        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}")
+    if selection.doubt:
+        raise Failure(f"{what} gets no verdict. {selection.doubt}")
+    if not selection.is_single:
+        _refuse_one_page(data, what)
+
+
+def check_lacks(result: Result, sought: Any) -> None:
+    if sought is None or sought in ("", [], {}):
+        raise UsageError(f"Result Should Not Contain needs something to look for, not {show(sought)}.")
+    if not result.received:
+        raise UsageError(f"The answers to {result.origin} aren't kept, so they can't be searched.")
+    search = Search(sought)
+    demand = f"The result of {result.origin} should not contain {show(sought)}"
+    for answer in result.received:
+        place = search.anywhere(answer.raw)
+        if place is not None:
+            raise Failure(f"{demand}, but does at {show_path(place)}: {quote(_at(answer.raw, place))}")
+        if len(answer.texts) > 1 and search.anywhere([answer.text, "".join(answer.texts)]) is not None:
+            raise Failure(f"{demand}, but does across its blocks of text: {answer!r}")
+        for kind, payload in content.binary_payloads(answer):
+            if search.anywhere(payload.decode(errors="replace")) is not None:
+                raise Failure(f"{demand}, but does in the decoded bytes of its {quote(kind)}.")
+
+
+def _at(value: Any, place: matching.Location) -> Any:
+    for key in place:
+        # A place may go on into JSON that a text holds.
+        if not is_nested(value):
+            break
+        value = value[key]
+    return value

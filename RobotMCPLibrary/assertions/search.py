@@ -1,0 +1,116 @@
+"""Looks for a value in every form that it may take, so that finding nothing means that it isn't there."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by
+
+_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
+_MOST_LAYERS_OF_ESCAPES = 8
+_ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
+_JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
+
+
+class Search:
+    """Each method that finds a place returns its keys and indexes, or None. The value's own place is `()`."""
+
+    def __init__(self, sought: Any) -> None:
+        self._value = spelt_by(sought)
+        self._text: str | None = None
+        if isinstance(sought, str):
+            self._text = sought
+        elif not is_nested(sought):
+            self._text = _as_text(sought)
+        # A list may be meant as "any of these".
+        self._alternatives = [Search(item) for item in self._value if item != ""] if self._is_list() else []
+
+    def _is_list(self) -> bool:
+        return isinstance(self._value, list)
+
+    def inside(self, value: Any) -> Location | None:
+        """As `anywhere`, but a word or a number in a list counts only as a whole: note-1 isn't in ["note-10"]."""
+        if not isinstance(value, list):
+            return self.anywhere(value) if isinstance(value, str | dict) else self._as_whole(value)
+        for index, item in enumerate(value):
+            is_searched = is_nested(item) or (isinstance(item, str) and not _ONE_WORD.fullmatch(item))
+            place = self.anywhere(item) if is_searched else self._as_whole(item)
+            if place is not None:
+                return (index, *place)
+        is_the_list_itself = bool(value) and self._is_list() and loosely_equal(value, self._value)
+        return () if is_the_list_itself or self._is_piece_of_json(value) else None
+
+    def anywhere(self, value: Any) -> Location | None:
+        """Looks in each key and each value, at any depth."""
+        place = self._walk(value)
+        if place is None and is_nested(value) and self._is_piece_of_json(value):
+            return ()
+        return place
+
+    def _as_whole(self, value: Any) -> Location | None:
+        if equal(spelt_by(value), self._value):
+            return ()
+        return () if any(other._as_whole(value) is not None for other in self._alternatives) else None
+
+    def _walk(self, value: Any) -> Location | None:
+        if not is_nested(value):
+            return () if self._is_in_scalar(value) else None
+        if is_nested(self._value) and self._describes(value):
+            return ()
+        children = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, child in children:
+            if isinstance(key, str) and self._is_in_text(key):
+                return (key,)
+            place = self._walk(child)
+            if place is not None:
+                return (key, *place)
+        return None
+
+    def _describes(self, value: Any) -> bool:
+        if isinstance(value, dict) == isinstance(self._value, dict) and resembles(value, self._value):
+            return True
+        return any(is_nested(other._value) and other._describes(value) for other in self._alternatives)
+
+    def _is_in_scalar(self, value: Any) -> bool:
+        if not isinstance(value, str):
+            return self._as_whole(value) is not None or self._is_in_text(_as_text(value))
+        if self._is_in_text(value):
+            return True
+        if isinstance(self._value, str):
+            return False
+        # What is sought isn't only text, so it may be spelt in another way here.
+        spelt = spelt_by(value)
+        return self._walk(spelt) is not None if is_nested(spelt) else self._as_whole(spelt) is not None
+
+    def _is_in_text(self, text: str) -> bool:
+        if self._text is None:
+            return any(other._is_in_text(text) for other in self._alternatives)
+        if self._text in text:
+            return True
+        return "\\" in text and any(self._text in layer for layer in _unescaped(text))
+
+    def _is_piece_of_json(self, value: Any) -> bool:
+        """Text such as `"id": 7` is in no one key or value."""
+        if self._text is None or is_nested(self._value) or not _JSON_PUNCTUATION.search(self._text):
+            return False
+        spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
+        compact = json.dumps(value, ensure_ascii=False, default=_as_text, separators=(",", ":"))
+        return self._text in spaced or self._text in compact or self._text in repr(value)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="replace")
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _unescaped(text: str) -> Iterator[str]:
+    """Yields the text with one more layer of JSON's escapes undone each time, as JSON inside JSON has several."""
+    for _ in range(_MOST_LAYERS_OF_ESCAPES):
+        text, count = _ESCAPE.subn(lambda escape: json.loads(f'"{escape[0]}"'), text)
+        if not count:
+            return
+        yield text
