@@ -9,6 +9,7 @@ import contextlib
 import os
 import re
 from collections.abc import Callable
+from typing import cast
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -18,11 +19,13 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
 from ..errors import UsageError
+from ..protocol import loopback
 
-_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+_HOSTS_AS_IN_URLS = [f"[{host}]" if ":" in host else host for host in loopback.HOSTS]
+_HOST = re.compile(rf"({'|'.join(map(re.escape, _HOSTS_AS_IN_URLS))})(:\d+)?", re.IGNORECASE)
 _ORIGIN = re.compile(f"https?://{_HOST.pattern}", re.IGNORECASE)
 _STOP_SECONDS = 2.0
-# Longer than any client keeps an idle connection, so that none is closed just as a request sets out on it.
+# This is longer than any client keeps an idle connection, so none is closed just as a request sets out on it.
 _IDLE_SECONDS = 3600
 
 
@@ -70,26 +73,31 @@ class Site:
             raise
 
     def drop(self, scope: Scope) -> None:
-        """Cut the connection that carries this request."""
-        for connection in list(self._state.connections):
-            if isinstance(connection, H11Protocol) and connection.client == scope["client"]:
-                connection.transport.abort()
+        """Cuts the connection that carries this request."""
+        found = [connection for connection in self._connections() if connection.client == scope["client"]]
+        for connection in found:
+            connection.transport.abort()
 
     def close(self) -> None:
-        """Stop listening and cut every connection."""
+        """Stops listening and cuts every connection."""
         self._stopping = True
         self._listener.close()
-        for connection in list(self._state.connections):
+        for connection in self._connections():
             connection.transport.abort()
 
     async def stop(self) -> None:
-        """Close, and end the requests that are still being served."""
+        """Closes, and ends the requests that are still being served."""
         self.close()
-        await asyncio.sleep(0)  # so that each request knows that its client has gone
-        for task in (tasks := set(self._state.tasks)):
+        await asyncio.sleep(0)  # This lets each request find out that its client has gone.
+        tasks = set(self._state.tasks)
+        for task in tasks:
             task.cancel()
         if tasks:
             await asyncio.wait(tasks, timeout=_STOP_SECONDS)
+
+    def _connections(self) -> list[H11Protocol]:
+        # WebSockets are off. A filter by type would hide it if uvicorn came to keep something else here.
+        return cast(list[H11Protocol], list(self._state.connections))
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         # A web page can reach loopback, by DNS rebinding or a cross-site request, but it can't forge these two.
@@ -100,14 +108,14 @@ class Site:
         elif not all(map(_ORIGIN.fullmatch, headers.getlist("origin"))):
             app = PlainTextResponse("The Origin header must name localhost.", 403)
         elif self._stopping:
-            self.drop(scope)  # accepted just before the listener closed
+            self.drop(scope)  # It was accepted just before the listener closed.
         scope["site"] = self
-        with contextlib.suppress(asyncio.CancelledError):  # uvicorn would log it as the app's failure
+        with contextlib.suppress(asyncio.CancelledError):  # Otherwise uvicorn logs it as the app's failure.
             await app(scope, receive, send)
 
 
 async def serve(build_app: Callable[[Site], ASGIApp], port: int = 0) -> Site:
-    """Listen on `port`, or on a free one, then build the app, which may need to know its own address."""
+    """Listens on `port`, or on a free one, then builds the app, which may need to know its own address."""
     site = Site()
     await site.start(build_app, port)
     return site

@@ -1,4 +1,4 @@
-"""The base of everything that a user writes to program a fake."""
+"""Checks what a user writes to program a fake or to describe a fault, and explains what is wrong with it."""
 
 import contextlib
 import json
@@ -10,28 +10,33 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..errors import UsageError
 from ..masking import secrets
 from ..protocol.model_errors import relevant_error
+from ..values import json_text
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
-MAX_DEPTH = 100
+# A message may be as deep as the SDK can read, and it puts up to three levels around what it carries.
+MAX_SENDABLE_DEPTH = json_text.MAX_DEPTH - 3
 
 _WORDING = {"extra_forbidden": "Unknown name", "model_type": "Expected an object"}
 
 
 class Model(BaseModel):
+    """Refuses unknown names, and converts nothing."""
+
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
 @contextlib.contextmanager
 def explained(subject: str) -> Iterator[None]:
-    """Report what is wrong with `subject` in one line."""
+    """Turns a ValueError into a UsageError that says in one line what is wrong with `subject`."""
     try:
         yield
     except ValidationError as error:
         first = relevant_error(error)
         problem = _WORDING.get(first["type"]) or first["msg"].removeprefix("Value error, ")
         place = ".".join(map(str, first["loc"]))
-        raise UsageError(f"{subject} is not valid{place and f' at {secrets.quote(place)}'}: {problem}.") from None
+        where = f" at {secrets.quote(place)}" if place else ""
+        raise UsageError(f"{subject} is not valid{where}: {problem}.") from None
     except ValueError as error:
         raise UsageError(f"{subject} is not valid: {error}.") from None
     except RecursionError:
@@ -39,14 +44,11 @@ def explained(subject: str) -> Iterator[None]:
 
 
 def check_sendable(value: Any) -> None:
-    """The SDK would only find out when it writes to a client, and then close the connection."""
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        nested = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
-        if not (level := [inner for one in nested for inner in one]):
-            json.dumps(value, ensure_ascii=False, allow_nan=False, default=_refuse).encode()
-            return
-    raise ValueError(f"It is nested too deeply: the limit is {MAX_DEPTH} levels")
+    """Raises ValueError for what no message can carry. The SDK would find out late, and close the connection."""
+    if json_text.is_deeper(value, MAX_SENDABLE_DEPTH):
+        raise ValueError(f"It is nested too deeply: the limit is {MAX_SENDABLE_DEPTH} levels")
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_refuse)
+    text.encode()  # This refuses a lone surrogate.
 
 
 def _refuse(value: object) -> None:

@@ -25,6 +25,8 @@ _MIME_TYPES = {".md": "text/markdown", ".ogg": "audio/ogg", ".wav": "audio/wav",
 
 
 class Answer(Model):
+    """One answer as a user writes it. docs/fakes.md describes each part."""
+
     when: Json = Field(default_factory=dict)
     steps: list[Step] = Field(default_factory=list)
     delay: Seconds = 0
@@ -47,34 +49,21 @@ class Answer(Model):
         return self
 
     def take_turn(self) -> bool:
-        """False if it has had its turn, in a test or suite that is still running."""
+        """Takes its turn, or returns False if it has had one in a test or suite that is still running."""
         if self._given_during and self._given_during() in scopes.stack:
             return False
         self._given_during = weakref.ref(scopes.current())
         return True
 
     def read_file(self, folder: Path) -> None:
-        if self.file is None:
-            return
-        path = folder / self.file
-        try:
-            with path.open("rb") as file:
-                raw = file.read(MAX_FILE_MIB * 2**20 + 1)
-        except OSError as error:
-            raise ValueError(f"File '{path}' can't be read: {error.strerror}") from None
-        if len(raw) > MAX_FILE_MIB * 2**20:
-            raise ValueError(f"File '{path}' is larger than {MAX_FILE_MIB} MiB")
-        kind = _MIME_TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path)[0] or "application/octet-stream"
-        try:
-            body = {"text": raw.decode("utf-8-sig")} if _TEXT_TYPE.match(kind) else {"blob": _base64(raw)}
-        except UnicodeDecodeError:
-            raise ValueError(f"File '{path}' is not UTF-8 text") from None
-        self._file = {"uri": path.absolute().as_uri(), "mimeType": kind, **body}
+        if self.file is not None:
+            self._file = _file_contents(folder / self.file)
 
     def tool_result(self, values: Json, stateless: bool) -> Json:
         result: Json = {"content": self._blocks(values), "isError": self.error is not None}
+        data = fill(self.data, values, typed=True)
         # Before the stateless era, structured content can only be an object.
-        if isinstance(data := fill(self.data, values, typed=True), dict) or (stateless and data is not None):
+        if isinstance(data, dict) or (stateless and data is not None):
             result["structuredContent"] = data
         return result
 
@@ -84,30 +73,40 @@ class Answer(Model):
 
     def resource_result(self, values: Json, uri: str, mime_type: str | None) -> Json:
         parts: list[Json] = []
-        if (text := self._text(values)) is not None:
-            parts.append({"mimeType": "application/json" if self.text is None else "text/plain", "text": text})
+        text = self._text(values)
+        if text is not None:
+            own_type = "application/json" if self.text is None else "text/plain"
+            parts.append({"mimeType": own_type, "text": text})
         if self._file:
             parts.append(self._file)
-        known = {"uri": uri, "mimeType": mime_type} if mime_type else {"uri": uri}
-        return {"contents": [part | known for part in parts] + [known | part for part in fill(self.content, values)]}
+        of_resource = {"uri": uri}
+        if mime_type:
+            of_resource["mimeType"] = mime_type
+        # What the resource declares wins over what we guess, but not over contents that are given in full.
+        contents = [part | of_resource for part in parts]
+        contents += [of_resource | part for part in fill(self.content, values)]
+        return {"contents": contents}
 
     def _text(self, values: Json) -> str | None:
-        if (text := self.text if self.error is None else self.error) is not None:
+        text = self.text if self.error is None else self.error
+        if text is not None:
             return str(fill(text, values))
-        return None if self.data is None else _json(fill(self.data, values, typed=True))
+        if self.data is not None:
+            return _json(fill(self.data, values, typed=True))
+        return None
 
     def _blocks(self, values: Json) -> list[Json]:
-        blocks: list[Json] = [] if (text := self._text(values)) is None else [{"type": "text", "text": text}]
-        if file := self._file:
-            if (kind := file["mimeType"].partition("/")[0]) in ("image", "audio"):
-                blocks.append({"type": kind, "data": file["blob"], "mimeType": file["mimeType"]})
-            else:
-                blocks.append({"type": "resource", "resource": file})
+        blocks: list[Json] = []
+        text = self._text(values)
+        if text is not None:
+            blocks.append({"type": "text", "text": text})
+        if self._file:
+            blocks.append(_file_block(self._file))
         return [*blocks, *fill(self.content, values)]
 
 
 def fill(template: Any, values: Mapping[str, Any], *, typed: bool = False) -> Any:
-    """Put values in for `{{name}}` and `{{name.key.0}}`. If `typed`, a placeholder that stands alone keeps its type.
+    """Puts values in for `{{name}}` and `{{name.key.0}}`. If `typed`, a placeholder on its own keeps its type.
 
     One that names nothing stays as it is, and what is put in is never looked at again.
     """
@@ -117,24 +116,51 @@ def fill(template: Any, values: Mapping[str, Any], *, typed: bool = False) -> An
         return [fill(item, values, typed=typed) for item in template]
     if not isinstance(template, str):
         return template
+    alone = _PLACEHOLDER.fullmatch(template)
+    if typed and alone:
+        return _value_of(alone, values)
+    return _PLACEHOLDER.sub(lambda placeholder: _as_text(_value_of(placeholder, values)), template)
 
-    def value(placeholder: re.Match[str]) -> Any:
-        found: Any = values
-        try:
-            for key in placeholder[1].split("."):
-                found = found[int(key) if isinstance(found, list) else key]
-        except (LookupError, TypeError, ValueError):
-            return placeholder[0]
-        return found
 
-    if typed and (alone := _PLACEHOLDER.fullmatch(template)):
-        return value(alone)
-    return _PLACEHOLDER.sub(lambda match: found if isinstance(found := value(match), str) else _json(found), template)
+def _value_of(placeholder: re.Match[str], values: Mapping[str, Any]) -> Any:
+    found: Any = values
+    try:
+        for key in placeholder[1].split("."):
+            found = found[int(key) if isinstance(found, list) else key]
+    except (LookupError, TypeError, ValueError):
+        return placeholder[0]
+    return found
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else _json(value)
 
 
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _base64(raw: bytes) -> str:
-    return base64.b64encode(raw).decode()
+def _file_contents(path: Path) -> Json:
+    """Returns the file as the contents of a resource. Raises ValueError."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_MIB * 2**20 + 1)
+    except OSError as error:
+        raise ValueError(f"File '{path}' can't be read: {error.strerror}") from None
+    if len(raw) > MAX_FILE_MIB * 2**20:
+        raise ValueError(f"File '{path}' is larger than {MAX_FILE_MIB} MiB")
+    mime_type = _MIME_TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path)[0] or "application/octet-stream"
+    contents = {"uri": path.absolute().as_uri(), "mimeType": mime_type}
+    if not _TEXT_TYPE.match(mime_type):
+        return contents | {"blob": base64.b64encode(raw).decode()}
+    try:
+        return contents | {"text": raw.decode("utf-8-sig")}
+    except UnicodeDecodeError:
+        raise ValueError(f"File '{path}' is not UTF-8 text") from None
+
+
+def _file_block(contents: Json) -> Json:
+    kind = contents["mimeType"].partition("/")[0]
+    if kind in ("image", "audio"):
+        return {"type": kind, "data": contents["blob"], "mimeType": contents["mimeType"]}
+    return {"type": "resource", "resource": contents}

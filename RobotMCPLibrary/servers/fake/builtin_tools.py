@@ -8,7 +8,7 @@ from .catalog import TOOL, Call, Item
 
 
 async def _add(call: Call) -> Answer:
-    # In decimal, so that 0.1 + 0.2 is 0.3, and 1.5 + 1.5 is 3.
+    # The sum is decimal, so that 0.1 + 0.2 is 0.3, and 1.5 + 1.5 is 3.
     exact = Context(prec=MAX_PREC, traps=[])
     total = exact.add(Decimal(str(call.arguments["a"])), Decimal(str(call.arguments["b"])))
     return Answer(text=f"{total.normalize(exact):f}")

@@ -14,6 +14,7 @@ from starlette.requests import Request
 
 from ...assertions import matching
 from ...masking import secrets
+from ...protocol import lists
 from ...protocol.revisions import REVISIONS
 from ...schema import problems, validation
 from ...values.json_values import Json
@@ -23,18 +24,29 @@ from .answers import Answer
 
 @dataclass(frozen=True)
 class Kind:
+    """`field` holds the items of this kind in a list result, a contract and a config file."""
+
     noun: str
-    field: str  # of a list result, a contract and a config file
-    key: str
-    list_method: str
+    field: str
     model: type[BaseModel]
 
+    @property
+    def key(self) -> str:
+        return lists.KEYS[self.field]
 
-TOOL = Kind("tool", "tools", "name", "tools/list", types.Tool)
-RESOURCE = Kind("resource", "resources", "uri", "resources/list", types.Resource)
-TEMPLATE = Kind("resource", "resourceTemplates", "uriTemplate", "resources/templates/list", types.ResourceTemplate)
-PROMPT = Kind("prompt", "prompts", "name", "prompts/list", types.Prompt)
+    @property
+    def list_method(self) -> str:
+        return lists.LISTS[self.field].method
+
+
+TOOL = Kind("tool", "tools", types.Tool)
+RESOURCE = Kind("resource", "resources", types.Resource)
+TEMPLATE = Kind("resource", "resourceTemplates", types.ResourceTemplate)
+PROMPT = Kind("prompt", "prompts", types.Prompt)
 KINDS = (TOOL, RESOURCE, TEMPLATE, PROMPT)
+
+_ANSWERS = TypeAdapter(list[Any])
+_COMPLETIONS = TypeAdapter(dict[str, list[str]])
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,10 @@ class Item:
             return None
         best = max(reversed(fitting), key=lambda answer: len(answer.when))
         series = [answer for answer in fitting if answer.when == best.when]
-        return next(filter(Answer.take_turn, series), best)
+        for answer in series:
+            if answer.take_turn():
+                return answer
+        return best
 
     def with_answer(self, fields: Any, folder: Path) -> "Item":
         with explained(f"The answer of {self}"):
@@ -94,44 +109,44 @@ class Item:
 
 
 def listed(kind: Kind, definition: Json) -> Item:
-    """An item as a server lists it."""
+    """Returns an item with no answers, from its definition as a server lists it."""
     item = Item(kind, definition)
     with explained(f"The {item}"):
         check_sendable(definition)
         kind.model.model_validate(definition, by_name=False)
         if kind is TEMPLATE:
-            item.template  # noqa: B018
+            UriTemplate.parse(item.name)
         if kind is TOOL and definition["inputSchema"].get("type") != "object":
             raise ValueError('Its input schema must have "type": "object"')
     return item
 
 
 def written(kind: Kind, fields: Json, folder: Path, base: Json | None = None) -> Item:
-    """An item as a user writes it: its definition, its completions, and one answer or a list of `answers`."""
+    """Returns an item from what a user writes: its definition, its completions, and an answer or `answers`.
+
+    The definition adds to `base`, which is what a contract has of the item. A `file` is found from `folder`.
+    """
+    name = fields.get(kind.key)
     with explained(f"A {kind.noun}"):
-        if not isinstance(name := fields.get(kind.key), str) or not name:
+        if not isinstance(name, str) or not name:
             raise ValueError(f'It has no "{kind.key}"')
-    defaults = {"name": name, "inputSchema": {"type": "object"}} if kind is TOOL else {"name": name}
+    defaults: Json = {"name": name}
+    if kind is TOOL:
+        defaults["inputSchema"] = {"type": "object"}
     definition = dict(fields)
-    first = {key: definition.pop(key) for key in Answer.model_fields if key in definition}
-    if isinstance(arguments := definition.get("arguments"), list):
-        definition["arguments"] = [
-            {"name": one, "required": True} if isinstance(one, str) else one for one in arguments
-        ]
+    first_answer = {key: definition.pop(key) for key in Answer.model_fields if key in definition}
+    if isinstance(definition.get("arguments"), list):
+        definition["arguments"] = [_prompt_argument(argument) for argument in definition["arguments"]]
     with explained(f"The {kind.noun} '{secrets.quote(name)}'"):
-        answers = _LIST.validate_python(definition.pop("answers", []))
+        answers = _ANSWERS.validate_python(definition.pop("answers", []))
         completions = _COMPLETIONS.validate_python(definition.pop("completions", {}))
-        known = [field.alias or key for key, field in kind.model.model_fields.items()]
-        if unknown := definition.keys() - known:
-            known += [*Answer.model_fields, "answers", "completions"]
-            raise ValueError(f"It has the key '{secrets.quote(min(unknown))}'. The keys are {', '.join(known)}")
-        item = dataclasses.replace(listed(kind, (base or defaults) | definition), completions=completions)
-        for key, noun in (("inputSchema", "input schema"), ("outputSchema", "output schema")):
-            # The oldest revision allows the most drafts, and a fake may list references that lead nowhere.
-            problem = validation.schema_problem(fields.get(key) or {}, REVISIONS[0])
-            if type(problem) is problems.InvalidSchema:
-                raise ValueError(f"Its {noun} is wrong at {problem.path}: {problem.reason}")
-    for answer in [first, *answers] if first else answers:
+        _check_keys(kind, definition)
+        item = listed(kind, (base or defaults) | definition)
+        _check_schemas(fields)
+    item = dataclasses.replace(item, completions=completions)
+    if first_answer:
+        answers = [first_answer, *answers]
+    for answer in answers:
         item = item.with_answer(answer, folder)
     return item
 
@@ -146,5 +161,22 @@ def from_keyword(noun: str, fields: Json) -> Item:
     return written(kind, fields, Path())
 
 
-_LIST = TypeAdapter(list[Any])
-_COMPLETIONS = TypeAdapter(dict[str, list[str]])
+def _check_keys(kind: Kind, definition: Json) -> None:
+    known = [field.alias or key for key, field in kind.model.model_fields.items()]
+    unknown = definition.keys() - known
+    if unknown:
+        known += [*Answer.model_fields, "answers", "completions"]
+        raise ValueError(f"It has the key '{secrets.quote(min(unknown))}'. The keys are {', '.join(known)}")
+
+
+def _check_schemas(fields: Json) -> None:
+    for key, noun in (("inputSchema", "input schema"), ("outputSchema", "output schema")):
+        # The oldest revision allows the most drafts, and a fake may list references that lead nowhere.
+        problem = validation.schema_problem(fields.get(key) or {}, REVISIONS[0])
+        if type(problem) is problems.InvalidSchema:
+            raise ValueError(f"Its {noun} is wrong at {problem.path}: {problem.reason}")
+
+
+def _prompt_argument(argument: Any) -> Any:
+    """A name alone stands for a required argument."""
+    return {"name": argument, "required": True} if isinstance(argument, str) else argument

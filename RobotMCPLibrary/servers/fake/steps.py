@@ -1,4 +1,4 @@
-"""What a fake does on its way to an answer. Each step is an object whose first key below names its kind."""
+"""What a fake does on its way to an answer. A step is an object, and one of its keys names its kind."""
 
 import uuid
 from typing import Annotated, Any, Literal, Self
@@ -47,13 +47,13 @@ class Question(Model):
     """A request to the client. Placeholders find the reply under `name`."""
 
     name: str
-    optional: bool = False  # left out for a client that can't reply
+    optional: bool = False  # An optional one is left out for a client that can't reply.
 
     def request(self, stateless: bool) -> Json:
         raise NotImplementedError
 
     def needs(self) -> Json:
-        """The capabilities that a client must have declared."""
+        """Returns the capabilities that a client must have declared."""
         raise NotImplementedError
 
 
@@ -68,11 +68,12 @@ class Sample(Question):
         return {"method": "sampling/createMessage", "params": {"maxTokens": 100, **params}}
 
     def needs(self) -> Json:
-        return {"sampling": {"tools": {}} if isinstance(self.sample, dict) and "tools" in self.sample else {}}
+        offers_tools = isinstance(self.sample, dict) and "tools" in self.sample
+        return {"sampling": {"tools": {}} if offers_tools else {}}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        types.CreateMessageRequest.model_validate(self.request(False))
+        types.CreateMessageRequest.model_validate(self.request(stateless=False))
         return self
 
 
@@ -85,7 +86,9 @@ class Elicit(Question):
     def request(self, stateless: bool) -> Json:
         params: Json = {"requestedSchema": {"type": "object", "properties": {}, **(self.form or {})}}
         if self.url:
-            params = {"mode": "url", "url": self.url} | ({} if stateless else {"elicitationId": uuid.uuid4().hex})
+            params = {"mode": "url", "url": self.url}
+            if not stateless:
+                params["elicitationId"] = uuid.uuid4().hex
         return {"method": "elicitation/create", "params": {"message": self.elicit, **params}}
 
     def needs(self) -> Json:
@@ -113,7 +116,9 @@ class Roots(Question):
 
 def _by_key(*kinds: str) -> Discriminator:
     def kind_of(step: Any) -> str | None:
-        return next((kind for kind in kinds if kind in step), None) if isinstance(step, dict) else None
+        if not isinstance(step, dict):
+            return None
+        return next((kind for kind in kinds if kind in step), None)
 
     message = f"Expected an object with one of the keys {', '.join(kinds)}"
     return Discriminator(kind_of, custom_error_type="step", custom_error_message=message)

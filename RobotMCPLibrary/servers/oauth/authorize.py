@@ -1,4 +1,4 @@
-"""The authorization endpoint."""
+"""The authorization endpoint, where a user lets a client in and the client gets its code."""
 
 import re
 from typing import TYPE_CHECKING
@@ -35,7 +35,9 @@ class AuthorizeEndpoint:
             query = Parameters(request.url.query)
             client = self._clients.find(query["client_id"])
             uri = _redirect_uri(client, query)
-            if missing := [s for s in self._config.required_scopes if s not in query.get("scope", "").split()]:
+            asked = query.get("scope", "").split()
+            missing = [scope for scope in self._config.required_scopes if scope not in asked]
+            if missing:
                 raise Rejection("invalid_scope", f"The scope must include {' '.join(missing)}.")
         except Rejection as refusal:
             wants_page = "text/html" in request.headers.get("accept", "")
@@ -48,10 +50,11 @@ class AuthorizeEndpoint:
         if isinstance(outcome, Response):
             return outcome
         state = {"state": query["state"]} if "state" in query else {}
-        return redirect(uri, {**outcome, **state, "iss": self._config.issuer}, 303 if request.method == "POST" else 302)
+        status = 303 if request.method == "POST" else 302
+        return redirect(uri, {**outcome, **state, "iss": self._config.issuer}, status)
 
     async def _decide(self, request: Request, query: Parameters, client: Client, uri: str) -> Response | dict[str, str]:
-        """A page for the user, or the answer for the client."""
+        """Returns a page for the user, or the fields of the answer for the client."""
         if query["response_type"] != "code":
             raise Rejection("unsupported_response_type", "The response_type must be code.")
         challenge = query["code_challenge"]
@@ -60,18 +63,29 @@ class AuthorizeEndpoint:
         resource = self._resources.named(query.get("resource")) or self._config.resources[0]
         scopes = known_scopes(self._config, query)
 
-        if not self._login:
+        if self._login:
+            session = self._login.session(request)
+            if not session:
+                return pages.sign_in(self._config.name, client.name)
+            account = session.account
+            decision = await _decision(request, session.form_key)
+            if decision is None:
+                return pages.consent(self._config.name, account.name, client.name, uri, scopes, session.form_key)
+            if decision != "allow":
+                raise Rejection("access_denied", "The user denied the request.")
+        else:
             name = query.get("login_hint", DEFAULT_ACCOUNT)
             account = Account(name, name)
-        elif not (session := self._login.session(request)):
-            return pages.sign_in(self._config.name, client.name)
-        elif request.method != "POST" or (form := await read_form(request)).get("form_key") != session.form_key:
-            return pages.consent(self._config.name, session.account.name, client.name, uri, scopes, session.form_key)
-        elif form["decision"] != "allow":
-            raise Rejection("access_denied", "The user denied the request.")
-        else:
-            account = session.account
-        return {"code": self._grants.new_code(Grant(account, client, resource, scopes), challenge, uri)}
+        grant = Grant(account, client, resource, scopes)
+        return {"code": self._grants.new_code(grant, challenge, uri)}
+
+
+async def _decision(request: Request, form_key: str) -> str | None:
+    """Returns the button that the user pressed, or None if the request did not come from our consent page."""
+    if request.method != "POST":
+        return None
+    form = await read_form(request)
+    return form["decision"] if form.get("form_key") == form_key else None
 
 
 def known_scopes(config: Config, parameters: Parameters) -> tuple[str, ...]:

@@ -6,16 +6,16 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import SplitResult, unquote_plus, urlsplit
 
+from ...protocol import loopback
+from ...values.json_values import Json
 from .config import Config
 from .wire import Parameters, Rejection
 
 AUTH_METHODS = ("none", "client_secret_basic", "client_secret_post")
 GRANT_TYPES = ("authorization_code", "refresh_token", "client_credentials")
 
-_LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 _UNSAFE_SCHEMES = ("", "http", "javascript", "data", "vbscript", "file", "blob", "about")
 
 
@@ -24,12 +24,13 @@ class Client:
     id: str
     name: str
     secret: str | None = field(repr=False)
-    redirect_uris: Sequence[str] | None  # None: any on loopback
+    redirect_uris: Sequence[str] | None  # None allows any on loopback.
 
     def allows(self, redirect_uri: str) -> bool:
         if redirect_uri in (self.redirect_uris or ()):
             return True
-        if not (asked := _on_loopback(redirect_uri)):
+        asked = _on_loopback(redirect_uri)
+        if not asked:
             return False
         return self.redirect_uris is None or asked in map(_on_loopback, self.redirect_uris)
 
@@ -46,8 +47,8 @@ class Clients:
             raise Rejection("invalid_client", "The client_id is unknown.")
         return self._known[client_id]
 
-    def register(self, metadata: dict[str, Any]) -> dict[str, Any]:
-        """Dynamic registration (RFC 7591)."""
+    def register(self, metadata: Json) -> Json:
+        """Registers a client as RFC 7591 describes, and returns the answer for it."""
         name = metadata.get("client_name", "Unnamed app")
         method = metadata.get("token_endpoint_auth_method", "client_secret_basic")
         grant_types = metadata.get("grant_types", ["authorization_code"])
@@ -63,7 +64,9 @@ class Clients:
         if not uris and "authorization_code" in grant_types:
             raise Rejection("invalid_redirect_uri", "redirect_uris is missing.")
 
-        secret = self._config.client_secret or (None if method == "none" else secrets.token_urlsafe())
+        secret = self._config.client_secret or None
+        if not secret and method != "none":
+            secret = secrets.token_urlsafe()
         client = Client(f"client-{secrets.token_hex(8)}", name, secret, uris)
         self._known[client.id] = client
         answer = {
@@ -85,7 +88,12 @@ class Clients:
         is_basic = scheme.lower() == "basic"
         if is_basic and "client_secret" in form:
             raise Rejection("invalid_request", "The client secret is both in the header and in the body.")
-        client_id, secret = _decode_basic(credentials) if is_basic else (form["client_id"], form.get("client_secret"))
+        secret: str | None
+        if is_basic:
+            client_id, secret = _decode_basic(credentials)
+        else:
+            client_id = form["client_id"]
+            secret = form.get("client_secret")
         client = self._known.get(client_id)
         if not client or form.get("client_id", client_id) != client_id:
             problem = "The client_id is unknown."
@@ -110,18 +118,22 @@ def _split(uri: object) -> SplitResult | None:
         return None
     try:
         parts = urlsplit(uri)
-        _ = parts.port
+        _ = parts.port  # Reading it raises for a port that is no number.
     except ValueError:
         return None
     return None if "@" in parts.netloc else parts
 
 
 def _on_loopback(uri: str) -> tuple[str | None, str, str] | None:
-    """A loopback URI less its port, which may change from one login to the next (RFC 8252)."""
-    if (parts := _split(uri)) and parts.scheme == "http" and parts.hostname in _LOOPBACK_HOSTS:
+    """Returns a loopback URI less its port, which may change from one login to the next (RFC 8252)."""
+    parts = _split(uri)
+    if parts and parts.scheme == "http" and parts.hostname in loopback.HOSTS:
         return parts.hostname, parts.path, parts.query
     return None
 
 
-def _may_register(uri: Any) -> bool:
-    return bool((parts := _split(uri)) and (parts.scheme not in _UNSAFE_SCHEMES or _on_loopback(uri)))
+def _may_register(uri: object) -> bool:
+    parts = _split(uri)
+    if not parts:
+        return False
+    return parts.scheme not in _UNSAFE_SCHEMES or _on_loopback(str(uri)) is not None

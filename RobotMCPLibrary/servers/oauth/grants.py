@@ -18,7 +18,7 @@ from .wire import Rejection
 @dataclass(frozen=True)
 class Account:
     id: str
-    name: str  # not unique
+    name: str  # Two accounts may have the same name.
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Grants:
         self._access_tokens: dict[str, tuple[Grant, float]] = {}
         self._refresh_tokens: dict[str, Grant] = {}
         self._rotated: set[str] = set()
-        self.account_names: set[str] = set()  # of all grants, also the revoked ones
-        self.refreshes = Counter[str]()  # by the grant's id
+        self.account_names: set[str] = set()  # It keeps those of revoked grants too.
+        self.refreshes = Counter[str]()  # The keys are the ids of grants.
 
     def __iter__(self) -> Iterator[Grant]:
         return iter(list(self._live.values()))
@@ -70,11 +70,12 @@ class Grants:
         return [grant for grant in self if grant.account == account]
 
     def revoke(self, grant: Grant) -> None:
-        """End the grant and all its tokens."""
+        """Ends the grant and all its tokens."""
         self._live.pop(grant.id, None)
 
     def expire_access_tokens(self) -> None:
-        for token, (grant, _) in list(self._access_tokens.items()):  # a copy, since any thread may call this
+        # The loop is over a copy, since any thread may call this.
+        for token, (grant, _) in list(self._access_tokens.items()):
             self._access_tokens[token] = grant, 0
 
     def for_access_token(self, token: str) -> Grant:
@@ -90,8 +91,11 @@ class Grants:
         raise Rejection("invalid_token", f"The access token {problem}.", 401)
 
     def revoke_token(self, token: str, client: Client) -> None:
-        """RFC 7009: an unknown token is no error."""
-        if grant := self._refresh_tokens.get(token) or self._access_tokens.get(token, (None,))[0]:
+        """Ends the grant of a token of either kind. By RFC 7009, an unknown token is no error."""
+        grant = self._refresh_tokens.get(token)
+        if token in self._access_tokens:
+            grant, _ = self._access_tokens[token]
+        if grant:
             _check_holder(grant, client, "token")
             self.revoke(grant)
 
@@ -101,7 +105,8 @@ class Grants:
         return code
 
     def redeem(self, code: str, client: Client, verifier: str, redirect_uri: str | None, resource: str | None) -> Json:
-        if not (issued := self._codes.get(code)):
+        issued = self._codes.get(code)
+        if not issued:
             raise Rejection("invalid_grant", "The code is unknown.")
         _check_holder(issued.grant, client, "code")
         if not _proves(verifier, issued.challenge):
@@ -119,7 +124,8 @@ class Grants:
         return self.issue(issued.grant)
 
     def refresh(self, token: str, client: Client, scopes: tuple[str, ...], resource: str | None) -> Json:
-        if not (grant := self._refresh_tokens.get(token)):
+        grant = self._refresh_tokens.get(token)
+        if not grant:
             raise Rejection("invalid_grant", "The refresh token is unknown.")
         _check_holder(grant, client, "refresh token")
         if grant.id not in self._live:
@@ -137,24 +143,31 @@ class Grants:
     def issue(self, grant: Grant, fewer_scopes: tuple[str, ...] = (), refreshable: bool = True) -> Json:
         self._live[grant.id] = grant
         self.account_names.add(grant.account.name)
-        scopes, ttl, token = fewer_scopes or grant.scopes, self._config.token_ttl, self._new_secret()
+        scopes = fewer_scopes or grant.scopes
+        ttl = self._config.token_ttl
+        token = self._new_secret()
         self._access_tokens[token] = replace(grant, scopes=scopes), time.monotonic() + ttl
         answer = {"access_token": token, "token_type": "Bearer", "expires_in": ttl}
         if scopes:
             answer["scope"] = " ".join(scopes)
         if refreshable:
-            answer["refresh_token"] = token = self._new_secret()
-            self._refresh_tokens[token] = grant
+            refresh_token = self._new_secret()
+            self._refresh_tokens[refresh_token] = grant
+            answer["refresh_token"] = refresh_token
         return answer
 
     def _new_secret(self) -> str:
-        self._config.on_secret(secret := secrets.token_urlsafe())
+        secret = secrets.token_urlsafe()
+        self._config.on_secret(secret)
         return secret
 
 
 def _proves(verifier: str, challenge: str) -> bool:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=")
-    return bool(re.fullmatch(r"[\w.~-]{43,128}", verifier, re.ASCII)) and digest.decode() == challenge
+    """Tells whether the PKCE verifier is well formed, and is the one that the challenge was made from."""
+    if not re.fullmatch(r"[\w.~-]{43,128}", verifier, re.ASCII):
+        return False
+    digest = hashlib.sha256(verifier.encode()).digest()
+    return base64.urlsafe_b64encode(digest).decode().rstrip("=") == challenge
 
 
 def _check_holder(grant: Grant, client: Client, what: str) -> None:

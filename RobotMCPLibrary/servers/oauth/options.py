@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...errors import UsageError
+from ...values.booleans import parse_boolean
 
 _VARIABLES = {
     "dcr": "FAKE_DCR",
@@ -15,7 +16,6 @@ _VARIABLES = {
     "login": "FAKE_LOGIN",
     "tool_scopes": "FAKE_TOOL_SCOPES",
 }
-_SWITCH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
 _MAX_TTL_SECONDS = 10**9
 
 
@@ -25,7 +25,7 @@ class Options:
     def __init__(self, given: Mapping[str, str], names: Mapping[str, str] | None = None) -> None:
         self._given = given
         self._names = names or {name: name for name in _VARIABLES}
-        self.dcr: bool = self._parse("dcr", _switch, True)
+        self.dcr: bool = self._parse("dcr", parse_boolean, True)
         self.client_id = given.get("client_id", "").strip() or None
         self.client_secret = given.get("client_secret") or None
         self.required_scopes: list[str] = self._parse("required_scope", _scopes, [])
@@ -44,30 +44,24 @@ class Options:
         try:
             return parse(text) if text else default
         except ValueError as error:
-            raise UsageError(f"{self._names[name]} is {text!r}: expected {error}.") from None
-
-
-def _switch(text: str) -> bool:
-    if text.lower() not in _SWITCH:
-        raise ValueError("1 or 0, True or False")
-    return _SWITCH[text.lower()]
+            raise UsageError(f"{self._names[name]} is {text!r}: {error}.") from None
 
 
 def _scopes(text: str) -> list[str]:
-    if not re.fullmatch(r"[ !#-\[\]-~]+", text):  # RFC 6749, section 3.3
-        raise ValueError("scopes between spaces, in ASCII without quotes or backslashes")
+    if not re.fullmatch(r"[ !#-\[\]-~]+", text):  # RFC 6749 allows these, in section 3.3.
+        raise ValueError("expected scopes between spaces, in ASCII without quotes or backslashes")
     return text.split()
 
 
 def _seconds(text: str) -> int:
     if not re.fullmatch("[0-9]{1,10}", text) or not 0 < int(text) <= _MAX_TTL_SECONDS:
-        raise ValueError(f"a whole number of seconds from 1 to {_MAX_TTL_SECONDS:,}")
+        raise ValueError(f"expected a whole number of seconds from 1 to {_MAX_TTL_SECONDS:,}")
     return int(text)
 
 
 def _login(text: str) -> str:
     if text.lower() not in ("auto", "passkey"):
-        raise ValueError("auto or passkey")
+        raise ValueError("expected auto or passkey")
     return text.lower()
 
 
@@ -75,5 +69,5 @@ def _tool_scopes(text: str) -> dict[str, list[str]]:
     pairs = [re.fullmatch(r"\s*([\w./-]+)\s*=\s*(\S.*)", pair) for pair in text.split(",")]
     found = {pair[1]: _scopes(pair[2]) for pair in pairs if pair}
     if len(found) != len(pairs):
-        raise ValueError("pairs such as calculator_add=write between commas, each tool once")
+        raise ValueError("expected pairs such as calculator_add=write between commas, each tool once")
     return found

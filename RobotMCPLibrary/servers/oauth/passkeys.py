@@ -12,20 +12,21 @@ from starlette.responses import JSONResponse, Response
 from webauthn.helpers import bytes_to_base64url, options_to_json_dict, structs
 from webauthn.helpers.exceptions import WebAuthnException
 
+from ...values.json_values import Json
 from .config import Config
 from .grants import Account
 from .wire import NO_STORE, Rejection, read_object
 
 _CEREMONY_SECONDS = 300
 _MAX_NAME_LENGTH = 64
-_MAX_ALLOWED_PASSKEYS = 64  # Chromium refuses a longer list
+_MAX_ALLOWED_PASSKEYS = 64  # Chromium refuses a longer list.
 _VERIFIED = structs.UserVerificationRequirement.REQUIRED
 
 
 @dataclass(frozen=True)
 class Session:
     account: Account
-    form_key: str = field(default_factory=secrets.token_urlsafe)  # shows that a form came from our own page
+    form_key: str = field(default_factory=secrets.token_urlsafe)  # It shows that a form came from our own page.
 
 
 @dataclass
@@ -59,11 +60,14 @@ class PasskeyLogin:
     async def begin(self, request: Request) -> Response:
         body = await self._read(request)
         name = str(body.get("name", "")).strip()
-        if len(name) > _MAX_NAME_LENGTH or not name.isprintable() or (body.get("create") and not name):
+        creating = bool(body.get("create"))
+        lacks_name = creating and not name
+        if lacks_name or len(name) > _MAX_NAME_LENGTH or not name.isprintable():
             raise Rejection("invalid_request", f"Enter a name of 1 to {_MAX_NAME_LENGTH} characters.")
-        account = Account(secrets.token_hex(8), name) if body.get("create") else None
+        account = Account(secrets.token_hex(8), name) if creating else None
         options = self._creation_options(account) if account else self._request_options(name)
-        self._ceremonies[ceremony := secrets.token_urlsafe()] = _Ceremony(options.challenge, account)
+        ceremony = secrets.token_urlsafe()
+        self._ceremonies[ceremony] = _Ceremony(options.challenge, account)
         return JSONResponse({"ceremony": ceremony, "options": options_to_json_dict(options)}, headers=NO_STORE)
 
     async def finish(self, request: Request) -> Response:
@@ -75,7 +79,8 @@ class PasskeyLogin:
             account = self._verify(ceremony, body["credential"])
         except (WebAuthnException, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Rejection("access_denied", f"The passkey was refused: {error}") from None
-        self._config.on_secret(key := secrets.token_urlsafe())
+        key = secrets.token_urlsafe()
+        self._config.on_secret(key)
         self._sessions[key] = Session(account)
         response = JSONResponse({"name": account.name}, headers=NO_STORE)
         response.set_cookie(self._cookie, key, httponly=True, samesite="lax")
@@ -88,7 +93,7 @@ class PasskeyLogin:
         response.delete_cookie(self._cookie)
         return response
 
-    async def _read(self, request: Request) -> dict[str, Any]:
+    async def _read(self, request: Request) -> Json:
         self._check_origin(request)
         return await read_object(request, "invalid_request")
 
@@ -118,14 +123,15 @@ class PasskeyLogin:
             allow_credentials=[structs.PublicKeyCredentialDescriptor(id_) for id_ in ids[-_MAX_ALLOWED_PASSKEYS:]],
         )
 
-    def _verify(self, ceremony: _Ceremony, credential: dict[str, Any]) -> Account:
+    def _verify(self, ceremony: _Ceremony, credential: Json) -> Account:
         expected: dict[str, Any] = {
             "expected_challenge": ceremony.challenge,
             "expected_rp_id": self._host,
             "expected_origin": self._config.issuer,
             "require_user_verification": True,
         }
-        if account := ceremony.new_account:
+        account = ceremony.new_account
+        if account:
             made = webauthn.verify_registration_response(credential=credential, **expected)
             if made.credential_id in self._passkeys:
                 raise ValueError("it belongs to an account already")
@@ -135,10 +141,11 @@ class PasskeyLogin:
         handle = credential["response"].get("userHandle")
         if not passkey or (handle and handle != bytes_to_base64url(passkey.account.id.encode())):
             raise ValueError("it belongs to no account here")
-        passkey.sign_count = webauthn.verify_authentication_response(
+        verified = webauthn.verify_authentication_response(
             credential=credential,
             credential_public_key=passkey.public_key,
             credential_current_sign_count=passkey.sign_count,
             **expected,
-        ).new_sign_count
+        )
+        passkey.sign_count = verified.new_sign_count
         return passkey.account

@@ -19,7 +19,7 @@ class Resources:
         self._grants = grants
 
     def named(self, url: str | None) -> str | None:
-        """The resource that a client's `resource` parameter stands for."""
+        """Returns the resource that a client's `resource` parameter stands for."""
         if url is None:
             return None
         for resource in self._config.resources:
@@ -44,7 +44,7 @@ class Resources:
         return Response(status_code=404)
 
     def check(self, request: HTTPConnection, resource: str, scopes: Sequence[str]) -> Grant | Response:
-        """The grant behind the request's token, or the refusal to answer with."""
+        """Returns the grant behind the request's token, or the refusal to answer with."""
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         wanted = list(dict.fromkeys([*self._config.required_scopes, *scopes]))
         if scheme.lower() != "bearer":
@@ -54,7 +54,8 @@ class Resources:
             grant = self._grants.for_access_token(token.strip())
             if grant.resource != resource:
                 raise Rejection("invalid_token", "The access token is for another resource.", 401)
-            if missing := [scope for scope in wanted if scope not in grant.scopes]:
+            missing = [scope for scope in wanted if scope not in grant.scopes]
+            if missing:
                 raise Rejection("insufficient_scope", f"The access token lacks the scope {' '.join(missing)}.", 403)
         except Rejection as refusal:
             return _challenge(refusal, refusal.fields, request, resource, wanted)
@@ -68,7 +69,8 @@ def _challenge(
     metadata = url._replace(path=METADATA_PATH + url.path).geturl()
     fields = {**fields, "scope": " ".join(scopes), "resource_metadata": metadata}
     response = refusal.response()
-    response.headers["WWW-Authenticate"] = "Bearer " + ", ".join(f'{k}="{v}"' for k, v in fields.items() if v)
+    parameters = [f'{name}="{value}"' for name, value in fields.items() if value]
+    response.headers["WWW-Authenticate"] = "Bearer " + ", ".join(parameters)
     return response
 
 

@@ -47,18 +47,18 @@ class AuthorizationServer:
             ]
 
     def protect(self, app: ASGIApp, resource: str, scopes: Sequence[str] = ()) -> ASGIApp:
-        """`app` behind the bearer check. It finds the caller's `Grant` in `request.auth`."""
+        """Returns `app` behind the bearer check. It finds the caller's `Grant` in `request.auth`."""
         if resource not in self.config.resources:
             raise UsageError(f"{resource} isn't among this server's resources.")
         return _Protected(app, lambda request: self.resources.check(request, resource, scopes))
 
     def account_of(self, request: HTTPConnection) -> Account | None:
-        """Who is signed in to the browser that sent this request or opened this WebSocket."""
+        """Returns who is signed in to the browser that sent this request or opened this WebSocket."""
         session = self._login.session(request) if self._login else None
         return session.account if session else None
 
     def sign_in_page(self) -> Response:
-        """A page that signs the visitor in with a passkey, then loads its own URL again."""
+        """Returns a page that signs the visitor in with a passkey, then loads its own URL again."""
         return pages.sign_in(self.config.name)
 
     async def _metadata(self, request: Request) -> Response:
@@ -95,7 +95,8 @@ class AuthorizationServer:
         resource = self.resources.named(form.get("resource"))
         match form["grant_type"]:
             case "authorization_code":
-                verifier, redirect_uri = form["code_verifier"], form.get("redirect_uri")
+                verifier = form["code_verifier"]
+                redirect_uri = form.get("redirect_uri")
                 answer = self.grants.redeem(form["code"], client, verifier, redirect_uri, resource)
             case "refresh_token":
                 answer = self.grants.refresh(form["refresh_token"], client, known_scopes(self.config, form), resource)
@@ -120,14 +121,16 @@ class AuthorizationServer:
 
 
 class _Protected:
-    # A class, because Starlette's Route takes a function for a request handler.
+    """This is a class, because Starlette's Route takes any function for a request handler, not an app."""
+
     def __init__(self, app: ASGIApp, check: Callable[[HTTPConnection], Grant | Response]) -> None:
         self._app = app
         self._check = check
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
-            if isinstance(outcome := self._check(HTTPConnection(scope)), Response):
+            outcome = self._check(HTTPConnection(scope))
+            if isinstance(outcome, Response):
                 return await outcome(scope, receive, send)
             scope["auth"] = outcome
         return await self._app(scope, receive, send)

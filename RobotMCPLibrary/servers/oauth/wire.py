@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from ...values.json_values import Json
 
 MAX_BODY_BYTES = 64 * 1024
 NO_STORE = {"Cache-Control": "no-store"}
@@ -44,7 +45,7 @@ async def read_form(request: Request) -> Parameters:
     return Parameters((await request.body()).decode(errors="replace"))
 
 
-async def read_object(request: Request, error: str) -> dict[str, Any]:
+async def read_object(request: Request, error: str) -> Json:
     try:
         data = json.loads(await request.body())
     except (ValueError, RecursionError):
@@ -55,4 +56,5 @@ async def read_object(request: Request, error: str) -> dict[str, Any]:
 
 
 def redirect(uri: str, fields: Mapping[str, str], status: int = 302) -> Response:
-    return RedirectResponse(f"{uri}{'&' if '?' in uri else '?'}{urlencode(fields)}", status, NO_STORE)
+    separator = "&" if "?" in uri else "?"
+    return RedirectResponse(f"{uri}{separator}{urlencode(fields)}", status, NO_STORE)
