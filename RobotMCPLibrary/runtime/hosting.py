@@ -74,9 +74,9 @@ class Site:
 
     def drop(self, scope: Scope) -> None:
         """Cuts the connection that carries this request."""
-        found = [connection for connection in self._connections() if connection.client == scope["client"]]
-        for connection in found:
-            connection.transport.abort()
+        for connection in self._connections():
+            if connection.client == scope["client"]:
+                connection.transport.abort()
 
     def close(self) -> None:
         """Stops listening and cuts every connection."""

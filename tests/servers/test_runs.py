@@ -6,7 +6,8 @@ from harness import ROOT, run_suite
 
 
 def test_fault_that_never_struck_fails_and_nothing_is_left_or_leaked(tmp_path):
-    (temp := tmp_path / "temp").mkdir()
+    temp = tmp_path / "temp"
+    temp.mkdir()
     run = run_suite(
         tmp_path,
         """
@@ -33,7 +34,8 @@ def test_fault_that_never_struck_fails_and_nothing_is_left_or_leaked(tmp_path):
 
 
 def test_a_killed_run_leaves_no_key_file(tmp_path):
-    (temp := tmp_path / "t\u00e9mp files").mkdir()
+    temp = tmp_path / "t\u00e9mp files"
+    temp.mkdir()
     run = run_suite(
         tmp_path,
         """

@@ -40,7 +40,8 @@ class FakeServer(Server[Any]):
         self._fake = fake
         self._client_of = client_of
         sealing = RequestStateBoundary(RequestStateSecurity.ephemeral(), default_audience=fake.name)
-        self.middleware = [sealing, self._around_request]
+        # The SDK calls this list provisional. A plain assignment would go unnoticed if it were renamed.
+        self.middleware[:] = [sealing, self._around_request]
         for kind in KINDS:
             self.add_request_handler(kind.list_method, types.PaginatedRequestParams, partial(self._list, kind))
         self.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)

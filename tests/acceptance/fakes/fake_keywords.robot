@@ -113,11 +113,18 @@ Text May Look Like An Option
         Get Result Text    ==    ${expected}
     END
 
+Text With An Equals Sign Needs No Name
+    Add Fake Resource    ${FAKE}    notes://search?q=1    1 + 1 = 2
+    Read Resource    notes://search?q=1
+    Get Result Text    ==    1 + 1 = 2
+
 Bad Input Is Named
     [Template]    Run Keyword And Expect Error
     Expected what a 'Start Fake ...' keyword returned*    Add Fake Tool    http://127.0.0.1/mcp    t
     There is no option 'eror'. *    Add Fake Tool    ${FAKE}    t    eror=Busy
     * must strike at least once: *    Inject Fault    ${FAKE}    hang    times=0
+    * at steps: Input should be a valid list.    Add Fake Tool    ${FAKE}    t    steps=${{ {'wait': 1} }}
+    Expected what 'Start Fake OAuth Server' returned*    Get Fake Grants    ${FAKE}
     Argument data is 'words': *    Add Fake Tool    ${FAKE}    t    data=words
     * holds a set, *    Add Fake Tool    ${FAKE}    t    data=${{ {1} }}
     * at delay: * greater than or equal to 0.    Add Fake Tool    ${FAKE}    t    delay=-1s

@@ -61,7 +61,8 @@ def test_a_short_verifier_is_refused_even_if_it_matches(site):
 
 
 def test_a_reused_code_is_refused_and_ends_its_tokens(site):
-    tokens = site.swap(code := site.code()).json()
+    code = site.code()
+    tokens = site.swap(code).json()
     assert refusal(site.swap(code)) == (400, "invalid_grant")
     assert refusal(site.call(tokens)) == (401, "invalid_token")
 
@@ -126,7 +127,8 @@ def test_a_wrong_authorization_request_redirects_with_an_error(site, changes, er
 def test_a_token_for_another_resource_is_refused(site):
     tokens = site.tokens(resource=f"{ISSUER}/other", scope="write")
     assert site.call(tokens, "/other").status_code == 200
-    assert refusal(response := site.call(tokens, "/mcp")) == (401, "invalid_token")
+    response = site.call(tokens, "/mcp")
+    assert refusal(response) == (401, "invalid_token")
     assert "another resource" in response.headers["www-authenticate"]
 
 
@@ -144,7 +146,8 @@ def test_a_refresh_can_narrow_the_scope_but_not_widen_it(site):
 
 
 def test_a_rotated_refresh_token_ends_the_grant(site):
-    new = site.refresh(old := site.tokens()).json()
+    old = site.tokens()
+    new = site.refresh(old).json()
     assert new["refresh_token"] != old["refresh_token"]
     assert refusal(site.refresh(old)) == refusal(site.refresh(new)) == (400, "invalid_grant")
     assert site.call(new).status_code == 401

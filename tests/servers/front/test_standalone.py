@@ -91,7 +91,8 @@ def test_crash_over_stdio_has_its_code_and_stderr(tmp_path):
 def test_bad_port_is_named():
     assert rfmcp_fake("http", PORT="http").stderr == "rfmcp: PORT is 'http', which is not a port number.\n"
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = rfmcp_fake("http", PORT=str(port := taken.getsockname()[1]))
+        port = taken.getsockname()[1]
+        done = rfmcp_fake("http", PORT=str(port))
     assert done.returncode == 2
     assert done.stderr == f"rfmcp: Can't listen on port {port}: Address already in use. Port 0 picks a free one.\n"
 

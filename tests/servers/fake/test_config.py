@@ -47,7 +47,8 @@ def tool(**fields):
     ],
 )
 def test_mistake_is_named(tmp_path, text, problem):
-    (path := tmp_path / "fake.json").write_text(text)
+    path = tmp_path / "fake.json"
+    path.write_text(text)
     with pytest.raises(UsageError, match=f"fake.json.*{problem}") as raised:
         config.build({}, path)
     assert "\n" not in str(raised.value)
@@ -56,7 +57,8 @@ def test_mistake_is_named(tmp_path, text, problem):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_file_is_read_as_editors_save_it(tmp_path, encoding):
     text = '{\r\n  // a comment\r\n  "tools": [{"name": "é // ü"},],\r\n  "pageSize": 5\r\n}\r\n'
-    (path := tmp_path / "fake.json").write_text(text, encoding)
+    path = tmp_path / "fake.json"
+    path.write_text(text, encoding)
     fake = config.build({}, path, page_size=2)
     assert (list(fake.catalog[TOOL]), fake.page_size) == (["é // ü"], 2)
 

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 from mcp import MCPError, types
 
+from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.protocol.revisions import HANDSHAKE_REVISIONS
 from RobotMCPLibrary.servers.fake import catalog
+from RobotMCPLibrary.servers.models import MAX_SENDABLE_DEPTH
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
 
-PNG = Path(__file__).with_name("dot.png")
+PNG = Path(__file__).parents[1] / "dot.png"
 
 
 async def text_of(client, name, **arguments):
@@ -214,3 +216,18 @@ async def test_contract_gives_the_lists_and_config_the_answers(serve, mode):
         assert (await client.call_tool("made_up", {"id": 5})).structured_content == {"id": 1}
         assert (await client.call_tool("programmed", {"id": 5})).structured_content == {"id": 5}
         assert "$.id, 0 is less than the minimum of 1" in await text_of(client, "made_up", id=0)
+
+
+def nested(depth):
+    return json.loads('{"a":' * depth + "1" + "}" * depth)
+
+
+async def test_the_deepest_item_that_is_accepted_reaches_the_client(serve, transport, mode):
+    deepest = nested(MAX_SENDABLE_DEPTH - 1)
+    served = await serve(transport, tools=[{"name": "t", "_meta": deepest, "data": deepest}])
+    async with served.client(mode) as client:
+        assert (await client.list_tools()).tools[0].meta == deepest
+        assert (await client.call_tool("t", {})).structured_content == deepest
+    for part in ("_meta", "data"):
+        with pytest.raises(UsageError, match="nested too deeply: the limit is 197 levels"):
+            catalog.from_keyword("tool", {"name": "t", part: {"a": deepest}})
