@@ -19,7 +19,7 @@ _RESULT_KEYS = {"content", "structuredContent", "isError", "_meta"}
 
 
 class _Tool:
-    """Type hints give the input schema. Parameters that the context fills are left out of it."""
+    """Offers a function as a tool. Its type hints give the input schema, less what the context fills."""
 
     def __init__(self, name: str, function: Callable[..., Any], context: Mapping[str, Any]) -> None:
         signature = inspect.signature(function, eval_str=True)
@@ -49,8 +49,13 @@ class _Tool:
             return _text(f"Invalid arguments for {self.listed.name}: {problems}", is_error=True)
         call = partial(self._function, **{**checked, **self.context})
         try:
-            value = call() if inspect.iscoroutinefunction(self._function) else await anyio.to_thread.run_sync(call)
-            return _result(await value if inspect.isawaitable(value) else value)
+            if inspect.iscoroutinefunction(self._function):
+                value = call()
+            else:
+                value = await anyio.to_thread.run_sync(call)
+            if inspect.isawaitable(value):
+                value = await value
+            return _result(value)
         except ToolError as error:
             return _text(str(error), is_error=True)
 
@@ -67,7 +72,8 @@ def serve(name: str, functions: Mapping[Any, Any], context: Mapping[str, Any]) -
                 f"The type hints of '{tool_name}' in '{name}' make no input schema. Give each parameter that isn't "
                 f"JSON a value in context=. {str(error).partition('. ')[0]}."
             ) from None
-    if unused := context.keys() - {key for tool in tools.values() for key in tool.context}:
+    unused = context.keys() - {key for tool in tools.values() for key in tool.context}
+    if unused:
         raise UsageError(f"The context has {', '.join(sorted(unused))}, which no function in '{name}' takes.")
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
@@ -82,6 +88,7 @@ def serve(name: str, functions: Mapping[Any, Any], context: Mapping[str, Any]) -
 
 
 def _result(value: Any) -> types.CallToolResult:
+    """Makes a tool result of whatever a function returned."""
     if isinstance(value, types.CallToolResult):
         return value
     if isinstance(value, dict) and isinstance(value.get("content"), list) and value.keys() <= _RESULT_KEYS:

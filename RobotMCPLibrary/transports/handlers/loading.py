@@ -17,7 +17,7 @@ _env_at_import: dict[str, Mapping[str, str]] = {}
 
 
 class Source:
-    """A file is run afresh for each connection, as a new process would run it. A module is imported once."""
+    """Loads a target. A file is run afresh for each connection, as in a new process, and a module is imported once."""
 
     def __init__(self, text: str) -> None:
         self._name, _, self._attribute = text.rpartition(":")
@@ -30,7 +30,7 @@ class Source:
         if self._file and not (self._file.is_file() and self._file.suffix == ".py"):
             raise UsageError(f"There is no Python file {self._file}.")
         self.label = f"{self._file.name}:{self._attribute}" if self._file else text
-        # Python's own rule: the import path starts above the outermost package.
+        # As in Python itself, the import path starts above the outermost package.
         self._root = self._file.parent if self._file else Path.cwd()
         while self._file and (self._root / "__init__.py").is_file() and self._root.name.isidentifier():
             self._root = self._root.parent
@@ -64,7 +64,8 @@ class Source:
         try:
             return importlib.import_module(self._name)
         except ModuleNotFoundError as error:
-            if not f"{self._name}.".startswith(f"{error.name}."):
+            is_the_target_or_its_package = f"{self._name}.".startswith(f"{error.name}.")
+            if not is_the_target_or_its_package:
                 raise
             raise UsageError(f"There is no module {error.name} on Python's path or in {self._root}.") from None
 
@@ -72,11 +73,12 @@ class Source:
         parts = file.relative_to(self._root).with_suffix("").parts
         if len(parts) > 1:
             return importlib.import_module(".".join(parts).removesuffix(".__init__"))
-        # Under its own name if it can be, so that a neighbour that imports it gets this very module.
+        # The module gets its own name if it can, so that a neighbour that imports it gets this very module.
         name = file.stem if file.stem.isidentifier() and replaceable(file.stem) else "_handlers"
         spec = importlib.util.spec_from_file_location(name, file)
         assert spec and spec.loader
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        module = importlib.util.module_from_spec(spec)
+        sys.modules[name] = module
         spec.loader.exec_module(module)
         return module
 

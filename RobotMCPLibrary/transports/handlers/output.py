@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 from . import crashes
 
-# Set on the handlers' thread. Their tasks and worker threads inherit it.
+# This is set on the handlers' thread. Their tasks and worker threads inherit it.
 _streams: ContextVar[dict[str, TextIO]] = ContextVar("streams")
 _NAMES = ("stdin", "stdout", "stderr")
 _print = builtins.print
@@ -32,7 +32,7 @@ class _Sink(io.RawIOBase):
         return len(data)
 
     def close(self) -> None:
-        """Stay open: a server may wrap `sys.stdout.buffer` anew, and drop the wrapper."""
+        """Stays open, because a server may wrap `sys.stdout.buffer` anew, and drop the wrapper."""
 
 
 class _Switch:
@@ -51,7 +51,8 @@ class _Switch:
 
 class _Logs(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        if streams := _streams.get(None):
+        streams = _streams.get(None)
+        if streams:
             try:
                 text = record.getMessage() if crashes.logs_a_crash(record) else self.format(record)
                 streams["stderr"].write(f"{record.levelname} {record.name}: {text}\n")
@@ -69,9 +70,10 @@ def own(receive: Callable[[bytes], None]) -> None:
 
 
 def divert() -> None:
-    """Robot replaces the streams for each keyword, so this is due before each message."""
+    """Puts the switches in place. Robot replaces the streams for each keyword, so call this before each message."""
     for name in _NAMES:
-        if not isinstance(stream := getattr(sys, name), _Switch):
+        stream = getattr(sys, name)
+        if not isinstance(stream, _Switch):
             setattr(sys, name, _Switch(name, stream))
     builtins.print = _print_own
     logging.root.addHandler(_logs)
@@ -79,7 +81,8 @@ def divert() -> None:
 
 def restore() -> None:
     for name in _NAMES:
-        if isinstance(stream := getattr(sys, name), _Switch):
+        stream = getattr(sys, name)
+        if isinstance(stream, _Switch):
             setattr(sys, name, stream.usual)
     builtins.print = _print
     logging.root.removeHandler(_logs)
@@ -87,15 +90,17 @@ def restore() -> None:
 
 def _print_own(*values: object, file: Any = None, **options: Any) -> None:
     """Catches the prints of a handler that works on while later keywords run."""
-    if (streams := _streams.get(None)) and file in (None, sys.stdout, sys.stderr):
+    streams = _streams.get(None)
+    if streams and file in (None, sys.stdout, sys.stderr):
         file = streams["stdout"]
     _print(*values, file=file, **options)
 
 
 @contextlib.contextmanager
 def root_logger_kept() -> Iterator[None]:
-    """Undo what a server's start-up does to the root logger, through which Robot logs for other libraries."""
-    level, handlers = logging.root.level, logging.root.handlers[:]
+    """Undoes what a server's start-up does to the root logger, through which Robot logs for other libraries."""
+    level = logging.root.level
+    handlers = logging.root.handlers[:]
     try:
         yield
     finally:

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from asyncio import AbstractEventLoop
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
 from mcp.server import MCPServer, Server
@@ -12,13 +12,26 @@ from ...errors import UsageError
 from . import functions
 
 
+def _frameworks() -> Iterator[type]:
+    yield Server
+    yield MCPServer
+    # FastMCP is optional. If the target uses it, it has been imported by now.
+    fastmcp = sys.modules.get("fastmcp")
+    if fastmcp and hasattr(fastmcp, "FastMCP"):
+        yield fastmcp.FastMCP
+
+
 def is_server(value: object) -> bool:
-    fastmcp = sys.modules.get("fastmcp.server.server")  # optional, and loaded by now if the target uses it
-    return isinstance(value, (Server, MCPServer, *([fastmcp.FastMCP] if fastmcp else [])))
+    return any(isinstance(value, framework) for framework in _frameworks())
+
+
+def framework_of(server: object) -> type:
+    """Returns the framework's class of which `server` is an instance."""
+    return next(framework for framework in _frameworks() if isinstance(server, framework))
 
 
 def build(label: str, found: Any, context: Mapping[str, Any], loop: AbstractEventLoop) -> tuple[Any, Mapping[str, Any]]:
-    """The server to run, and the context if it is still to go into the lifespan's state."""
+    """Returns the server to run, and the context if it is still to go into the lifespan's state."""
     if callable(found) and not is_server(found):
         signature = inspect.signature(found)
         try:
@@ -26,11 +39,13 @@ def build(label: str, found: Any, context: Mapping[str, Any], loop: AbstractEven
         except TypeError as error:
             takes = ", ".join(signature.parameters) or "nothing"
             raise UsageError(f"The context doesn't fit '{label}', which takes {takes}: {error}.") from None
-        found, context = found(**context), {}
+        found = found(**context)
+        context = {}
         if inspect.isawaitable(found):
             found = loop.run_until_complete(found)
     if isinstance(found, Mapping):
-        found, context = functions.serve(label, found, context), {}
+        found = functions.serve(label, found, context)
+        context = {}
     if not is_server(found):
         raise UsageError(
             f"'{label}' gives a {type(found).__name__}. Expected an MCPServer, a low-level Server, a FastMCP, "
@@ -39,19 +54,27 @@ def build(label: str, found: Any, context: Mapping[str, Any], loop: AbstractEven
     return found, context
 
 
-def low_level_of(server: Any) -> Any:
-    """Neither framework has a public way to it."""
-    return getattr(server, "_lowlevel_server", None) or getattr(server, "_mcp_server", server)
+def low_level_of(server: object) -> Server[Any]:
+    """Returns the SDK's low-level server inside `server`. Neither MCPServer nor FastMCP has a public way to it."""
+    for candidate in (server, getattr(server, "_lowlevel_server", None), getattr(server, "_mcp_server", None)):
+        if isinstance(candidate, Server):
+            return candidate
+    raise UsageError(
+        f"RobotMCPLibrary can't find the low-level server inside the {framework_of(server).__name__} of this release. "
+        "Install an earlier release, or use Connect To MCP Server."
+    )
 
 
 def inject(label: str, state: Any, context: Mapping[str, Any]) -> None:
-    """Replace values in what the lifespan yielded. A misspelt name would leave the real site in place, so it fails."""
+    """Replaces values in what the lifespan yielded. A misspelt name fails, as it would leave the real site in place."""
     if not context:
         return
-    state = getattr(state, "lifespan_context", state)  # the SDK wraps it if an extension has a lifespan too
+    # The SDK wraps the state if an extension has a lifespan too.
+    state = getattr(state, "lifespan_context", state)
     is_mapping = isinstance(state, MutableMapping)
     known = [*map(str, state)] if is_mapping else [name for name in dir(state) if not name.startswith("_")]
-    if unknown := context.keys() - known:
+    unknown = context.keys() - known
+    if unknown:
         raise UsageError(
             f"The context has {', '.join(sorted(unknown))}, but what the lifespan of '{label}' yields has "
             f"{', '.join(known) or 'nothing to replace'}. To set environment variables, use env=."
@@ -60,4 +83,4 @@ def inject(label: str, state: Any, context: Mapping[str, Any]) -> None:
         if is_mapping:
             state[name] = value
         else:
-            object.__setattr__(state, name, value)  # a frozen dataclass too
+            object.__setattr__(state, name, value)  # This works on a frozen dataclass too.

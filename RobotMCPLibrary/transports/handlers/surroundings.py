@@ -1,4 +1,4 @@
-"""What a server would have to itself in a process of its own: environment variables, import path and modules.
+"""Gives a server what it would have to itself in its own process: environment variables, import path and modules.
 
 Here there is one of each, so the connection that was used last has them, and the others' are put aside.
 """
@@ -19,23 +19,29 @@ T = TypeVar("T")
 
 _NEVER_REPLACED = {*sys.stdlib_module_names, "__main__", __name__.partition(".")[0]}
 
-_open: list["Surroundings"] = []  # the last one is in place
+_open: list["Surroundings"] = []  # The last one is in place.
 
 
 class Surroundings:
-    """`first` and `last` go at the ends of `sys.path`. If `private`, no one else sees the modules found there."""
+    """Holds the environment variables, import path and modules of one connection.
+
+    `first` and `last` go at the ends of `sys.path`. If `private`, no other connection sees the modules found there.
+    """
 
     def __init__(self, env: Mapping[str, str], first: Path | None, last: Path | None, *, private: bool) -> None:
-        if wrong := [name for name, value in env.items() if not name or "=" in name or "\0" in name + value]:
-            raise UsageError(f"{wrong[0]!r} in env can't be set: its name is empty or holds =, or it holds a NUL.")
+        for name, value in env.items():
+            if not name or "=" in name or "\0" in name + value:
+                raise UsageError(f"{name!r} in env can't be set: its name is empty or holds =, or it holds a NUL.")
         self.env = env
-        self._first, self._last = ([str(folder)] if folder else [] for folder in (first, last))
+        self._first = [str(first)] if first else []
+        self._last = [str(last)] if last else []
         self._folders: Sequence[str] = self._first + self._last if private else []
         self._modules: dict[str, Any] = {}
         self._undo = contextlib.ExitStack()
-        self.calls = 0  # how many wait for their answer
+        self.calls = 0  # This many calls wait for their answer.
 
     def check_free(self) -> None:
+        """Raises if entering would change the environment of a call that is still running."""
         if _open and _open[-1].calls and _open[-1].env != self.env:
             raise UsageError(
                 "Handlers with another env= are in the middle of a call, and a process has only one environment. "
@@ -43,6 +49,7 @@ class Surroundings:
             )
 
     def enter(self) -> None:
+        """Puts these surroundings in place, and those that were in place aside."""
         if _open[-1:] != [self]:
             if _open:
                 _open[-1]._undo.close()
@@ -62,8 +69,9 @@ class Surroundings:
 
     @contextlib.contextmanager
     def importing(self, program: str) -> Iterator[None]:
-        """Hide Robot's arguments, and loaded modules that have a namesake in our folders, so that ours run afresh."""
-        arguments = self._undo.enter_context(contextlib.ExitStack())  # there too, in case the import never ends
+        """Hides Robot's arguments, and loaded modules that have a namesake in our folders, so that ours run afresh."""
+        # Leaving these surroundings restores the arguments too, in case the import never ends.
+        arguments = self._undo.enter_context(contextlib.ExitStack())
         arguments.callback(setattr, sys, "argv", sys.argv)
         sys.argv = [program]
         names = {found.name for found in pkgutil.iter_modules(self._folders) if replaceable(found.name)}
@@ -92,16 +100,17 @@ class Surroundings:
                 sys.path.remove(folder)
 
     def _holds(self, name: str) -> bool:
+        """Says whether a top-level module was loaded from our own folders."""
         spec = getattr(sys.modules.get(name), "__spec__", None)
-        if spec is None or name in _NEVER_REPLACED or (name in self._foreign and name not in self._hidden):
+        is_anothers = name in self._foreign and name not in self._hidden
+        if spec is None or name in _NEVER_REPLACED or is_anothers:
             return False
-        return any(
-            str(Path(at).parent) in self._folders for at in spec.submodule_search_locations or [spec.origin or ""]
-        )
+        locations = spec.submodule_search_locations or [spec.origin or ""]
+        return any(str(Path(location).parent) in self._folders for location in locations)
 
 
 def replaceable(name: str) -> bool:
-    """False for what Python, this library and installed packages have loaded: we run on those."""
+    """Says whether a module may be hidden. Those of Python, this library and installed packages may not."""
     loaded_from = Path(getattr(sys.modules.get(name), "__file__", None) or "")
     return name not in _NEVER_REPLACED and not {"site-packages", "dist-packages"} & {*loaded_from.parts}
 
@@ -111,10 +120,12 @@ def _top(name: str) -> str:
 
 
 def _take(packages: Collection[str]) -> dict[str, Any]:
-    """Remove these from `sys.modules`, with their submodules. Compiled ones stay: they can't be loaded twice."""
+    """Removes these from `sys.modules`, with their submodules. Compiled ones stay, as they can't be loaded twice."""
+    if not packages:
+        return {}
     return {
         name: sys.modules.pop(name)
-        for name, module in ([*sys.modules.items()] if packages else [])
+        for name, module in [*sys.modules.items()]
         if _top(name) in packages and not isinstance(getattr(module, "__loader__", None), ExtensionFileLoader)
     }
 
