@@ -20,7 +20,7 @@ START, END = "<!-- results -->\n", "<!-- end of results -->"
 
 
 def topics() -> dict[str, tuple[str, list[Row]]]:
-    """Each workload module's heading and rows, by its name. The comparison with the peer comes first."""
+    """Returns each workload module's heading and rows, by its name. The comparison with the peer comes first."""
     names = sorted((module.name for module in pkgutil.iter_modules(workloads.__path__)), key=lambda n: n != "peer")
     modules = {name: importlib.import_module(f"{workloads.__name__}.{name}") for name in names}
     return {name: ((m.__doc__ or name).splitlines()[0].rstrip("."), m.ROWS) for name, m in modules.items()}
@@ -44,14 +44,18 @@ def main() -> int:
     if options.list:
         print("\n".join(f"{name:13} {row.name:21} {row.title}" for name, (_, rows) in known.items() for row in rows))
         return 0
-    if unknown := set(options.names) - {*known, *(row.name for _, rows in known.values() for row in rows)}:
+    row_names = {row.name for _, rows in known.values() for row in rows}
+    unknown = set(options.names) - known.keys() - row_names
+    if unknown:
         parser.error(f"there is no row or module {', '.join(sorted(unknown))}: see --list")
     if options.repeats < 1 or (options.write and options.names):
         parser.error("--repeats must be 1 or more, and --write takes no names")
 
     # pip has compiled everything else, on both sides.
     compileall.compile_dir(ROOT / "RobotMCPLibrary", quiet=1)
-    sections, met, failed = [conditions(options.repeats)], True, False
+    sections = [conditions(options.repeats)]
+    met = True
+    failed = False
     for name, (heading, rows) in known.items():
         results = []
         for row in rows:
@@ -65,11 +69,14 @@ def main() -> int:
         if results:
             sections.append(table.section(heading, results))
             met &= table.all_met(results)
-    print(report := "\n\n".join(sections))
+    report = "\n\n".join(sections)
+    print(report)
     if options.write and not failed:
         page = PAGE.read_text("utf-8")
         PAGE.write_text(f"{page[: page.index(START)]}{START}{report}\n{page[page.index(END) :]}", "utf-8")
-    return 2 if failed else 0 if met else 1
+    if failed:
+        return 2
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class Cost:
 
 
 def measure(row: Row, repeats: int) -> tuple[Cost, Cost]:
-    """The medians of `row.a` and `row.b`. They take turns to go first, so that a drift in load hits both."""
+    """Returns the medians of `row.a` and `row.b`. They take turns to go first, so that a drift in load hits both."""
     a: list[Cost] = []
     b: list[Cost] = []
     for repeat in range(repeats):

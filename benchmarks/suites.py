@@ -6,7 +6,7 @@ def test(name: str, *steps: str) -> str:
 
 
 def repeated(count: int, *steps: str) -> list[str]:
-    """The steps in a loop over ${n}, unless they run once."""
+    """Returns the steps in a loop over ${n}, unless they run once."""
     return [f"FOR    ${{n}}    IN RANGE    {count}", *steps, "END"] if count > 1 else list(steps)
 
 

@@ -1,4 +1,4 @@
-"""The results as Markdown, and whether they meet their targets."""
+"""Writes the results as Markdown, and says whether they meet their targets."""
 
 import math
 import statistics
@@ -55,7 +55,8 @@ def mean(results: list[Result]) -> float | None:
 
 def section(topic: str, results: list[Result]) -> str:
     lines = [f"### {topic}", "", HEAD, *(result.line() for result in results)]
-    if value := mean(results):
+    value = mean(results)
+    if value:
         names = ", ".join(f"`{result.row.name}`" for result in results if result.row.in_mean)
         lines += ["", f"Geometric mean of {names}: **{value:.2f}** (>= {MEAN_TARGET}{_verdict(value >= MEAN_TARGET)})."]
     return "\n".join(lines)

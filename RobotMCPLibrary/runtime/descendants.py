@@ -10,25 +10,25 @@ from collections.abc import Callable, Iterable
 
 import psutil
 
-# Only a parent is told when a process exits.
+# Only a parent is told when a process exits, so we have to poll.
 _POLL_SECONDS = 0.005
 # POSIX hands out ids in turn, so one that we have seen needs no second look. Windows reuses them at once.
 _IDS_RISE = sys.platform != "win32"
 
 
-class Census:
-    """Which process belongs to which tree. A tree's name is the value of `marker` in its root's environment.
+class ProcessTrees:
+    """Knows which process belongs to which tree. A tree's name is the value of `marker` in its environment.
 
     A `psutil.Process` knows its start time, and refuses to signal another process that has been given its id.
     """
 
     def __init__(self, marker: str) -> None:
-        self.taken = 0.0
+        self.scanned_at = 0.0
         self._marker = marker
-        self._since = 0.0  # when the oldest root started
+        self._since = 0.0  # The oldest root started at this time.
         self._seen: set[int] = set()
         self._members: dict[psutil.Process, str] = {}
-        self._roots: dict[int, str] = {}  # also session ids, which can't be reused until the root is reaped
+        self._roots: dict[int, str] = {}  # A root's id is also its session's, and isn't reused until it is reaped.
 
     def add_root(self, pid: int, tree: str) -> None:
         root = _oldest_first([pid])
@@ -39,56 +39,70 @@ class Census:
         self._members |= dict.fromkeys(root, tree)
 
     def root_exited(self, pid: int) -> None:
-        self.take()
+        self.scan()
         self._roots.pop(pid, None)
 
-    def take(self) -> None:
-        """Look at each process that has appeared since the last time."""
-        self.taken = time.monotonic()
+    def scan(self) -> None:
+        """Looks at each process that has appeared since the last time."""
+        self.scanned_at = time.monotonic()
         pids = set(psutil.pids())
         self._members = {process: tree for process, tree in self._members.items() if process.pid in pids}
         for process in _oldest_first(pids - self._seen if _IDS_RISE else pids):
             with contextlib.suppress(psutil.Error, OSError):
                 is_candidate = _IDS_RISE or process.create_time() >= self._since
-                if is_candidate and process not in self._members and (tree := self._tree_of(process)):
+                if not is_candidate or process in self._members:
+                    continue
+                tree = self._tree_of(process)
+                if tree:
                     self._members[process] = tree
         self._seen = pids
 
     def _tree_of(self, process: psutil.Process) -> str | None:
-        if sys.platform != "win32" and (tree := self._roots.get(os.getsid(process.pid))):
-            return tree
-        if (parent := process.parent()) and parent in self._members:
+        """Tells a process's tree by its session, else by its parent, else by the marker that it has inherited."""
+        if sys.platform != "win32":
+            session = os.getsid(process.pid)
+            if session in self._roots:
+                return self._roots[session]
+        parent = process.parent()
+        if parent in self._members:
             return self._members[parent]
         return process.environ().get(self._marker)
 
     def alive(self, tree: str | None) -> list[psutil.Process]:
-        """The processes of one tree, or of all."""
-        self.take()
+        """Returns the living processes of one tree, or of all trees if `tree` is None."""
+        self.scan()
         return [process for process, name in self._members.items() if tree in (None, name) and _is_alive(process)]
 
     async def wait(
         self, tree: str | None, seconds: float, meanwhile: Callable[[psutil.Process], None] | None = None
     ) -> None:
+        """Waits up to `seconds` for a tree to end, and keeps calling `meanwhile` on each process that is left."""
         due = time.monotonic() + seconds
-        while (alive := self.alive(tree)) and time.monotonic() < due:
+        while True:
+            alive = self.alive(tree)
+            if not alive or time.monotonic() >= due:
+                return
             if meanwhile:
                 _signal(alive, meanwhile)
             await asyncio.sleep(_POLL_SECONDS)
 
     async def end(self, tree: str | None, grace: float) -> None:
-        """SIGTERM, time to finish, SIGKILL. Windows has only the last."""
-        if alive := self.alive(tree):
+        """Sends SIGTERM, gives the tree `grace` seconds to finish, and sends SIGKILL. Windows has only the last."""
+        alive = self.alive(tree)
+        if alive:
             _signal(alive, psutil.Process.terminate)
             await self.wait(tree, grace)
             await self.wait(tree, grace, psutil.Process.kill)
         self._members = {process: name for process, name in self._members.items() if name != tree}
 
     def dumps(self) -> str:
-        members = {process.pid: process.create_time() for process in self._members}  # cached when it joined
+        """Returns what is known as one line, for the watchdog."""
+        # psutil cached each start time when the process joined, so this works for one that has exited.
+        members = {process.pid: process.create_time() for process in self._members}
         return json.dumps({"since": self._since, "roots": list(self._roots), "members": members})
 
     def loads(self, text: str) -> None:
-        """Take over from another process's `dumps`, as one tree."""
+        """Takes over from another process's `dumps`, as one tree."""
         state = json.loads(text)
         self._since = state.get("since", 0)
         for process in _oldest_first(map(int, state.get("members", ()))):
@@ -96,7 +110,7 @@ class Census:
                 self._members[process] = "all"
         known = {process.pid for process in self._members}
         self._roots = {pid: "all" for pid in state.get("roots", ()) if pid in known or not psutil.pid_exists(pid)}
-        self.take()
+        self.scan()
         self._roots.clear()
 
 

@@ -1,4 +1,4 @@
-"""What the `Start ...` keywords return."""
+"""Defines the handles that the `Start ...` keywords return."""
 
 import weakref
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _all: "weakref.WeakSet[ServerHandle]" = weakref.WeakSet()
 
 @dataclass(eq=False, kw_only=True)
 class ServerHandle:
-    """A running server: reach it at `url`, or start `command` with `args`. `entry` stops it."""
+    """A client reaches this server at `url`, or by starting `command` with `args`. `entry` stops it."""
 
     label: str
     url: str | None = None
@@ -27,5 +27,5 @@ class ServerHandle:
 
 
 def running() -> list[ServerHandle]:
-    """Those that have yet to be stopped. What stops one must hold on to it."""
+    """Returns the servers that have yet to be stopped. Handles are held weakly, so what stops one must refer to it."""
     return [handle for handle in _all if handle.entry and handle.entry.pending]

@@ -1,4 +1,4 @@
-"""The one background event loop, and how a synchronous keyword waits on it."""
+"""Runs the one background event loop, and lets a synchronous keyword wait on it."""
 
 import asyncio
 import contextlib
@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from ..runtime.event import Event
 from . import transcript
+from .event import Event
 
 T = TypeVar("T")
 
 # Windows delivers Ctrl-C and test timeouts only between waits.
 WAKE_SECONDS = 0.1
 
-# Work for the blocked keyword's thread. None only wakes it.
+# This holds work for the thread of the keyword that waits. None only wakes that thread.
 _inbox: "queue.SimpleQueue[Callable[[], None] | None]" = queue.SimpleQueue()
 
 
@@ -54,13 +54,13 @@ def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Start `work` on the loop without waiting for it."""
+    """Starts `work` on the loop without waiting for it."""
     return asyncio.run_coroutine_threadsafe(work, get())
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """Run `work` on the loop and wait for it. Ctrl-C or a test timeout cancels it."""
-    # Cheaper than `wait(submit(work))`, and every keyword comes through here.
+    """Runs `work` on the loop and waits for it. Ctrl-C or a test timeout cancels it."""
+    # This is cheaper than `wait(submit(work))`, and every keyword comes through here.
     started: list[asyncio.Task[T]] = []
 
     def start() -> None:
@@ -75,12 +75,12 @@ def run(work: Coroutine[Any, Any, T]) -> T:
         loop.call_soon_threadsafe(lambda: started[0].cancel() if started else work.close())
         raise
     if started[0].cancelled():
-        raise CancelledError  # asyncio's own is no `Exception`, and would end the whole run
+        raise CancelledError  # asyncio's own is no `Exception`, and would end the whole run.
     return started[0].result()
 
 
 def wait(future: Future[T]) -> T:
-    """Wait for `future`, which must have a deadline of its own, and serve `on_keyword_thread` meanwhile."""
+    """Waits for `future`, which must have a deadline of its own, and serves `on_keyword_thread` meanwhile."""
     future.add_done_callback(_wake)
     _serve_until(future.done)
     return future.result()
@@ -101,7 +101,7 @@ def _serve_until(done: Callable[[], bool]) -> None:
 
 
 async def on_keyword_thread(job: Callable[[], T]) -> T:
-    """Have the keyword that is blocked in `wait` run `job`, such as the user's login keyword."""
+    """Has the keyword that is blocked in `wait` run `job`, such as the user's login keyword."""
     outcome: Future[T] = Future()
     _inbox.put(partial(_serve, job, outcome))
     return await asyncio.wrap_future(outcome)
@@ -121,10 +121,13 @@ class Deadline:
 
     def _check(self) -> None:
         now = time.monotonic()
-        left, counted_until = self._due - now, 0.0
-        for pause in _pauses[self._first_pause :]:  # they may overlap
-            left += max(0, (pause.ended or now) - max(pause.started, counted_until))
-            counted_until = max(counted_until, pause.ended or now)
+        left = self._due - now
+        # Pauses may overlap, and each moment counts once.
+        counted_until = 0.0
+        for pause in _pauses[self._first_pause :]:
+            ended = pause.ended or now
+            left += max(0, ended - max(pause.started, counted_until))
+            counted_until = max(counted_until, ended)
         if left > 0:
             self._timer = asyncio.get_running_loop().call_later(max(left, WAKE_SECONDS), self._check)
         else:
@@ -134,7 +137,8 @@ class Deadline:
 @contextlib.contextmanager
 def deadlines_paused() -> Iterator[None]:
     """Time spent in here doesn't count against the deadlines that are already running."""
-    _pauses.append(span := _Span(time.monotonic()))
+    span = _Span(time.monotonic())
+    _pauses.append(span)
     try:
         yield
     finally:
@@ -149,7 +153,8 @@ def _serve(job: Callable[[], T], outcome: Future[T]) -> None:
             outcome.set_result(job())
     except BaseException as error:
         # Robot's exceptions for Ctrl-C and a test timeout are meant for the blocked keyword.
-        if not isinstance(error, Exception) or getattr(error, "exit", False) or getattr(error, "test_timeout", False):
+        stops_the_test = getattr(error, "exit", False) or getattr(error, "test_timeout", False)
+        if stops_the_test or not isinstance(error, Exception):
             outcome.set_exception(InterruptedError(str(error)))
             raise
         outcome.set_exception(error)

@@ -1,4 +1,4 @@
-"""A temporary folder for the run, that only this user can read. It goes even if we are killed."""
+"""Makes a temporary folder for the run that only this user can read. It is removed even if we are killed."""
 
 import os
 import shutil
@@ -14,7 +14,8 @@ from .watchdog import Watchdog, last_told
 def private() -> Path:
     folder = tempfile.mkdtemp(prefix="rfmcp-")
     watchdog = Watchdog(module=__name__)
-    watchdog.tell(os.fsencode(folder).hex())  # a shell's `echo` would read its backslashes
+    # The path goes as hex digits, because the watchdog's shell would interpret its backslashes.
+    watchdog.tell(os.fsencode(folder).hex())
 
     def remove() -> None:
         private.cache_clear()
@@ -26,5 +27,7 @@ def private() -> Path:
     return Path(folder)
 
 
-if __name__ == "__main__" and (told := last_told()):
-    shutil.rmtree(os.fsdecode(bytes.fromhex(told)))
+if __name__ == "__main__":
+    told = last_told()
+    if told:
+        shutil.rmtree(os.fsdecode(bytes.fromhex(told)))

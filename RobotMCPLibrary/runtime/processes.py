@@ -1,4 +1,4 @@
-"""Child processes. Each ends with all its descendants, at the latest when this process does."""
+"""Starts child processes. Each ends with all its descendants, at the latest when this process does."""
 
 import asyncio
 import itertools
@@ -12,14 +12,14 @@ from . import loop
 from .watchdog import GRACE_SECONDS, OWN_GROUP, Watchdog
 
 if TYPE_CHECKING:
-    from .descendants import Census
+    from .descendants import ProcessTrees
 
 __all__ = ["GRACE_SECONDS", "Child", "start", "stop_all"]
 
 # Descendants inherit this variable, wherever they move. The name is unique, since a child may use this library too.
 _MARKER = f"RFMCP_CHILD_{os.urandom(6).hex().upper()}"
-_CENSUS_SECONDS = 1.0
-# A grandchild may hold the pipes open for ever.
+_SCAN_SECONDS = 1.0
+# A grandchild may hold the pipes open for ever, so output is awaited only this long after an exit.
 _LAST_OUTPUT_SECONDS = 0.1
 
 _numbers = itertools.count(1)
@@ -27,7 +27,7 @@ _children: set["Child"] = set()
 
 
 class Child(asyncio.SubprocessProtocol):
-    """`exited` gets the exit code, once what the child wrote has been passed on."""
+    """This is one child process. `exited` gets its exit code, once what it wrote has been passed on."""
 
     def __init__(self, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]) -> None:
         self._loop = asyncio.get_running_loop()
@@ -42,16 +42,16 @@ class Child(asyncio.SubprocessProtocol):
         self._stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
         self.pid = self._transport.get_pid()
         _children.add(self)
-        _census().add_root(self.pid, self._tree)
+        _trees().add_root(self.pid, self._tree)
         _tell_watchdog()
-        self._timer = self._loop.call_later(_CENSUS_SECONDS, self._note_descendants)
+        self._timer = self._loop.call_later(_SCAN_SECONDS, self._note_descendants)
 
     def _note_descendants(self) -> None:
-        # One that has its own session and environment is known only by its parent, while that lives.
-        if time.monotonic() - _census().taken > _CENSUS_SECONDS / 2:
-            _census().take()
+        # A descendant with its own session and environment can be recognised only while its parent lives.
+        if time.monotonic() - _trees().scanned_at > _SCAN_SECONDS / 2:
+            _trees().scan()
             _tell_watchdog()
-        self._timer = self._loop.call_later(_CENSUS_SECONDS, self._note_descendants)
+        self._timer = self._loop.call_later(_SCAN_SECONDS, self._note_descendants)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         self._readers[fd](data)
@@ -59,7 +59,7 @@ class Child(asyncio.SubprocessProtocol):
     def process_exited(self) -> None:
         self._reaped.set_result(None)
         self._loop.call_later(_LAST_OUTPUT_SECONDS, self.connection_lost, None)
-        _census().root_exited(self.pid)
+        _trees().root_exited(self.pid)
         _tell_watchdog()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -74,17 +74,21 @@ class Child(asyncio.SubprocessProtocol):
         self._stdin.close()
 
     async def stop(self, *, exits_at_eof: bool = True) -> None:
-        """End the whole tree: end-of-file, time to finish, SIGTERM, time again, SIGKILL. Cancelling doesn't halt it."""
-        self._stopping = self._stopping or self._loop.create_task(self._stop(exits_at_eof))
+        """Ends the whole tree with end-of-file, then SIGTERM, then SIGKILL, and time to finish between them.
+
+        It goes on to the end even if the caller is cancelled.
+        """
+        if self._stopping is None:
+            self._stopping = self._loop.create_task(self._stop(exits_at_eof))
         await asyncio.shield(self._stopping)
 
     async def _stop(self, exits_at_eof: bool) -> None:
-        _census().take()
+        _trees().scan()
         _tell_watchdog()
         self.close_stdin()
         if exits_at_eof:
             await asyncio.wait([self._reaped], timeout=GRACE_SECONDS)
-        await _census().end(self._tree, GRACE_SECONDS)
+        await _trees().end(self._tree, GRACE_SECONDS)
         await asyncio.wait([self.exited], timeout=GRACE_SECONDS)
         self._timer.cancel()
         self._transport.close()
@@ -101,7 +105,8 @@ async def start(
 ) -> Child:
     child = Child(on_stdout, on_stderr)
     if not _children:
-        _watchdog().tell("{}")  # enough to find it by its marker
+        # Should we die while the child starts, this is enough for the watchdog to find it by its marker.
+        _watchdog().tell("{}")
     try:
         await asyncio.get_running_loop().subprocess_exec(
             lambda: child, *command, env={**env, _MARKER: child._tree}, cwd=cwd, **OWN_GROUP
@@ -112,7 +117,7 @@ async def start(
 
 
 def stop_all() -> None:
-    """Stop, side by side, the children that nobody has stopped, and then the watchdog."""
+    """Stops, side by side, the children that nobody has stopped, and then the watchdog."""
 
     async def stop() -> None:
         await asyncio.gather(*(child.stop() for child in list(_children)))
@@ -129,11 +134,11 @@ def _watchdog() -> Watchdog:
 
 
 @cache
-def _census() -> "Census":
-    from .descendants import Census
+def _trees() -> "ProcessTrees":
+    from .descendants import ProcessTrees
 
-    return Census(_MARKER)
+    return ProcessTrees(_MARKER)
 
 
 def _tell_watchdog() -> None:
-    _watchdog().tell(_census().dumps() if _children else "")
+    _watchdog().tell(_trees().dumps() if _children else "")

@@ -1,4 +1,4 @@
-"""Finding and starting the program that a test names."""
+"""Finds and starts the program that a test names."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from ..errors import UsageError
 from ..masking.secrets import mask, quote
 from . import processes
 
-# The SDK's own list, which a test holds this to: we start the server before the SDK is imported.
+# This copies the SDK's list, so that starting a server needs no import of the SDK. A test keeps the two equal.
 _INHERITED = (
     "APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMDATA PROGRAMFILES "
     "PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE WINDIR"
@@ -20,12 +20,14 @@ _INHERITED = (
     else "HOME LOGNAME PATH SHELL TERM USER"
 ).split()
 _LABEL_LENGTH = 80
+# This matches all of an absolute path but its last two parts.
 _PATH_START = re.compile(r"(?<!\S)(?:[A-Z]:)?(?:[/\\][^/\\\s]+)+(?=(?:[/\\][^/\\\s]+){2}(?!\S))")
 
 
 def default_environment() -> dict[str, str]:
-    """What an MCP host passes on to a server. Shell functions are left out."""
-    return {name: os.environ[name] for name in _INHERITED if not os.environ.get(name, "()").startswith("()")}
+    """Returns the variables that an MCP host passes on to a server. Shell functions are left out."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return {name: value for name, value in inherited.items() if not value.startswith("()")}
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Program:
     cwd: str | None = None
 
     def __str__(self) -> str:
-        """For messages, so a long command loses the start of its paths."""
+        """Returns the command for a message. A long one loses the start of its paths."""
         whole = mask(" ".join([self.command, *self.args]))
         return whole if len(whole) <= _LABEL_LENGTH else _PATH_START.sub("...", whole)
 
@@ -51,12 +53,15 @@ class Program:
             raise UsageError(f"Program '{quote(self.command)}' can't be started: {quote(str(error))}.") from None
 
     def _find(self, path: str | None) -> str:
+        """Returns the program's file, or raises an error that says what the test should write."""
         is_bare = Path(self.command).name == self.command
         file = Path(self.cwd or "", self.command).absolute()
-        if found := shutil.which(self.command if is_bare else file, path=path):
+        found = shutil.which(self.command if is_bare else file, path=path)
+        if found:
             return found
         name = quote(self.command)
-        if os.path.isfile(file):  # noqa: PTH113  Path's raises on a long name
+        # `Path.is_file` would raise an error for a very long name.
+        if os.path.isfile(file):  # noqa: PTH113
             raise UsageError(
                 f"'{name}' is a file, but not a program on PATH or an executable path. "
                 f"Put what runs it in a cell before it, as in: python    {name}"
@@ -69,7 +74,8 @@ class Program:
             )
         if self.command.startswith(("localhost", "127.")):
             raise UsageError(f"Program '{name}' was not found. If it is a URL, start it with http://.")
-        raise UsageError(f"Program '{name}' was not found {'on PATH' if is_bare else f'at {quote(str(file))}'}.")
+        where = "on PATH" if is_bare else f"at {quote(str(file))}"
+        raise UsageError(f"Program '{name}' was not found {where}.")
 
 
 def describe_exit(code: int) -> str:

@@ -1,4 +1,4 @@
-"""What a scope makes, it removes: one last-in-first-out stack for the run, each suite and each test."""
+"""The run, each suite and each test are scopes. Each has a stack of things to undo, newest first, when it ends."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 class Entry:
-    """One thing to undo."""
+    """An entry is one thing to undo."""
 
     def __init__(self, scope: "Scope", label: str, undo: Callable[[], None]) -> None:
         self.scope = scope
@@ -20,7 +20,7 @@ class Entry:
         return self in self.scope.entries
 
     def undo(self) -> None:
-        """Undo it now, unless that has been done."""
+        """Undoes it now, unless that has been done."""
         if self.pending:
             del self.scope.entries[self]
             self._undo()
@@ -31,23 +31,23 @@ class Scope:
         self.kind = kind
         self.name = name
         self.unwinding = False
-        self.entries: OrderedDict[Entry, None] = (
-            OrderedDict()
-        )  # a dict's last key takes longer to find after each `del`
+        # In a plain dict, the last key would take longer to find after each `del`.
+        self.entries: OrderedDict[Entry, None] = OrderedDict()
         self.on_first_entry: Callable[[], None] | None = None
         self.values: dict[ScopedValue[Any], Any] = {}
 
     def defer(self, label: str, undo: Callable[[], None]) -> Entry:
-        """Call `undo` on the keyword thread when this scope ends. If it raises, the scope fails."""
+        """Calls `undo` on the keyword thread when this scope ends. If it raises, the scope fails."""
         entry = Entry(self, label, undo)
         self.entries[entry] = None
-        if notify := self.on_first_entry:
+        notify = self.on_first_entry
+        if notify:
             self.on_first_entry = None
             notify()
         return entry
 
     def unwind(self) -> list[str]:
-        """Undo everything, newest first, and return what went wrong."""
+        """Undoes everything, newest first, and returns what went wrong."""
         self.unwinding = True
         problems = []
         while self.entries:
@@ -67,7 +67,7 @@ def current() -> Scope:
 
 
 class ScopedValue(Generic[T]):
-    """A value that lasts as long as the scope that set it, and that inner scopes inherit."""
+    """The value lasts as long as the scope that set it, and inner scopes inherit it."""
 
     def set(self, value: T) -> None:
         current().values[self] = value
@@ -76,9 +76,9 @@ class ScopedValue(Generic[T]):
         return next(self.all(), None)
 
     def here(self) -> T | None:
-        """The value that the current scope itself set."""
+        """Returns the value that the current scope itself set."""
         return current().values.get(self)
 
     def all(self) -> Iterator[T]:
-        """Each scope's value, innermost first."""
+        """Yields each scope's value, innermost first."""
         return (scope.values[self] for scope in reversed(stack) if self in scope.values)

@@ -1,4 +1,4 @@
-"""Deadlines that fail with a message."""
+"""Gives a wait a deadline, which fails with a message that says what was waited for."""
 
 import asyncio
 import contextlib
@@ -10,10 +10,10 @@ from .loop import Deadline
 
 @contextlib.asynccontextmanager
 async def within(seconds: float | None, what: str) -> AsyncIterator[None]:
-    """`what` is the message's start, such as: Server 'x' did not answer."""
+    """Raises `NoAnswer` if the block takes over `seconds`. `what` starts its message: "Server 'x' did not answer"."""
     try:
         async with asyncio.timeout(None) as limit:
-            deadline = seconds and Deadline(seconds, lambda: limit.reschedule(0))
+            deadline = Deadline(seconds, lambda: limit.reschedule(0)) if seconds else None
             try:
                 yield
             finally:

@@ -1,4 +1,4 @@
-"""A process that outlives us just long enough to end our children, should we be killed.
+"""The watchdog is a process that outlives us just long enough to end our children, should we be killed.
 
 It reads lines from a pipe that only we hold. At end-of-file, the last line says what is left to end.
 """
@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 
 GRACE_SECONDS = 2.0
 
-# Keeps a child out of reach of the terminal's Ctrl-C, so that cleanups can still use it.
+# These options keep a child out of reach of the terminal's Ctrl-C, so that cleanups can still use it.
 OWN_GROUP: dict[str, Any]
 _WAITER: list[str]
 if sys.platform == "win32":
@@ -26,7 +26,7 @@ else:
 
 class Watchdog:
     def __init__(self, *args: str, module: str = __name__) -> None:
-        """If we die with something left, `module` is run with `args`. This one takes the census's marker."""
+        """If we die with something left, `module` is run with `args`. This module takes our children's marker."""
         self._program = [module, *args]
         self._told = ""
         self._process = self._start()
@@ -44,11 +44,11 @@ class Watchdog:
         )
 
     def tell(self, state: str) -> None:
-        """`state` is one line, such as a census's `dumps`, or empty when nothing is left."""
+        """Says what is left to end, in one line such as that of `ProcessTrees.dumps`. It is empty if nothing is."""
         if state == self._told:
             return
         self._told = state
-        if self._process.poll() is not None:  # pabot stops a run by ending its children first
+        if self._process.poll() is not None:  # pabot stops a run by ending its children first.
             self.dismiss()
             self._process = self._start()
         with contextlib.suppress(OSError):
@@ -59,21 +59,23 @@ class Watchdog:
 
 
 async def _end_what_is_left(marker: str, state: str) -> None:
-    from .descendants import Census
+    from .descendants import ProcessTrees
 
-    census = Census(marker)
-    census.loads(state)
-    await census.wait(None, GRACE_SECONDS)  # our death was their end-of-file
-    await census.end(None, GRACE_SECONDS)
+    trees = ProcessTrees(marker)
+    trees.loads(state)
+    await trees.wait(None, GRACE_SECONDS)  # Our death was their end-of-file, so they may end by themselves.
+    await trees.end(None, GRACE_SECONDS)
 
 
 def last_told() -> str:
-    """In the watchdog's process. Returns when the process that started it has gone."""
+    """Waits, in the watchdog's process, until its parent has gone, and returns the last line that the parent told."""
     last = ""
     for line in sys.stdin:
         last = line.strip()
     return last
 
 
-if __name__ == "__main__" and (told := last_told()):
-    asyncio.run(_end_what_is_left(sys.argv[1], told))
+if __name__ == "__main__":
+    told = last_told()
+    if told:
+        asyncio.run(_end_what_is_left(sys.argv[1], told))

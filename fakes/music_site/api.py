@@ -1,4 +1,4 @@
-"""What the page calls: songs, sounds, Jev, the account, and the live link."""
+"""Serves what the page calls: songs, sounds, Jev, the account, and the live link."""
 
 from typing import Annotated
 
@@ -44,7 +44,8 @@ class Api:
         ]
 
     def _listener(self, request: Request) -> Account:
-        if listener := self._oauth.account_of(request):
+        listener = self._oauth.account_of(request)
+        if listener:
             return listener
         raise HTTPException(401, "Sign in first.")
 

@@ -26,7 +26,7 @@ from .tools import HostedTools, HubTools, mcp_server
 HERE = Path(__file__).parent
 HOSTED_PATH = "/ai/mcp"
 HUB_PATH = "/mcp"
-# A header, so that it holds whoever frames the sandbox.
+# This policy is sent as a header, so that it holds whoever frames the sandbox.
 SANDBOX_POLICY = "sandbox allow-scripts; default-src 'none'; script-src 'self' 'unsafe-eval'; style-src 'self'"
 
 

@@ -35,19 +35,20 @@ class Jev:
         self._clock = clock
 
     def choose(self, listener: Account, question: str, options: Mapping[str, str]) -> Answer:
-        """The first of the options whose description shares the most words with the question."""
+        """Picks the first of the options whose description shares the most words with the question."""
         asked = _words(question)
         best = max(options, key=lambda name: len(asked & _words(options[name])))
         return self._bill(listener, json.dumps(["choose", question, options]), best)
 
     def screen(self, listener: Account, text: str) -> Answer:
-        """`APPROVED`, or what is wrong with the text."""
+        """Answers `APPROVED`, or says what is wrong with the text."""
         verdict = next((reason for reason, pattern in _OBJECTIONS.items() if pattern.search(text)), APPROVED)
         return self._bill(listener, json.dumps(["screen", text]), verdict)
 
     def _bill(self, listener: Account, request: str, answer: str) -> Answer:
         now = self._clock()
-        if (cached := self._store.answer_since(request, now - CACHE_SECONDS)) is not None:
+        cached = self._store.answer_since(request, now - CACHE_SECONDS)
+        if cached is not None:
             return {"answer": cached, "cached": True}
         if self._store.spent_by(listener) >= BUDGET:
             raise Refused(f"You have used all {BUDGET} of your questions to Jev.")

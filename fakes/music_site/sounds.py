@@ -43,7 +43,7 @@ CATALOGUE: list[dict[str, Any]] = [
 
 @cache
 def sample(name: str) -> bytes:
-    """A WAV file of a tone and noise that fade out. An unknown name raises `KeyError`."""
+    """Returns a WAV file of a tone and noise that fade out. An unknown name raises `KeyError`."""
     pitch, noise, seconds = _VOICES[name]
     hiss = random.Random(name)
     count = int(_RATE * seconds)

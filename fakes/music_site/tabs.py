@@ -40,7 +40,8 @@ class Tab:
         """Runs until the tab closes."""
         try:
             async for reply in self._socket.iter_json():
-                if (waiting := self._waiting.get(reply["id"])) and not waiting.done():
+                waiting = self._waiting.get(reply["id"])
+                if waiting and not waiting.done():
                     waiting.set_result(reply)
         finally:
             for waiting in self._waiting.values():

@@ -36,7 +36,8 @@ class SharedTools(ABC):
         return self._tabs.find(self._caller(ctx), session)
 
     def _listener(self, ctx: Context, session: str | None = None) -> Account:
-        if listener := self._caller(ctx) or self._tab(ctx, session).listener:
+        listener = self._caller(ctx) or self._tab(ctx, session).listener
+        if listener:
             return listener
         raise Refused("Nobody is signed in to that tab.")
 
@@ -90,7 +91,8 @@ class SharedTools(ABC):
     async def api_reference(self, ctx: Context, name: str | None = None, session: Session = None) -> Row:
         """The functions that a song can call, or the one that is named."""
         functions: list[Row] = await self._tab(ctx, session).call("reference")
-        if found := [function for function in functions if name in (None, function["name"])]:
+        found = [function for function in functions if name in (None, function["name"])]
+        if found:
             return {"functions": found}
         raise Refused(f"There is no function '{name}'. There are: {', '.join(f['name'] for f in functions)}.")
 

@@ -44,8 +44,9 @@ class Api:
     async def write_record(
         self, method: str, path: str, type_id: int, name: str | None, values: Mapping[str, object]
     ) -> Json:
-        """Write by the cached schema. If that lacks a name, or the site calls it stale, write by a fresh one."""
-        if cached := self._schemas.get(type_id):
+        """Writes by the cached schema. If that lacks a name, or the site calls it stale, writes by a fresh one."""
+        cached = self._schemas.get(type_id)
+        if cached:
             try:
                 encoded = cached.encode(values)
             except ToolError:
@@ -57,7 +58,7 @@ class Api:
         return await self.send(method, path, name=name, **fresh.encode(values))
 
     async def readable(self, record: Json) -> Json:
-        """The record with names and labels in place of opaque ids."""
+        """Returns the record with names and labels in place of opaque ids."""
         schema = self._schemas.get(record["type_id"])
         if schema is None or schema.version != record["schema_version"]:
             schema = await self.fetch_schema(record["type_id"])
@@ -78,7 +79,7 @@ async def open_api(site: str, token: str) -> AsyncIterator[Api]:
         base_url=url,
         auth=(user, password) if basic else None,
         headers={} if basic else {"Authorization": f"Bearer {token}"},
-        trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),  # a proxy can't reach our loopback
+        trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),  # A proxy can't reach our loopback.
         timeout=20,
     ) as client:
         yield Api(client)

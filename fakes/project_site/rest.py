@@ -29,7 +29,7 @@ def create_app(store: Store, token: str) -> Starlette:
                 raise HTTPException(401, "The token is missing or wrong.", challenge)
             body = await _json_object(request) if method in ("POST", "PATCH") else {}
             try:
-                with store.db:  # one transaction: a refused request changes nothing
+                with store.db:  # This is one transaction, so a refused request changes nothing.
                     return JSONResponse(checked(**{**body, **request.path_params}))
             except ValidationError as error:
                 raise HTTPException(422, "; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
@@ -58,7 +58,7 @@ def create_app(store: Store, token: str) -> Starlette:
 
 
 def _presented_token(request: Request) -> bytes:
-    """The bearer token, or the password of basic auth."""
+    """Returns the bearer token, or the password of basic auth."""
     scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "basic":
         try:
@@ -83,7 +83,8 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=8000)
     parser.add_argument("--database", default=":memory:", help="an SQLite file; by default nothing is kept")
     options = parser.parse_args()
-    if not (token := os.environ.get("TWAPI_TOKEN")):
+    token = os.environ.get("TWAPI_TOKEN")
+    if not token:
         parser.error("set TWAPI_TOKEN to the token that the site should accept")
     app = create_app(Store(options.database), token)
     uvicorn.run(app, host="127.0.0.1", port=options.port, access_log=False, timeout_graceful_shutdown=1)

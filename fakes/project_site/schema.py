@@ -16,10 +16,10 @@ class Field:
     key: str
     name: str
     kind: str
-    options: dict[str, str]  # labels by opaque id
+    options: dict[str, str]  # The keys are opaque ids, and the values are labels.
 
     def encode(self, value: object) -> str | None:
-        """None, which clears the field, stands for null and for blank text."""
+        """Returns the value as the site stores it. Null and blank text give None, which clears the field."""
         if isinstance(value, list | dict):
             raise ToolError(f"Field '{self.name}' takes one value, not {json.dumps(value)}.")
         text = value if isinstance(value, str) else json.dumps(value)

@@ -11,7 +11,8 @@ def main() -> None:
     parser.add_argument("--read-only", action="store_true", help="serve only the tools that change nothing")
     parser.add_argument("--allow-delete", action="store_true", help="serve the tools that delete, unless read-only")
     options = parser.parse_args()
-    if missing := [name for name in ("TWAPI_SERVER", "TWAPI_TOKEN") if not os.environ.get(name)]:
+    missing = [name for name in ("TWAPI_SERVER", "TWAPI_TOKEN") if not os.environ.get(name)]
+    if missing:
         parser.error(f"set {' and '.join(missing)}")
     tools = list(READING)
     if not options.read_only:

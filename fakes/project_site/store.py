@@ -126,7 +126,8 @@ class Store:
         return [dict(row) for row in self.db.execute(sql, values)]
 
     def _one(self, what: str, sql: str, *values: object) -> Json:
-        if rows := self._rows(sql, *values):
+        rows = self._rows(sql, *values)
+        if rows:
             return rows[0]
         raise HTTPException(404, f"There is no {what}.")
 

@@ -72,7 +72,8 @@ class Proxy:
             return _result(f"Signed out of {upstream.name}. Sign in, then repeat the call: {url}", is_error=True)
 
     async def _use_environment(self, ctx: Context, name: str) -> types.CallToolResult:
-        if not (upstream := self._upstreams.get(name)):
+        upstream = self._upstreams.get(name)
+        if not upstream:
             return _result(f"There is no environment '{name}'. There are: {', '.join(self._upstreams)}.", is_error=True)
         try:
             self._tools = await self._tools_after_sign_in(upstream)

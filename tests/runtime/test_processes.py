@@ -68,7 +68,7 @@ def test_a_process_that_has_been_given_a_dead_childs_id_is_spared():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as stranger:
         started = psutil.Process(stranger.pid).create_time()
         for claimed, ends in ((started - 60, False), (started, True)):
-            known = descendants.Census("RFMCP_CHILD_OF_THIS_TEST")
+            known = descendants.ProcessTrees("RFMCP_CHILD_OF_THIS_TEST")
             known.loads(json.dumps({"roots": [stranger.pid], "members": {stranger.pid: claimed}}))
             asyncio.run(known.end(None, 1))
             assert (stranger.poll() is not None) == ends
@@ -77,7 +77,7 @@ def test_a_process_that_has_been_given_a_dead_childs_id_is_spared():
 def test_descendants_are_found_whatever_their_ids_as_on_windows(tmp_path, monkeypatch):
     monkeypatch.setattr(descendants, "_IDS_RISE", False)
     child = loop.run(start(tmp_path, "own-session-and-environment", "orphan-in-own-session"))
-    processes._census()._seen = set(psutil.pids())
+    processes._trees()._seen = set(psutil.pids())
     loop.run(child.stop())
     assert family.running_in(tmp_path) == []
 
