@@ -10,21 +10,18 @@ from ..errors import UsageError
 from ..masking.secrets import quote
 from .check import Check, Verdict
 from .probe import Probe
-from .rules import authorization, features, http, messages, protocol, tool_definitions
+from .rules import authorization, features, http, messages, protocol, tool_definitions, tool_presentation, tool_schemas
 
 
 def _defined_in(*modules: ModuleType) -> list[Check]:
     return [value for module in modules for value in vars(module).values() if isinstance(value, Check)]
 
 
+_OF_TOOLS = (tool_definitions, tool_schemas, tool_presentation)
 # Each of these spoils or ends the first connection.
 _DISRUPTIVE = [protocol.malformed_json, messages.exits, protocol.negotiation, protocol.newest_revision]
 CHECKS = [
-    *(
-        check
-        for check in _defined_in(protocol, features, tool_definitions, http, authorization)
-        if check not in _DISRUPTIVE
-    ),
+    *(check for check in _defined_in(protocol, features, *_OF_TOOLS, http, authorization) if check not in _DISRUPTIVE),
     *_DISRUPTIVE,
     *(check for check in _defined_in(messages) if check not in _DISRUPTIVE),
 ]

@@ -7,6 +7,7 @@ Problem
         BrokenReference
     Undecided              a limit of ours leaves us with no verdict
         RemoteReference
+        UnusablePattern
 """
 
 from dataclasses import dataclass
@@ -47,3 +48,7 @@ class Undecided(Problem):
 
 class RemoteReference(Undecided):
     """A `$ref` names another document, which we never fetch."""
+
+
+class UnusablePattern(Undecided):
+    """A pattern may well be a regular expression, but our engine finds it too large or can't read its syntax."""

@@ -17,7 +17,16 @@ from ..values import json_text
 from ..values.json_values import as_dict
 from . import engine, parts, patterns, references
 from .effort import Effort
-from .problems import BrokenReference, FormatMismatch, InvalidSchema, Mismatch, Problem, RemoteReference, Undecided
+from .problems import (
+    BrokenReference,
+    FormatMismatch,
+    InvalidSchema,
+    Mismatch,
+    Problem,
+    RemoteReference,
+    Undecided,
+    UnusablePattern,
+)
 
 MOST_SECONDS = 10.0
 
@@ -182,7 +191,7 @@ class _Reading:
             case "schema":
                 return InvalidSchema(_reason(finding, judged), where)
             case "pattern":
-                return Undecided(f"the schema has a pattern that we can't run: {quote(finding['message'])}")
+                return UnusablePattern(f"the schema has a pattern that we can't run: {quote(finding['message'])}")
             case "reference":
                 return self._reference_problem(finding["message"])
         return Undecided(f"at {where}, {finding['message']}")

@@ -16,8 +16,9 @@ STATELESS = "2026-07-28"
 META = "io.modelcontextprotocol/"
 TOKEN = "the-right-token-1"
 INFO = {"name": "flawed", "version": "1"}
+TOOL = {"title": "It", "description": "Does it.", "annotations": {"readOnlyHint": True}}
 TOOLS = [
-    {"name": name, "description": "Does it.", "inputSchema": {"type": "object", "properties": {"a": {}}}}
+    {"name": name, **TOOL, "inputSchema": {"type": "object", "properties": {"a": {"type": "string"}}}}
     for name in ("first", "second", "third")
 ]
 
@@ -34,7 +35,7 @@ class Server:
         self.methods = []
         self.tools = json.loads(flaw) if flaw.startswith("[") else list(TOOLS)
         if flaw in ("many tools", "long tools"):
-            count, words = (129, 1) if flaw == "many tools" else (3, 9000)
+            count, words = (129, 1) if flaw == "many tools" else (20, 1200)
             self.tools = [TOOLS[0] | {"name": f"t{n}", "description": "Text " * words} for n in range(count)]
 
     def unless(self, flaw, sound, flawed):

@@ -45,13 +45,12 @@ def complaints(found):
 
 
 def tool(schema=None, **fields):
-    return json.dumps(
-        [{"name": "t", "description": "Does it.", "inputSchema": {"type": "object", **(schema or {})}} | fields]
-    )
+    schema = {"type": "object", "properties": {}, **(schema or {})}
+    return json.dumps([{"name": "t", **flawed_server.TOOL, "inputSchema": schema} | fields])
 
 
 def argument(schema, name="a"):
-    return tool({"properties": {name: schema}})
+    return tool({"properties": {name: {"type": "string"} | schema}})
 
 
 # The check, its verdict, the server, words of the message, and other checks that rightly complain too.
@@ -105,7 +104,18 @@ FLAWS = [
     ("tools.argument-names", "WARN", "stdio", OLD, argument({}, "ids[]"), "'ids[]'"),
     ("tools.required-arguments", "WARN", "stdio", OLD, tool({"required": ["b"]}), "'b' is required"),
     ("tools.count", "WARN", "stdio", OLD, "many tools", "lists 129"),
-    ("tools.size", "WARN", "stdio", OLD, "long tools", "The largest: 't0'"),
+    ("tools.size", "WARN", "stdio", OLD, "long tools", "The largest: 't10'"),
+    ("tools.valid-schemas", "FAIL", "stdio", OLD, argument({"pattern": "*.txt"}), "is no regular expression"),
+    ("tools.valid-schemas", "FAIL", "stdio", OLD, tool({"$ref": "#"}), "refers to itself without end"),
+    ("tools.properties", "WARN", "stdio", OLD, tool(inputSchema={"type": "object"}), "inputSchema has none"),
+    ("tools.boolean-schemas", "WARN", "stdio", NEW, tool({"properties": {"a": True}}), "properties.a is true"),
+    ("tools.argument-types", "WARN", "stdio", OLD, tool({"properties": {"a": {"title": "A"}}}), "'a' has none"),
+    ("tools.patterns", "WARN", "stdio", OLD, argument({"pattern": r"^\p{L}+$"}), r"has \p{L} in"),
+    ("tools.patterns", "WARN", "stdio", OLD, argument({"pattern": r"a\:b"}), r"has \: in"),
+    ("tools.patterns", "WARN", "stdio", OLD, argument({"pattern": r"[\w-.]"}), r"has \w-. in"),
+    ("tools.titles", "WARN", "stdio", OLD, tool(title=" "), "These have none: 't'."),
+    ("tools.hints", "WARN", "stdio", OLD, tool(annotations={"title": "It"}), "These don't: 't'."),
+    ("tools.cost", "WARN", "stdio", OLD, tool(description="Text " * 2000), "these do: 't' (2,5"),
     ("http.origin", "FAIL", "http", NEW, "any origin", "HTTP 200"),
     ("http.origin", "FAIL", "http", OLD, "origin is 400", "HTTP 400"),
     ("http.notification", "FAIL", "http", OLD, "notification is 200", "HTTP 200"),
@@ -186,10 +196,15 @@ def test_each_check_has_a_server_that_fails_it_and_one_that_passes_it():
         (
             "stdio",
             OLD,
-            tool({"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"a": {"items": [{}]}}}),
+            tool(
+                {
+                    "$schema": "http://json-schema.org/draft-07/schema#",
+                    "properties": {"a": {"type": "array", "items": [{}]}},
+                }
+            ),
         ),
-        ("stdio", OLD, argument({"pattern": r"^\p{L}+$"})),
-        ("stdio", OLD, tool({"properties": {"anyOf": {"default": {"type": "array", "$ref": "x"}}}})),
+        ("stdio", OLD, argument({"pattern": r"^(?!\.)[\w.\-]+$"})),
+        ("stdio", OLD, argument({"default": {"type": "array", "$ref": "x"}}, "anyOf")),
         ("stdio", OLD, tool(description="\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f")),
         ("http", "2025-06-18", "origin is 400"),
     ],
@@ -203,6 +218,12 @@ def test_a_program_that_only_floods_stdout_passes_nothing():
     found = judge(Target(sys.executable, ["-S", "-c", "print('y\\n' * 1_000_000)"]))
     assert complaints(found) == {"protocol.opens": "FAIL", "stdio.clean-stdout": "FAIL"}
     assert "PASS" not in {verdict.status for verdict in found.values()}
+
+
+def test_a_schema_that_we_cannot_read_is_neither_passed_nor_called_invalid():
+    verdict = verdicts("stdio", OLD, tool({"$schema": "urn:theirs"}))["tools.valid-schemas"]
+    assert verdict.status == "FAIL"
+    assert verdict.message.startswith("tools.valid-schemas could not be judged.")
 
 
 def test_a_rate_limit_is_neither_a_pass_nor_called_a_breach():

@@ -16,6 +16,7 @@ from RobotMCPLibrary.schema.problems import (
     Mismatch,
     RemoteReference,
     Undecided,
+    UnusablePattern,
 )
 
 DRAFT_4 = {"$schema": "http://json-schema.org/draft-04/schema#"}
@@ -89,7 +90,7 @@ def test_what_fits(schema, value):
         ({"$ref": "#/$defs/a"}, 1, BrokenReference, "'#/$defs/a', which it doesn't hold"),
         ({"$ref": "urn:elsewhere"}, 1, RemoteReference, "we never fetch"),
         ({"$schema": "urn:theirs"}, 1, Undecided, "dialect"),
-        ({"pattern": "(a{1000}){1000}"}, "a", Undecided, "we can't run"),
+        ({"pattern": "(a{1000}){1000}"}, "a", UnusablePattern, "we can't run"),
         ({"type": "number"}, float("inf"), Undecided, "beyond the range"),
         (nest(lambda inner: {"not": inner}, 300, {}), 1, Undecided, "our limit of 200 levels"),
         ({}, nest(lambda inner: [inner], 100_000, 1), Undecided, "our limit of 200 levels"),

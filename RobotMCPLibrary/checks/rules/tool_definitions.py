@@ -1,46 +1,21 @@
-"""Checks of the tools that a server lists: against the specification, and against what hosts are known to refuse."""
+"""Checks of the tools that a server lists, against the specification."""
 
-import json
-import re
+import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ...masking.secrets import quote
 from ...protocol.revisions import STATELESS_REVISIONS
-from ...schema import parts
-from ...schema.parts import Schema
-from ...values import json_text
-from ...values.json_values import as_dict, as_list
-from ..check import Check, Findings, Judge, Skip, Undecided
+from ...schema import problems
+from ...values.json_values import as_dict
+from ..check import Check, Findings, Skip, Undecided
 from ..probe import Probe, items_of
-
-Tool = dict[str, Any]
+from .tool_walk import Tool, each_tool, is_valid_name, label
 
 _NAMING_RULES = "2025-11-25"
-_MOST_TOOLS = 128
-_MOST_BYTES = 100_000
-# Direction overrides, zero-width spaces and tag characters. Joiners are left out: scripts and emoji need them.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\U000e0000-\U000e007f]")
-_FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")  # such as Scotland's, which is made of tags
-
-
-def each_tool(flaws: Callable[[Tool, str], Iterator[str]]) -> Judge:
-    """A judge of the whole list, from a judge of one tool in a revision."""
-
-    async def judge(probe: Probe) -> Findings:
-        for number, tool in enumerate(await probe.items("tools"), 1):
-            for flaw in flaws(as_dict(tool), probe.revision):
-                name = as_dict(tool).get("name")
-                yield f"Tool {f'{quote(name, 200)!r}' if isinstance(name, str) else f'number {number}'}: {flaw}."
-
-    return judge
-
-
-def _places(tool: Tool, *fields: str) -> Iterator[tuple[str, Schema]]:
-    for field in fields:
-        for place, schema in parts.walk(tool.get(field), (field,)):
-            yield quote(".".join(place)), schema
+# A schema with one of these problems is valid JSON Schema. The checks of portability report them.
+_VALID_BUT_UNUSABLE = (problems.BrokenReference, problems.RemoteReference, problems.UnusablePattern)
 
 
 @Check(
@@ -54,7 +29,8 @@ def _places(tool: Tool, *fields: str) -> Iterator[tuple[str, Schema]]:
 def shape(tool: Tool, revision: str) -> Iterator[str]:
     from ...protocol import shapes
 
-    if problem := shapes.tool_problem(revision, tool):
+    problem = shapes.tool_problem(revision, tool)
+    if problem:
         yield problem
 
 
@@ -66,40 +42,26 @@ def shape(tool: Tool, revision: str) -> Iterator[str]:
     clause="server/tools#tool",
     stateless_clause="basic#schema-validation",
 )
-@each_tool
-def valid_schemas(tool: Tool, revision: str) -> Iterator[str]:
-    from ...schema import problems, validation
+async def valid_schemas(probe: Probe) -> Findings:
+    from ...schema import validation
 
-    for field in ("inputSchema", "outputSchema"):
-        problem = validation.schema_problem(as_dict(tool.get(field)), revision)
-        if isinstance(problem, problems.BrokenReference | problems.RemoteReference):
-            continue
-        if isinstance(problem, problems.Undecided):
-            raise Undecided(f"In {field} of tool '{quote(tool.get('name'), 200)}', {problem}.")
-        if isinstance(problem, problems.InvalidSchema):
-            yield f"in {field} at {problem.path}, {problem.reason}"
-
-
-@Check(
-    "tools.references",
-    "portability",
-    "Each $ref points at a part of its own schema",
-    fix="Put the definition under $defs in the same schema. Clients fetch no other.",
-    clause="server/tools#tool",
-    stateless_clause="basic#ref-resolution",
-)
-@each_tool
-def references(tool: Tool, revision: str) -> Iterator[str]:
-    for field in ("inputSchema", "outputSchema"):
-        places = list(_places(tool, field))
-        anchors = [name for _, part in places for name in (part.get("$id"), f"#{part.get('$anchor')}")]
-        for place, part in places:
-            if (
-                "$ref" in part
-                and json_text.pointed_at(part["$ref"], tool[field]) is None
-                and part["$ref"] not in anchors
-            ):
-                yield f"{place} refers to '{quote(part['$ref'])}', which the schema doesn't hold"
+    undecided = []
+    is_any_invalid = False
+    for number, tool in enumerate(map(as_dict, await probe.items("tools")), 1):
+        for field in ("inputSchema", "outputSchema"):
+            schema = as_dict(tool.get(field))
+            problem = await asyncio.to_thread(validation.schema_problem, schema, probe.revision, probe.seconds)
+            if problem is None or isinstance(problem, _VALID_BUT_UNUSABLE):
+                continue
+            if isinstance(problem, problems.InvalidSchema):
+                is_any_invalid = True
+                yield f"Tool {label(tool, number)}: in {field} at {problem.path}, {problem.reason}."
+            else:
+                undecided.append(f"In {field} of tool {label(tool, number)}, {problem}.")
+        if len(undecided) > 1:
+            break  # Each may take the whole timeout, and the check can no longer pass.
+    if undecided and not is_any_invalid:
+        raise Undecided("\n".join(undecided))
 
 
 @Check(
@@ -113,25 +75,9 @@ def references(tool: Tool, revision: str) -> Iterator[str]:
 )
 @each_tool
 def names(tool: Tool, revision: str) -> Iterator[str]:
-    if isinstance(name := tool.get("name"), str) and not _is_valid(name):
+    name = tool.get("name")
+    if isinstance(name, str) and not is_valid_name(name):
         yield "its name breaks this rule"
-
-
-def _is_valid(name: str) -> bool:
-    return bool(re.fullmatch(r"[\w.-]{1,128}", name, re.ASCII))
-
-
-@Check(
-    "tools.portable-names",
-    "portability",
-    "Names have no dot and at most 64 characters",
-    fix="Use underscores and a short name. Model APIs refuse others, and hosts put a prefix before the name.",
-    clause="server/tools#tool",
-)
-@each_tool
-def portable_names(tool: Tool, revision: str) -> Iterator[str]:
-    if isinstance(name := tool.get("name"), str) and _is_valid(name) and ("." in name or len(name) > 64):
-        yield "its name has a dot" if "." in name else f"its name has {len(name)} characters"
 
 
 @Check(
@@ -149,7 +95,8 @@ async def unique(probe: Probe) -> Findings:
 
 
 def _names(tools: list[Any]) -> list[str]:
-    return [name for tool in tools if isinstance(name := as_dict(tool).get("name"), str)]
+    given = (as_dict(tool).get("name") for tool in tools)
+    return [name for name in given if isinstance(name, str)]
 
 
 @Check(
@@ -162,122 +109,9 @@ def _names(tools: list[Any]) -> list[str]:
     level_since=STATELESS_REVISIONS[0],
 )
 async def order(probe: Probe) -> Findings:
-    first, second = _names(await probe.items("tools")), _names(items_of(await probe.read_pages("tools"), "tools"))
+    first = _names(await probe.items("tools"))
+    second = _names(items_of(await probe.read_pages("tools"), "tools"))
     if sorted(first) != sorted(second):
         raise Skip("The set of tools changed between two requests.")
     if first != second:
         yield f"It listed {quote(first, 200)}, and then {quote(second, 200)}."
-
-
-@Check(
-    "tools.descriptions",
-    "portability",
-    "Each tool has a description",
-    fix="Say what the tool does. A model picks tools by their descriptions.",
-    clause="server/tools#tool",
-)
-@each_tool
-def descriptions(tool: Tool, revision: str) -> Iterator[str]:
-    if not str(tool.get("description") or "").strip():
-        yield "it has none"
-
-
-@Check(
-    "tools.invisible-text",
-    "portability",
-    "Definitions hold no invisible characters",
-    fix="Remove them. A model reads them, and the person who approves the tool doesn't.",
-    clause="server/tools#security-considerations",
-)
-@each_tool
-def invisible_text(tool: Tool, revision: str) -> Iterator[str]:
-    for place, part in [("it", tool), *_places(tool, "inputSchema", "outputSchema")]:
-        if found := _INVISIBLE.search(_FLAG.sub("", f"{part.get('title')}{part.get('description')}")):
-            yield f"{place} has U+{ord(found[0]):04X} in its title or description"
-
-
-@Check(
-    "tools.top-level-choice",
-    "portability",
-    "An input schema has no anyOf, oneOf or allOf at its top",
-    fix="List all arguments under properties, or split the tool. Anthropic's and OpenAI's APIs refuse such a schema.",
-    clause="server/tools#tool",
-)
-@each_tool
-def top_level_choice(tool: Tool, revision: str) -> Iterator[str]:
-    for keyword in ("anyOf", "oneOf", "allOf"):
-        if keyword in as_dict(tool.get("inputSchema")):
-            yield f"inputSchema has {keyword}"
-
-
-@Check(
-    "tools.array-items",
-    "portability",
-    "Each array in an input schema has items",
-    fix="Say what the array holds. VS Code and OpenAI's API refuse an array without items.",
-    clause="server/tools#tool",
-)
-@each_tool
-def array_items(tool: Tool, revision: str) -> Iterator[str]:
-    for place, part in _places(tool, "inputSchema"):
-        if "array" in (part.get("type"), *as_list(part.get("type"))) and "items" not in part:
-            yield f"{place} has none"
-
-
-@Check(
-    "tools.argument-names",
-    "portability",
-    "Argument names are 1 to 64 ASCII letters, digits, underscores, hyphens and dots",
-    fix="Rename the argument. Anthropic's API refuses names such as ids[] or $filter.",
-    clause="server/tools#tool",
-)
-@each_tool
-def argument_names(tool: Tool, revision: str) -> Iterator[str]:
-    for name in as_dict(as_dict(tool.get("inputSchema")).get("properties")):
-        if not _is_valid(name) or len(name) > 64:
-            yield f"it has the argument '{quote(name, 200)}'"
-
-
-@Check(
-    "tools.required-arguments",
-    "portability",
-    "Each required argument is described",
-    fix="Add it to properties, or take it out of required. A model can't know what to send.",
-    clause="server/tools#tool",
-)
-@each_tool
-def required_arguments(tool: Tool, revision: str) -> Iterator[str]:
-    described = {name for _, part in _places(tool, "inputSchema") for name in as_dict(part.get("properties"))}
-    for name in parts.required(as_dict(tool.get("inputSchema"))):
-        if name not in described:
-            yield f"'{quote(name)}' is required, but is not among its properties"
-
-
-@Check(
-    "tools.count",
-    "portability",
-    f"There are at most {_MOST_TOOLS} tools",
-    fix="Merge tools, or let users choose groups of them. Some hosts take no more, from all their servers together.",
-    clause="server/tools#listing-tools",
-)
-async def count(probe: Probe) -> Findings:
-    if len(tools := await probe.items("tools")) > _MOST_TOOLS:
-        yield f"It lists {len(tools):,}."
-
-
-@Check(
-    "tools.size",
-    "portability",
-    f"Names, descriptions and input schemas take at most {_MOST_BYTES // 1000} kB",
-    fix="Shorten descriptions and schemas. A host may put them all into each prompt.",
-    clause="server/tools#listing-tools",
-)
-async def size(probe: Probe) -> Findings:
-    sizes = Counter[str]()
-    for tool in map(as_dict, await probe.items("tools")):
-        shown = [tool.get(field) for field in ("name", "description", "inputSchema")]
-        text = json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
-        sizes[str(tool.get("name"))] += len(text.encode(errors="replace"))
-    if sizes.total() > _MOST_BYTES:
-        largest = ", ".join(f"'{quote(name)}' ({taken:,})" for name, taken in sizes.most_common(3))
-        yield f"They take {sizes.total():,} bytes. The largest: {largest}."

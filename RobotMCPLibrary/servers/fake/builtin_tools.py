@@ -23,6 +23,7 @@ TOOLS = (
         TOOL,
         {
             "name": "calculator_add",
+            "title": "Add",
             "description": "Add two numbers.",
             "inputSchema": {
                 "type": "object",
@@ -37,6 +38,7 @@ TOOLS = (
         TOOL,
         {
             "name": "print_envs",
+            "title": "Show the environment",
             "description": "Show the server's environment variables as JSON.",
             "inputSchema": {"type": "object", "properties": {}},
             "annotations": {"readOnlyHint": True},
