@@ -1,42 +1,28 @@
 """What a check is, and how its findings become a verdict."""
 
-from collections.abc import AsyncIterator, Callable, Collection
-from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Literal
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
 
 from ..errors import Failure
 from ..protocol.revisions import REVISIONS, STATELESS_REVISIONS
-
-if TYPE_CHECKING:
-    from .probe import Probe
+from .probe import Probe
+from .verdict import Skip, Undecided, Verdict
 
 Level = Literal["MUST", "SHOULD", "portability"]
 Findings = AsyncIterator[str]
-Judge = Callable[["Probe"], Findings]
+Judge = Callable[[Probe], Findings]
 
 _SPECIFICATION = "https://modelcontextprotocol.io/specification"
 _MOST_FINDINGS = 20
 
 
-class Skip(Exception):
-    """The check doesn't apply to this server."""
-
-
-class Undecided(Exception):
-    """Something other than the rule kept the server from answering, such as a rate limit."""
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: Literal["PASS", "FAIL", "WARN", "SKIP"]
-    message: str = ""
-
-
 @dataclass
 class Check:
-    """Decorates its judge, which yields each thing that is wrong.
+    """A check decorates its judge, which is a function that yields each thing that is wrong.
 
-    `clause` is a page and heading of the specification. `stateless_clause` replaces it where 2026-07-28 moved it.
+    `clause` is a page and heading of the specification. `stateless_clause` replaces it where the stateless era has
+    moved it, and `clause_in` does so for single revisions.
     Before the revision `level_since`, the rule was weaker: a MUST was a SHOULD, and a SHOULD a matter of portability.
     """
 
@@ -47,6 +33,7 @@ class Check:
     fix: str
     clause: str
     stateless_clause: str = ""
+    clause_in: Mapping[str, str] = field(default_factory=dict)
     revisions: Collection[str] = REVISIONS
     level_since: str = ""
     transports: Collection[str] = ()
@@ -56,48 +43,63 @@ class Check:
         self.judge = judge
         return self
 
+    @property
+    def group(self) -> str:
+        return self.id.partition(".")[0]
+
     def level_in(self, revision: str) -> Level:
         if revision >= self.level_since:
             return self.level
         return "SHOULD" if self.level == "MUST" else "portability"
 
     def link(self, revision: str) -> str:
-        moved = self.stateless_clause if revision in STATELESS_REVISIONS else ""
-        if revision == REVISIONS[0] and self.clause.startswith("basic#") and self.clause != "basic#schema":
-            moved = "basic/messages"
-        return f"{_SPECIFICATION}/{revision}/{moved or self.clause}"
+        return f"{_SPECIFICATION}/{revision}/{self._clause(revision)}"
 
-    async def run(self, probe: "Probe") -> Verdict:
-        findings: dict[str, None] = {}
+    def _clause(self, revision: str) -> str:
+        if revision in self.clause_in:
+            return self.clause_in[revision]
+        if revision in STATELESS_REVISIONS and self.stateless_clause:
+            return self.stateless_clause
+        # The first revision describes JSON-RPC's messages on a page of their own.
+        is_about_messages = self.clause.startswith("basic#") and self.clause != "basic#schema"
+        if revision == REVISIONS[0] and is_about_messages:
+            return "basic/messages"
+        return self.clause
+
+    async def run(self, probe: Probe) -> Verdict:
+        findings: list[str] = []
         try:
             await probe.start()
             self._require_that_it_applies(probe)
             if self.needs_connection:
                 await probe.connect()
             async for finding in self.judge(probe):
-                findings[finding] = None
+                findings.append(finding)
         except Skip as reason:
             if not findings:
                 return Verdict("SKIP", str(reason))
         except Undecided as reason:
             return Verdict("FAIL", f"{self.id} could not be judged. {_indent(str(reason))}")
         except Failure as failure:
-            findings[probe.explain(failure)] = None
+            findings.append(probe.explain(failure))
         if not findings:
             return Verdict("PASS")
-        lines = list(findings)[:_MOST_FINDINGS]
-        if len(findings) > len(lines):
-            lines.append(f"And {len(findings) - len(lines):,} more.")
-        level = self.level_in(probe.revision)
-        heading = f"{self.id} ({level}): {self.rule}."
-        advice = [f"Fix: {self.fix}", f"See: {self.link(probe.revision)}"]
-        return Verdict("FAIL" if level == "MUST" else "WARN", "\n  ".join([heading, *map(_indent, lines), *advice]))
+        return self._complaint(findings, probe.revision)
 
-    def _require_that_it_applies(self, probe: "Probe") -> None:
+    def _require_that_it_applies(self, probe: Probe) -> None:
         if self.transports and probe.transport.name not in self.transports:
             raise Skip(f"It is for the {' and '.join(self.transports)} transport.")
         if probe.revision not in self.revisions:
             raise Skip(f"It is for MCP {span(self.revisions)}, and this run speaks {probe.revision}.")
+
+    def _complaint(self, findings: list[str], revision: str) -> Verdict:
+        distinct = list(dict.fromkeys(findings))
+        level = self.level_in(revision)
+        lines = [f"{self.id} ({level}): {self.rule}.", *distinct[:_MOST_FINDINGS]]
+        if len(distinct) > _MOST_FINDINGS:
+            lines.append(f"And {len(distinct) - _MOST_FINDINGS:,} more.")
+        lines += [f"Fix: {self.fix}", f"See: {self.link(revision)}"]
+        return Verdict("FAIL" if level == "MUST" else "WARN", _indent("\n".join(lines)))
 
 
 def since(first: str, revisions: Collection[str] = REVISIONS) -> list[str]:
@@ -105,6 +107,7 @@ def since(first: str, revisions: Collection[str] = REVISIONS) -> list[str]:
 
 
 def span(revisions: Collection[str]) -> str:
+    """Returns words such as "2025-03-26 to 2025-11-25", or the only revision."""
     return " to ".join(sorted({min(revisions), max(revisions)}))
 
 

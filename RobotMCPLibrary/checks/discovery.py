@@ -8,21 +8,26 @@ from urllib.parse import urlsplit
 
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
+from ..protocol import loopback
+from ..protocol.urls import check_url
 from ..values import json_text
-from ..values.json_values import Json, as_list
-from .lenient_dispatcher import Reply
+from ..values.json_values import Json, as_dict, as_list
+from . import plain_http
 from .probe import Probe
-from .rules.http import send
+from .reply import Reply
 
 if TYPE_CHECKING:
     from ..transports.streamable_http import StreamableHttpTransport
 
 _MOST_ISSUERS = 5
+_ACCEPT_JSON = {"accept": "application/json"}
+# This stands for the issuer where no metadata names one, so that only the server's own origin can be tried.
+OWN_ORIGIN = ""
 
 
 @dataclass
 class Document:
-    """`misses` says what came from each address that didn't have it."""
+    """It is a JSON document that was looked for. `misses` says what came from each address that didn't have it."""
 
     content: Json | None = None
     misses: list[str] = field(default_factory=list)
@@ -31,10 +36,12 @@ class Document:
 
 @dataclass
 class Discovery:
-    anonymous: Reply  # the first refusal, or else the last answer
+    """`anonymous` is the first refusal that a client without a token got, or else the answer to its opening."""
+
+    anonymous: Reply
     challenge: dict[str, str]
     resource: Document
-    issuers: dict[str, Document]  # under "" if only the server's own origin can be tried
+    issuers: dict[str, Document]
 
     @property
     def is_protected(self) -> bool:
@@ -56,28 +63,32 @@ async def _discover(probe: Probe) -> Discovery:
     from mcp.client.oauth import Challenge
 
     url = probe.http.url
-    anonymous = await knock(probe, "without a token", None)
+    anonymous = await try_to_enter(probe, "without a token", None)
     challenge = Challenge.from_response(httpx2.Response(401, headers=anonymous.headers), url)
     assert challenge
-    named = challenge.resource_metadata_url
-    resource = await _first(
-        probe, [named] if named else utils.build_protected_resource_metadata_discovery_urls(None, url)
-    )
-    listed = as_list((resource.content or {}).get("authorization_servers"))
+    if challenge.resource_metadata_url:
+        resource_urls = [challenge.resource_metadata_url]
+    else:
+        resource_urls = utils.build_protected_resource_metadata_discovery_urls(None, url)
+    resource = await _first_document(probe, resource_urls)
+
+    listed = as_list(as_dict(resource.content).get("authorization_servers"))
     names = [name for name in listed if is_url(name)][:_MOST_ISSUERS]
-    issuers = {
-        name: await _first(probe, utils.build_oauth_authorization_server_metadata_discovery_urls(name, url))
-        for name in names or ([""] if anonymous.result is None and resource.content is None else [])
-    }
+    if anonymous.result is None and resource.content is None:
+        names = [OWN_ORIGIN]
+    issuers = {}
+    for name in names:
+        issuer_urls = utils.build_oauth_authorization_server_metadata_discovery_urls(name, url)
+        issuers[name] = await _first_document(probe, issuer_urls)
     return Discovery(anonymous, challenge.params, resource, issuers)
 
 
-async def knock(probe: Probe, how: str, token: str | None) -> Reply:
-    """Open a connection and list its tools. Some servers ask for a token only at the second step."""
-    async with probe.another_line(without_credentials(probe, token)) as line:
-        reply = await probe.greet(line, how)
+async def try_to_enter(probe: Probe, how: str, token: str | None) -> Reply:
+    """Opens a connection and lists its tools, because some servers ask for a token only at the second step."""
+    async with probe.another_dispatcher(without_credentials(probe, token)) as dispatcher:
+        reply = await probe.greet(dispatcher, how)
         if reply.result is not None and "tools" in probe.capabilities:
-            listing = await probe.ask("tools/list", how=how, line=line)
+            listing = await probe.ask("tools/list", how=how, dispatcher=dispatcher)
             return listing if listing.status in (401, 403) else reply
         return reply
 
@@ -86,10 +97,12 @@ def without_credentials(probe: Probe, token: str | None = None) -> "StreamableHt
     from ..transports.streamable_http import StreamableHttpTransport
 
     headers = {name: value for name, value in probe.http.headers.items() if name.lower() != "authorization"}
-    return StreamableHttpTransport(probe.http.url, headers | ({"authorization": f"Bearer {token}"} if token else {}))
+    if token:
+        headers["authorization"] = f"Bearer {token}"
+    return StreamableHttpTransport(probe.http.url, headers)
 
 
-async def _first(probe: Probe, urls: list[str]) -> Document:
+async def _first_document(probe: Probe, urls: list[str]) -> Document:
     from ..transports.streamable_http import StreamableHttpTransport
 
     document = Document()
@@ -99,14 +112,15 @@ async def _first(probe: Probe, urls: list[str]) -> Document:
             document.misses.append(f"{quote(url)} was not fetched: it is not a public https:// URL.")
             continue
         try:
-            async with probe.another_line(StreamableHttpTransport(url)) as line:
-                reply, body = await send(probe, line, "GET", title, {"accept": "application/json"})
+            async with probe.another_dispatcher(StreamableHttpTransport(url)) as dispatcher:
+                reply, body = await plain_http.send(dispatcher, "GET", title, _ACCEPT_JSON, probe.seconds)
             if reply.status != 200:
                 document.misses.append(f"{title} gave HTTP {reply.status}.")
-            elif isinstance(content := json_text.parse(body.decode()), dict):
+                continue
+            content = json_text.parse(body.decode())
+            if isinstance(content, dict):
                 return Document(content)
-            else:
-                document.misses.append(f"{title} gave no JSON object.")
+            document.misses.append(f"{title} gave no JSON object.")
         except ValueError:
             document.misses.append(f"{title} gave no JSON.")
         except Failure as failure:
@@ -116,8 +130,6 @@ async def _first(probe: Probe, urls: list[str]) -> Document:
 
 
 def is_url(value: object) -> bool:
-    from ..protocol.urls import check_url
-
     try:
         check_url(value if isinstance(value, str) else "")
     except UsageError:
@@ -125,25 +137,33 @@ def is_url(value: object) -> bool:
     return True
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    return f".{host}".endswith(".localhost") or bool((address := _address(host)) and address.is_loopback)
+def is_on_loopback(url: str) -> bool:
+    return loopback.is_loopback(_host_of(url))
 
 
 def may_fetch(url: str, server_url: str) -> bool:
     """A server names these addresses, and must not steer the checks to the tester's own machine or network."""
     if not is_url(url):
         return False
-    parts, server = urlsplit(url), urlsplit(server_url)
-    if parts.hostname == server.hostname or is_loopback(url):
-        return parts.hostname == server.hostname or is_loopback(server_url)
-    address = _address(parts.hostname or "")
-    return parts.scheme == "https" and (address is None or address.is_global)
+    host = _host_of(url)
+    if host == _host_of(server_url):
+        return True
+    if is_on_loopback(url):
+        return is_on_loopback(server_url)
+    return urlsplit(url).scheme == "https" and _may_be_public(host)
 
 
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+def _host_of(url: str) -> str:
+    """Returns the host, with an IPv4 address written in full: a resolver also reads short forms such as 127.1."""
+    host = urlsplit(url).hostname or ""
     try:
-        # inet_aton also reads the short forms that a resolver would, such as 127.1.
-        return ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+        return socket.inet_ntoa(socket.inet_aton(host))
     except (ValueError, OSError):
-        return None
+        return host
+
+
+def _may_be_public(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_global
+    except ValueError:
+        return True  # It is a name.

@@ -12,48 +12,18 @@ from ..protocol import envelope
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
 from ..values.json_values import Json, as_dict
-from .check import Undecided
+from .reply import Reply
 
 _MOST_KEPT = 1000
 
 
 @dataclass
-class Reply:
-    """What came back for `title`: a JSON-RPC message, an HTTP error, or both."""
-
-    title: str
-    message: Json
-    status: int | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)
-
-    @property
-    def result(self) -> Json | None:
-        return self.message.get("result")
-
-    @property
-    def error(self) -> Json:
-        return dict(self.message.get("error", {}))
-
-    @property
-    def code(self) -> int | None:
-        return self.error.get("code")
-
-    def __str__(self) -> str:
-        parts = [f"HTTP {self.status}"] if self.status else []
-        if self.error:
-            parts.append(f"error {self.code} ({' '.join(quote(self.error['message'], 200).split())})")
-        elif self.result is not None:
-            parts.append(f"the result {quote(self.result, 120)}")
-        return f"It answered {self.title} with {' and '.join(parts)}."
-
-
-@dataclass
 class Record:
-    """What a server has sent, on all lines."""
+    """What a server has sent, to all the dispatchers of a run."""
 
-    unasked: list[Json] = field(default_factory=list)  # its requests and notifications
+    unasked: list[Json] = field(default_factory=list)  # These are its requests and notifications.
     errors: list[Json] = field(default_factory=list)
-    results: list[tuple[str, Json]] = field(default_factory=list)  # with their methods
+    results: list[tuple[str, Json]] = field(default_factory=list)  # Each comes after the method that it answers.
     junk_on_stdout: list[str] = field(default_factory=list)
     breaches: list[str] = field(default_factory=list)
 
@@ -73,8 +43,9 @@ class LenientDispatcher(Dispatcher):
             self._noted.errors.append(error.error)
             return Reply(title, {"error": error.error}, error.status)
         except HttpError as error:
-            return refusal(title, error)
-        return Reply(title, answer, None if self.transport.name != "http" else 200)
+            return Reply.from_http_error(title, error)
+        status = 200 if self.transport.name == "http" else None
+        return Reply(title, answer, status)
 
     async def exchange(self, outgoing: Outgoing, seconds: float | None, *, any_error: bool = False) -> Json:
         answer = await super().exchange(outgoing, seconds, any_error=any_error)
@@ -86,7 +57,7 @@ class LenientDispatcher(Dispatcher):
 
     @contextlib.contextmanager
     def catching_strays(self) -> Iterator[list[Json]]:
-        """Answers without an id, which would otherwise be taken for those of the request that waits."""
+        """Collects the answers without an id, which would otherwise be taken for those of the request that waits."""
         self._strays = []
         try:
             yield self._strays
@@ -94,17 +65,18 @@ class LenientDispatcher(Dispatcher):
             self._strays = None
 
     def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
-        if len(self._noted.junk_on_stdout) >= _MOST_KEPT and data.lstrip()[:1] != b"{":
-            return None  # more of a flood, which would be slow to parse
+        is_flooding = len(self._noted.junk_on_stdout) >= _MOST_KEPT
+        if is_flooding and data.lstrip()[:1] != b"{":
+            return  # More of the same junk would only be slow to parse.
         if self._strays is not None:
-            with contextlib.suppress(ValueError):
-                message = as_dict(json_text.parse(data if isinstance(data, str) else data.decode()))
-                if message.keys() & {"result", "error"} and message.get("id") is None:
-                    return _keep(self._strays, message)
-        return super().receive(data, on_stdout=on_stdout)
+            stray = _answer_without_id(data)
+            if stray:
+                _keep(self._strays, stray)
+                return
+        super().receive(data, on_stdout=on_stdout)
 
     def forgive(self) -> None:
-        """We are about to break the protocol ourselves, so later messages aren't held against the server."""
+        """Stops holding messages against the server, because we are about to break the protocol ourselves."""
         self.give_up(None)
         self._noted = Record(junk_on_stdout=self._noted.junk_on_stdout)
 
@@ -118,7 +90,8 @@ class LenientDispatcher(Dispatcher):
     def breach(self, what: str, evidence: Any = None) -> None:
         finding = f"It {what}: {quote(evidence, 200)}"
         _keep(self._noted.breaches, finding)
-        if isinstance(evidence, dict) and "id" in evidence and envelope.problem(evidence | {"jsonrpc": "2.0"}):
+        has_id = isinstance(evidence, dict) and "id" in evidence
+        if has_id and envelope.problem(evidence | {"jsonrpc": "2.0"}):
             # It was probably the answer, so waiting on is no use.
             self.interrupt(lambda _: Breach(finding))
 
@@ -135,13 +108,16 @@ class LenientDispatcher(Dispatcher):
         return NOT_SUPPORTED
 
 
+def _answer_without_id(data: bytes | bytearray | str) -> Json | None:
+    try:
+        message = as_dict(json_text.parse(data if isinstance(data, str) else data.decode()))
+    except ValueError:
+        return None
+    is_answer = "result" in message or "error" in message
+    return message if is_answer and message.get("id") is None else None
+
+
 def _keep(kept: list[Any], item: Any) -> None:
-    """A flood must not fill the memory."""
+    """Adds the item up to a limit, since a flood must not fill the memory."""
     if len(kept) < _MOST_KEPT:
         kept.append(item)
-
-
-def refusal(title: str, error: HttpError) -> Reply:
-    if error.status == 429:
-        raise Undecided(str(error))
-    return Reply(title, {"error": error.error} if error.error else {}, error.status, error.headers)

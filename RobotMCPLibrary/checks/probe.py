@@ -17,23 +17,32 @@ from ..runtime.stderr import Stderr
 from ..runtime.waits import within
 from ..transports.base import Transport
 from ..values.json_values import Json, as_dict, as_list
-from .check import Skip, Undecided
-from .lenient_dispatcher import LenientDispatcher, Record, Reply
+from .lenient_dispatcher import LenientDispatcher, Record
+from .reply import Reply
+from .verdict import Skip, Undecided
 
 if TYPE_CHECKING:
     from ..transports.streamable_http import StreamableHttpTransport
 
 T = TypeVar("T")
 
+# The names of methods, prompts and other things that a server can't have are made from this.
 UNKNOWN = "rfmcp-no-such"
+UNKNOWN_NOTIFICATION = envelope.message(f"notifications/{UNKNOWN}", None)
 UNKNOWN_REVISION = "1999-01-01"
 
 
+class EndlessList(Failure):
+    """The pages of a list don't come to an end."""
+
+
 class Probe:
-    line: LenientDispatcher
+    """It is what each check is given: the way to ask the server, and what is known of it so far."""
+
+    dispatcher: LenientDispatcher
 
     def __init__(self, connection: Connection, seconds: float, *, auth_only: bool = False) -> None:
-        """`connection` need not be open. It is only a pattern: each line gets a transport of its own.
+        """`connection` need not be open. It only says how to reach the server, and is never used to do so.
 
         With `auth_only`, the run is complete without a token.
         """
@@ -41,20 +50,19 @@ class Probe:
             raise UsageError("The checks need a server behind a transport. Connect to it with Connect To MCP Server.")
         self.transport = connection.transport
         self.label = connection.label
-        protocol = connection.protocol
+        self.protocol = connection.protocol
         self.seconds = seconds
         self.auth_only = auth_only
-        self.revision = protocol if protocol in REVISIONS else HANDSHAKE_REVISIONS[-1]
+        self.revision = self.protocol if self.protocol in REVISIONS else HANDSHAKE_REVISIONS[-1]
         self.has_connected = False
         self.info: Json = {}
         self.capabilities: Json = {}
         self.record = Record()
-        self.failure: Failure | None = None  # why it can't connect
+        self.failure: Failure | None = None  # This is why it can't connect.
         self.exit_on_discovery: Failure | None = None
-        self.protocol = protocol
         self._max_bytes = connection.max_bytes
-        self._stderr = Stderr()  # of the newest process
-        self._lines = contextlib.AsyncExitStack()
+        self._stderr = Stderr()  # This is the newest process's.
+        self._open_dispatcher = contextlib.AsyncExitStack()
         self._known: dict[object, Any] = {}
 
     @property
@@ -75,22 +83,23 @@ class Probe:
 
     @property
     def idle_method(self) -> str:
-        """A request that asks nothing of the server."""
+        """This is the method of a request that asks nothing of the server."""
         return "server/discover" if self.is_stateless else "ping"
 
     async def once(self, key: object, work: Callable[[], Awaitable[T]]) -> T:
-        """Several checks look at the same answer, or the same lack of one."""
+        """Does the work only the first time, since several checks look at the same answer or the same failure."""
         if key not in self._known:
             try:
                 self._known[key] = await work()
             except Failure as failure:
                 self._known[key] = failure
-        if isinstance(known := self._known[key], Failure):
+        known = self._known[key]
+        if isinstance(known, Failure):
             raise known
         return cast(T, known)
 
     async def start(self) -> None:
-        """Find out what the server speaks."""
+        """Finds out what the server speaks."""
         await self.once("start", self._start)
 
     async def _start(self) -> None:
@@ -100,18 +109,18 @@ class Probe:
             self.failure = failure
 
     async def _open(self, protocol: str) -> None:
-        opened = await open_session(self.transport, self._replace_line, protocol, {}, self.seconds)
+        opened = await open_session(self.transport, self._replace_dispatcher, protocol, {}, self.seconds)
         self.transport = opened.transport
         self.exit_on_discovery = self.exit_on_discovery or opened.gone_at_discovery
         self.has_connected = True
-        self.revision = self.line.revision
+        self.revision = self.dispatcher.revision
         self.info = opened.session.info
         self.capabilities = as_dict(opened.session.greeting.get("capabilities"))
 
-    async def _replace_line(self, pattern: Transport) -> LenientDispatcher:
+    async def _replace_dispatcher(self, like: Transport) -> LenientDispatcher:
         await self.close()
-        self.line = await self._lines.enter_async_context(self.another_line(pattern.another()))
-        return self.line
+        self.dispatcher = await self._open_dispatcher.enter_async_context(self.another_dispatcher(like.another()))
+        return self.dispatcher
 
     def require_opening(self) -> None:
         if self.is_locked_out:
@@ -120,30 +129,32 @@ class Probe:
             raise Skip("It needs a connection, and protocol.opens failed.")
 
     async def connect(self) -> None:
-        """Again, if an earlier check has ended the server."""
+        """Makes sure of a connection. It connects again if an earlier check has ended the server."""
         self.require_opening()
-        if self.line.lost:
+        if self.dispatcher.lost:
             try:
-                await self.once(self.line, lambda: self._open(self.revision))
+                await self.once(self.dispatcher, lambda: self._open(self.revision))
             except Failure as failure:
-                self._known[self.line] = failure
+                self._known[self.dispatcher] = failure
                 await self.close()
                 raise Undecided(f"The server ended, and does not come back. {self.explain(failure)}") from None
 
     async def close(self) -> None:
-        await self._lines.aclose()
+        await self._open_dispatcher.aclose()
 
     @contextlib.asynccontextmanager
-    async def another_line(self, transport: Transport | None = None) -> AsyncIterator[LenientDispatcher]:
-        """Open, with nothing negotiated. For stdio, it is a new process."""
-        line = LenientDispatcher(transport or self.transport.another(), self.label, self._max_bytes, self.record)
-        self._stderr = line.transport.stderr
+    async def another_dispatcher(self, transport: Transport | None = None) -> AsyncIterator[LenientDispatcher]:
+        """Yields an open dispatcher that has negotiated nothing. For stdio, it has a new process."""
+        dispatcher = LenientDispatcher(transport or self.transport.another(), self.label, self._max_bytes, self.record)
+        self._stderr = dispatcher.transport.stderr
         try:
-            async with within(self.seconds, f"{line.subject} did not open its {line.transport.name} transport"):
-                await line.transport.open(line)
-            yield line
+            async with within(
+                self.seconds, f"{dispatcher.subject} did not open its {dispatcher.transport.name} transport"
+            ):
+                await dispatcher.transport.open(dispatcher)
+            yield dispatcher
         finally:
-            await line.close()
+            await dispatcher.close()
 
     def explain(self, failure: Failure) -> str:
         return "\n".join(filter(None, [str(failure), self._stderr.last_lines()]))
@@ -157,48 +168,58 @@ class Probe:
         id: int | str | None = None,
         meta: Json | None = None,
         headers: Mapping[str, str | None] | None = None,
-        line: LenientDispatcher | None = None,
+        dispatcher: LenientDispatcher | None = None,
     ) -> Reply:
-        """A correct request, but for `meta` and `headers`, in which None leaves one out. `how` says what is odd."""
-        line, params = line or self.line, dict(params or {})
+        """Sends a request that is correct but for `meta` and `headers`, in which None leaves an entry out.
+
+        `how` says what is odd about the request, in words that follow its method in a finding.
+        """
+        dispatcher = dispatcher or self.dispatcher
+        params = dict(params or {})
         if self.is_stateless:
             stamp = stateless_stamp(self.revision, {})
             stamp |= {PREFIX + name: value for name, value in (meta or {}).items()}
-            params["_meta"] = {name: value for name, value in stamp.items() if value is not None}
-        message = envelope.message(method, params, line.next_id() if id is None else id)
-        sent = {**self.headers_for(method, params), **(headers or {})}
-        present = {name: value for name, value in sent.items() if value is not None}
-        reply = await line.ask(message, present, f"{method} {how}".strip(), self.seconds)
-        if reply.status == 401 and line is self.line:
-            raise (Undecided if self.has_token else Skip)(f"{reply} The server wants credentials that it accepts.")
+            params["_meta"] = _without_none(stamp)
+        message = envelope.message(method, params, dispatcher.next_id() if id is None else id)
+        sent_headers = _without_none({**self.headers_for(method, params), **(headers or {})})
+        reply = await dispatcher.ask(message, sent_headers, f"{method} {how}".strip(), self.seconds)
+        if reply.status == 401 and dispatcher is self.dispatcher:
+            reason = f"{reply} The server wants credentials that it accepts."
+            raise Undecided(reason) if self.has_token else Skip(reason)
         return reply
 
     def headers_for(self, method: str, params: Json) -> dict[str, str]:
         return {} if method == "initialize" else for_message(self.revision, method, params)
 
-    async def greet(self, line: LenientDispatcher, how: str = "", revision: str | None = None) -> Reply:
-        """The opening request of this era, and the end of the handshake if that agrees on this run's revision."""
+    async def greet(self, dispatcher: LenientDispatcher, how: str = "", revision: str | None = None) -> Reply:
+        """Sends the opening request of this era. It finishes a handshake too, unless `revision` offers another."""
         if self.is_stateless:
-            return await self.ask("server/discover", how=how, line=line)
+            return await self.ask("server/discover", how=how, dispatcher=dispatcher)
         params = initialize_params(revision or self.revision, {})
-        reply = await self.ask("initialize", params, how, line=line)
+        reply = await self.ask("initialize", params, how, dispatcher=dispatcher)
         if reply.result and not revision:
             method = "notifications/initialized"
             with contextlib.suppress(HttpError):
-                await line.notify(envelope.message(method, None), self.headers_for(method, {}), self.seconds)
+                await dispatcher.notify(envelope.message(method, None), self.headers_for(method, {}), self.seconds)
         return reply
 
     def require(self, capability: str) -> None:
         if capability not in self.capabilities:
             raise Skip(f"The server declares no {capability}.")
 
+    def declared_lists(self) -> list[str]:
+        return [kind for kind, listing in LISTS.items() if listing.capability in self.capabilities]
+
+    async def unknown_method_reply(self) -> Reply:
+        return await self.once("unknown method", lambda: self.ask(f"{UNKNOWN}/method"))
+
     async def pages(self, kind: str) -> list[Reply]:
-        """Up to the last page of a list, or to its first error."""
+        """Returns the pages of a list, up to its last page or its first error. They are read only once."""
         return await self.once(kind, lambda: self.read_pages(kind))
 
     async def read_pages(self, kind: str) -> list[Reply]:
         await self.connect()
-        method = LISTS[kind][1]
+        method = LISTS[kind].method
         cursors = Cursors("It", method)
         pages = [await self.ask(method)]
         while (cursor := as_dict(pages[-1].result).get("nextCursor")) is not None:
@@ -210,15 +231,16 @@ class Probe:
         return pages
 
     async def items(self, kind: str) -> list[Any]:
-        """For checks of what a list holds. That it can be read at all is another check."""
-        self.require(LISTS[kind][0])
+        """Returns what a list holds, or skips the check. That the list can be read at all is another check."""
+        self.require(LISTS[kind].capability)
         with contextlib.suppress(Failure):
-            if items := items_of(await self.pages(kind), kind):
+            items = items_of(await self.pages(kind), kind)
+            if items:
                 return items
         raise Skip(f"The server lists no {kind}.")
 
     async def everything(self) -> Record:
-        """All that the server has sent, once it has been asked for each list that it declares."""
+        """Returns all that the server has sent, once it has been asked for each list that it declares."""
         self.require_opening()
         for kind in LISTS:
             with contextlib.suppress(Skip):
@@ -226,8 +248,8 @@ class Probe:
         return self.record
 
 
-class EndlessList(Failure):
-    pass
+def _without_none(entries: Mapping[str, T | None]) -> dict[str, T]:
+    return {name: value for name, value in entries.items() if value is not None}
 
 
 def items_of(pages: list[Reply], kind: str) -> list[Any]:

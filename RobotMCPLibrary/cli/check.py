@@ -24,9 +24,9 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..checks import catalog
+    from ..checks import runner
 
-    checks = catalog.select(options.only, options.skip)
+    checks = runner.select(options.only, options.skip)
     if options.list:
         for check in checks:
             print(f"{check.id:31}{check.level:13}{check.rule}")
@@ -34,5 +34,6 @@ def run(options: argparse.Namespace) -> int:
     from ..checks.probe import Probe
     from .check_suite import run_suite
 
-    probe = Probe(*server.connection_to(server.target_of(options), options), auth_only=catalog.is_auth_only(checks))
+    connection, seconds = server.connection_to(server.target_of(options), options)
+    probe = Probe(connection, seconds, auth_only=runner.is_auth_only(checks))
     return run_suite(checks, probe, options.outputdir, fail_on_warning=options.fail_on_warning)

@@ -1,7 +1,6 @@
 """The Robot suite that `rfmcp check` runs: one test for each check."""
 
 import io
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,10 @@ from robot.errors import DataError
 from robot.libraries.BuiltIn import BuiltIn
 from robot.result import Result
 
-from ..checks import catalog
-from ..checks.check import Check, Verdict, span
+from ..checks import runner
+from ..checks.check import Check, span
 from ..checks.probe import Probe
+from ..checks.verdict import Verdict
 from ..errors import Failure, UsageError
 from ..masking.secrets import mask, quote
 from ..protocol.revisions import HANDSHAKE_REVISIONS
@@ -22,6 +22,8 @@ from ..runtime import loop, scopes, tool_usage
 
 
 class Run:
+    """What the command and the suite's keywords share."""
+
     def __init__(self, checks: Sequence[Check], probe: Probe, fail_on_warning: bool) -> None:
         self.checks = {check.id: check for check in checks}
         self.probe = probe
@@ -31,7 +33,7 @@ class Run:
 
 
 class Checks:
-    """The suite's keywords."""
+    """This library has the suite's keywords, and listens to the suite to tag and describe its tests."""
 
     ROBOT_LIBRARY_SCOPE = "SUITE"
     ROBOT_LIBRARY_LISTENER = "SELF"
@@ -55,9 +57,8 @@ class Checks:
 
     def run_check(self, id: str) -> None:
         """A broken MUST fails. A SHOULD or a matter of portability warns."""
-        check, probe = self._run.checks[id], self._run.probe
         try:
-            verdict = loop.run(check.run(probe))
+            verdict = loop.run(self._run.checks[id].run(self._run.probe))
         finally:
             log.flush()
         if verdict.status == "WARN" and self._run.fail_on_warning:
@@ -71,17 +72,18 @@ class Checks:
             logger.warn(verdict.message)
 
     def _end_test(self, data: Any, result: Any) -> None:
-        check, revision = self._run.checks[data.name], self._run.probe.revision
+        check = self._run.checks[data.name]
+        revision = self._run.probe.revision
         result.tags.add(check.level_in(revision))
-        result.doc += (
-            f"\n\nSpecification: {check.link(revision if revision in check.revisions else max(check.revisions))}"
-        )
-        if (verdict := self._run.verdicts.get(check.id)) and verdict.status == "WARN":
+        linked_revision = revision if revision in check.revisions else max(check.revisions)
+        result.doc += f"\n\nSpecification: {check.link(linked_revision)}"
+        verdict = self._run.verdicts.get(check.id)
+        if verdict and verdict.status == "WARN":
             result.tags.add("warning")
             result.message = f"Warning: {verdict.message}"
 
     def _end_suite(self, data: Any, result: Any) -> None:
-        tool_usage.servers.clear()  # the checks call no tool, so their coverage says nothing
+        tool_usage.servers.clear()  # The checks run no tool, so their coverage says nothing.
 
 
 def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_warning: bool) -> int:
@@ -92,7 +94,7 @@ def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_war
     suite.setup.config(name="Meet The Server")
     for check in checks:
         doc = f"{check.rule}. For MCP {span(check.revisions)}.\n\nIf not: {check.fix}"
-        test = suite.tests.create(check.id, doc=doc, tags=[check.id.partition(".")[0]])
+        test = suite.tests.create(check.id, doc=doc, tags=[check.group])
         test.body.create_keyword("Run Check", args=[check.id])
     output = Path(folder).absolute()
     try:
@@ -104,19 +106,14 @@ def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_war
     if run.misuse:
         raise run.misuse
     _summarize(run, result, output)
-    if not result.return_code and catalog.none_applies(run.verdicts):
+    if not result.return_code and runner.none_applies(run.verdicts):
         raise UsageError("The server was not judged: none of the chosen checks applies to it.")
-    return int(bool(result.return_code))
+    return 1 if result.return_code else 0
 
 
 def _summarize(run: Run, result: Result, output: Path) -> None:
     probe = run.probe
-    name = (
-        f" is {quote(probe.info['name'], 100)} {quote(probe.info.get('version', ''), 40)}".rstrip()
-        if "name" in probe.info
-        else ""
-    )
-    lines = [f"Server '{probe.label}'{name}: {_protocol(probe)}"]
+    lines = [f"{_introduction(probe)}: {_protocol(probe)}"]
     for status in ("WARN", "FAIL"):
         lines += [f"\n{status} {verdict.message}" for verdict in run.verdicts.values() if verdict.status == status]
     unfinished = [test for test in result.suite.tests if test.name not in run.verdicts]
@@ -124,9 +121,17 @@ def _summarize(run: Run, result: Result, output: Path) -> None:
         lines.append(f"\n{len(unfinished)} checks did not finish. {unfinished[0].name}: {unfinished[0].message}")
     if probe.is_stateless and probe.protocol == "auto":
         lines.append(f"\nIf it also serves older clients, check that with --protocol {HANDSHAKE_REVISIONS[-1]}.")
-    counts = Counter(verdict.status for verdict in run.verdicts.values())
-    lines += ["", catalog.tally(counts), f"Report: {output / 'report.html'}"]
+    lines += ["", runner.tally(run.verdicts.values()), f"Report: {output / 'report.html'}"]
     print(mask("\n".join(lines)), flush=True)
+
+
+def _introduction(probe: Probe) -> str:
+    subject = f"Server '{probe.label}'"
+    if "name" not in probe.info:
+        return subject
+    name = quote(probe.info["name"], 100)
+    version = quote(probe.info.get("version", ""), 40)
+    return f"{subject} is {name} {version}".rstrip()
 
 
 def _protocol(probe: Probe) -> str:

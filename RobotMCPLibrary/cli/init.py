@@ -10,7 +10,7 @@ from ..errors import Failure, HttpError, UsageError
 from . import server
 
 if TYPE_CHECKING:
-    from ..checks.check import Verdict
+    from ..checks.verdict import Verdict
     from ..client.connection import Connection
     from ..contracts.contract_file import Contract
 
@@ -65,13 +65,13 @@ def run(options: argparse.Namespace) -> int:
 
 async def _study(connection: "Connection", seconds: float) -> tuple["Contract", dict[str, "Verdict"]]:
     """Does what the suite will do."""
-    from ..checks import catalog
+    from ..checks import runner
     from ..checks.probe import Probe
     from ..contracts import capture
 
     try:
         await connection.open(seconds)
-        found = await capture.take(connection, seconds), await catalog.run(catalog.CHECKS, Probe(connection, seconds))
+        found = await capture.take(connection, seconds), await runner.run(runner.select(), Probe(connection, seconds))
     except BaseException as error:
         if isinstance(error, HttpError) and error.status == 401:
             error.add("Give a token that it accepts with --token-env.")

@@ -1,6 +1,5 @@
 """Judging a server with no test written for it."""
 
-from collections import Counter
 from typing import Any
 
 from robot.api import logger
@@ -34,18 +33,18 @@ class CheckKeywords(Keywords, tag="Checks"):
         Should Be Equal    ${verdicts}[tools.valid-schemas]    PASS
         ```
         """
-        from ..checks import catalog
+        from ..checks import runner
         from ..checks.probe import Probe
 
-        chosen = catalog.select(checks, [skip] if isinstance(skip, str) else skip)
+        chosen = runner.select(checks, [skip] if isinstance(skip, str) else skip)
         failing = ("FAIL", "WARN") if parsed("fail_on_warning", fail_on_warning, parse_boolean) else ("FAIL",)
         connection = registry.connection()
-        probe = Probe(connection, self.seconds(connection=connection), auth_only=catalog.is_auth_only(chosen))
-        verdicts = loop.run(catalog.run(chosen, probe))
+        probe = Probe(connection, self.seconds(connection=connection), auth_only=runner.is_auth_only(chosen))
+        verdicts = loop.run(runner.run(chosen, probe))
         log.flush()
         statuses = {id: verdict.status for id, verdict in verdicts.items()}
         lines = (f"{v.status}  {id}  {v.message if v.status == 'SKIP' else ''}".rstrip() for id, v in verdicts.items())
-        logger.info("\n".join([catalog.tally(Counter(statuses.values())), *lines]))
+        logger.info("\n".join([runner.tally(verdicts.values()), *lines]))
         for verdict in verdicts.values():
             if verdict.status == "WARN" and "WARN" not in failing:
                 logger.warn(verdict.message)
@@ -53,7 +52,7 @@ class CheckKeywords(Keywords, tag="Checks"):
             raise Failure(
                 "\n".join([f"{connection.subject} fails {len(failures)} of {len(chosen)} checks.", *failures])
             )
-        if catalog.none_applies(verdicts):
+        if runner.none_applies(verdicts):
             raise Failure(f"{connection.subject} was not judged: none of the chosen checks applies to it.")
         return dict(statuses)
 

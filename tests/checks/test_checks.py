@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from checks import flawed_server
 
-from RobotMCPLibrary.checks import catalog
+from RobotMCPLibrary.checks import runner
 from RobotMCPLibrary.checks.discovery import may_fetch
 from RobotMCPLibrary.checks.probe import Probe
+from RobotMCPLibrary.checks.rules.catalog import CHECKS
 from RobotMCPLibrary.client.targets import Target
 from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.protocol.revisions import REVISIONS
@@ -22,7 +23,7 @@ SCRIPT = str(Path(flawed_server.__file__))
 
 def judge(target, seconds=10):
     try:
-        return loop.run(catalog.run(catalog.CHECKS, Probe(loop.run(target.connection("flawed")), seconds)))
+        return loop.run(runner.run(CHECKS, Probe(loop.run(target.connection("flawed")), seconds)))
     finally:
         transcript.take()
 
@@ -183,7 +184,7 @@ def test_a_sound_server_gets_no_complaint(kind, revision):
 
 
 def test_each_check_has_a_server_that_fails_it_and_one_that_passes_it():
-    ids = [check.id for check in catalog.CHECKS]
+    ids = [check.id for check in CHECKS]
     assert len(set(ids)) == len(ids) >= 40
     assert {row[0] for row in FLAWS} == set(ids)
     assert {id for server in SOUND for id, verdict in verdicts(*server).items() if verdict.status == "PASS"} == set(ids)
@@ -264,7 +265,7 @@ def test_which_addresses_a_server_may_name(url, server, allowed):
 
 def test_choosing_checks():
     def ids(only=(), skip=()):
-        return [check.id for check in catalog.select(only, skip)]
+        return [check.id for check in runner.select(only, skip)]
 
     assert ids(["stdio, tools.u*"], ["stdio.exits"]) == ["protocol.opens", "tools.unique", "stdio.clean-stdout"]
     with pytest.raises(UsageError, match=r"No check matches 'tools\.uniqe'\. Did you mean 'tools\.unique'"):

@@ -10,7 +10,7 @@ from cli.commands import rfmcp, run_module
 from harness import ROOT, run_suite
 from robot.api import ExecutionResult
 
-from RobotMCPLibrary.checks.catalog import CHECKS
+from RobotMCPLibrary.checks.rules.catalog import CHECKS
 from RobotMCPLibrary.cli import main
 
 FLAWED = ["python", flawed_server.__file__, "2025-11-25"]

@@ -9,13 +9,22 @@ from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_N
 from ...protocol.lists import KEYS, LISTS
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...values.json_values import as_dict, as_list
-from ..check import Check, Findings, Skip, since
-from ..lenient_dispatcher import Reply
+from ..check import Check, Findings, since
 from ..probe import UNKNOWN, EndlessList, Probe, items_of
+from ..reply import Reply
+from ..verdict import Skip
 
 _CAPABILITIES = ("tools", "resources", "prompts")
-# RFC 3986: a scheme, then only the characters that a URI may hold.
+# By RFC 3986, a URI is a scheme and then only these characters.
 _URI = re.compile(r"[a-z][a-z\d+.-]*:(?:[\w\-.~:/?#\[\]@!$&'()*+,;=]|%[\da-f]{2})*", re.ASCII | re.IGNORECASE)
+
+
+async def _refusals_of_list(probe: Probe, kind: str) -> Findings:
+    # A list without an end is a matter for pagination.ends.
+    with contextlib.suppress(EndlessList):
+        pages = await probe.pages(kind)
+        if pages[-1].result is None:
+            yield str(pages[-1])
 
 
 @Check(
@@ -26,12 +35,12 @@ _URI = re.compile(r"[a-z][a-z\d+.-]*:(?:[\w\-.~:/?#\[\]@!$&'()*+,;=]|%[\da-f]{2}
     clause="architecture#capability-negotiation",
 )
 async def declared(probe: Probe) -> Findings:
-    if not (kinds := [kind for kind in _CAPABILITIES if kind in probe.capabilities]):
+    kinds = [kind for kind in _CAPABILITIES if kind in probe.capabilities]
+    if not kinds:
         raise Skip("The server declares no tools, resources or prompts.")
     for kind in kinds:
-        with contextlib.suppress(EndlessList):
-            if (last := (await probe.pages(kind))[-1]).result is None:
-                yield str(last)
+        async for refusal in _refusals_of_list(probe, kind):
+            yield refusal
 
 
 @Check(
@@ -43,9 +52,12 @@ async def declared(probe: Probe) -> Findings:
 )
 async def undeclared(probe: Probe) -> Findings:
     for kind in _CAPABILITIES:
-        # A server owes no answer here.
+        if kind in probe.capabilities:
+            continue
+        # A server owes no answer about a capability that it hasn't declared.
         with contextlib.suppress(Failure):
-            if kind not in probe.capabilities and (items := items_of(await probe.pages(kind), kind)):
+            items = items_of(await probe.pages(kind), kind)
+            if items:
                 yield f"It lists {len(items):,} {kind}, but doesn't declare the {kind} capability."
 
 
@@ -60,7 +72,8 @@ async def undeclared(probe: Probe) -> Findings:
 async def completions(probe: Probe) -> Findings:
     probe.require("completions")
     params = {"ref": {"type": "ref/prompt", "name": UNKNOWN}, "argument": {"name": UNKNOWN, "value": ""}}
-    if (reply := await probe.ask("completion/complete", params)).code == METHOD_NOT_FOUND:
+    reply = await probe.ask("completion/complete", params)
+    if reply.code == METHOD_NOT_FOUND:
         yield str(reply)
 
 
@@ -72,10 +85,9 @@ async def completions(probe: Probe) -> Findings:
     clause="server/utilities/pagination#response-format",
 )
 async def ends(probe: Probe) -> Findings:
-    for kind, (capability, _) in LISTS.items():
+    for kind in probe.declared_lists():
         try:
-            if capability in probe.capabilities:
-                await probe.pages(kind)
+            await probe.pages(kind)
         except EndlessList as endless:
             yield str(endless)
         except Failure:
@@ -84,9 +96,10 @@ async def ends(probe: Probe) -> Findings:
 
 async def _paged_lists(probe: Probe) -> dict[str, list[Reply]]:
     paged = {}
-    for kind, (capability, _) in LISTS.items():
+    for kind in probe.declared_lists():
         with contextlib.suppress(Failure):
-            if capability in probe.capabilities and len(pages := await probe.pages(kind)) > 1:
+            pages = await probe.pages(kind)
+            if len(pages) > 1:
                 paged[kind] = pages
     if not paged:
         raise Skip("No list has a second page.")
@@ -101,11 +114,17 @@ async def _paged_lists(probe: Probe) -> dict[str, list[Reply]]:
     clause="server/utilities/pagination#implementation-guidelines",
 )
 async def stable(probe: Probe) -> Findings:
-    for kind, (first, second, *_) in (await _paged_lists(probe)).items():
-        again = await probe.ask(LISTS[kind][1], {"cursor": as_dict(first.result)["nextCursor"]}, "for its second page")
-        before, after = ([as_dict(item).get(KEYS[kind]) for item in items_of([page], kind)] for page in (second, again))
+    for kind, pages in (await _paged_lists(probe)).items():
+        cursor = as_dict(pages[0].result)["nextCursor"]
+        again = await probe.ask(LISTS[kind].method, {"cursor": cursor}, "for its second page")
+        before = _keys_on(pages[1], kind)
+        after = _keys_on(again, kind)
         if before != after:
             yield f"The second page of {kind} held {quote(before, 200)}, and then {quote(after, 200)}."
+
+
+def _keys_on(page: Reply, kind: str) -> list[object]:
+    return [as_dict(item).get(KEYS[kind]) for item in items_of([page], kind)]
 
 
 @Check(
@@ -117,7 +136,7 @@ async def stable(probe: Probe) -> Findings:
 )
 async def invalid_cursor(probe: Probe) -> Findings:
     for kind in await _paged_lists(probe):
-        reply = await probe.ask(LISTS[kind][1], {"cursor": UNKNOWN}, "with an invalid cursor")
+        reply = await probe.ask(LISTS[kind].method, {"cursor": UNKNOWN}, "with an invalid cursor")
         if reply.code != INVALID_PARAMS:
             yield str(reply)
 
@@ -132,7 +151,8 @@ async def invalid_cursor(probe: Probe) -> Findings:
 )
 async def uris(probe: Probe) -> Findings:
     for resource in await probe.items("resources"):
-        if isinstance(uri := as_dict(resource).get("uri"), str) and not _URI.fullmatch(uri):
+        uri = as_dict(resource).get("uri")
+        if isinstance(uri, str) and not _URI.fullmatch(uri):
             yield f"'{quote(uri)}' is not a URI."
 
 
@@ -145,9 +165,8 @@ async def uris(probe: Probe) -> Findings:
 )
 async def templates(probe: Probe) -> Findings:
     probe.require("resources")
-    with contextlib.suppress(EndlessList):
-        if (last := (await probe.pages("resourceTemplates"))[-1]).result is None:
-            yield str(last)
+    async for refusal in _refusals_of_list(probe, "resourceTemplates"):
+        yield refusal
 
 
 @Check(
@@ -161,8 +180,9 @@ async def templates(probe: Probe) -> Findings:
 async def not_found(probe: Probe) -> Findings:
     probe.require("resources")
     reply = await probe.ask("resources/read", {"uri": f"{UNKNOWN}://resource"}, "for an unknown resource")
-    # Nobody should be sent back from the newer code to the older.
-    if reply.code != INVALID_PARAMS and (probe.is_stateless or reply.code != RESOURCE_NOT_FOUND):
+    # The newer code is right in older revisions too, so that nobody is told to go back from it.
+    right_codes = [INVALID_PARAMS] if probe.is_stateless else [INVALID_PARAMS, RESOURCE_NOT_FOUND]
+    if reply.code not in right_codes:
         yield str(reply)
 
 
@@ -175,7 +195,8 @@ async def not_found(probe: Probe) -> Findings:
 )
 async def unknown_prompt(probe: Probe) -> Findings:
     probe.require("prompts")
-    if (reply := await probe.ask("prompts/get", {"name": UNKNOWN}, "for an unknown prompt")).code != INVALID_PARAMS:
+    reply = await probe.ask("prompts/get", {"name": UNKNOWN}, "for an unknown prompt")
+    if reply.code != INVALID_PARAMS:
         yield str(reply)
 
 
@@ -188,8 +209,9 @@ async def unknown_prompt(probe: Probe) -> Findings:
 )
 async def missing_argument(probe: Probe) -> Findings:
     for prompt in map(as_dict, await probe.items("prompts")):
-        needs = any(as_dict(argument).get("required") for argument in as_list(prompt.get("arguments")))
-        if needs and isinstance(name := prompt.get("name"), str):
+        name = prompt.get("name")
+        needs_argument = any(as_dict(argument).get("required") for argument in as_list(prompt.get("arguments")))
+        if needs_argument and isinstance(name, str):
             reply = await probe.ask("prompts/get", {"name": name}, f"'{quote(name)}' without arguments")
             if reply.code != INVALID_PARAMS:
                 yield str(reply)
@@ -207,7 +229,6 @@ async def missing_argument(probe: Probe) -> Findings:
 )
 async def invalid_level(probe: Probe) -> Findings:
     probe.require("logging")
-    if (
-        reply := await probe.ask("logging/setLevel", {"level": UNKNOWN}, "for an unknown level")
-    ).code != INVALID_PARAMS:
+    reply = await probe.ask("logging/setLevel", {"level": UNKNOWN}, "for an unknown level")
+    if reply.code != INVALID_PARAMS:
         yield str(reply)

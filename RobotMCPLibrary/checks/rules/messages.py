@@ -15,7 +15,7 @@ _UNASSIGNED_CODES = range(-32099, -32022)
 
 
 async def _noted(probe: Probe, faults: list[str]) -> Findings:
-    """Also if there is no connection, since they may be why."""
+    """Yields the faults even if there is no connection, since they may be the reason for that."""
     if not (probe.failure and faults):
         await probe.everything()
     for fault in faults:
@@ -35,10 +35,12 @@ async def _noted(probe: Probe, faults: list[str]) -> Findings:
 async def exits(probe: Probe) -> Findings:
     await probe.everything()
     await probe.connect()
-    child, seconds = cast(StdioTransport, probe.line.transport).child, min(probe.seconds, _EXIT_SECONDS)
+    seconds = min(probe.seconds, _EXIT_SECONDS)
+    child = cast(StdioTransport, probe.dispatcher.transport).child
     assert child
     child.close_stdin()
-    if (await asyncio.wait([child.exited], timeout=seconds))[1]:
+    await asyncio.wait([child.exited], timeout=seconds)
+    if not child.exited.done():
         yield f"It still runs {seconds:g} s after end-of-file."
     await probe.close()
 
@@ -84,10 +86,12 @@ async def schema(probe: Probe) -> Findings:
 
     record = await probe.everything()
     for method, result in record.results:
-        if problem := shapes.result_problem(method, probe.revision, result):
+        problem = shapes.result_problem(method, probe.revision, result)
+        if problem:
             yield f"In the result of {method}, {problem}."
     for message in record.unasked:
-        if problem := shapes.notification_problem(probe.revision, message):
+        problem = shapes.notification_problem(probe.revision, message)
+        if problem:
             yield f"In {quote(message['method'])}, {problem}."
 
 
@@ -117,7 +121,8 @@ async def error_codes(probe: Probe) -> Findings:
 )
 async def requests(probe: Probe) -> Findings:
     for message in (await probe.everything()).unasked:
-        if "id" in message and (probe.is_stateless or message["method"] != "ping"):
+        is_allowed = message["method"] == "ping" and not probe.is_stateless
+        if "id" in message and not is_allowed:
             yield f"It sent the request {quote(message['method'])}."
 
 
@@ -131,8 +136,9 @@ async def requests(probe: Probe) -> Findings:
     needs_connection=False,
 )
 async def logs(probe: Probe) -> Findings:
-    for message in (await probe.everything()).unasked:
-        if message.get("method") == "notifications/message" and (
-            probe.is_stateless or "logging" not in probe.capabilities
-        ):
+    record = await probe.everything()
+    if "logging" in probe.capabilities and not probe.is_stateless:
+        return
+    for message in record.unasked:
+        if message["method"] == "notifications/message":
             yield f"It sent the log message {quote(message.get('params'), 200)}."

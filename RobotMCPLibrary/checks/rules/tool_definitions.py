@@ -9,8 +9,9 @@ from ...masking.secrets import quote
 from ...protocol.revisions import STATELESS_REVISIONS
 from ...schema import problems
 from ...values.json_values import as_dict
-from ..check import Check, Findings, Skip, Undecided
+from ..check import Check, Findings
 from ..probe import Probe, items_of
+from ..verdict import Skip, Undecided
 from .tool_walk import Tool, each_tool, is_valid_name, label
 
 _NAMING_RULES = "2025-11-25"
