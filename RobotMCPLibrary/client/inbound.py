@@ -109,7 +109,7 @@ class Inbound:
         return answer["result"]
 
     def _answer(self, request: Json) -> Json:
-        from ..protocol.shapes import request_problem
+        from ..protocol.shapes import request_flaws
 
         method = request["method"]
         params = request.get("params") or {}
@@ -119,7 +119,7 @@ class Inbound:
             return NOT_SUPPORTED
         if capability not in self._link.declared:
             raise _Unanswerable(f"asked for {method}, but the client did not declare capabilities={capability},")
-        problem = request_problem(request)
+        problem = "; ".join(map(str, request_flaws(self._link.revision, request)))
         if problem:
             raise _Unanswerable(f"sent a {method} in which {problem},")
         try:

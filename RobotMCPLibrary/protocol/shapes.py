@@ -1,93 +1,126 @@
-"""Holds messages to the SDK's models of each revision, with no coercion."""
+"""Judges one message of a server by its own revision, with nothing else known.
 
+Each function returns the first flaw of every kind that the message has. What depends on earlier messages is judged in
+expectations.py.
+"""
+
+import re
 from functools import cache
-from typing import Any, get_args
-
-from mcp_types import methods
-from pydantic import BaseModel, ValidationError
+from typing import Any
 
 from ..masking.secrets import quote
-from ..values import json_text
-from ..values.json_values import Json
-from . import headers
-from .model_errors import relevant_error
+from ..values.json_values import Json, as_dict
+from .breaches import Flaw, Kind
+from .grammar import OBJECT, Place, flaws_of, path_of, record
+from .message_shapes import Messages
 from .revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+
+_MAY_ASK_FOR_INPUT = ("tools/call", "prompts/get", "resources/read")
+_ANY_CALL = record({"params?": record({"_meta?": OBJECT})})
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_messages = cache(Messages)
 
 
 def is_task(revision: str, result: Json) -> bool:
-    """Tells whether a tools/call was answered with a task, for which the SDK has no model."""
+    """Tells whether a tools/call was answered with a task."""
     if revision in STATELESS_REVISIONS:
         return result.get("resultType") == "task"
     return "task" in result and "content" not in result
 
 
 def exists(method: str, revision: str) -> bool:
-    return (method, revision) in methods.CLIENT_REQUESTS
+    return method in _messages(revision).results
 
 
-def result_problem(method: str, revision: str, result: Json) -> str | None:
-    if method == "tools/call" and is_task(revision, result):
+def result_flaws(method: str, revision: str, result: Json, *, with_tools: bool = True) -> list[Flaw]:
+    """Without `with_tools`, the tools of a list are left to `tool_flaws`, so that a bad one spoils no other."""
+    if method == "initialize" and result.get("protocolVersion") in HANDSHAKE_REVISIONS:
+        revision = result["protocolVersion"]
+    messages = _messages(revision)
+    is_stateless = revision in STATELESS_REVISIONS
+    if is_stateless and result.get("resultType") == "input_required":
+        shape = messages.input_required
+    elif method == "tools/call" and is_task(revision, result):
+        shape = messages.created_task
+    elif method == "tools/list" and not with_tools:
+        shape = messages.page_of_any_tools
+    else:
+        shape = messages.results.get(method, messages.any_result)
+    of_type = _result_type_flaws(method, result) if is_stateless else []
+    return of_type + flaws_of(shape, result)
+
+
+def _result_type_flaws(method: str, result: Json) -> list[Flaw]:
+    if "resultType" not in result:
+        return [Flaw(Kind.RESULT_TYPE, "$.resultType is missing")]
+    allowed = ["complete"]
+    if method in _MAY_ASK_FOR_INPUT:
+        allowed.append("input_required")
+    if method == "tools/call":
+        allowed.append("task")
+    if result["resultType"] in allowed:
+        return []
+    return [Flaw(Kind.RESULT_TYPE, f"$.resultType is {quote(result['resultType'])}, and not {' or '.join(allowed)}")]
+
+
+def tool_flaws(revision: str, tool: Any) -> list[Flaw]:
+    return flaws_of(_messages(revision).tool, tool)
+
+
+def notification_flaws(revision: str, message: Json) -> list[Flaw]:
+    return flaws_of(_messages(revision).notifications.get(message["method"], _ANY_CALL), message)
+
+
+def request_flaws(revision: str, message: Json) -> list[Flaw]:
+    """Judges a request that a server has sent. In the stateless era it is judged with the result that holds it."""
+    return flaws_of(_messages(revision).requests.get(message["method"], _ANY_CALL), message)
+
+
+def unoffered(revision: str, request: Json, offered: Json) -> str | None:
+    """Returns the part of a declared capability that a request needs and the client did not offer, as JSON."""
+    if revision < "2025-11-25":
         return None
-    model = _result_model(method, revision, result.get("resultType") == "input_required")
-    if method == "tools/list" and isinstance(result.get("tools"), list):
-        result = {**result, "tools": []}  # Each is judged alone, so that one bad tool doesn't hide the rest.
-    if revision in STATELESS_REVISIONS and result.get("resultType", "complete") not in ("complete", "input_required"):
-        return f"$.resultType is {quote(result['resultType'])}, which is not known"
-    return _problem(model, result)
-
-
-def tool_problem(revision: str, tool: Any) -> str | None:
-    listing = _result_model("tools/list", revision, False)
-    assert listing
-    problem = _problem(get_args(listing.model_fields["tools"].annotation)[0], tool)
-    if problem or revision not in STATELESS_REVISIONS:
-        return problem
-    problem = headers.annotation_problem(tool["inputSchema"])
-    return quote(problem) if problem else None
-
-
-def notification_problem(revision: str, message: Json) -> str | None:
-    return _problem(methods.SERVER_NOTIFICATIONS.get((message["method"], revision)), message)
-
-
-def request_problem(message: Json) -> str | None:
-    """Judges what a server asks of the client. The stateless era wraps the same requests in a result."""
-    model = methods.SERVER_REQUESTS.get((message["method"], HANDSHAKE_REVISIONS[-1]))
-    params = message.get("params")
-    if isinstance(params, dict) and params.get("mode") == "url":
-        message = {**message, "params": {"elicitationId": "", **params}}  # The stateless era has no such id.
-    return _problem(model, {"jsonrpc": "2.0", "id": 0, **message})
-
-
-@cache
-def _result_model(method: str, revision: str, input_required: bool) -> type[BaseModel] | None:
-    target: Any = methods.SERVER_RESULTS.get((method, revision))
-    arms: tuple[type[BaseModel] | None, ...] = get_args(target) or (target,)
-    fitting = [arm for arm in arms if arm and _asks_for_input(arm) == input_required]
-    return fitting[0] if fitting else arms[0]
-
-
-def _asks_for_input(model: type[BaseModel]) -> bool:
-    return any(field.alias == "inputRequests" for field in model.model_fields.values())
-
-
-def _problem(model: type[BaseModel] | None, value: Any) -> str | None:
-    try:
-        if model:
-            model.model_validate(value, strict=True, by_name=False)
-    except ValidationError as invalid:
-        return _explain(invalid, value)
+    params = as_dict(request.get("params"))
+    if request.get("method") == "sampling/createMessage":
+        uses_tools = params.get("tools") is not None or params.get("toolChoice") is not None
+        if uses_tools and "tools" not in as_dict(offered.get("sampling")):
+            return '{"sampling": {"tools": {}}}'
+    if request.get("method") == "elicitation/create":
+        mode = "url" if params.get("mode") == "url" else "form"
+        modes = as_dict(offered.get("elicitation")).keys() & {"form", "url"}
+        if mode not in (modes or {"form"}):
+            return f'{{"elicitation": {{"{mode}": {{}}}}}}'
     return None
 
 
-def _explain(invalid: ValidationError, value: Any) -> str:
-    error = relevant_error(invalid)
-    path = []
-    for step in error["loc"]:
-        if (isinstance(value, dict) and step in value) or (isinstance(value, list) and isinstance(step, int)):
-            value = value[step]  # type: ignore[index]
-            path.append(step)
-    if error["type"] == "missing":
-        return f"{quote(json_text.path_of([*path, error['loc'][-1]]))} is missing"
-    expected = "should be an object" if error["type"] == "model_type" else error["msg"].removeprefix("Input ")
-    return f"{quote(json_text.path_of(path))} {expected}, but is {json_text.type_of(value)} {quote([value], 200)[1:-1]}"
+def surrogate_flaws(value: Any, text: str | None = None) -> list[Flaw]:
+    """Finds half a surrogate pair. The `text` that the value was parsed from mostly shows at once that it has none."""
+    if text is not None and not _ESCAPED_SURROGATE.search(text):
+        return []
+    waiting: list[tuple[Any, Place]] = [(value, None)]
+    while waiting:
+        part, place = waiting.pop()
+        if isinstance(part, dict):
+            waiting += [(key, place) for key in part]
+            waiting += [(member, (place, key)) for key, member in part.items()]
+        elif isinstance(part, list):
+            waiting += [(member, (place, index)) for index, member in enumerate(part)]
+        elif isinstance(part, str) and not part.isascii():
+            half = _SURROGATE.search(part)
+            if half:
+                return [Flaw(Kind.SURROGATE, f"{path_of(place)} holds half a surrogate pair (U+{ord(half[0]):04X})")]
+    return []
+
+
+def result_problem(method: str, revision: str, result: Json) -> str | None:
+    return "; ".join(map(str, result_flaws(method, revision, result, with_tools=False))) or None
+
+
+def tool_problem(revision: str, tool: Any) -> str | None:
+    return "; ".join(map(str, tool_flaws(revision, tool))) or None
+
+
+def notification_problem(revision: str, message: Json) -> str | None:
+    return "; ".join(map(str, notification_flaws(revision, message))) or None

@@ -43,6 +43,8 @@ TOOLS = [
     {"name": "task", "inputSchema": OBJECT, "execution": {"taskSupport": "required"}},
     *({"name": name, "inputSchema": OBJECT} for name in ("answer", "act", "seen", "wire", "big", "flood", "ask")),
 ]
+TIMES = {"createdAt": "2026-01-02T03:04:05Z", "lastUpdatedAt": "2026-01-02T03:04:05Z", "ttl": None, "ttlMs": None}
+TASK = {"taskId": "t1", "status": "working", **TIMES}
 seen = []
 task_states = []
 
@@ -102,8 +104,8 @@ def call(request, send):
     if name == "ask":
         return {"result": {"resultType": "input_required", "requestState": "again"}}
     if name == "task":
-        task_states[:] = [{"taskId": "t1", **state} for state in arguments["states"]]
-        started = {"taskId": "t1", "status": "working"}
+        task_states[:] = [{**TASK, **state} for state in arguments["states"]]
+        started = TASK
         return {"result": {"resultType": "task", **started} if "stateless" in QUIRKS else {"task": started}}
     return {"error": {"code": -32602, "message": f"Unknown tool: {name}"}}
 
@@ -142,7 +144,9 @@ def respond(request, send):
         return {"result": task_states.pop(0) if len(task_states) > 1 else task_states[0]}
     if method == "tasks/result":
         return {"result": task_states[-1]["result"]} if "result" in task_states[-1] else None
-    if method in ("tasks/cancel", "tasks/update", "ping"):
+    if method == "tasks/cancel":
+        return {"result": {**TASK, "status": "cancelled"}}
+    if method in ("tasks/update", "ping"):
         return {"result": {}}
     return {"error": {"code": -32601, "message": "Method not found"}}
 

@@ -1,4 +1,4 @@
-"""A plain connection needs the protocol's types, and not the SDK, whose import would be most of a short run."""
+"""A plain connection needs neither the SDK nor its models, whose import would be most of a short run."""
 
 import json
 import sys
@@ -21,8 +21,8 @@ STEPS = """
 def assert_light(folder, **parts):
     run_suite(folder, STEPS.format(**parts)).assert_passed()
     *modules, frozen = json.loads((folder / "modules.json").read_text())
-    assert "mcp_types" in modules
-    assert "mcp" not in modules
+    assert "RobotMCPLibrary.protocol.shapes" in modules
+    assert {"mcp", "mcp_types", "pydantic"}.isdisjoint(modules)
     # Python 3.12 starts with some objects frozen.
     assert frozen < (1 if sys.version_info[:2] != (3, 12) else 1000)
 

@@ -121,12 +121,12 @@ One Malformed Tool Spoils The List But Not The Others
 
 Results Are Held To The Protocol Without Coercion
     [Template]    Result Should Be A Breach
-    {"content": [], "isError": "false"}    $.isError should be a valid boolean, but is string "false".
+    {"content": [], "isError": "false"}    $.isError should be a boolean, but is string "false".
     {}    $.content is missing.
     {"content": [{"type": "image", "data": "AA=="}]}    $.content?0?.mimeType is missing.
-    {"content": [{"type": "text", "text": 5}]}    $.content?0?.text should be a valid string, but is integer 5.
+    {"content": [{"type": "text", "text": 5}]}    $.content?0?.text should be a string, but is integer 5.
     {"content": [{"type": "video"}]}    $.content?0?.type should be *, but is string "video".
-    {"content": "none", "task": 1}    $.content should be a valid list, but is string "none".
+    {"content": "none", "task": 1}    $.content should be a list, but is string "none".
 
 Envelopes Are Held To JSON-RPC
     [Template]    Line Should Be A Breach

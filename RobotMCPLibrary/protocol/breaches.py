@@ -1,0 +1,97 @@
+"""The kinds of breach, each with the id that messages show and that `tolerate=` takes."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    """docs/strict.md says what each one covers, and which rule of the specification it breaks."""
+
+    JUNK = "junk"
+    ENVELOPE = "envelope"
+    STRAY_ANSWER = "stray-answer"
+    SURROGATE = "surrogate"
+
+    NULL_FIELD = "null-field"
+    MISSING_FIELD = "missing-field"
+    WRONG_TYPE = "wrong-type"
+    WRONG_VALUE = "wrong-value"
+    BASE64 = "base64"
+    URI = "uri"
+    NEWER_CONTENT = "newer-content"
+    RESULT_TYPE = "result-type"
+    EMPTY_INPUT_REQUIRED = "empty-input-required"
+    TOO_MANY_COMPLETIONS = "too-many-completions"
+    HEADER_ANNOTATION = "header-annotation"
+
+    MISSING_OUTPUT = "missing-output"
+    OUTPUT_SCHEMA = "output-schema"
+    OUTPUT_FORMAT = "output-format"
+    INVALID_SCHEMA = "invalid-schema"
+    # This one is a limit of ours, and no breach. It has an id so that a suite can go on without the verdict.
+    UNJUDGED_OUTPUT = "unjudged-output"
+
+    STRAY_PROGRESS = "stray-progress"
+    PROGRESS_ORDER = "progress-order"
+    UNDECLARED_LOG = "undeclared-log"
+    STRAY_LOG = "stray-log"
+    UNDECLARED_CHANGE = "undeclared-change"
+    STRAY_CHANGE = "stray-change"
+    STRAY_CANCEL = "stray-cancel"
+
+    UNOFFERED_REQUEST = "unoffered-request"
+    STATELESS_REQUEST = "stateless-request"
+    NESTED_FORM = "nested-form"
+    UNPAIRED_TOOL_USE = "unpaired-tool-use"
+    UNASKED_TASK = "unasked-task"
+
+    UNKNOWN_REVISION = "unknown-revision"
+    HTTP_BODY = "http-body"
+    SSE_ENDPOINT = "sse-endpoint"
+
+
+# These leave the client with nothing to go on with.
+FATAL = frozenset({Kind.UNKNOWN_REVISION, Kind.HTTP_BODY, Kind.SSE_ENDPOINT})
+TOLERABLE = frozenset(Kind) - FATAL
+
+
+class Flaw(NamedTuple):
+    """One thing that is wrong with a message. `text` is a clause, in which the server's own words are quoted safely."""
+
+    kind: Kind
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def parse_tolerated(given: object) -> frozenset[Kind]:
+    """Reads a list of ids, or ids in one text. Raises a `ValueError` that says what was expected."""
+    parts = given if isinstance(given, list | tuple | set | frozenset) else [given]
+    words = re.findall(r"[^\s,]+", " ".join(map(str, parts)).lower())
+    for word in words:
+        if word in FATAL:
+            raise ValueError(f"'{word}' can't be tolerated, since it leaves nothing to go on with")
+        if word not in TOLERABLE:
+            raise ValueError(f"no breach has the id '{word}'. The nearest is '{_nearest(word)}'")
+    return frozenset(map(Kind, words))
+
+
+def _nearest(word: str) -> str:
+    ids = sorted(TOLERABLE)
+    containing = [id for id in ids if word in id]
+    return difflib.get_close_matches(word, containing or ids, n=1, cutoff=0)[0]
+
+
+def label(kinds: Iterable[Kind]) -> str:
+    """Returns the line of a failure that gives its ids."""
+    distinct = list(dict.fromkeys(kinds))
+    ids = ",".join(distinct)
+    if distinct == [Kind.UNJUDGED_OUTPUT]:
+        return f"This is no breach. To go on without the verdict, use tolerate={ids}"
+    if FATAL.intersection(distinct):
+        return f"Breach: {ids}"
+    return f"Breach: {ids}. To get only a warning, use tolerate={ids}"
