@@ -1,5 +1,6 @@
 """The text of the starter project that `rfmcp init` writes. Whatever a server says stays text in it."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
@@ -11,7 +12,7 @@ from ..schema import parts
 from ..schema.comparison import shown
 from ..values.json_values import as_dict
 
-# Robocop's defaults.
+# These are Robocop's default limits.
 _MOST_LINES = 400
 _MOST_KEYWORD_LINES = 39
 _MOST_ARGUMENTS = 5
@@ -35,10 +36,15 @@ def cell(text: str) -> str:
 
 
 def _code_point(match: re.Match[str]) -> str:
-    character, number = match[0], ord(match[0])
+    character = match[0]
+    number = ord(character)
     if character.isprintable() and not character.isspace():
         return character
-    return f"\\x{number:02x}" if number < 0x100 else f"\\u{number:04x}" if number < 0x10000 else f"\\U{number:08x}"
+    if number < 0x100:
+        return f"\\x{number:02x}"
+    if number < 0x10000:
+        return f"\\u{number:04x}"
+    return f"\\U{number:08x}"
 
 
 def title(name: str) -> str:
@@ -56,20 +62,28 @@ def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]
         "Library             RobotMCPLibrary",
     ]
     if connecting.variables:
-        lines += ["", "", "*** Variables ***", *(line for row in connecting.variables for line in _row(row, ""))]
-    lines += ["", "", "*** Keywords ***", connect := _connect_keyword(server), "    [Documentation]    Connects."]
-    lines += _row(connecting.call)
+        lines += ["", "", "*** Variables ***"]
+        for row in connecting.variables:
+            lines += _row(row, indent="")
+    connect = _connect_keyword(server)
+    lines += ["", "", "*** Keywords ***", connect, "    [Documentation]    Connects.", *_row(connecting.call)]
     used = set(map(_normal, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect]))
     for tool in sorted(tools, key=lambda tool: tool["name"]):
-        name = first = title(tool["name"]) or "Tool"
-        number = 1
-        while _normal(name) in used:
-            name = f"{first} Tool" + (f" {number}" if number > 1 else "")
-            number += 1
+        name = _unused_name(title(tool["name"]) or "Tool", used)
         used.add(_normal(name))
         body = _keyword_body(tool)
-        lines += ["", name + "    # robocop: off=too-long-keyword" * (len(body) >= _MOST_KEYWORD_LINES), *body]
-    return "\n".join(["# robocop: off=file-too-long"] * (len(lines) >= _MOST_LINES) + lines) + "\n"
+        if len(body) >= _MOST_KEYWORD_LINES:
+            name += "    # robocop: off=too-long-keyword"
+        lines += ["", name, *body]
+    if len(lines) >= _MOST_LINES:
+        lines.insert(0, "# robocop: off=file-too-long")
+    return "\n".join(lines) + "\n"
+
+
+def _unused_name(wanted: str, used: Collection[str]) -> str:
+    numbered = (f"{wanted} Tool {number}" for number in itertools.count(2))
+    candidates = itertools.chain([wanted, f"{wanted} Tool"], numbered)
+    return next(name for name in candidates if _normal(name) not in used)
 
 
 def suite(server: str, stem: str, failing: Sequence[str]) -> str:
@@ -104,35 +118,53 @@ def _connect_keyword(server: str) -> str:
 
 def _keyword_body(tool: dict[str, Any]) -> list[str]:
     schema = parts.resolved(tool["inputSchema"], tool["inputSchema"])
-    required, properties = parts.required(schema), as_dict(schema.get("properties"))
-    distinct = len({*map(_normal, required), "arguments", "result"}) == len(required) + 2
-    plain = all(re.fullmatch(r"[A-Za-z]\w{,40}", name, re.ASCII) for name in required)
-    listed = required if distinct and plain and len(required) < _MOST_ARGUMENTS else []
-    rest = ["&{arguments}"] if {*properties, *required} - {*listed} or not properties else []
-    if not properties and not required and schema.get("additionalProperties") is False:
-        rest = []
-    paragraphs = [_wrapped(tool.get("description") or "The server gives no description.", _WIDTH - 26)]
-    names = dict.fromkeys([*required, *sorted(properties)])
-    if names:
-        described = (_argument(name, properties.get(name), name in required, tool["inputSchema"]) for name in names)
-        paragraphs.append([line for text in described for line in _wrapped(text, _WIDTH - 16, "- ")])
-    first, *others = [line for paragraph in paragraphs for line in ["", *paragraph]][1:]
-    lines = [f"    [Documentation]    {first}", *(f"    ...    {line}".rstrip() for line in others)]
+    required = parts.required(schema)
+    properties = as_dict(schema.get("properties"))
+    listed = required if _can_be_arguments(required) else []
+    has_unlisted = bool({*properties, *required} - {*listed})
+    takes_anything = not properties and schema.get("additionalProperties") is not False
+    rest = ["&{arguments}"] if has_unlisted or takes_anything else []
+    lines = _documentation(tool, properties, required)
     if listed or rest:
         lines += _row(["[Arguments]", *(f"${{{name}}}" for name in listed), *rest])
     passed = [f"{name}=${{{name}}}" for name in listed]
     return [*lines, *_row(["${result}=    Call Tool", cell(tool["name"]), *passed, *rest]), "    RETURN    ${result}"]
 
 
+def _can_be_arguments(names: Sequence[str]) -> bool:
+    """Whether a keyword can take an argument of each name, beside its own `&{arguments}` and `${result}`."""
+    are_distinct = len({*map(_normal, names), "arguments", "result"}) == len(names) + 2
+    are_plain = all(re.fullmatch(r"[A-Za-z]\w{,40}", name, re.ASCII) for name in names)
+    return are_distinct and are_plain and len(names) < _MOST_ARGUMENTS
+
+
+def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str]) -> list[str]:
+    first, *others = _wrapped(tool.get("description") or "The server gives no description.", _WIDTH - 26)
+    names = dict.fromkeys([*required, *sorted(properties)])
+    if names:
+        others.append("")
+    for name in names:
+        described = _argument(name, properties.get(name), name in required, tool["inputSchema"])
+        others += _wrapped(described, _WIDTH - 16, "- ")
+    return [f"    [Documentation]    {first}", *(f"    ...    {line}".rstrip() for line in others)]
+
+
 def _argument(name: str, written: Any, is_required: bool, root: Any) -> str:
-    schema, variants = parts.resolved(written, root), parts.variants(written, root)
+    schema = parts.resolved(written, root)
+    variants = parts.variants(written, root)
     if variants and all("enum" in variant for variant in variants):
         kinds = [shown(value) for variant in variants for value in variant["enum"]]
     else:
         kinds = list(dict.fromkeys(variant["type"] for variant in variants))
     facts = ["any value" if {*parts.TYPES} <= {*kinds} else quote(" or ".join(kinds), 200)]
-    facts += ["required"] if is_required else [f"default {shown(schema['default'])}"] if "default" in schema else []
-    return f"``{name}`` ({', '.join(facts)})" + (f": {schema['description']}" if schema.get("description") else "")
+    if is_required:
+        facts.append("required")
+    elif "default" in schema:
+        facts.append(f"default {shown(schema['default'])}")
+    described = f"``{name}`` ({', '.join(facts)})"
+    if schema.get("description"):
+        described += f": {schema['description']}"
+    return described
 
 
 def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:
@@ -147,15 +179,18 @@ def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:
 
 
 def _row(cells: Iterable[str], indent: str = "    ") -> list[str]:
-    """On one line if that fits, or else one cell to a line."""
+    """Puts the cells on one line if they fit, or else each on a line of its own."""
     first, *rest = cells
-    if len(line := indent + "    ".join([first, *rest])) <= _WIDTH:
-        return [line]
-    too_long = "    # robocop: off=line-too-long"
-    return [
-        indent + first,
-        *(line + too_long * (len(line) > _WIDTH) for line in (f"{indent}...    {one}" for one in rest)),
-    ]
+    one_line = indent + "    ".join([first, *rest])
+    if len(one_line) <= _WIDTH:
+        return [one_line]
+    lines = [indent + first]
+    for text in rest:
+        line = f"{indent}...    {text}"
+        if len(line) > _WIDTH:
+            line += "    # robocop: off=line-too-long"
+        lines.append(line)
+    return lines
 
 
 def _normal(name: str) -> str:

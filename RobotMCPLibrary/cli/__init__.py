@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import Failure, UsageError
+from ..masking import secrets
 from ..version import __version__
 from . import check, fake, init
 
@@ -18,14 +19,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_to(commands)
     options, unknown = parser.parse_known_args(argv)
     if unknown:
-        hint = ". If they are the server's, put -- before its command" if getattr(options, "target", None) else ""
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
+        message = f"unrecognized arguments: {' '.join(unknown)}"
+        if getattr(options, "target", None):
+            message += ". If they are the server's, put -- before its command"
+        secrets.learn_command(sys.argv if argv is None else argv)
+        parser.error(secrets.mask(message))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does
+        sys.stdout.reconfigure(errors="backslashreplace")  # Python does the same for stderr.
     try:
         code: int = options.run(options)
     except (UsageError, Failure) as error:
-        print(f"rfmcp: {error}", file=sys.stderr)
+        print(secrets.mask(f"rfmcp: {error}"), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130

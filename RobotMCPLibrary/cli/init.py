@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import Failure, HttpError, UsageError
+from ..masking import secrets
 from . import server
 
 if TYPE_CHECKING:
@@ -32,9 +33,8 @@ def run(options: argparse.Namespace) -> int:
     from robot.libraries.BuiltIn import BuiltIn
 
     from ..authoring import starter
-    from ..contracts import contract_file
+    from ..contracts import capture, contract_file
     from ..keywords.library import keywords
-    from ..masking.secrets import mask
     from ..runtime import loop
     from .init_connecting import Writer
 
@@ -42,21 +42,26 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("--name takes ASCII letters and digits.")
     target = server.target_of(options)
     connection, seconds = server.connection_to(target, options)
+    writer = Writer(target, options)
+    connecting = writer.connecting()  # This makes secrets known, so it comes before the contract is taken.
     contract, verdicts = loop.run(_study(connection, seconds))
-    name = starter.title(mask(options.name or str(connection.server_info.get("name", "")))[:40]) or "Server"
+    given_name = options.name or str(connection.server_info.get("name", ""))
+    name = starter.title(secrets.mask_known(given_name)[:40]) or "Server"
     stem = name.lower().replace(" ", "_")
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
-    writer = Writer(target, options)
     taken = [*keywords(), *dir(BuiltIn)]
     files = {
         f"{stem}.robot": starter.suite(name, stem, failing),
-        f"{stem}.resource": starter.resource(name, writer.connecting(), contract["tools"], taken),
+        f"{stem}.resource": starter.resource(name, connecting, contract["tools"], taken),
         f"{stem}.contract.json": contract_file.render(contract),
     }
     _create(files)
     print(f"Wrote {', '.join(files)}.")
     if failing:
         print(f"The suite skips the checks that the server fails: {', '.join(failing)}. See: rfmcp check")
+    caution = capture.caution(contract)
+    if caution:
+        print(caution)
     for variable, what in writer.needed.items():
         print(f"Set the environment variable {variable} to {what}. It is not stored.")
     print(f"Run it: robot -d results {stem}.robot")
@@ -64,14 +69,15 @@ def run(options: argparse.Namespace) -> int:
 
 
 async def _study(connection: "Connection", seconds: float) -> tuple["Contract", dict[str, "Verdict"]]:
-    """Does what the suite will do."""
+    """Takes the contract and runs the checks, as the suite will."""
     from ..checks import runner
     from ..checks.probe import Probe
     from ..contracts import capture
 
     try:
         await connection.open(seconds)
-        found = await capture.take(connection, seconds), await runner.run(runner.select(), Probe(connection, seconds))
+        contract = await capture.take(connection, seconds)
+        verdicts = await runner.run(runner.select(), Probe(connection, seconds))
     except BaseException as error:
         if isinstance(error, HttpError) and error.status == 401:
             error.add("Give a token that it accepts with --token-env.")
@@ -79,12 +85,13 @@ async def _study(connection: "Connection", seconds: float) -> tuple["Contract", 
             await connection.close()
         raise
     await connection.close()
-    return found
+    return contract, verdicts
 
 
 def _create(files: dict[str, str]) -> None:
-    """All of them, or none."""
-    if existing := [name for name in files if os.path.lexists(name)]:
+    """Writes all of the files, or none of them."""
+    existing = [name for name in files if os.path.lexists(name)]
+    if existing:
         raise UsageError(f"Nothing was written, as this folder has {', '.join(existing)}. Choose another --name.")
     with contextlib.ExitStack() as undo:
         for name, text in files.items():

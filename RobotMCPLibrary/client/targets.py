@@ -66,6 +66,7 @@ class Target:
         secrets.learn(dict(self.env))
         secrets.learn(dict(self.headers))
         if self.is_url:
+            secrets.learn_request(self.target, self.headers)
             nameless_keys.learn(self.target)
             transport = await self._http(options.get("seconds"))
         else:

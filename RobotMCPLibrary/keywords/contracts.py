@@ -45,6 +45,7 @@ class ContractKeywords(Keywords, tag="Checks"):
         report = compare.describe(changes)
         if updating:
             contract_file.write(path, live)
+            report = f"{report}\n{capture.caution(live)}".strip()
             # A warning, so that a run which compares nothing is never taken for one that does.
             logger.warn(f"Contract '{path}' is written from server '{connection.label}'.\n{report}".strip())
         elif changes:

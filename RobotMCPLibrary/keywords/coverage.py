@@ -1,16 +1,16 @@
 """The keyword that holds a run to a share of each server's tools."""
 
 from robot.api import logger
-from robot.running.context import EXECUTION_CONTEXTS
 
 from ..errors import Failure, UsageError
+from ..lifetime import robot_internals
 from ..runtime import tool_usage
 from .base import Keywords, keyword, parsed
 
 
 class CoverageKeywords(Keywords, tag="Reports"):
     @keyword("Tool Coverage Should Be At Least")
-    def tool_coverage_should_be_at_least(self, percent: str, server: str | None = None) -> None:
+    def tool_coverage_should_be_at_least(self, percent: float | str, server: str | None = None) -> None:
         """Fails unless the run has so far called `percent` of the tools that each server listed.
 
         `server` picks one server, by the name that it gives itself. A call counts whether or not it succeeded.
@@ -30,15 +30,16 @@ class CoverageKeywords(Keywords, tag="Reports"):
 
         requirement = tool_usage.Requirement(parsed("percent", percent, _parse_percent), server)
         if coverage.in_pabot():
-            modifiers = EXECUTION_CONTEXTS.current.output._settings["PreRebotModifiers"]
-            if not any("ToolCoverage" in str(modifier) for modifier in modifiers):
+            if not any("ToolCoverage" in modifier for modifier in robot_internals.pre_rebot_modifiers()):
                 raise UsageError(
                     "Under pabot, only the merged result knows the tool coverage. "
                     f"Add the option --prerebotmodifier {coverage.MODIFIER}"
                 )
             tool_usage.requirements.add(requirement)
             logger.info("Coverage is judged when pabot's results are merged: see the suite 'Tool Coverage'.")
-        elif problem := coverage.shortfall(tool_usage.snapshot(), requirement):
+            return
+        problem = coverage.shortfall(tool_usage.snapshot(), requirement)
+        if problem:
             raise Failure(problem)
 
 

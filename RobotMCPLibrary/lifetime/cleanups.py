@@ -8,7 +8,6 @@ from robot.api import logger
 from robot.errors import ExecutionFailed, ExecutionPassed
 
 from ..errors import Failure
-from ..masking import secrets
 from ..runtime import scopes
 from ..runtime.settings import KEEP, Settings
 from .keyword_calls import Call
@@ -77,14 +76,12 @@ def _attempt(
             _run(call, seconds)
     except Exception as error:
         leftover.reason = str(error)
-        raise Failure(secrets.mask(f"This cleanup failed, so its data remains: {leftover}\n{error}")) from None
+        raise Failure(f"This cleanup failed, so its data remains: {leftover}\n{error}") from None
     finally:
         _ignored_errors.set(None)
     if ignored:
         leftover.reason = "\n".join(ignored)
-        logger.warn(
-            secrets.mask(f"This cleanup ignored an error, so its data may remain: {leftover}\n{leftover.reason}")
-        )
+        logger.warn(f"This cleanup ignored an error, so its data may remain: {leftover}\n{leftover.reason}")
     return not ignored
 
 

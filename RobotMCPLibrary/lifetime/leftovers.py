@@ -34,8 +34,8 @@ class Leftover:
     reason: str = "The run ended before this cleanup was done."
 
     def cells(self, limit: int) -> list[str]:
-        """The call as a suite would write it, masked."""
-        named = (secrets.mask(f"{secrets.quote(k)}={secrets.quote(v, limit)}") for k, v in self.named.items())
+        """The call as a suite would write it."""
+        named = (f"{secrets.quote(k)}={secrets.quote(v, limit)}" for k, v in self.named.items())
         return [*(secrets.quote(cell, limit) for cell in (self.keyword, *self.args)), *named]
 
     def __str__(self) -> str:
@@ -137,9 +137,9 @@ class LeftoversFile:
 
 def _line(leftover: Leftover, separator: bytes) -> bytes:
     record = {
-        "cleanup": leftover.cells(_WRITTEN_CHARACTERS),
-        "server": leftover.server and secrets.quote(leftover.server),
-        "made_in": secrets.quote(leftover.made_in),
-        "reason": secrets.quote(leftover.reason, _WRITTEN_CHARACTERS),
+        "cleanup": secrets.mask("\0".join(leftover.cells(_WRITTEN_CHARACTERS))).split("\0"),
+        "server": leftover.server and secrets.mask(secrets.quote(leftover.server)),
+        "made_in": secrets.mask_known(secrets.quote(leftover.made_in)),
+        "reason": secrets.mask(secrets.quote(leftover.reason, _WRITTEN_CHARACTERS)),
     }
     return separator + json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"

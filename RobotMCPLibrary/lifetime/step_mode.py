@@ -28,7 +28,7 @@ class Stepper(LoggerApi):
             return
         step = data.body[0] if data.type in (data.IF_ELSE_ROOT, data.TRY_EXCEPT_ROOT) else data
         secrets.learn_source(getattr(step, "args", ()))
-        logger.console(f"\nNext step: {secrets.quote(str(step))}")
+        logger.console(f"\nNext step: {secrets.mask(secrets.quote(str(step)))}")
         if self._has_input:
             logger.console("Press Enter to run it, or Ctrl-C to stop and clean up. ", newline=False)
             started = time.time()

@@ -15,8 +15,11 @@ def learn(*texts: str) -> None:
 
 
 def found_in(text: str) -> Iterator[str]:
-    """Parts of a URL after its host, or all of `text`."""
+    """The random-looking parts of a URL after its host, or all of `text` if that looks random."""
     paths = " ".join(re.split(r"(?i)https?://[^/?#\s]*", text)[1:])
-    for part in re.findall(r"[^/?&=# ]{12,}", paths) + re.findall(r"^(?=.*\d)\w[\w-]{19,}$", text, re.ASCII):
-        if not all(re.fullmatch(_WORD, word) for word in re.split(r"%20|[-_.,:@+]", part)):
+    parts_of_urls = re.findall(r"[^/?&=# ]{12,}", paths)
+    whole_text = re.findall(r"^(?=.*\d)\w[\w-]{19,}$", text, re.ASCII)
+    for part in parts_of_urls + whole_text:
+        words = re.split(r"%20|[-_.,:@+]", part)
+        if not all(re.fullmatch(_WORD, word) for word in words):
             yield part

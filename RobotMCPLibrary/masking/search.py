@@ -7,18 +7,25 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 HEAD = 4
-# Up to this many, one pass in C for each needle beats one pass in Python for all.
-_FEW = 150
+"""So many characters of a needle must be left beside a cut for it to be recognised."""
+
+_BLOCK = 4  # The size in bytes of the integers that a text is read as.
 
 
 class Needles:
-    """A set of strings that is cheap to add to, which a regular expression or an automaton is not."""
+    """A set of strings that is cheap to add to, which a regular expression or an automaton is not.
+
+    A text is read as a row of four-byte integers, which Python compares with a set without a loop of ours. Wherever a
+    needle of seven or more characters starts, it covers one of those blocks, so each needle is filed under four blocks,
+    one for each alignment. Only the needles whose blocks turn up are searched for.
+    """
 
     def __init__(self) -> None:
         self.longest = 0
         self._all: set[str] = set()
-        self._tiny: set[str] = set()
-        self._lengths: dict[str, set[int]] = {}  # by the needle's first characters
+        self._tiny: list[str] = []
+        self._by_block: dict[int, list[str]] = {}
+        self._blocks: set[int] = set()
         self._forwards = _Beginnings()
         self._backwards = _Beginnings()
 
@@ -27,40 +34,52 @@ class Needles:
             return
         self._all.add(needle)
         self.longest = max(self.longest, len(needle))
-        if len(needle) < HEAD:
-            self._tiny.add(needle)
-        else:
-            self._lengths.setdefault(needle[:HEAD], set()).add(len(needle))
+        if len(needle) >= HEAD:
             self._forwards.add(needle)
             self._backwards.add(needle[::-1])
+        if len(needle) < 2 * _BLOCK - 1:
+            self._tiny.append(needle)
+            return
+        for alignment in range(_BLOCK):
+            # Tokens of one issuer share most of their text, so each is filed under a part that the others lack.
+            block = min(reversed(_blocks(needle[alignment:])), key=lambda each: len(self._by_block.get(each, ())))
+            self._by_block.setdefault(block, []).append(needle)
+            self._blocks.add(block)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> list[Span]:
         """Every occurrence, overlapping ones too, in no order."""
-        few = len(self._all) <= _FEW
-        for needle in [needle for needle in (self._all if few else self._tiny) if needle in text]:
-            start = -1
-            while (start := text.find(needle, start + 1)) >= 0:
-                yield start, start + len(needle)
-        if not few:
-            lengths = self._lengths
-            for start in [at for at in range(len(text) - HEAD + 1) if text[at : at + HEAD] in lengths]:
-                for length in lengths[text[start : start + HEAD]]:
-                    if start + length <= len(text) and text[start : start + length] in self._all:
-                        yield start, start + length
+        candidates = {needle for needle in self._tiny if needle in text}
+        if self._blocks:
+            for block in self._blocks.intersection(_blocks(text)):
+                candidates.update(self._by_block[block])
+        spans = []
+        for needle in candidates:
+            start = text.find(needle)
+            while start >= 0:
+                spans.append((start, start + len(needle)))
+                start = text.find(needle, start + 1)
+        return spans
 
     def find_cut(self, text: str) -> Iterator[Span]:
         """The beginning of a needle right before `...`, and the end of one right after, as Robot's cuts leave them."""
-        if "..." not in text or not self._lengths:
+        if "..." not in text or self.longest < HEAD:
             return
         # The search from each mark stops at the next one, which keeps a text full of dots linear.
-        marks = [found.span() for found in re.finditer(r"\.{3,}+", text)]
-        for number, (start, end) in enumerate(marks):
-            low = max(marks[number - 1][1] if number else 0, start - self.longest)
-            high = min(marks[number + 1][0] if number + 1 < len(marks) else len(text), end + self.longest)
-            if length := self._forwards.longest_at_end_of(text[low:start]):
+        marks = [(0, 0), *(found.span() for found in re.finditer(r"\.{3,}+", text)), (len(text), len(text))]
+        for previous, (start, end), following in zip(marks, marks[1:], marks[2:], strict=False):
+            before = text[max(previous[1], start - self.longest) : start]
+            length = self._forwards.longest_at_end_of(before)
+            if length:
                 yield start - length, start
-            if length := self._backwards.longest_at_end_of(text[end:high][::-1]):
+            after = text[end : min(following[0], end + self.longest)]
+            length = self._backwards.longest_at_end_of(after[::-1])
+            if length:
                 yield end, end + length
+
+
+def _blocks(text: str) -> memoryview:
+    data = text.encode("ascii", "replace")  # This gives one byte for each character.
+    return memoryview(data)[: len(data) - len(data) % _BLOCK].cast("I")
 
 
 class _Beginnings:
@@ -76,8 +95,11 @@ class _Beginnings:
     def longest_at_end_of(self, text: str) -> int:
         """The length of the longest end of `text` that some needle begins with, or 0."""
         for start in range(len(text) - HEAD + 1):
-            if (head := text[start : start + HEAD]) in self._new:
-                group, new, tail = self._sorted.setdefault(head, []), self._new[head], text[start:]
+            head = text[start : start + HEAD]
+            if head in self._new:
+                group = self._sorted.setdefault(head, [])
+                new = self._new[head]
+                tail = text[start:]
                 while new:
                     bisect.insort(group, new.pop())
                 index = bisect.bisect_left(group, tail)

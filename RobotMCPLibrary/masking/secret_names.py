@@ -3,17 +3,24 @@
 import re
 from functools import lru_cache
 
-_SECRET_WORDS = (
+_LONGEST_NAME = 100
+
+# The patterns are matched against the name as lower-case words: `X-ApiKey2` is "x api key".
+_CLEAR_WORDS = (
     r"(?:token|secrets?|pass ?(?:word|wd|phrase|code)s?|\b(?:authorization|cookies?|credentials?|jwt|bearer)|\bauth$"
     r"|(?:api|access|private|secret|signing|encryption|license|subscription|session|master|auth|app) ?keys?"
     r"|(?:access|refresh|api|auth) tokens|code verifier)\b"
 )
-_SECRET_SUFFIX = r"_(?:KEY|PASS|PWD|PAT)$|(?:^|_)pwd$|^(?:db_?)?pass$"
-# Only right before the word: PAGE_ACCESS_TOKEN and CACHE_PASSWORD are secrets.
-_HARMLESS = (
+# These words have other meanings too, so they count only in an identifier, and never in prose.
+_VAGUE_WORDS = r"(?<= )(?:key|pat)\b|\b(?:pass|pwd?|pswd|creds|psk)\b|^dbpass$"
+# PWD is the shell's folder, and PASS is a status.
+_HARMLESS_NAMES = {"PWD", "PASS"}
+# The word must come right before: PAGE_ACCESS_TOKEN and CACHE_PASSWORD are secrets.
+_HARMLESS_BEFORE = (
     r"\b(?:page|paging|next|prev|previous|after|before|continue|continuation|cursor|pagination|scroll|resume|sync"
     r"|progress|idempotency|max|min|total|input|output) token\b"
-    r"|\b(?:public|primary|foreign|sort|partition|cache|idempotency|project|issue|space|object|routing) key$"
+    r"|\b(?:public|publishable|primary|foreign|sort|partition|cache|idempotency|project|issue|space|object|routing"
+    r"|row|hash|range|group|lookup|unique|translation|message|hot|shortcut|evaluated|start) key\b"
     r"|^(?:no|use|with|requires?|enable|disable|skip|has|is|allow)\b"
 )
 _HARMLESS_AFTER = (
@@ -22,21 +29,26 @@ _HARMLESS_AFTER = (
     r"|name|label|hint|header|field|env|var|count|limit|length|size|usage|budget|ttl|lifetime|timeout|age|expire|expiry"
     r"|expiration|at|in|status|error|message|description|policy|supported|required|enabled|used|index|second|minute|hour"
     r"|day|ms|interval|created|updated|changed|date|time|version|algorithm|owner|symbol|address|price|balance|amount"
-    r"|consent|banner|input|button|locator|selector|prompt|pattern)s?\b"
+    r"|consent|banner|input|button|locator|selector|prompt|pattern|rate|through|prefix|fingerprint|title|ref)s?\b"
 )
 
 
 def is_secret_name(name: str) -> bool:
-    return len(name) <= 100 and _is_secret_name(name)
-
-
-@lru_cache(maxsize=4096)
-def _is_secret_name(name: str) -> bool:
-    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
-    if found := re.search(_SECRET_WORDS, words):
-        after = words[found.end() :]
-    elif re.search(_SECRET_SUFFIX, name):
-        after = ""
-    else:
+    """Whether a variable, key, option or header of this name is likely to hold a secret."""
+    if len(name) > _LONGEST_NAME or name in _HARMLESS_NAMES:
         return False
-    return not re.search(_HARMLESS, words) and not re.match(_HARMLESS_AFTER, after)
+    return _has_secret_word(name, _CLEAR_WORDS) or _has_secret_word(name, _VAGUE_WORDS)
+
+
+def is_secret_phrase(words: str) -> bool:
+    """The same for words of a sentence, where "API key" counts and "the key" does not."""
+    return len(words) <= _LONGEST_NAME and _has_secret_word(words, _CLEAR_WORDS)
+
+
+@lru_cache(maxsize=8192)
+def _has_secret_word(name: str, pattern: str) -> bool:
+    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+    found = re.search(pattern, words)
+    if not found or re.search(_HARMLESS_BEFORE, words):
+        return False
+    return not re.match(_HARMLESS_AFTER, words[found.end() :])

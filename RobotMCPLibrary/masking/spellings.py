@@ -8,6 +8,14 @@ import unicodedata
 from urllib.parse import quote, quote_plus
 
 _HUGE = 20_000
+_INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+
+
+def visible(text: str) -> str:
+    """`text` with escapes for what a terminal would obey, XML would drop or UTF-8 can't hold."""
+    if text.isprintable():
+        return text
+    return re.sub(_INVISIBLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def escaped(value: str) -> set[str]:
@@ -32,6 +40,8 @@ def escaped(value: str) -> set[str]:
         html.escape(value, quote=False),
         *(html.escape(value).replace("&#x27;", apostrophe) for apostrophe in ("&#x27;", "&#39;", "'")),
         unicodedata.normalize("NFC", value),  # as Robot logs it
+        visible(value),  # as our messages quote it
+        visible(as_json),
     }
     return {twice for spelling in once for twice in _quoted(spelling)}
 

@@ -14,7 +14,8 @@ _LEFT = 10
 def duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:.2f} s"
-    return f"{seconds * 1000:.{0 if seconds >= 0.1 else 1}f} ms"
+    decimals = 0 if seconds >= 0.1 else 1
+    return f"{seconds * 1000:.{decimals}f} ms"
 
 
 def latency_chart(seconds: Sequence[float]) -> str:

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from robot.api import SuiteVisitor
-from robot.libraries.BuiltIn import BuiltIn
 
+from ..lifetime import robot_internals
 from ..masking import secrets
 from ..runtime import tool_usage
 from ..runtime.tool_usage import Requirement
-from .coverage_table import Table, share
-from .scrub import COVERAGE_HEADING
+from .coverage_table import Table, UnreadableTable, share
+from .fields import COVERAGE_HEADING
 
 MODIFIER = "RobotMCPLibrary.reporting.ToolCoverage"
+_PABOT_NOTE = f"One of pabot's processes alone. For the whole run, add ``--prerebotmodifier {MODIFIER}``.\n\n"
 _VERDICT = "Tool Coverage"
 _VERDICT_TAG = "tool-coverage"
-_UNSEEN = "\u2060\u2061\u2062\u2063"  # characters that take no room
+_UNSEEN = "\u2060\u2061\u2062\u2063"  # These characters take no room.
 
 
 def _new_heading() -> str:
@@ -25,22 +26,23 @@ def _new_heading() -> str:
 
 
 def _headings(suite: Any) -> list[str]:
-    return [name for name in suite.metadata if name != name.rstrip(_UNSEEN) == COVERAGE_HEADING]
+    return [name for name in suite.metadata if name != COVERAGE_HEADING and name.rstrip(_UNSEEN) == COVERAGE_HEADING]
 
 
 def in_pabot() -> bool:
-    return BuiltIn().get_variable_value("${PABOTQUEUEINDEX}") is not None
+    return robot_internals.variable("PABOTQUEUEINDEX") is not None
 
 
 def publish(top_suite: Any) -> None:
     text = str(Table(tool_usage.snapshot(), tool_usage.requirements))
     if in_pabot():
-        text = f"One of pabot's processes alone. For the whole run, add ``--prerebotmodifier {MODIFIER}``.\n\n{text}"
-    top_suite.metadata[next(iter(_headings(top_suite)), _new_heading())] = text
+        text = _PABOT_NOTE + text
+    headings = _headings(top_suite) or [_new_heading()]
+    top_suite.metadata[headings[0]] = text
 
 
 def shortfall(servers: dict[str, tool_usage.Server], requirement: Requirement) -> str:
-    """Why `requirement` is not met, or nothing."""
+    """Says why `requirement` is not met. It is empty if it is met."""
     # A server without tools has nothing to cover. One whose tools were called, yet never listed, can't be judged.
     servers = {name: server for name, server in servers.items() if server.listed or server.calls}
     known = ", ".join(f"'{secrets.quote(name)}'" for name in sorted(servers))
@@ -72,22 +74,34 @@ class ToolCoverage(SuiteVisitor):
 
     def visit_suite(self, top: Any) -> None:
         table = Table()
-        # A result may be merged twice, so the same heading is the same calls.
-        texts = {}
-        for suite in _suites(top):
-            for heading in _headings(suite):
-                texts[heading] = suite.metadata.pop(heading)
-            suite.suites = [child for child in suite.suites if not _is_verdict(child)]
-        for text in texts.values():
-            table.add(text)
+        problems = {}  # By the name of the test that gives the verdict. An empty one passes.
+        texts = _take_tables(top)
+        for text in texts:
+            try:
+                table.add(text.removeprefix(_PABOT_NOTE))
+            except UnreadableTable as error:
+                problems["Every Table Is Read"] = str(error)
         if texts:
             top.metadata[_new_heading()] = str(table)
-        if self._judge and table.requirements:
-            verdict = top.suites.create(name=_VERDICT)
+        if self._judge:
             for requirement in sorted(table.requirements, key=repr):
-                problem = shortfall(table.servers, requirement)
                 name = f"At Least {requirement.percent:g}% Of {requirement.server or 'Each Server'}"
+                problems[name] = shortfall(table.servers, requirement)
+        if problems:
+            verdict = top.suites.create(name=_VERDICT)
+            for name, problem in problems.items():
                 verdict.tests.create(name, tags=[_VERDICT_TAG], status="FAIL" if problem else "PASS", message=problem)
+
+
+def _take_tables(top: Any) -> list[str]:
+    """Removes the tables of the merged runs, and any earlier verdict, and returns the tables."""
+    # A result may be merged twice, so the same heading is the same calls.
+    texts = {}
+    for suite in _suites(top):
+        for heading in _headings(suite):
+            texts[heading] = suite.metadata.pop(heading)
+        suite.suites = [child for child in suite.suites if not _is_verdict(child)]
+    return list(texts.values())
 
 
 def _suites(suite: Any) -> Iterator[Any]:

@@ -2,21 +2,30 @@
 
 from collections import deque
 from html import escape
+from typing import NamedTuple
 
 from ..masking import secrets
 from ..runtime.event import Event
 from ..runtime.transcript import CLIENT
 from .charts import duration
 
-STEPS = 40  # from the beginning, and as many from the end
+STEPS = 40  # So many are shown from the beginning, and as many from the end.
 LANES = 8
 _OTHERS = "others"
-_CHARACTER = 6.7  # pixels, in a monospaced font of 11
+_CHARACTER = 6.7  # A character of the monospaced font is so many pixels wide.
 _ROW = 24
 _TOP = 34
 
-# Source, target, title, kind, whether it failed, seconds. Without the bodies, which may be large.
-_Step = tuple[str, str, str, str, bool, float]
+
+class _Step(NamedTuple):
+    """One arrow. It leaves out the event's body, which may be large."""
+
+    source: str
+    target: str
+    title: str
+    kind: str
+    failed: bool
+    seconds: float
 
 
 class Sequence:
@@ -32,32 +41,34 @@ class Sequence:
         for event in events:
             if event.kind in ("request", "response", "notification"):
                 request = event.request
-                title = "" if request and request is previous and request.title == event.title else event.title
+                repeats_the_last_title = request and request is previous and request.title == event.title
+                title = "" if repeats_the_last_title else event.title
                 previous = event
                 seconds = event.time - request.time if request else 0
                 steps = self._first if self._count < STEPS else self._last
-                steps.append((event.source, event.target, title, event.kind, event.failed, seconds))
+                steps.append(_Step(event.source, event.target, title, event.kind, event.failed, seconds))
                 self._count += 1
                 self.peers.add(event.target if event.source == CLIENT else event.source)
 
     def as_html(self) -> str:
         steps = [*self._first, *self._last]
-        names = list(dict.fromkeys([CLIENT, *(name for step in steps for name in step[:2])]))
+        names = list(dict.fromkeys([CLIENT, *(name for step in steps for name in (step.source, step.target))]))
         if len(names) > LANES:
             names[LANES - 1 :] = [_OTHERS]
         gap = max(170, min(340, 1000 // len(names)))
         xs = {name: 85 + gap * number for number, name in enumerate(names)}
-        rows = [(xs.get(step[0], xs[names[-1]]), xs.get(step[1], xs[names[-1]]), step) for step in steps]
+        last_x = xs[names[-1]]
         parts = []
         y = _TOP
-        for number, (start, end, step) in enumerate(rows):
+        for number, step in enumerate(steps):
             if number == STEPS and self._count > len(steps):
                 y += _ROW
                 parts.append(f'<text x="91" y="{y - 6}">{self._count - len(steps):,} more messages</text>')
             y += _ROW
-            parts.append(_arrow(start, end, y, step, gap))
+            parts.append(_arrow(xs.get(step.source, last_x), xs.get(step.target, last_x), y, step, gap))
         lanes = "".join(_lane(name, x, y + 10, 160 if name == CLIENT else gap - 10) for name, x in xs.items())
-        width, height = 85 + gap * len(names) - gap // 2, y + 12
+        width = 85 + gap * len(names) - gap // 2
+        height = y + 12
         return (
             f'<details open><summary><b>Sequence diagram</b></summary><svg viewBox="0 0 {width} {height}" '
             f'style="width:100%;max-width:{width}px;font:11px monospace" fill="currentColor" role="img" '
@@ -76,22 +87,26 @@ def _lane(name: str, x: int, bottom: int, room: int) -> str:
 
 
 def _arrow(start: int, end: int, y: int, step: _Step, gap: int) -> str:
-    _, _, title, kind, failed, seconds = step
-    if kind == "response":
-        title = " · ".join(filter(None, [title, "failed" * failed, duration(seconds)]))
+    title = step.title
+    dashes = ""
+    if step.kind == "response":
+        words = [title, "failed" if step.failed else "", duration(step.seconds)]
+        title = " · ".join(word for word in words if word)
+        dashes = " stroke-dasharray=4"
+    start_tag = "<g class=fail>" if step.failed else "<g>"
     label = _fit(title, max(abs(end - start), gap) - 14)
     back = 7 if end < start else -7
     return (
-        f"<g{' class=fail' * failed}><title>{escape(secrets.quote(title))}</title>"
-        f'<path d="M{start} {y}H{end}" stroke="currentColor"{" stroke-dasharray=4" * (kind == "response")} />'
+        f"{start_tag}<title>{escape(secrets.quote(title))}</title>"
+        f'<path d="M{start} {y}H{end}" stroke="currentColor"{dashes} />'
         f'<path d="M{end} {y}l{back} -4v8z"/>'
         f'<text x="{min(start, end) + 10}" y="{y - 5}">{escape(label)}</text></g>'
     )
 
 
 def _fit(text: str, pixels: int, keep_end: bool = False) -> str:
-    """`keep_end` is for commands and URLs, which differ at their ends."""
-    text = secrets.quote(text, 2000)
+    """Cuts `text` to a width. `keep_end` is for commands and URLs, which differ at their ends."""
+    text = secrets.mask(secrets.quote(text, 2000))  # The cut could part a secret from its name.
     room = int(pixels / _CHARACTER)
     if len(text) <= room:
         return text

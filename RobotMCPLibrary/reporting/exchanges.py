@@ -9,14 +9,15 @@ from typing import Any
 from ..masking import secrets
 from ..runtime.event import Event
 from ..runtime.transcript import CLIENT
+from ..values.json_values import as_dict
 from .charts import duration
 
 BODY_CHARACTERS = 20_000
 KEYWORD_CHARACTERS = 200_000
-IMAGE_CHARACTERS = 4 * 2**20  # of base64, for one keyword
-_ONE_LINE = 512  # bytes on the wire
+IMAGE_CHARACTERS = 4 * 2**20  # So many characters of base64 are shown for one keyword.
+_ONE_LINE = 512  # A message of up to so many bytes is shown on one line.
 _UNFOLDED = 3000
-# What the stateless era repeats in the `_meta` of every message.
+# The stateless era repeats these in the `_meta` of every message.
 _ROUTINE = {
     f"io.modelcontextprotocol/{name}"
     for name in ("protocolVersion", "clientInfo", "clientCapabilities", "serverInfo", "logLevel")
@@ -42,8 +43,8 @@ def _entries(events: list[Event]) -> list[list[Event]]:
         if event.kind == "stderr" and stderr and stderr[0].source == event.source:
             stderr.append(event)
         elif event.kind != "warning":
-            first = event.request or event
-            entry = entries[first] = [first, event] if event.request else [event]
+            entry = [event.request, event] if event.request else [event]
+            entries[entry[0]] = entry
             stderr = entry if event.kind == "stderr" else []
     return list(entries.values())
 
@@ -58,7 +59,7 @@ class _Page:
     def entry(self, events: list[Event], unfold: bool) -> str:
         first, last = events[0], events[-1]
         # A JSON-RPC error may be about just those routine fields.
-        is_error = last.failed and not (isinstance(last.body, dict) and "result" in last.body)
+        is_error = last.failed and "result" not in as_dict(last.body)
         brief = self._brief and not is_error and first.title != "server/discover"
         if first.kind == "stderr":
             body = self._stderr("\n".join(str(event.body) for event in events))
@@ -71,8 +72,10 @@ class _Page:
         if not body:
             return f"<div>{summary}</div>"
         unfold = unfold and len(body) < _UNFOLDED
-        images, self._images = "".join(self._images), []
-        return f"<details{' open' * unfold}><summary>{summary}</summary><dd>{body}</dd></details>{images}"
+        images = "".join(self._images)
+        self._images = []
+        start_tag = "<details open>" if unfold else "<details>"
+        return f"{start_tag}<summary>{summary}</summary><dd>{body}</dd></details>{images}"
 
     def _body(self, event: Event, brief: bool) -> str:
         if event.body is None:
@@ -87,8 +90,8 @@ class _Page:
             text = json.dumps(shorter, ensure_ascii=False, indent=2)
         if '"image/' in text:
             self._images += map(self._image, _images(event.body))
-        text = secrets.mask(text)
         if len(text) > _ONE_LINE:
+            text = secrets.mask(text)  # The next line may cut a secret short.
             text = re.sub(r'("(?:data|blob)": "[\w+/]{40})[\w+/=]{200,}(?:\.\.\.)?', r"\1...", text)
         return escape(secrets.visible(text), quote=False)
 
@@ -96,7 +99,8 @@ class _Page:
         half = self._limit // 2
         if len(text) <= self._limit:
             return _text(text, self._limit)
-        return f"{_text(text, half)}\n{_text(f'...{text[-half:]}', self._limit)}"
+        end = text[secrets.cut_position(text, len(text) - half) :]
+        return f"{_text(text, half)}\n{_text(f'...{end}', self._limit)}"
 
     def _image(self, image: tuple[str, str]) -> str:
         media_type, data = image
@@ -110,11 +114,14 @@ class _Page:
 
 
 def _without_routine(message: Any) -> Any:
-    for part in ("params", "result") if isinstance(message, dict) else ():
-        meta = message[part].get("_meta") if isinstance(message.get(part), dict) else None
-        if isinstance(meta, dict) and not _ROUTINE.isdisjoint(meta):
+    """A copy of `message` with `...` in place of the routine fields of its `_meta`."""
+    for part in ("params", "result"):
+        content = as_dict(as_dict(message).get(part))
+        meta = as_dict(content.get("_meta"))
+        if not _ROUTINE.isdisjoint(meta):
             rest = {name: value for name, value in meta.items() if name not in _ROUTINE}
-            return {**message, part: {**message[part], "_meta": {**rest, "...": "..."} if rest else "..."}}
+            shown = {**rest, "...": "..."} if rest else "..."
+            return {**message, part: {**content, "_meta": shown}}
     return message
 
 
@@ -122,15 +129,19 @@ def _summary(first: Event, last: Event) -> str:
     title = _text(first.title, 2000)
     if first.kind == "note" and first.source == CLIENT:
         return title
-    words = [title if first.kind == "note" else f"<b{' class=fail' * last.failed}>{title}</b>"]
-    if first.source != CLIENT:
-        words.append(f"{'·' if first.kind == 'note' else 'from'} {_text(first.source, 200)}")
+    if first.kind == "note":
+        words = [title, f"· {_text(first.source, 200)}"]
+    else:
+        words = [f"<b class=fail>{title}</b>" if last.failed else f"<b>{title}</b>"]
+        if first.source != CLIENT:
+            words.append(f"from {_text(first.source, 200)}")
     if first.target not in (CLIENT, first.source):
         words.append(f"to {_text(first.target, 200)}")
     if last.request:
         if last.title != first.title:
             words.append(f"· {_text(last.title, 200)}")
-        words.append(f"· {'failed after ' * last.failed}{duration(last.time - first.time)}")
+        took = duration(last.time - first.time)
+        words.append(f"· failed after {took}" if last.failed else f"· {took}")
     elif first.kind == "request":
         words.append("· no answer yet")
     return " ".join(words)

@@ -1,8 +1,8 @@
 """Writes the transcript into Robot's log."""
 
 from robot.api import logger
-from robot.running.context import EXECUTION_CONTEXTS
 
+from ..lifetime import robot_internals
 from ..masking import secrets
 from ..runtime import transcript
 from ..runtime.event import Event
@@ -15,11 +15,13 @@ sequence = diagram.Sequence()
 
 
 def flush() -> None:
-    """Log what has been recorded since the last call: one message, since each costs Robot time, and the warnings."""
-    if not (events := transcript.take()):
+    """Logs what has been recorded since the last call: the warnings, and one message, since each costs Robot time."""
+    events = transcript.take()
+    if not events:
         return
     warnings = [event for event in events if event.kind == "warning"]
-    if len(warnings) < len(events) and (level := _log_level()) in ("INFO", "DEBUG", "TRACE"):
+    level = robot_internals.log_level()
+    if len(warnings) < len(events) and level in ("INFO", "DEBUG", "TRACE"):
         _excuse_probes(events)
         sequence.extend(events)
         logger.info(exchanges.as_html(events, brief=level == "INFO"), html=True)
@@ -35,12 +37,8 @@ def _excuse_probes(events: list[Event]) -> None:
     for probe in [event for event in events if event.failed and event.title == "server/discover"]:
         answers = (event for event in events if event.request and event.source == probe.source)
         if any(answer.title == "initialize" and not answer.failed for answer in answers):
-            probe.failed, probe.title = False, "not supported"
-
-
-def _log_level() -> str:
-    context = EXECUTION_CONTEXTS.current
-    return str(context.output.log_level.level) if context else "NONE"
+            probe.failed = False
+            probe.title = "not supported"
 
 
 transcript.writers.append(flush)

@@ -5,47 +5,60 @@ import re
 from collections.abc import Iterator
 
 from ..masking import secrets
+from ..masking.ordinary import DISTINCTIVE
 from ..masking.search import Span
 
 _HTML = "*HTML*"
+_ESCAPED_MASK = html.escape(secrets.MASK)
+_TAG = r"(<[A-Za-z/!][^<>]*>)"
+_ATTRIBUTE_VALUE = r"""(?<==)(["']?)((?<=")[^"]*|(?<=')[^']*|[^\s>]*)"""
+_SHORTEST_TAG_WITH_A_SECRET = DISTINCTIVE + 2
 
 
 def mask_html(markup: str) -> str:
-    markup = secrets.replace(markup, list(_unescaped_secrets(markup)), html.escape(secrets.MASK))
-    # Odd pieces are tags.
-    pieces = re.split(r"(<[A-Za-z/!][^<>]*>)", markup)
-    pieces[::2] = [_mask_escaped(text, 1) if text else "" for text in pieces[::2]]
-    pieces[1::2] = [_mask_tag(tag) if len(tag) > 16 else tag for tag in pieces[1::2]]
+    plain = html.unescape(markup)
+    if not secrets.find(plain) and (plain == markup or not secrets.find(markup)):
+        return markup
+    markup = secrets.replace(markup, list(_unescaped_secrets(markup)), _ESCAPED_MASK)
+    pieces = re.split(_TAG, markup)
+    pieces[::2] = [_mask_escaped(text) for text in pieces[::2]]
+    pieces[1::2] = [_mask_tag(tag) for tag in pieces[1::2]]
     return "".join(pieces)
 
 
 def mask_status(message: str) -> str:
-    """The message of a test, suite or keyword."""
-    return _HTML + mask_html(message[len(_HTML) :]) if message.startswith(_HTML) else secrets.mask(message)
+    """Masks the message of a test, suite or keyword, which is HTML if it starts with `*HTML*`."""
+    if message.startswith(_HTML):
+        return _HTML + mask_html(message.removeprefix(_HTML))
+    return secrets.mask(message)
 
 
 def _unescaped_secrets(markup: str) -> Iterator[Span]:
     """Careless HTML holds values as they are, so that a part of one may pass for a tag or an entity."""
-    for start, end in secrets.find(markup, secrets.DISTINCTIVE):
+    for start, end in secrets.find(markup, DISTINCTIVE):
         # Servers choose secrets too. One that took half a tag away would turn the text after it into markup.
-        if re.search("[<&]", markup[start:end]) and not any(_inside_tag(markup, at) for at in (start, end)):
+        splits_a_tag = _is_inside_tag(markup, start) or _is_inside_tag(markup, end)
+        if re.search("[<&]", markup[start:end]) and not splits_a_tag:
             yield start, end
 
 
-def _inside_tag(markup: str, position: int) -> bool:
+def _is_inside_tag(markup: str, position: int) -> bool:
     return markup.rfind("<", 0, position) > markup.rfind(">", 0, position)
 
 
 def _mask_tag(tag: str) -> str:
+    if len(tag) < _SHORTEST_TAG_WITH_A_SECRET:
+        return tag
     # A short secret would turn up by chance in styles, coordinates and the data of images.
-    return re.sub(
-        r"""(?<==)(["']?)((?<=")[^"]*|(?<=')[^']*|[^\s>]*)""",
-        lambda value: value[1] + _mask_escaped(value[2], secrets.DISTINCTIVE),
-        tag,
-    )
+    tag = re.sub(_ATTRIBUTE_VALUE, lambda value: value[1] + _mask_escaped(value[2], DISTINCTIVE), tag)
+    # What looks like the name of a tag or an attribute may be a secret in angle brackets.
+    names = [(start, end) for start, end in secrets.find_known(tag) if not re.search("""[<>"']""", tag[start:end])]
+    return secrets.replace(tag, names, _ESCAPED_MASK)
 
 
-def _mask_escaped(text: str, shortest: int) -> str:
+def _mask_escaped(text: str, shortest: int = 1) -> str:
     plain = html.unescape(text)
     masked = secrets.mask(plain, shortest)
-    return text if masked == plain else html.escape(masked, quote=shortest > 1)
+    if masked == plain:
+        return text
+    return html.escape(masked, quote=shortest > 1)

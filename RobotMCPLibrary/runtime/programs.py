@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UsageError
-from ..masking.secrets import mask, quote
+from ..masking.secrets import quote
 from . import processes
 
 # This copies the SDK's list, so that starting a server needs no import of the SDK. A test keeps the two equal.
@@ -39,7 +39,7 @@ class Program:
 
     def __str__(self) -> str:
         """Returns the command for a message. A long one loses the start of its paths."""
-        whole = mask(" ".join([self.command, *self.args]))
+        whole = " ".join([self.command, *self.args])
         return whole if len(whole) <= _LABEL_LENGTH else _PATH_START.sub("...", whole)
 
     async def start(self, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]) -> processes.Child:

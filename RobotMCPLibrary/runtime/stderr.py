@@ -102,7 +102,7 @@ class Stderr:
     def last_lines(self, since: int = 0) -> str:
         """Returns the paragraph about stderr for a failure message, or empty text if nothing was written."""
         start = max(since, self.quote_from, self.written - _QUOTED_FROM_LAST_CHARACTERS)
-        lines = [line for line in secrets.mask(self._since(start)).splitlines() if line.strip()]
+        lines = [line for line in self._since(start).splitlines() if line.strip()]
         if not lines:
             return ""
         quoted = [secrets.quote(line, 300) for line in lines[-_QUOTED_LINES:]]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import Any, Literal, NamedTuple, get_args
 
-from ..masking.secrets import mask, quote
+from ..masking.secrets import cut_position, quote
 from ..values import json_text
 from ..values.json_values import as_dict, canonical
 from . import parts
@@ -51,10 +51,10 @@ def differences(old: Any, new: Any) -> list[Difference]:
 def was_now(name: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     if isinstance(old.get(name), str) and isinstance(new.get(name), str):
         # Long text is cut, so start near the first difference.
-        texts = [mask(old[name]), mask(new[name])]
+        texts = [old[name], new[name]]
         same = sum(1 for _ in takewhile(bool, map(operator.eq, *texts)))
         if (start := same - _CONTEXT) > _CONTEXT:
-            old, new = ({name: f"...{text[start:]}"} for text in texts)
+            old, new = ({name: f"...{text[cut_position(text, start) :]}"} for text in texts)
     before, after = (shown(side[name]) if name in side else "not set" for side in (old, new))
     return f"{quote(name)} was {before}, now {after}"
 

@@ -14,7 +14,7 @@ def tools(description="Finds.", required=(), **more):
 
 
 def case(name, listing, *steps):
-    connect = f'Connect To MCP Server    python    {SERVER}    {listing}    alias=shop    env={{"API_KEY": "{KEY}"}}'
+    connect = f"Connect To MCP Server    python    {SERVER}    {listing}    alias=shop"
     return "\n    ".join([name, connect, *steps]) + "\n"
 
 
@@ -42,7 +42,7 @@ def test_a_contract_through_its_life(tmp_path):
         "Fake\n    ${fake}=    Start Fake HTTP Server    contract=new/shop.json\n"
         f"    Connect To MCP Server    ${{fake}}\n    {match}    exact=True\n",
     ]
-    run = run_suite(tmp_path, "".join(suite))
+    run = run_suite(tmp_path, "".join(suite), "-v", f"KEY: Secret:{KEY}")
     tests, path = run.tests, Path("new/shop.json")
     assert [name for name, test in tests.items() if test.passed] == ["Written", "Same", "Grown", "Fake"], run.console
     assert tests["Missing"].message.endswith("does not exist. To write it, run with -v RFMCP_UPDATE_CONTRACTS:True.")
@@ -58,7 +58,7 @@ def test_a_contract_through_its_life(tmp_path):
 
     text = (tmp_path / path).read_text()
     assert KEY not in text
-    assert "s3cr3t" not in text
+    assert '"default": "s3cr3t"' in text  # It is only suspected, so a change of it must be noticed.
     stored = json.loads(text)
     assert stored["tools"][0]["inputSchema"]["required"] == ["password"]
     assert [len(stored[kind]) for kind in ("tools", "resources", "prompts")] == [1, 1, 1]

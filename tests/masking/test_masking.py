@@ -15,7 +15,7 @@ from robot.utils import cut_long_message, format_assign_message
 from RobotMCPLibrary.masking import secrets
 from RobotMCPLibrary.masking.search import Needles
 from RobotMCPLibrary.masking.secret_names import is_secret_name
-from RobotMCPLibrary.reporting import markup
+from RobotMCPLibrary.reporting import markup, variables
 
 VALUE = "Zq8vLm3xTk9w"
 AWKWARD = "p@ss \"w0rd\" 'é'/<&>\\+=%41"
@@ -167,12 +167,10 @@ def test_ordinary_value_is_masked_only_beside_its_name(value):
     assert secrets.mask(f"password={value} Wrong {value}!") == f"password=<secret> Wrong {value}!"
 
 
-def test_only_the_environment_that_shows_is_learnt(monkeypatch):
+def test_environment_is_learnt_by_its_names(monkeypatch):
     monkeypatch.setattr("os.environ", {"API_KEY": f"a&{VALUE}", "HOME": "/home/alice"})
-    secrets.learn_environment("/home/alice")
-    assert not secrets.count()
-    secrets.learn_environment(f"a&amp;{VALUE}")
-    assert secrets.mask(f"a&{VALUE}") == "<secret>"
+    secrets.learn_environment()
+    assert secrets.mask(f"/home/alice a&amp;{VALUE}") == "/home/alice <secret>"
 
 
 def test_unfinished_key_takes_no_time():
@@ -183,7 +181,7 @@ def test_unfinished_key_takes_no_time():
 def test_variable_that_holds_itself():
     config = {"password": VALUE}
     config["self"] = config
-    secrets.learn_variable("config", config)
+    variables.learn_value("config", config)
     assert secrets.mask(VALUE) == "<secret>"
 
 
@@ -259,10 +257,12 @@ def test_what_a_cut_leaves_of_a_secret(shift):
 
 
 @pytest.mark.parametrize("shift", range(1, len(VALUE) + 2))
-def test_quote_masks_before_it_cuts(shift):
+def test_quote_is_true_and_never_cuts_a_secret_in_two(shift):
     secrets.add(VALUE)
     text = "x" * (500 - shift) + VALUE + "y" * 100
-    assert "Z" not in secrets.quote(text) + secrets.quote([text[2:]]) + secrets.quote(text.encode())
+    for quoted in secrets.quote(text), secrets.quote([text[2:]]), secrets.quote(text.encode()):
+        assert VALUE in quoted
+        assert "Z" not in secrets.mask(quoted)
 
 
 def test_quote_shows_what_a_terminal_would_obey():

@@ -1,5 +1,3 @@
-import importlib
-
 import pytest
 
 from RobotMCPLibrary.masking import secrets
@@ -11,7 +9,7 @@ def forget():
     """Each test starts with no secrets and no events, and can call this to start afresh."""
 
     def forget():
-        importlib.reload(secrets)
+        secrets.forget()
         transcript.take()
         tool_usage.servers.clear()
 

@@ -22,7 +22,7 @@ Metadata    Note    LEAK-argument-3
 *** Test Cases ***
 Logs What Is Learnt Later
     [Documentation]    Uses LEAK-argument-3.
-    [Tags]    LEAK-argument-3
+    [Tags]    LEAK-variable-8
     Log    LEAK-argument-3 and LEAK-issued-token
     ${cut}=    Evaluate    "x" * 192 + "LEAK-argument-3"
     VAR    ${value}    LEAK-argument-3
@@ -257,14 +257,14 @@ def test_browser_log_is_masked(tmp_path):
     assert leaks(run.output) == {}
 
 
-def test_masked_names_still_tell_tests_apart(tmp_path):
+def test_names_that_hold_a_known_secret_still_tell_tests_apart(tmp_path):
     suite = """
         Reset password
-            Create Dictionary    password=password
+            Evaluate    robot.api.types.Secret("password")
         Refuses LEAK-first-1
-            Create Dictionary    password=LEAK-first-1
+            Evaluate    robot.api.types.Secret("LEAK-first-1")
         Refuses LEAK-second-2
-            Create Dictionary    password=LEAK-second-2
+            Evaluate    robot.api.types.Secret("LEAK-second-2")
     """
     run = run_suite(tmp_path, suite).assert_passed()
     assert [name.partition(" #")[0] for name in run.tests] == ["Reset password", "Refuses <secret>", "Refuses <secret>"]

@@ -119,5 +119,5 @@ def _with_header(headers: dict[str, str], name: str, value: str) -> dict[str, st
 
 
 def _with_token(headers: dict[str, str], token: str) -> dict[str, str]:
-    secrets.learn({"token": token})
+    secrets.add(token)
     return _with_header(headers, "Authorization", f"Bearer {token}")

@@ -114,7 +114,7 @@ class ContinueVariables(Variables):
             return self._refuse(f"only a host can fill {match[0]} in '{place}', so use ${{{{ secrets.NAME }}}} instead")
         if name not in self._secrets:
             return self._refuse(f"the secret {name} in '{place}' is in no .env file and not in the environment")
-        secrets.learn({"secret": self._secrets[name]})
+        secrets.add(self._secrets[name])
         return self._secrets[name]
 
     @cached_property

@@ -20,7 +20,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types import INTERNAL_ERROR, RequestId
 from pydantic import ValidationError
 
-from ...masking.secrets import mask, quote
+from ...masking.secrets import quote
 
 _LINES_AT_EACH_END = 15
 _FRAMEWORKS = {"mcp", "fastmcp"}
@@ -143,7 +143,7 @@ def describe_stack(innermost: FrameType | None) -> str:
 
 
 def _quoted(parts: list[str]) -> str:
-    lines = mask("".join(parts)).splitlines()
+    lines = "".join(parts).splitlines()
     if len(lines) > 2 * _LINES_AT_EACH_END:
         lines[_LINES_AT_EACH_END:-_LINES_AT_EACH_END] = ["  ..."]
     return "\n".join(quote(line) for line in lines)

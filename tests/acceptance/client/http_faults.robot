@@ -109,11 +109,10 @@ A Remote Reference Is Never Fetched
     ${requests}=    Get Fake Requests    ${fake}
     Should Be Empty    ${requests}
 
-A Key In The Path Is Masked
+A Caught Error Shows The True Path
     ${error}=    Run Keyword And Expect Error    *    Connect To MCP Server    ${URL}/away?/s/Zk3qX9vT2mLp8RwY/mcp
     ...    transport=sse
-    Should Not Contain    ${error}    Zk3qX9
-    Should Contain    ${error}    /s/<secret>/mcp
+    Should Contain    ${error}    /s/Zk3qX9vT2mLp8RwY/mcp
 
 Stderr Of A Server That We Did Not Start Is Refused
     Connect To MCP Server    ${URL}/mcp

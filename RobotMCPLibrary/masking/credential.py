@@ -1,0 +1,71 @@
+"""A value that looks like a credential, and the parts of it that are the secret."""
+
+import base64
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+# Patterns are left to `re` to compile and cache, so that importing this package costs nothing.
+_NO_VALUE = {"", "true", "false", "none", "null"}
+_SCHEME = r"(?is)(bearer|basic|token|dpop|digest|negotiate|apikey) +(.+)"
+_USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
+_COOKIE = r'(?:^|;) *+([^\s;=]+)="?([^;"]+)'
+_SHORTEST_TOKEN = 16
+
+
+class Credential(NamedTuple):
+    name: str
+    """The word that is written in front of the value."""
+    value: str
+    is_certain: bool = False
+    """Whether the form shows it to be a credential, as in `Bearer x`, and not only a name."""
+
+
+def under_name(name: str, value: str) -> Iterator[Credential]:
+    """The credentials in a value that stands under a secret-looking name."""
+    value = value.strip()
+    if value.lower() in _NO_VALUE:
+        return
+    if "cookie" in name.lower() and "=" in value:
+        cookies = re.findall(_COOKIE, value)
+        if name.lower().startswith("set"):
+            del cookies[1:]  # The rest are attributes, such as Path.
+        yield from (Credential(*cookie) for cookie in cookies)
+    else:
+        yield from list(after_scheme(value)) or [Credential(name, value)]
+
+
+def after_scheme(value: str) -> Iterator[Credential]:
+    """The credential in a header value such as `Bearer x`, and the password inside `Basic x`."""
+    found = re.fullmatch(_SCHEME, value)
+    if not found:
+        return
+    scheme, credential = found.groups()
+    yield Credential(scheme, credential, is_certain=True)
+    if scheme.lower() == "basic":
+        with contextlib.suppress(ValueError):
+            user, _, password = base64.b64decode(credential).decode().partition(":")
+            yield Credential(user, password, is_certain=True)
+
+
+def in_urls(text: str) -> Iterator[Credential]:
+    """The credentials in front of the hosts of URLs."""
+    if "@" not in text:
+        return
+    for user, password in re.findall(_USERINFO, text):
+        if password:
+            yield from of_user(user, password)
+        elif len(user) >= _SHORTEST_TOKEN:
+            yield Credential("//", user, is_certain=True)
+
+
+def of_user(user: str, password: str) -> Iterator[Credential]:
+    """A password, also as Basic authentication sends it."""
+    for written in password, unquote(password):
+        yield Credential(user or "//", written, is_certain=True)
+    is_variable = "{" in password
+    if not is_variable:
+        encoded = base64.b64encode(unquote(f"{user}:{password}").encode(errors="replace"))
+        yield Credential("Basic", encoded.decode(), is_certain=True)

@@ -1,0 +1,140 @@
+"""Recognises credentials in free text: JSON, printed dictionaries, XML, `NAME=value`, headers, URLs and prose."""
+
+import contextlib
+import json
+import re
+import string
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import unquote_plus
+
+from .credential import Credential, in_urls, under_name
+from .secret_names import is_secret_name, is_secret_phrase
+
+LONGEST_VALUE = 20_000
+VENDOR_PREFIXES = ("sk-", "sk_live_", "sk_test_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xox", "AIza", "eyJ")
+"""Issuers start their keys with these, so that a leak can be recognised."""
+
+# Every secret-looking name holds one of these stems. Their conditions pass over frequent words that are harmless.
+_STEMS = {
+    **dict.fromkeys([b"token", b"secret", b"pass", b"pw", b"_pat", b"cookie", b"cred", b"jwt"], b""),
+    b"auth": rb"(?!ors?\b)",
+    b"key": rb'(?<!"key)',
+    b"code": rb"(?:_verifier|(?<=[?&#]code))",
+    b"sig": rb"(?:nature)?(?==)",
+}
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
+_LONGEST_NAME = 60
+_URL_PARAMETERS = {"key", "code", "sig", "signature", "x-amz-signature", "x-goog-signature"}
+_HEADERS = {"cookie", "set-cookie"}
+
+# These are the ways in which a value may follow its name.
+_QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}\[?(?P<quote>\\{0,7}["'])(?P<quoted>(?:\\.|[^\\\n])*?)(?P=quote)"""
+_BARE = r"""["']:\ ?(?P<number>\d+)|=(?!=)(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>\x1b]+)"""
+_ELEMENT = r">(?P<element>[^<>\n]+)</(?:\w+:)?"  # The name follows again.
+_LINE = r"(?:=|:\ ?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?[^\s`\x1b]+)\r?$"
+_COOKIES = r""":\ ?(?P<cookies>[^\s;="']+=[^\s;"']+(?:;\ ?[^\s;="']+=[^\s;"']+)*)"""
+# In prose and logs, only a value that looks generated counts: long, with letters and digits, and no date, URL or call.
+_GENERATED = r"(?=[A-Za-z_.~+/-]*+\d)(?=[\d._-]*+[A-Za-z+/])(?!\d{4}-\d\d-)[\w.~+/-]{12,}+=*+(?![(\[]|:/)"
+_LOOSE_GAP = r"""(?:[ :=*`"',>]|(?<= )is[ :]|(?<=['"], )b(?=')|\x1b\[\d{1,2}m){1,9}+(?:[Bb]asic )?"""
+
+# These forms need no name. An encrypted key has header lines before its body.
+_PRIVATE_KEY = r"PRIVATE KEY(?: BLOCK)?-----\s++(?:[\w-]++: .*+\s++){0,9}+([A-Za-z0-9+/=\s]{16,20000}+)-----END"
+_BEARER = r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)"""
+_VENDOR_KEY = r"(?<![\w-]{0})(?=[A-Za-z_-]*+\d)[\w-]{{16,}}+"
+_JWT = r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"
+
+
+def find(text: str) -> Iterator[Credential]:
+    # One byte for each character keeps the positions. Searching for each stem is far quicker than one pattern.
+    lowered = text.encode("ascii", "replace").lower()
+    for stem in _STEMS:
+        position = lowered.find(stem)
+        while position >= 0:
+            name = _names_with(stem).search(lowered, position)
+            if not name:
+                break
+            found, position = _assigned(text, *name.span())
+            yield from found
+    if b"bearer " in lowered:
+        for token in re.findall(_BEARER, text):
+            yield Credential("Bearer", token.rstrip("."), is_certain=True)
+    if "Y" in text:
+        for key in re.findall(_PRIVATE_KEY, text):
+            yield Credential("PRIVATE KEY-----", key.strip(), is_certain=True)
+    for prefix in VENDOR_PREFIXES:
+        if prefix in text:
+            pattern = _JWT if prefix == "eyJ" else prefix + _VENDOR_KEY.format(prefix)
+            yield from (Credential(prefix, key) for key in re.findall(pattern, text))
+    yield from in_urls(text)
+
+
+@cache
+def _names_with(stem: bytes) -> re.Pattern[bytes]:
+    # Prose is full of these stems, and a plain word after one is far quicker to rule out than a generated value.
+    follows = rf"""\\{{0,7}}+["']?+ ?+[:=]|>|(?! (?!is\b|basic )[a-z]++ ){_LOOSE_GAP}{_GENERATED}"""
+    return re.compile(stem + _STEMS[stem] + rf"[\w-]{{0,60}}+(?={follows})".encode())
+
+
+def _assigned(text: str, stem: int, end: int) -> tuple[list[Credential], int]:
+    """The credentials that follow the name which ends at `end`, and where to search on."""
+    window = text[max(0, stem - _LONGEST_NAME) : stem]
+    before = window.rstrip(_NAME_CHARACTERS)
+    name = window[len(before) :] + text[stem:end]
+    in_url = before.endswith(("?", "&", "#")) and text[end] == "="
+    if is_secret_name(name) or (in_url and name.lower() in _URL_PARAMETERS):
+        found = _value_pattern(before, name, text[end]).match(text, end, end + LONGEST_VALUE)
+        if found:
+            values = _readings(found, name, in_url)
+            return [credential for value in values for credential in under_name(name, value)], found.end()
+    elif name.lower() != "key":
+        return [], end
+    return _mentioned(text, before, name, end)
+
+
+def _value_pattern(before: str, name: str, separator: str) -> re.Pattern[str]:
+    forms = [_QUOTED]
+    # After a colon, prose ("Invalid token: expired") looks like a header, so only a whole line counts.
+    starts_line = not before.rpartition("\n")[2].strip(" \t<>")
+    if starts_line and (separator == ":" or name.isupper()):
+        forms.append(_LINE)
+    if name.lower() in _HEADERS:
+        forms.append(_COOKIES)
+    if re.search(r"<(?:\w+:)?\Z", before):
+        forms.append(f"{_ELEMENT}{name}>")
+    return re.compile("|".join([*forms, _BARE]), re.MULTILINE)
+
+
+def _readings(found: re.Match[str], name: str, in_url: bool) -> list[str]:
+    """What the matched value may be, without its escapes and the punctuation around it."""
+    value = found[str(found.lastgroup)]
+    if found["quote"]:
+        levels_of_json = len(found["quote"]).bit_length()
+        with contextlib.suppress(ValueError):
+            for _ in range(levels_of_json):
+                value = json.loads(f'"{value}"')
+    if not found["bare"]:
+        return [value]
+    if in_url:
+        value = value.partition("#")[0]
+    else:
+        value = value.rstrip(",;.)]}`")
+        is_source_code = re.match(r"[\w.]+[(\[]", value) or value.rpartition(".")[2] == name
+        if is_source_code:
+            return []
+    before_next_setting = re.split(r";(?=\w+=)", value)[0]
+    return [value, unquote_plus(value), before_next_setting]
+
+
+def _mentioned(text: str, before: str, name: str, end: int) -> tuple[list[Credential], int]:
+    """The same for `Using API key: x`, `your token is x` and `--token x`, where the word before the name counts too."""
+    is_identifier = not name.isalpha() and is_secret_name(name)
+    phrase = name
+    if before.endswith(" "):
+        word_before = before[:-1].rpartition(" ")[2]
+        phrase = f"the {word_before} {name}"  # "with token" is prose, and not a flag like `with_token`.
+    if is_identifier or is_secret_phrase(phrase):
+        found = re.compile(f"{_LOOSE_GAP}({_GENERATED})").match(text, end, end + LONGEST_VALUE)
+        if found:
+            return [Credential(name, found[1].rstrip("."))], found.end()
+    return [], end

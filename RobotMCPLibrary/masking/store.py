@@ -1,0 +1,116 @@
+"""Holds the secrets of a process, and finds where a text shows them."""
+
+import re
+from collections.abc import Iterator
+
+from . import spellings
+from .ordinary import DISTINCTIVE, is_ordinary, is_plain_word
+from .search import HEAD, Needles, Span
+
+# What may stand between a name and its value. A null character separates two cells of a suite.
+_GAP = r"""[\\"'`*\s:=,|\[}>\0]+"""
+_LONGEST_GAP = 40
+_SCHEMES = {"Bearer", "bearer", "Basic", "basic", "DPoP", "Token", "ApiKey"}
+
+
+class Store:
+    """A known secret is found anywhere. So is a suspected value, unless it is ordinary: then only beside its name."""
+
+    def __init__(self) -> None:
+        self.known: set[str] = set()
+        self.count = 0
+        """This grows whenever the store would find more than before."""
+        self._suspected: set[str] = set()
+        self._anywhere = Needles()
+        self._known_spellings: set[str] = set()
+        self._ordinary: set[tuple[str, str]] = set()
+        self._names = Needles()
+        self._beside_name: dict[str, dict[int, set[str]]] = {}  # The values are filed by name, then by length.
+
+    @property
+    def reach(self) -> int:
+        """No secret that starts before a position ends more than this far after it."""
+        return max(self._anywhere.longest, 1000)
+
+    def add_known(self, value: str) -> None:
+        if value not in self.known:
+            self.known.add(value)
+            self._known_spellings |= self._add_anywhere(value)
+
+    def add_suspected(self, name: str, value: str) -> None:
+        if value in self.known or value in self._suspected or (name, value) in self._ordinary:
+            return
+        if not is_ordinary(value):
+            self._suspected.add(value)
+            self._add_anywhere(value)
+            return
+        self._ordinary.add((name, value))
+        self.count += 1
+        for written in {name, name.lower()}:  # Servers echo the names of headers in lower case.
+            self._names.add(written)
+            by_length = self._beside_name.setdefault(written, {})
+            for spelling in spellings.escaped(value):
+                by_length.setdefault(len(spelling), set()).add(spelling)
+
+    def find(self, text: str, shortest: int = 1) -> list[Span]:
+        """Where `text` shows a secret. One of under `shortest` characters counts only beside its name."""
+        spans = [span for span in self._anywhere.find(text) if not _is_part_of_a_word(text, *span)]
+        spans += self._anywhere.find_cut(text)
+        if shortest > 1:
+            spans = [(start, end) for start, end in spans if end - start >= shortest]
+        if self._beside_name:
+            spans += self._find_beside_names(text)
+        return spans
+
+    def find_known(self, text: str) -> list[Span]:
+        """Where `text` shows a known secret that can't be there by chance, as a short one or a plain word can."""
+        spans = []
+        for start, end in self._anywhere.find(text):
+            found = text[start:end]
+            if found in self._known_spellings and len(found) >= DISTINCTIVE and not is_plain_word(found):
+                spans.append((start, end))
+        return spans
+
+    def _add_anywhere(self, value: str) -> set[str]:
+        # A diff or a log may show the lines of a key one by one.
+        lines = [line.strip() for line in value.splitlines()]
+        parts = {value.strip(), *(line for line in lines if len(line) >= DISTINCTIVE and not line.startswith("-----"))}
+        written = {spelling for part in parts for spelling in spellings.escaped(part)}
+        if len(value) >= DISTINCTIVE:
+            written |= spellings.in_base64(value)
+        for spelling in written:
+            self._anywhere.add(spelling)
+        self.count += 1
+        return written
+
+    def _find_beside_names(self, text: str) -> Iterator[Span]:
+        for name_start, name_end in self._names.find(text):
+            name = text[name_start:name_end]
+            gap = re.match(_GAP, text[name_end : name_end + _LONGEST_GAP])
+            is_option = text[name_start - 1 : name_start] == "-"
+            if not gap or (_is_prose(name, gap[0]) and not is_option):
+                continue
+            for length, values in self._beside_name[name].items():
+                for start in range(name_end + 1, name_end + gap.end() + 1):
+                    end = start + length
+                    if text[start:end] in values and not text[end : end + 1].isalnum():
+                        yield start, end
+
+
+def _is_prose(name: str, gap: str) -> bool:
+    """In "the token expired", nothing is assigned."""
+    return gap in (" ", ", ") and is_plain_word(name) and name not in _SCHEMES
+
+
+def _is_part_of_a_word(text: str, start: int, end: int) -> bool:
+    """Whether a short secret is merely part of a word or number. Masking each `a` would spell that secret out."""
+    if end - start >= DISTINCTIVE:
+        return False
+    found = text[start:end]
+    if len(found) >= HEAD and not found.isalpha() and not found.isdigit():
+        return False
+    if re.match(r"\w", text[end : end + 1]):
+        return True
+    before = text[max(0, start - 3) : start]
+    ends_in_escape = before[-2:] in (r"\n", r"\r", r"\t") or before[-3:-2] == "%"
+    return bool(re.search(r"\w\Z", before)) and not ends_in_escape
