@@ -1,13 +1,14 @@
 """Picks a content block out of a result, and decodes its payload."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..client.results import Result
 from ..errors import Breach, Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict
+from .operators import NEGATIVE, Assertion
 
 _TYPES = ("text", "image", "audio", "resource", "resource_link")
 
@@ -28,10 +29,34 @@ def block_of(result: Result, kind: str, index: int) -> Json:
     return block if payload is None else {**block, "bytes": payload, "size": len(payload)}
 
 
-def field_of(block: Json, field: str, what: str) -> Any:
-    if field not in block:
-        raise Failure(f"The {what} has no field '{quote(field)}'. It has: {quote(', '.join(block))}.")
-    return block[field]
+def value_of(
+    result: Result,
+    kind: str,
+    field: str | None,
+    index: int | None,
+    assertion: Assertion | None,
+    wrap: Callable[[Json], Json] = dict,
+) -> Any:
+    """Returns a block, as `wrap` makes it, or its field. With no `index`, a negative assertion is about every block."""
+
+    def checked(index: int) -> Any:
+        value = wrap(block_of(result, kind, index))
+        what = f"{kind} at index {index} of {result.origin}" if index else f"{kind} of {result.origin}"
+        if field is not None:
+            if field not in value:
+                raise Failure(f"The {what} has no field '{quote(field)}'. It has: {quote(', '.join(value))}.")
+            value = value[field]
+            what = f"{field} of the {what}"
+        if assertion:
+            assertion.check(value, f"The {what}")
+        return value
+
+    first = checked(index or 0)
+    if index is None and assertion and assertion.operator in NEGATIVE:
+        count = sum(block.get("type") == kind for block in result.content)
+        for other in range(1, count):
+            checked(other)
+    return first
 
 
 def binary_payloads(result: Result) -> Iterator[tuple[str, bytes]]:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .matching import Location, show_path, spelt_by
-from .ordering import as_number
+from .matching import Location, as_number, show_path, spelt_by
 
 # Each is held to a key in lower case, with only its letters left.
 _FLAG = re.compile(r"has(more|next)\w*|more(results|items|pages)?(available)?|(is)?truncated")
@@ -29,8 +28,8 @@ class _Field:
     value: Any
 
 
-def sign_of_more(page: Any, *, pages: int = 1, items: int | None = None, guess: bool = False) -> str | None:
-    """Returns the path of a field which shows that there is more than the `pages` and `items` read so far.
+def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
+    """Returns the path of a field which shows that there are other pages than this one.
 
     With `guess`, a field such as `next` counts too, though it may have nothing to do with paging.
     """
@@ -38,14 +37,14 @@ def sign_of_more(page: Any, *, pages: int = 1, items: int | None = None, guess: 
     flag = flag_of_more(page)
     if flag or any(_says_last(field) for field in fields):
         return flag
-    if items is None:
-        items = longest_list(page)
+    # The longest list is taken for the one that is paged.
+    items = max((len(field.value) for field in fields if isinstance(field.value, list)), default=0)
     has_position = any(_PAGE_POSITION.fullmatch(field.name) for field in fields)
     for field in fields:
         count = as_number(field.value) or 0
         counts_items = _ITEM_COUNT.fullmatch(field.name) or (field.name == "total" and has_position)
         has_more_items = counts_items and count > items
-        has_more_pages = _PAGE_COUNT.fullmatch(field.name) and count > pages
+        has_more_pages = _PAGE_COUNT.fullmatch(field.name) and count > 1
         if has_more_items or has_more_pages or _points_on(field, guess):
             return show_path(field.place)
     return None
@@ -59,11 +58,6 @@ def flag_of_more(page: Any) -> str | None:
         if says_more or says_not_last:
             return show_path(field.place)
     return None
-
-
-def longest_list(page: Any) -> int:
-    """Returns the length of the page's longest list, which is taken for the one that is paged."""
-    return max((len(field.value) for field in _fields(page, ()) if isinstance(field.value, list)), default=0)
 
 
 def _says_last(field: _Field) -> bool:

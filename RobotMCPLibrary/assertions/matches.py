@@ -46,14 +46,13 @@ def _raise_for_match(problem: str | None, selection: Selection, index: int, what
 
 def _check_none_contains(assertion: Assertion, selection: Selection, what: str) -> None:
     for index, value in enumerate(selection.values):
-        if is_nested(value):
-            problem = assertion.problem(value)
-        elif assertion.search.inside(value) is None:
-            problem = None
-        else:
+        problem: str | None = None
+        if matching.loosely_equal(value, assertion.spelt):
             problem = assertion.unmet(value, assertion.expected)
-            if not matching.loosely_equal(value, assertion.expected):
-                problem += " To compare each match as a whole, use !=."
+        elif is_nested(value):
+            problem = assertion.problem(value)
+        elif assertion.search.inside(value) is not None:
+            problem = f"{assertion.unmet(value, assertion.expected)} To compare each match as a whole, use !=."
         _raise_for_match(problem, selection, index, what)
     unlike = assertion.unlike_item(selection.values)
     if unlike:

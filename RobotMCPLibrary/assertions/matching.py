@@ -10,6 +10,8 @@ from ..values import json_text
 Location = tuple[str | int, ...]
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
+# Longer text isn't tried as a number, as that takes time which grows with the square of its length.
+_LONGEST_NUMBER = 400
 
 
 def equal(actual: Any, expected: Any) -> bool:
@@ -73,8 +75,15 @@ def spelt_by(value: Any) -> Any:
             return json_text.parse_typed(text)
         except ValueError:
             return value
-    number = read_number(text)
+    number = as_number(text)
     return _WORDS.get(text.lower(), value) if number is None else number
+
+
+def as_number(value: Any) -> Any:
+    """Returns a number, also for text that spells one, or else None."""
+    if isinstance(value, str):
+        return read_number(value) if len(value) <= _LONGEST_NUMBER else None
+    return value if is_number(value) else None
 
 
 def comparable(one: Any, other: Any) -> bool:

@@ -11,11 +11,12 @@ from typing import Any
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values import json_text
-from . import matching, ordering
+from . import matching
 from .matching import comparable, is_nested, show, show_path, show_with_type
 from .patterns import Regexp
 from .search import Search
 from .time_limit import TimeLimit
+from .times import as_times
 
 # It evaluates a Python expression with these variables, and raises RuntimeError if that fails.
 Evaluate = Callable[[str, dict[str, Any]], Any]
@@ -209,14 +210,14 @@ class Assertion:
 
     def _ordered(self, value: Any) -> str | None:
         in_order = _ORDERS[self.operator]
-        number, bound = ordering.as_number(value), ordering.as_number(self.expected)
+        number, bound = matching.as_number(value), matching.as_number(self.expected)
         if number is not None and bound is not None:
             return None if in_order(number, bound) else self.unmet(value, bound)
         if bound is not None:
             return f"{_DEMANDS[self.operator]} {show(bound)}, but is no number: {show(value)}."
         if number is not None:
             return f"is the number {quote(value)}, but {show(self.expected)} is no number."
-        times = ordering.as_times(value, self.expected)
+        times = as_times(value, self.expected)
         if times:
             return None if in_order(*times) else self.unmet(value, self.expected)
         return (

@@ -32,12 +32,12 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
         if cursor is None:
             break
 
-    if next_path and candidates:
+    if len(pages) > 1:
         sign = further_pages.flag_of_more(data)
     else:
-        # A cursor that is nowhere may mean the last page, or that we look in the wrong place.
-        never_seen = len(pages) == 1 and not candidates
-        sign = further_pages.sign_of_more(data, pages=len(pages), items=_count(pages), guess=never_seen)
+        # With no cursor yet, this may be the only page, or we may be looking in the wrong place.
+        has_usual_field = next_path is None and bool(candidates)
+        sign = further_pages.sign_of_more(data, guess=not has_usual_field)
     if sign:
         raise Failure(
             f"There is no cursor at {quote(next_path or '$.nextCursor')}, but {sign} suggests that more follows "
@@ -59,11 +59,6 @@ def _items_of(data: Any, path: str, where: str, limit: TimeLimit) -> list[Any]:
     if gap or selection.doubt:
         raise Failure(f"The path {quote(path)} would leave out items on {where}. {gap or selection.doubt}")
     return selection.values
-
-
-def _count(pages: list[Result]) -> int:
-    """Counts the items that came, which is more than a path with a filter keeps."""
-    return sum(further_pages.longest_list(data_of(page)) for page in pages)
 
 
 def _at_cursor_path(data: Any, path: str | None, limit: TimeLimit) -> list[Any]:

@@ -1,12 +1,14 @@
 """Follows a JSONPath one step at a time, to see what each step passes over."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import jsonpath
 from jsonpath import JSONPathMatch
+from jsonpath.filter import FilterQuery, RootFilterQuery
 from jsonpath.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
-from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, SliceSelector, WildcardSelector
+from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, NameSelector, SliceSelector, WildcardSelector
 
 from ..masking.secrets import quote
 from . import path_syntax
@@ -18,9 +20,10 @@ from .time_limit import TimeLimit
 def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
     query, environment = path_syntax.parse(path, limit)
     selection = Selection(path, is_single=query.singular_query())
-    walk = _Walk(selection, environment)
     # The library's own start would read text as a JSON document.
-    nodes = [JSONPathMatch(filter_context={}, obj=data, parent=None, path="$", parts=(), root=data)]
+    root = JSONPathMatch(filter_context={}, obj=data, parent=None, path="$", parts=(), root=data)
+    walk = _Walk(selection, environment, root)
+    nodes = [root]
     try:
         for segment in query.segments:
             nodes = walk.step(segment, nodes, is_last=segment is query.segments[-1])
@@ -35,17 +38,17 @@ def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
 
 
 class _Walk:
-    def __init__(self, selection: Selection, environment: path_syntax.Environment) -> None:
+    def __init__(self, selection: Selection, environment: path_syntax.Environment, root: JSONPathMatch) -> None:
+        self._root = root
         self._selection = selection
         self._environment = environment
 
     def step(self, segment: JSONPathSegment, nodes: list[JSONPathMatch], *, is_last: bool) -> list[JSONPathMatch]:
         descends = isinstance(segment, JSONPathRecursiveDescentSegment)
-        filters = [selector for selector in segment.selectors if isinstance(selector, Filter)]
+        filters = _filters_of(segment)
         if descends or filters:
             self._selection.picks = True
-        for one_filter in filters:
-            self._check_fields(one_filter, nodes, descends)
+        self._check_filters(segment, nodes, is_inner=False)
 
         found: list[JSONPathMatch] = []
         for node in nodes:
@@ -66,7 +69,18 @@ class _Walk:
             may_be_empty = isinstance(selector, WildcardSelector | SliceSelector | Filter)
             if not (can_hold_it and may_be_empty):
                 self._note_gap(node, f"[{selector}]", is_last, can_hold_it=can_hold_it)
+            if can_hold_it and isinstance(selector, NameSelector):
+                self._note_near_miss(selector.name, node)
         return children
+
+    def _note_near_miss(self, name: str, node: JSONPathMatch) -> None:
+        fields: Any = node.obj
+        wanted = _without_style(name)
+        for key in fields:
+            if _without_style(key) == wanted:
+                self._selection.doubt = (
+                    f"There is no {show(name)} in {show_path(node.parts)}, but there is {show(key)}."
+                )
 
     def _take(self, nodes: Iterable[JSONPathMatch]) -> list[JSONPathMatch]:
         taken = []
@@ -83,12 +97,43 @@ class _Walk:
         selection.gap = f"There is no {quote(step)} in {show_path(node.parts)}, which is {show(node.obj)}."
         selection.lacks_parent = lacks_parent
 
-    def _check_fields(self, selector: Filter, nodes: list[JSONPathMatch], descends: bool) -> None:
+    def _check_filters(self, segment: JSONPathSegment, nodes: list[JSONPathMatch], *, is_inner: bool) -> None:
         """A filter on a misspelt field picks nothing, just as one does that finds nothing wrong."""
-        for field in path_syntax.compared_fields(selector.expression):
-            items = [item for node in nodes for item in _items_of(node.obj, descends)]
-            if items and not any(is_nested(item) and field.path.match(item) for item in items):
-                self._selection.doubt = f"Its filter compares {quote(str(field))}, which no item has."
+        filters = _filters_of(segment)
+        if not filters:
+            return
+        wildcard = WildcardSelector(env=self._environment, token=segment.token)
+        every_item = type(segment)(env=self._environment, token=segment.token, selectors=(wildcard,))
+        items = self._take(every_item.resolve(nodes))
+        for selector in filters:
+            for query, is_compared in path_syntax.queries_in(selector.expression):
+                if not isinstance(query, RootFilterQuery):
+                    self._check_query(query, items, is_compared)
+                elif is_inner:
+                    # There the library takes the outer filter's item for the root.
+                    raise path_syntax.invalid(self._selection.path, "we can't follow a $ in a filter inside a filter")
+                else:
+                    self._check_query(query, [self._root], is_compared)
+
+    def _check_query(self, query: FilterQuery, nodes: list[JSONPathMatch], is_compared: bool) -> None:
+        for segment in query.path.segments:
+            self._check_filters(segment, nodes, is_inner=True)
+            if segment is query.path.segments[-1] and not is_compared:
+                return
+            found = self._take(segment.resolve(nodes))
+            if nodes and not found and isinstance(segment.selectors[0], NameSelector):
+                self._selection.doubt = f"Its filter uses {quote(str(query))}, but no item has {quote(str(segment))}."
+            nodes = found
+
+
+def _filters_of(segment: JSONPathSegment) -> list[Filter]:
+    return [selector for selector in segment.selectors if isinstance(selector, Filter)]
+
+
+@lru_cache(maxsize=1024)
+def _without_style(name: str) -> str:
+    """Makes api_key, api-key and apiKey the same."""
+    return name[:1].lower() + name[1:].lower().replace("_", "").replace("-", "")
 
 
 def _can_hold(value: Any, selector: JSONPathSelector) -> bool:
@@ -98,12 +143,3 @@ def _can_hold(value: Any, selector: JSONPathSelector) -> bool:
     if isinstance(selector, SliceSelector | IndexSelector):
         return isinstance(value, list)
     return isinstance(value, dict)
-
-
-def _items_of(value: Any, descends: bool) -> Iterable[Any]:
-    if not is_nested(value):
-        return
-    for item in value.values() if isinstance(value, dict) else value:
-        yield item
-        if descends:
-            yield from _items_of(item, descends)

@@ -6,7 +6,7 @@ from typing import Any
 
 import jsonpath
 from jsonpath import JSONPathMatch, NodeList
-from jsonpath.filter import BaseExpression, FilterQuery, FunctionExtension, InfixExpression, RelativeFilterQuery
+from jsonpath.filter import BaseExpression, FilterQuery, FunctionExtension, InfixExpression
 from jsonpath.function_extensions import ExpressionType, FilterFunction
 from jsonpath.selectors import SliceSelector
 from jsonpath.stream import TokenStream
@@ -42,15 +42,14 @@ def invalid(path: str, reason: str) -> UsageError:
     return UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(reason)}.")
 
 
-def compared_fields(expression: BaseExpression, is_compared: bool = False) -> Iterator[RelativeFilterQuery]:
-    """Yields each `@.field` whose value a filter uses. One that it only tests for being there is left out."""
+def queries_in(expression: BaseExpression, is_compared: bool = False) -> Iterator[tuple[FilterQuery, bool]]:
+    """Yields each path in a filter, and whether the filter uses its value or only asks if it is there."""
     if isinstance(expression, FilterQuery):
-        if is_compared and isinstance(expression, RelativeFilterQuery) and not expression.path.empty():
-            yield expression
+        yield expression, is_compared
         return
     is_comparison = isinstance(expression, InfixExpression) and not expression.logical
     for child in expression.children():
-        yield from compared_fields(child, is_comparison or isinstance(expression, FunctionExtension))
+        yield from queries_in(child, is_comparison or isinstance(expression, FunctionExtension))
 
 
 class _ListSlice(SliceSelector):

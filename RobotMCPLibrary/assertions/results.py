@@ -42,10 +42,14 @@ def check_text(result: Result, assertion: Assertion) -> None:
     if not result.texts and not expects_nothing:
         raise Failure(f"The result of {result.origin} has no text: {result!r}")
     assertion.check(result.text, f"The text of {result.origin}")
+    if assertion.operator in NEGATIVE and len(result.texts) > 1:
+        for text in result.texts:
+            assertion.check(text, f"A block of text of {result.origin}")
     if assertion.operator is Operator.NOT_CONTAINS:
         for block in result.content:
             embedded = as_dict(block.get("resource")).get("text")
-            assertion.check(embedded, f"The text of a resource in {result.origin}")
+            if embedded is not None:
+                assertion.check(embedded, f"The text of a resource in {result.origin}")
 
 
 def find_in_text(result: Result, pattern: str, limit: TimeLimit) -> Any:

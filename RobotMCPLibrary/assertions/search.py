@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by
+from .matching import Location, equal, is_nested, resembles, spelt_by
 
 _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
 _MOST_LAYERS_OF_ESCAPES = 8
@@ -20,14 +20,14 @@ class Search:
         self._value = spelt_by(sought)
         self._text: str | None = None
         if isinstance(sought, str):
-            self._text = sought
+            self._text = sought or None
         elif not is_nested(sought):
             self._text = _as_text(sought)
-        # A list may be meant as "any of these".
-        self._alternatives = [Search(item) for item in self._value if item != ""] if self._is_list() else []
-
-    def _is_list(self) -> bool:
-        return isinstance(self._value, list)
+        self._alternatives: list[Search] = []
+        if isinstance(self._value, list):
+            # A list may be meant as "any of these".
+            self._alternatives = [Search(item) for item in self._value]
+        self._words = list(_words_of(self._value)) if isinstance(self._value, dict) else []
 
     def inside(self, value: Any) -> Location | None:
         """As `anywhere`, but a word or a number in a list counts only as a whole: note-1 isn't in ["note-10"]."""
@@ -38,8 +38,7 @@ class Search:
             place = self.anywhere(item) if is_searched else self._as_whole(item)
             if place is not None:
                 return (index, *place)
-        is_the_list_itself = bool(value) and self._is_list() and loosely_equal(value, self._value)
-        return () if is_the_list_itself or self._is_piece_of_json(value) else None
+        return () if self._is_piece_of_json(value) else None
 
     def anywhere(self, value: Any) -> Location | None:
         """Looks in each key and each value, at any depth."""
@@ -81,11 +80,21 @@ class Search:
             return False
         # What is sought isn't only text, so it may be spelt in another way here.
         spelt = spelt_by(value)
-        return self._walk(spelt) is not None if is_nested(spelt) else self._as_whole(spelt) is not None
+        if is_nested(spelt):
+            return self._walk(spelt) is not None
+        return self._as_whole(spelt) is not None or self._is_in_prose(value)
+
+    def _is_in_prose(self, text: str) -> bool:
+        """In text that isn't JSON, such as `Found: name=bob`, an object is there if all its keys and values are."""
+        if self._words:
+            return all(word in text for word in self._words)
+        return any(other._is_in_prose(text) for other in self._alternatives)
 
     def _is_in_text(self, text: str) -> bool:
+        if self._alternatives and any(other._is_in_text(text) for other in self._alternatives):
+            return True
         if self._text is None:
-            return any(other._is_in_text(text) for other in self._alternatives)
+            return False
         if self._text in text:
             return True
         return "\\" in text and any(self._text in layer for layer in _unescaped(text))
@@ -97,6 +106,17 @@ class Search:
         spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
         compact = json.dumps(value, ensure_ascii=False, default=_as_text, separators=(",", ":"))
         return self._text in spaced or self._text in compact or self._text in repr(value)
+
+
+def _words_of(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from map(str, value)
+        yield from _words_of(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _words_of(item)
+    else:
+        yield _as_text(value)
 
 
 def _as_text(value: Any) -> str:

@@ -19,7 +19,7 @@ class Selection:
     gap: str = ""
     # At that place more is missing than the path's last step.
     lacks_parent: bool = False
-    # This sentence says why a filter may have missed what it was meant to pick.
+    # This sentence says why a filter or a name may have missed what it was meant to find.
     doubt: str = ""
 
     @property

@@ -143,12 +143,13 @@ class ResultKeywords(Keywords, tag="Results"):
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
-        index: int = 0,
+        index: int | None = None,
         result: Result | None = None,
     ) -> Any:
         """Returns a content block, or one `field` of it, and can assert on that. Fails if there is no such block.
 
         `type` is `text`, `image`, `audio`, `resource` or `resource_link`, and `index` counts blocks of that type.
+        Without it, the first is meant, but `!=` and `not contains` must hold for them all.
         An embedded resource's `uri`, `mimeType` and `text` are fields of its block. A block with a payload also has
         `bytes`, decoded, and their `size`.
 
@@ -160,16 +161,8 @@ class ResultKeywords(Keywords, tag="Results"):
         ```
         """
         assertion = assertion_of(assertion_operator, assertion_expected, self._time_limit())
-        found = registry.result(result)
         with introduced_by(message):
-            value = DotDict(content.block_of(found, type, index))
-            what = f"{type} of {found.origin}"
-            if field is not None:
-                value = content.field_of(value, field, what)
-                what = f"{field} of the {what}"
-            if assertion:
-                assertion.check(value, f"The {what}")
-        return value
+            return content.value_of(registry.result(result), type, field, index, assertion, wrap=DotDict)
 
     @keyword("Save Result Content")
     def save_result_content(self, type: str, path: FilePath, *, index: int = 0, result: Result | None = None) -> str:

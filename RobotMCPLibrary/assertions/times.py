@@ -1,22 +1,12 @@
-"""Which values have an order: numbers and ISO 8601 times. Ordered as text, 9 would be greater than 10."""
+"""Reads ISO 8601 times, so that they are ordered as moments and not as text."""
 
 import re
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from ..schema.conversion import read_number
-from .matching import is_number
-
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 # A missing zone or time of day can't turn round the order of two times that are further apart than this.
 _CLEAR_DISTANCE = timedelta(days=2)
-
-
-def as_number(value: Any) -> Any:
-    """Returns a number, also for text that spells one, or else None."""
-    if isinstance(value, str):
-        return read_number(value)
-    return value if is_number(value) else None
 
 
 def as_times(value: Any, expected: Any) -> tuple[datetime, datetime] | None:

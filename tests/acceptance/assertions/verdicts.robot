@@ -1,0 +1,110 @@
+*** Settings ***
+Documentation       Each keyword that asserts follows docs/assertions.md. tests/assertions has the rules themselves.
+
+Resource            ../client/awkward.resource
+
+Suite Setup         Connect To Awkward Server
+
+
+*** Variables ***
+${ROWS}         [{\\"id\\": 1}]
+${WRAPPED}      {"result": {"content": [{"type": "text", "text": "${ROWS}"}], "structuredContent": {"content": "${ROWS}"}}}
+${FAILED}       {"result": {"isError": true, "content": [{"type": "text", "text": "failed with status 500"}]}}
+
+
+*** Test Cases ***
+A Leaked Note Is Noticed
+    Call Tool    echo    note:={"id": "n7"}
+    Run Keyword And Expect Error    *should not contain 'n7'*    Get Result Value    $.note    not contains    n7
+    Run Keyword And Expect Error    *should not contain 'n7', but does at*    Result Should Not Contain    n7
+    Run Keyword And Expect Error    *but $.note.id is 'n7'.    Result Should Not Have    $.note.id
+
+A Server That Leaks Nothing Passes
+    Call Tool    echo    notes:=[]
+    Get Result Value    $.notes[*].id    not contains    n7
+    Result Should Not Contain    n7
+    Result Should Not Have    $.notes[?@.id == "n7"]
+    Run Keyword And Expect Error    *matches nothing*    Get Result Value    $.ntoes[*].id    not contains    n7
+
+An Error And An Earlier Result Can Be Searched
+    ${earlier}=    Call Tool    echo    zip=n7
+    Call Tool And Expect Error    *500    answer    with:=${FAILED}
+    Result Should Not Contain    n7
+    Run Keyword And Expect Error    *should not contain 500*    Result Should Not Contain    ${500}
+    Run Keyword And Expect Error    *should not contain 'n7'*    Result Should Not Contain    n7    result=${earlier}
+
+A Secret Is Looked For By Its Value
+    ${key}=    Evaluate    robot.api.types.Secret("k-" + "51f0c9e2")
+    Call Tool    echo    zip=${key}
+    Run Keyword And Expect Error    *should not contain '<secret>'*    Result Should Not Contain    ${key}
+
+A Path Goes Into The JSON Text
+    Call Tool    answer    with:=${WRAPPED}
+    Get Result Value    $[0].id    ==    1    source=text
+    Result Should Match    [{"id": 1}]    source=text
+    Result Should Not Have    $[*].secret    source=text
+    Run Keyword And Expect Error    *source=text*    Get Result Value    $[0].id
+    Run Keyword And Expect Error    *'txet'*    Get Result Value    $.content    source=txet
+
+Only True Validates
+    Call Tool    echo    n:=[1]    rows:=[{"id": 1, "tags": []}]
+    Run Keyword And Expect Error    *gives str*    Get Result Value    $.n    validate    "len(value) == 2"
+    Run Keyword And Expect Error    *gives generator*    Get Result Value    $.n    validate    (n > 5 for n in value)
+    Run Keyword And Expect Error    *but not for that match*
+    ...    Get Result Value    $.rows[?@.id==1].tags    validate    len(value) > 0
+    Get Result Value    $.rows[?@.id==1].id    validate    len(value) == 1
+    Get Result Value    $.rows[?@.id==1].tags    validate    all(tags == [] for tags in matches)
+    Get Result Content    text    ${None}    validate    value.type == "text"
+
+Every Spelling Of An Operator Works
+    [Setup]    Call Tool    echo    zip=abc
+    [Template]    Get Result Value
+    $.zip    should be    abc
+    $.zip    inequal    ab
+    $.zip    *=    b
+    $.zip    ^=    a
+    $.zip    should end with    c
+
+Brackets In An Expected Error Are Text
+    Run Keyword And Expect Error    *but got another*    Call Tool And Expect Error    *[403]*    answer    with:=${FAILED}
+    Call Tool And Expect Error    GLOB:*[45]00    answer    with:=${FAILED}
+
+The First Page Does Not Pass For All
+    Run Keyword And Expect Error    *$.total_pages suggests*
+    ...    Collect Tool Pages    $.numbers    echo    numbers=[1]    total_pages:=3
+
+Listing Tools Replaces The Latest Result
+    Call Tool    echo    zip=1
+    Tool Should Exist    echo
+    Get Result Text    contains    zip
+    List Tools
+    Run Keyword And Expect Error    *has no text*    Get Result Text    contains    zip
+    Get Result Value    $.tools[*].name    contains    echo
+
+A Pattern Finds A Tool That Should Not Exist
+    Run Keyword And Expect Error    *lists the tool 'echo', but should not.    Tool Should Not Exist    ec*
+    Tool Should Not Exist    ec
+    Get Tool Names    not contains    ec
+
+A Malformed Tool Is Among The Names
+    Connect To MCP Server    python    ${AWKWARD}    malformed-tool    strict=False
+    Run Keyword And Expect Error    *should not contain 'broken'*    Get Tool Names    not contains    broken
+
+Waiting Follows The Same Rules
+    Set MCP Timeout    1s
+    Run Keyword And Expect Error    It still doesn't hold*should not contain 'n7'*
+    ...    Call Tool Until    $.note    not contains    n7    echo    note:={"id": "n7"}
+
+Notifications Are Searched In Depth
+    Call Tool    wire    lines:=[{"jsonrpc": "2.0", "method": "notifications/com.example/tick", "params": {"of": "n7"}}]
+    Run Keyword And Expect Error    *should not contain 'n7'*    Get Notifications    ${None}    not contains    n7
+
+A Traceback That Was Dropped Is Not Taken For None
+    Call Tool    echo    log=Traceback
+    Call Tool    act    what=stderr
+    Wait For Server Stderr    the end
+    Run Keyword And Expect Error    *gets no verdict*    Get Server Stderr    not contains    Traceback
+    Get Server Stderr    contains    the end
+
+The Next Test Has Its Verdict Again
+    Get Server Stderr    not contains    Traceback

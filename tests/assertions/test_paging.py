@@ -1,0 +1,79 @@
+import pytest
+from assertions.verdicts import as_text, complaint
+
+from RobotMCPLibrary.assertions import paging
+
+
+def collect(pages, path="$.ids", next_path=None):
+    """Each page's cursor is the index of the next."""
+    return paging.collect(lambda cursor: as_text(pages[cursor or 0]), path, next_path, 60).items
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {"page": 1, "total_pages": 3},
+        {"meta": {"pageCount": "3"}},
+        {"pageInfo": {"endCursor": "b"}},
+        {"pageInfo": {"hasNextPage": True}},
+        {"NextContinuationToken": "b"},
+        {"IsTruncated": True},
+        {"next_url": "https://example.com/2"},
+        {"@odata.nextLink": "https://example.com/2"},
+        {"links": {"next": {"href": "/2"}}},
+        {"LastEvaluatedKey": {"id": 1}},
+        {"isLast": False},
+        {"total_count": 3},
+        {"total": 3, "offset": 0},
+        {"next": "b"},
+        {"after": "b"},
+        {"nextCursor": None, "has_more": True},
+        {"nextCursor": None, "total_pages": 3},
+    ],
+)
+def test_the_first_of_several_pages_does_not_pass_for_all(sign):
+    assert "suggests that more follows page 1" in complaint(collect, [{"ids": [1], **sign}])
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {},
+        {"total_pages": 1, "total_count": 1},
+        {"pageInfo": {"endCursor": "b", "hasNextPage": False}},
+        {"next_url": None, "prev_cursor": "a"},
+        {"IsTruncated": False},
+        {"total": 36},
+        {"rows": [{"next": "b"}]},
+    ],
+)
+def test_an_only_page_is_all(sign):
+    assert collect([{"ids": [1], **sign}]) == [1]
+
+
+def test_pages_are_followed_to_the_end():
+    pages = [{"ids": [1], "at": {"then": 1}, "total_pages": 2}, {"ids": [2], "total_pages": 2}]
+    assert collect(pages, next_path="$.at.then") == [1, 2]
+
+
+def test_a_cursor_path_that_is_null_may_be_the_wrong_one():
+    assert "$.next suggests" in complaint(collect, [{"ids": [1], "prev": None, "next": 1}], next_path="$.prev")
+
+
+def test_a_later_page_that_has_more_but_no_cursor_fails():
+    pages = [{"ids": [1], "nextCursor": 1}, {"ids": [2], "hasMore": True}]
+    assert "more follows page 2" in complaint(collect, pages)
+
+
+def test_a_page_or_a_row_that_the_path_misses_fails():
+    first = {"rows": [{"id": 1}], "nextCursor": 1}
+    assert "leave out items on page 2" in complaint(collect, [first, {"error": "boom"}], "$.rows[*].id")
+    assert "leave out items on page 2" in complaint(collect, [first, {"rows": [{}]}], "$.rows[*].id")
+    assert collect([first, {"rows": []}], "$.rows[*].id") == [1]
+    assert collect([first, {"rows": []}], "$..id") == [1]
+
+
+def test_no_items_are_believed_only_of_a_list_that_is_there():
+    assert collect([{"rows": []}], "$.rows[*].id") == []
+    assert "leave out" in complaint(collect, [{"rows": []}], "$.rwos[*].id")
+    assert "matches nothing" in complaint(collect, [{"rows": [{"id": 1}]}], "$..di")
