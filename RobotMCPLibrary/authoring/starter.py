@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..masking.secrets import quote
-from ..schema import parts
-from ..schema.comparison import shown
+from ..schema import parts, references
+from ..schema.changes import shown
+from ..schema.problems import BeyondOurLimits
+from ..schema.variants import resolved
+from ..schema.variants import variants as variants_of
 from ..values.json_values import as_dict
 
 # These are Robocop's default limits.
@@ -117,14 +120,15 @@ def _connect_keyword(server: str) -> str:
 
 
 def _keyword_body(tool: dict[str, Any]) -> list[str]:
-    schema = parts.resolved(tool["inputSchema"], tool["inputSchema"])
+    root = references.localized(tool["inputSchema"])
+    schema = resolved(root, root)
     required = parts.required(schema)
     properties = as_dict(schema.get("properties"))
     listed = required if _can_be_arguments(required) else []
     has_unlisted = bool({*properties, *required} - {*listed})
     takes_anything = not properties and schema.get("additionalProperties") is not False
     rest = ["&{arguments}"] if has_unlisted or takes_anything else []
-    lines = _documentation(tool, properties, required)
+    lines = _documentation(tool, properties, required, root)
     if listed or rest:
         lines += _row(["[Arguments]", *(f"${{{name}}}" for name in listed), *rest])
     passed = [f"{name}=${{{name}}}" for name in listed]
@@ -138,20 +142,23 @@ def _can_be_arguments(names: Sequence[str]) -> bool:
     return are_distinct and are_plain and len(names) < _MOST_ARGUMENTS
 
 
-def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str]) -> list[str]:
+def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str], root: Any) -> list[str]:
     first, *others = _wrapped(tool.get("description") or "The server gives no description.", _WIDTH - 26)
     names = dict.fromkeys([*required, *sorted(properties)])
     if names:
         others.append("")
     for name in names:
-        described = _argument(name, properties.get(name), name in required, tool["inputSchema"])
+        described = _argument(name, properties.get(name), name in required, root)
         others += _wrapped(described, _WIDTH - 16, "- ")
     return [f"    [Documentation]    {first}", *(f"    ...    {line}".rstrip() for line in others)]
 
 
 def _argument(name: str, written: Any, is_required: bool, root: Any) -> str:
-    schema = parts.resolved(written, root)
-    variants = parts.variants(written, root)
+    schema = resolved(written, root)
+    try:
+        variants = variants_of(written, root)
+    except BeyondOurLimits:
+        variants = variants_of(True, root)
     if variants and all("enum" in variant for variant in variants):
         kinds = [shown(value) for variant in variants for value in variant["enum"]]
     else:

@@ -91,7 +91,7 @@ class Tools:
         ends = None if seconds is None else time.monotonic() + seconds
         tool = await self.find(name, seconds)
         if convert:
-            arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True)
+            arguments = conversion.convert(arguments, tool.get("inputSchema") if tool else True, seconds)
         written = connection.stderr.written
         try:
             try:

@@ -1,27 +1,32 @@
-"""What changed between two contracts, and whether it breaks a client that was written for the older one."""
+"""Says what changed between two contracts, and whether it breaks a client that was written for the older one."""
 
+import time
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from ..errors import Breach
 from ..masking.secrets import quote
 from ..protocol.lists import KEYS
-from ..schema.comparison import WORDING, changed, differences, was_now
+from ..schema.changes import WORDING, changed, was_now
+from ..schema.comparison import differences
+from ..schema.problems import BeyondOurLimits
 from ..values.json_values import as_dict, as_list, canonical
 from .contract_file import Contract
 
-Kind = Literal["breaking", "compatible", "wording"]
+Kind = Literal["breaking", "undecided", "compatible", "wording"]
 Item = dict[str, Any]
 
 _NOUNS = {"tools": "Tool", "resources": "Resource", "resourceTemplates": "Resource template", "prompts": "Prompt"}
 _HEADINGS: dict[Kind, str] = {
     "breaking": "Breaking changes",
+    "undecided": "Changes that a limit of ours keeps us from judging",
     "compatible": "Compatible changes",
     "wording": "Changed descriptions",
 }
 # A client sends input and receives output, so narrower input breaks it, and so does wider output.
-_BREAKS_INPUT = {"narrower", "different", "removed", "default"}
-_BREAKS_OUTPUT = {"wider", "different", "removed"}
+_BREAKS = {
+    "input": {"narrower", "different", "removed", "default"},
+    "output": {"wider", "different", "removed"},
+}
 
 
 class Change(NamedTuple):
@@ -29,7 +34,8 @@ class Change(NamedTuple):
     text: str
 
 
-def compare(old: Contract, new: Contract) -> list[Change]:
+def compare(old: Contract, new: Contract, seconds: float = 30) -> list[Change]:
+    ends = time.monotonic() + seconds
     changes = []
     for listing, key in KEYS.items():
         olds, news = ({item[key]: item for item in contract[listing]} for contract in (old, new))
@@ -40,10 +46,7 @@ def compare(old: Contract, new: Contract) -> list[Change]:
             elif name not in olds:
                 changes.append(Change("compatible", f"{subject}: new"))
             elif canonical(olds[name]) != canonical(news[name]):
-                try:
-                    changes += [Change(kind, subject + text) for kind, text in _fields(olds[name], news[name])]
-                except RecursionError:
-                    raise Breach(f"{subject} has a schema that nests too deeply to compare.") from None
+                changes += [Change(kind, subject + text) for kind, text in _fields(olds[name], news[name], ends)]
     breaking = {change.text for change in changes if change.kind == "breaking"}
     return [change for change in dict.fromkeys(changes) if change.kind == "breaking" or change.text not in breaking]
 
@@ -51,22 +54,23 @@ def compare(old: Contract, new: Contract) -> list[Change]:
 def describe(changes: list[Change]) -> str:
     lines = []
     for kind, heading in _HEADINGS.items():
-        if texts := [f"  {change.text}" for change in changes if change.kind == kind]:
+        texts = [f"  {change.text}" for change in changes if change.kind == kind]
+        if texts:
             lines += [f"{heading}:", *texts]
     return "\n".join(lines)
 
 
-def _fields(old: Item, new: Item) -> Iterator[Change]:
+def _fields(old: Item, new: Item, ends: float) -> Iterator[Change]:
     for name in sorted(old.keys() | new.keys()):
         if not changed(name, old, new):
             continue
         before, after = old.get(name), new.get(name)
         if name == "inputSchema":
-            yield from _schema("input", before, after, _BREAKS_INPUT)
+            yield from _schema("input", before, after, ends)
         elif name == "arguments":
-            yield from _schema("input", _prompt_schema(before), _prompt_schema(after), _BREAKS_INPUT)
+            yield from _schema("input", _prompt_schema(before), _prompt_schema(after), ends)
         elif name == "outputSchema" and None not in (before, after):
-            yield from _schema("output", before, after, _BREAKS_OUTPUT)
+            yield from _schema("output", before, after, ends)
         elif name == "outputSchema" and before is None:
             yield Change("compatible", ", output: now has a schema")
         elif name == "outputSchema":
@@ -74,7 +78,9 @@ def _fields(old: Item, new: Item) -> Iterator[Change]:
         elif name in WORDING:
             yield Change("wording", f": {was_now(name, old, new)}")
         else:
-            breaks = (name == "mimeType" and before is not None) or _needs_task(after) > _needs_task(before)
+            loses_its_type = name == "mimeType" and before is not None
+            starts_to_need_a_task = _needs_task(after) and not _needs_task(before)
+            breaks = loses_its_type or starts_to_need_a_task
             yield Change("breaking" if breaks else "compatible", f": {was_now(name, old, new)}")
 
 
@@ -82,10 +88,20 @@ def _needs_task(execution: Any) -> bool:
     return as_dict(execution).get("taskSupport") == "required"
 
 
-def _schema(side: str, old: Any, new: Any, breaks: set[str]) -> Iterator[Change]:
-    for effect, text, path in differences(old, new):
-        kind: Kind = "breaking" if effect in breaks else "wording" if effect == "wording" else "compatible"
-        yield Change(kind, f", {side} {path.removeprefix('.')}".rstrip() + f": {text}")
+def _schema(side: str, old: Any, new: Any, ends: float) -> Iterator[Change]:
+    try:
+        found = differences(old, new, ends - time.monotonic())
+    except BeyondOurLimits as limit:
+        yield Change("undecided", f", {side}: the schema changed, and {limit}")
+        return
+    for effect, text, path in found:
+        line = f", {side} {path.removeprefix('.')}".rstrip() + f": {text}"
+        if effect in _BREAKS[side]:
+            yield Change("breaking", line)
+        elif effect == "wording":
+            yield Change("wording", line)
+        else:
+            yield Change("compatible", line)
 
 
 def _prompt_schema(arguments: Any) -> Item:

@@ -9,23 +9,23 @@ know. `version` goes up only if an older reader would misread the file, and ever
 import json
 import os
 import re
-import uuid
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
 from ..protocol.lists import KEYS
+from ..runtime import atomic_file
+from ..values import json_text
 
 FORMAT = "rfmcp-contract"
 VERSION = 1
-
-# Each list, and the field that identifies an item in it.
 
 Contract = dict[str, list[dict[str, Any]]]
 
 
 def read(path: str | os.PathLike[str]) -> Contract:
-    """The four lists of the contract at `path`."""
+    """Returns the four lists of the contract at `path`."""
     try:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
@@ -42,14 +42,17 @@ def read(path: str | os.PathLike[str]) -> Contract:
             f"Contract '{path}' has version {version}, and this release reads up to version {VERSION}. "
             "Upgrade robotframework-robotmcp."
         )
+    if json_text.is_deeper(document, json_text.MAX_DEPTH):
+        raise UsageError(f"Contract '{path}' can't be read: {json_text.TOO_DEEP}.")
     contract = {kind: document.get(kind, []) for kind in KEYS}
-    if problem := flaw(contract):
+    problem = flaw(contract)
+    if problem:
         raise UsageError(f"Contract '{path}' is damaged: {problem}.")
     return contract
 
 
 def flaw(contract: Contract) -> str | None:
-    """Why the items of `contract` can't be told apart, if they can't."""
+    """Returns why the items of `contract` can't be told apart, if they can't."""
     for kind, key in KEYS.items():
         if not isinstance(contract[kind], list):
             return f'"{kind}" is not a list'
@@ -63,30 +66,28 @@ def flaw(contract: Contract) -> str | None:
     return None
 
 
+def in_order(contract: Contract) -> Contract:
+    """Returns the lists in the order that they have in the file."""
+    return {kind: sorted(contract[kind], key=itemgetter(key)) for kind, key in KEYS.items()}
+
+
 def render(contract: Contract) -> str:
-    """The text of the file. It doesn't depend on the order in which a server lists items or keys."""
+    """Returns the text of the file. It doesn't depend on the order in which a server lists items or keys."""
     document: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+    lists = json.loads(json.dumps(in_order(contract), sort_keys=True))
     for kind, key in KEYS.items():
-        items = json.loads(json.dumps(contract[kind], sort_keys=True))
-        document[kind] = [{key: item[key], **item} for item in sorted(items, key=lambda item: item[key])]
+        document[kind] = [{key: item[key], **item} for item in lists[kind]]
     text = json.dumps(document, indent=2, ensure_ascii=False)
     return re.sub(r"[^\n -~]", _visible, text) + "\n"
 
 
 def write(path: str | os.PathLike[str], contract: Contract) -> None:
-    """Replace the file in one step, so that nobody ever reads half of it."""
+    """Replaces the file in one step, so that nobody ever reads half of it."""
     target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(render(contract).encode())
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with atomic_file.replacing(target) as file:
+            file.write(render(contract).encode())
     except OSError as error:
         raise UsageError(f"Contract '{path}' can't be written: {error.strerror}.") from None
 

@@ -1,106 +1,126 @@
-"""How one JSON Schema differs from another in what it allows. What can't be proved harmless is `different`."""
+"""Says how one JSON Schema differs from another in what it allows. What can't be proved harmless is `different`.
 
-import operator
+One thing is taken on trust: that nobody sends a property which a schema neither names nor invites.
+"""
+
+import time
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, get_args
 
-from ..masking.secrets import cut_position, quote
-from ..values import json_text
+from ..masking.secrets import quote
 from ..values.json_values import as_dict, canonical
-from . import parts
-from .parts import Schema
-
-Effect = Literal["narrower", "wider", "different", "removed", "added", "default", "wording", "note"]
-
-WORDING = ("title", "description")
+from . import changes, drafts, parts, references
+from .changes import Difference, Effect
+from .parts import Place, Schema
+from .problems import BeyondOurLimits
+from .variants import resolved, variants
 
 # One changed definition can be reached by millions of paths.
 _MOST_OF_ONE_EFFECT = 50
-_CONTEXT = 40  # characters
+_HARMLESS = ("wording", "note")
 
-_BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 _KEYWORDS_OF_TYPE = {
     "string": {"minLength", "maxLength", "pattern", "format"},
-    "number": {*_BOUNDS, "multipleOf"},
+    "number": {*changes.BOUNDS, "multipleOf", "format"},
     "array": {"minItems", "maxItems", "uniqueItems", "items", "prefixItems", "additionalItems", "contains"},
     "object": {"minProperties", "maxProperties", "properties", "required", "additionalProperties", "propertyNames"},
 }
 _TYPED = set().union(*_KEYWORDS_OF_TYPE.values())
-_NEUTRAL = {"minLength": 0, "minItems": 0, "minProperties": 0, "uniqueItems": False}
-_LIMITS = _BOUNDS | {f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties")}
-# Adding one of these narrows a schema, and dropping it widens the schema.
-_RESTRICTIONS = {
-    *("pattern", "format", "multipleOf", "uniqueItems", "enum", "contains", "propertyNames", "dependentRequired"),
-    *("allOf", "anyOf", "oneOf", "not", "$ref", *_LIMITS),
-}
-_ENTANGLED = {"minContains", "maxContains", "$dynamicRef", *parts.HOLDERS_OF_SCHEMAS, *parts.MAPS_OF_SCHEMAS}
-_ELSEWHERE = {"type", "properties", "required", "$defs", "definitions", *parts.ANNOTATIONS}
+# With these values, a keyword changes nothing.
+_NEUTRAL = {"minLength": 0, "minItems": 0, "minProperties": 0, "uniqueItems": False, "nullable": False}
+_COMPARED_ELSEWHERE = {"type", "properties", "required", *parts.DEFINITIONS, *parts.ANNOTATIONS}
+_NAMES_OF_PLACES = {"$id", "$anchor", "$dynamicAnchor"}
 
 
-class Difference(NamedTuple):
-    effect: Effect
-    text: str
-    path: str = ""  # such as .items[].price
-
-
-def differences(old: Any, new: Any) -> list[Difference]:
-    return [] if canonical(old) == canonical(new) else _Comparison(old, new).of(old, new)
-
-
-def was_now(name: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    if isinstance(old.get(name), str) and isinstance(new.get(name), str):
-        # Long text is cut, so start near the first difference.
-        texts = [old[name], new[name]]
-        same = sum(1 for _ in takewhile(bool, map(operator.eq, *texts)))
-        if (start := same - _CONTEXT) > _CONTEXT:
-            old, new = ({name: f"...{text[cut_position(text, start) :]}"} for text in texts)
-    before, after = (shown(side[name]) if name in side else "not set" for side in (old, new))
-    return f"{quote(name)} was {before}, now {after}"
-
-
-def shown(value: Any) -> str:
-    return f'"{quote(value)}"' if isinstance(value, str) else quote(value)
-
-
-def changed(name: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
-    return (name in old, canonical(old.get(name))) != (name in new, canonical(new.get(name)))
+def differences(old: Any, new: Any, seconds: float = 30) -> list[Difference]:
+    """Raises BeyondOurLimits."""
+    if canonical(old) == canonical(new):
+        return []
+    ends = time.monotonic() + seconds
+    try:
+        roots = references.localized(old), references.localized(new)
+        found = [*drafts.doubts(*roots), *_Comparison(*roots, ends).run()]
+        strict_roots = drafts.without_ignored_keywords(roots[0]), drafts.without_ignored_keywords(roots[1])
+        if strict_roots != roots:
+            found += _Comparison(*strict_roots, ends).run()
+    except RecursionError:
+        raise BeyondOurLimits("it nests too deeply for us to compare") from None
+    return _capped(found)
 
 
 class _Comparison:
-    def __init__(self, old_root: Any, new_root: Any) -> None:
+    def __init__(self, old_root: Any, new_root: Any, ends: float) -> None:
         self._roots = old_root, new_root
-        self._known: dict[str, list[Difference]] = {}
+        self._old_top = variants(_rules(resolved(old_root, old_root)), old_root)
+        self._ends = ends
+        # A pair of schemas has None here while it is being compared.
+        self._known: dict[str, list[Difference] | None] = {}
+        # This is what a pair is taken to differ in where it meets itself.
+        self._assumed: dict[str, dict[Effect, Difference]] = {}
 
-    def of(self, old: Any, new: Any, step: str = "") -> list[Difference]:
-        if (key := canonical([old, new])) not in self._known:
-            self._known[key] = []  # where a recursive schema meets itself
+    def run(self) -> list[Difference]:
+        """A recursive schema is first taken to be unchanged where it meets itself, and then as it turned out."""
+        found = self._of(*self._roots)
+        while self._revise_assumptions():
+            self._known = {}
+            effects = {difference.effect for difference in found}
+            found += [difference for difference in self._of(*self._roots) if difference.effect not in effects]
+        return found
+
+    def _revise_assumptions(self) -> bool:
+        is_revised = False
+        for key, assumed in self._assumed.items():
+            for difference in self._known.get(key) or ():
+                if difference.effect not in assumed:
+                    assumed[difference.effect] = difference
+                    is_revised = True
+        return is_revised
+
+    def _of(self, old: Any, new: Any, step: str = "") -> list[Difference]:
+        key = canonical([old, new])
+        if key not in self._known:
+            self._known[key] = None
             self._known[key] = _capped(self._schemas(old, new))
-        return [found._replace(path=step + found.path) for found in self._known[key]]
+        found = self._known[key]
+        if found is None:
+            found = list(self._assumed.setdefault(key, {}).values())
+        return [difference._replace(path=step + difference.path) for difference in found]
 
     def _schemas(self, old: Any, new: Any) -> Iterator[Difference]:
-        old, new = map(parts.resolved, (old, new), self._roots)
-        yield from _annotations(old, new)
-        olds, news = map(parts.variants, (_rules(old), _rules(new)), self._roots)
+        old_root, new_root = self._roots
+        old, new = resolved(old, old_root), resolved(new, new_root)
+        yield from changes.of_annotations(old, new)
+        olds, news = variants(_rules(old), old_root), variants(_rules(new), new_root)
         types = f"type was {_types(olds)}, now {_types(news)}"
         # Each old variant needs a new one that covers it, and the other way round.
         for before, covering in _candidates(olds, news):
-            closest = _closest([_capped(self._variants(before, after)) for after in covering], "narrower", types)
-            yield from (found for found in closest if found.effect != "wider")
+            rivals = [_capped(self._variants(before, after)) for after in covering]
+            yield from (found for found in _closest(rivals, "narrower", types) if found.effect != "wider")
         for after, covering in _candidates(news, olds):
-            for found in _closest([_capped(self._variants(before, after)) for before in covering], "wider", types):
-                if found.effect in ("wider", "different"):
+            rivals = [_capped(self._variants(before, after)) for before in covering]
+            for found in _closest(rivals, "wider", types):
+                if found.effect in ("wider", "different", "removed"):
                     yield found._replace(effect="wider")
 
     def _variants(self, old: Schema, new: Schema) -> Iterator[Difference]:
-        yield from _annotations(old, new)
+        if time.monotonic() > self._ends:
+            raise BeyondOurLimits("comparing it takes us longer than the timeout")
+        yield from changes.of_annotations(old, new)
         kind = "number" if old["type"] == "integer" else old["type"]
         if kind == "object":
             yield from self._properties(old, new)
-        ignored = _ELSEWHERE | (_TYPED - _KEYWORDS_OF_TYPE.get(kind, set()))
-        old, new = ({k: v for k, v in side.items() if k not in _NEUTRAL or v != _NEUTRAL[k]} for side in (old, new))
-        for name in sorted((old.keys() | new.keys()) - ignored):
-            yield from self._keyword(name, old, new)
+        ignored = _COMPARED_ELSEWHERE | _NAMES_OF_PLACES | (_TYPED - _KEYWORDS_OF_TYPE.get(kind, set()))
+        old, new = _without_neutral(old), _without_neutral(new)
+        sees_others = bool(parts.UNEVALUATED & {*old, *new})
+        for name in sorted({*old, *new} - ignored):
+            is_seen = sees_others and (name in parts.HOLDERS_OF_SCHEMAS or name == "$ref")
+            is_in_both = name in old and name in new
+            if is_seen and not is_in_both:
+                yield Difference("different", changes.was_now(name, old, new))
+            elif is_seen:
+                yield from map(_as_different, self._keyword(name, old, new))
+            else:
+                yield from self._keyword(name, old, new)
 
     def _properties(self, old: Schema, new: Schema) -> Iterator[Difference]:
         olds, news = as_dict(old.get("properties")), as_dict(new.get("properties"))
@@ -117,77 +137,75 @@ class _Comparison:
                 yield Difference("wider", "no longer required", step)
             elif is_new:
                 yield Difference("added", "new, and optional", step)
-            if name in olds and name in news:
-                yield from self.of(olds[name], news[name], step)
+            if is_new:
+                yield from self._new_property(old, name, news[name], step)
+            elif name in news:
+                yield from self._of(olds[name], news[name], step)
+
+    def _new_property(self, old: Schema, name: str, schema: Any, step: str) -> Iterator[Difference]:
+        """Compares a new property with what the old schema said of the properties that it didn't name."""
+        keyword = "additionalProperties" if "additionalProperties" in old else "unevaluatedProperties"
+        if old.get("patternProperties") or (keyword == "unevaluatedProperties" and keyword in old):
+            yield Difference("narrower", "new, where other keywords may have allowed that name", step)
+        if old.get(keyword) is False:
+            yield Difference("wider", f"new, where {keyword} was false", step)
+        elif keyword in old or name in parts.required(old) or self._is_free_form(old):
+            yield from (found for found in self._of(old.get(keyword), schema, step) if found.effect not in _HARMLESS)
+
+    def _is_free_form(self, old: Schema) -> bool:
+        """An object that names no property invites any, except at the top, where it stands for no arguments."""
+        return "properties" not in old and old not in self._old_top
 
     def _keyword(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
         before, after = old.get(name), new.get(name)
-        in_both = name in old and name in new
-        if name in ("items", "additionalProperties") and list not in (type(before), type(after)):
-            if (before is False) != (after is False):
-                yield Difference("narrower" if after is False else "wider", was_now(name, old, new))
-            else:
-                yield from self.of(before, after, "[]" if name == "items" else ".*")
-        elif name == "enum" and in_both:
-            if lost := _beyond(old[name], new[name]):
-                yield Difference("narrower", f"no longer allows {lost}")
-            if gained := _beyond(new[name], old[name]):
-                yield Difference("wider", f"now allows {gained}")
-        elif in_both and (inner := self._inner(name, old, new)) is not None:
-            for found in inner:
-                yield found if found.effect in ("wording", "note") else found._replace(effect="different")
-        elif changed(name, old, new) and not (name in _LIMITS and before == after):
-            yield Difference(_effect(name, old, new), was_now(name, old, new))
+        holds_one_schema = name in ("items", "additionalProperties") and list not in (type(before), type(after))
+        if holds_one_schema and (before is False) != (after is False):
+            yield Difference("narrower" if after is False else "wider", changes.was_now(name, old, new))
+        elif holds_one_schema:
+            yield from self._of(before, after, "[]" if name == "items" else ".*")
+        else:
+            yield from self._inner(name, old, new)
 
-    def _inner(self, name: str, old: Schema, new: Schema) -> list[Difference] | None:
-        """The differences between the schemas under a keyword, if both sides have them in the same places."""
-        sides: list[dict[tuple[str, ...], Any]] = []
-        for side, root in zip((old, new), self._roots, strict=True):
-            inner = parts.children(side, name)
-            if name == "$ref":
-                inner[name,] = json_text.pointed_at(side[name], root)
-            if not inner or not all(isinstance(child, dict | bool) for child in inner.values()):
-                return None
-            sides.append(inner)
-        if sides[0].keys() != sides[1].keys():
-            return None
-        return [
-            found
-            for place, child in sides[0].items()
-            for found in self.of(child, sides[1][place], f"({quote(' '.join(place))})")
-        ]
+    def _inner(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
+        """Compares the schemas under a keyword if both sides have them in the same places, and else its text."""
+        olds, news = _schemas_under(name, old, self._roots[0]), _schemas_under(name, new, self._roots[1])
+        if not olds or olds.keys() != news.keys():
+            yield from changes.of_keyword(name, old, new)
+            return
+        for place, before in olds.items():
+            after = news[place]
+            if isinstance(before, dict | bool) and isinstance(after, dict | bool):
+                yield from map(_as_different, self._of(before, after, f"({quote(' '.join(place))})"))
+            elif canonical(before) != canonical(after):
+                yield Difference("different", changes.was_now(name, old, new))
 
 
-def _beyond(values: list[Any], others: list[Any]) -> str:
-    known = set(map(canonical, others))
-    return quote(", ".join(shown(value) for value in values if canonical(value) not in known))
+def _schemas_under(name: str, schema: Schema, root: Any) -> dict[Place, Any]:
+    if name not in schema:
+        return {}
+    if name != "$ref":
+        return parts.children(schema, name)
+    referred = references.target(schema, root)
+    return {} if referred is None else {(name,): referred}
 
 
-def _effect(name: str, old: Schema, new: Schema) -> Effect:
-    if name not in _RESTRICTIONS:
-        return "different" if name in _ENTANGLED else "note"
-    if name not in old or name not in new:
-        return "narrower" if name in new else "wider"
-    if name in _LIMITS and {type(old[name]), type(new[name])} <= {int, float}:
-        return "narrower" if (new[name] > old[name]) == ("min" in name.lower()) else "wider"
-    return "different"
+def _as_different(difference: Difference) -> Difference:
+    return difference if difference.effect in _HARMLESS else difference._replace(effect="different")
 
 
-def _annotations(old: Schema, new: Schema) -> Iterator[Difference]:
-    for name in sorted(parts.ANNOTATIONS & {*old, *new}):
-        if changed(name, old, new):
-            if name == "default" and name in old and name in new:
-                yield Difference("default", was_now(name, old, new))
-            else:
-                yield Difference("wording" if name in WORDING else "note", was_now(name, old, new))
+def _without_neutral(schema: Schema) -> Schema:
+    return {name: value for name, value in schema.items() if name not in _NEUTRAL or value != _NEUTRAL[name]}
 
 
 def _candidates(variants: list[Schema], others: list[Schema]) -> Iterator[tuple[Schema, list[Schema]]]:
-    """Each variant with those that might cover it. Most have a twin, which saves comparing all with all."""
+    """Yields each variant with those that might cover it. Most have a twin, which saves comparing all with all."""
     twins = {canonical(_rules(other)): other for other in others}
     for variant in variants:
         twin = twins.get(canonical(_rules(variant)))
-        yield variant, [twin] if twin else [other for other in others if parts.within(variant["type"], other["type"])]
+        if twin:
+            yield variant, [twin]
+        else:
+            yield variant, [other for other in others if parts.within(variant["type"], other["type"])]
 
 
 def _rules(schema: Schema) -> Schema:
@@ -203,13 +221,13 @@ def _closest(rivals: list[list[Difference]], harm: Effect, types: str) -> list[D
 
 def _types(variants: list[Schema]) -> str:
     kinds = dict.fromkeys(variant["type"] for variant in variants)
-    return "any" if kinds.keys() >= set(parts.TYPES) else quote(" or ".join(kinds)) or "none"
+    if kinds.keys() >= set(parts.TYPES):
+        return "any"
+    return quote(" or ".join(kinds)) or "none"
 
 
 def _capped(found: Iterable[Difference]) -> list[Difference]:
-    unique = dict.fromkeys(found)
-    return [
-        each
-        for effect in get_args(Effect)
-        for each in islice((each for each in unique if each.effect == effect), _MOST_OF_ONE_EFFECT)
-    ]
+    by_effect: dict[Effect, list[Difference]] = {effect: [] for effect in get_args(Effect)}
+    for difference in dict.fromkeys(found):
+        by_effect[difference.effect].append(difference)
+    return [difference for group in by_effect.values() for difference in group[:_MOST_OF_ONE_EFFECT]]

@@ -1,39 +1,138 @@
-"""Converts the text that a tester types to what a tool's input schema asks for."""
+"""Converts the text that a tester types to what a tool's input schema asks for. Judging it is the server's job."""
 
 import contextlib
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any
 
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..values import json_text
+from . import near_misses
+from .outline import ANY_TYPE, Outline
+from .problems import BeyondOurLimits
 
-_ANY_TYPE = frozenset({"string", "number", "integer", "boolean", "null", "array", "object"})
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
+_EXACT_INSTEAD = "Write each as name:= and JSON, which is sent as it is."
 
 
-def convert(arguments: Mapping[str, Any], schema: Any) -> dict[str, Any]:
-    """A name that ends in a colon, as from `a:=5`, has exact JSON for its value."""
-    converter = _Converter(schema)
-    converted: dict[str, Any] = {}
-    for written, value in arguments.items():
-        name = written.removesuffix(":")
-        if name in converted:
-            raise UsageError(f"Argument '{name}' is given twice, as {name}= and as {name}:=.")
-        if name == written:
-            converted[name] = converter.convert(value, converter.part(schema, name), name)
-        else:
-            converted[name] = _exact(name, value)
-    return converted
+def convert(arguments: Mapping[str, Any], schema: Any, seconds: float | None = None) -> dict[str, Any]:
+    """A name that ends in a colon, as from `a:=5`, has exact JSON for its value, and is sent as it is spelt."""
+    try:
+        return _Converter(Outline(schema, seconds)).arguments(arguments)
+    except BeyondOurLimits as limit:
+        raise UsageError(f"The arguments can't be converted: {limit}. {_EXACT_INSTEAD}") from None
+    except RecursionError:
+        raise UsageError(f"The arguments or their schema nest too deeply for us to convert. {_EXACT_INSTEAD}") from None
 
 
 def names_in(schema: Any) -> set[str]:
-    """The argument names that a schema mentions."""
-    return _Converter(schema).names(schema)
+    """Returns the argument names that a schema mentions."""
+    outline = Outline(schema)
+    return outline.names(outline.root)
+
+
+def read_number(text: str) -> int | float | None:
+    text = text.strip().lower()
+    if not _NUMBER.fullmatch(text):
+        return None
+    with contextlib.suppress(ValueError):
+        return int(text)
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+class _Converter:
+    """`argument` is always the name of the whole argument, also while a part of its value is converted."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+
+    def arguments(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        root = self._outline.root
+        typed = [name for name in arguments if not name.endswith(":")]
+        miss = self._near_miss(typed, [name.removesuffix(":") for name in arguments], root)
+        if miss:
+            wrong, right = map(quote, miss)
+            raise UsageError(
+                f"The tool has no argument '{wrong}'. Did you mean '{right}'? "
+                f"Nothing was sent. To send it all the same, write {wrong}:= and JSON."
+            )
+        converted: dict[str, Any] = {}
+        for written, value in arguments.items():
+            name = written.removesuffix(":")
+            if name in converted:
+                raise UsageError(f"Argument '{name}' is given twice, as {name}= and as {name}:=.")
+            if name == written:
+                converted[name] = self._value(value, self._outline.part(root, name), name, is_nested=False)
+            else:
+                converted[name] = _exact(name, value)
+        return converted
+
+    def _near_miss(self, names: Collection[str], given: Collection[str], schema: Any) -> tuple[str, str] | None:
+        """Most servers ignore a name that they don't know, so the call would run without what the tester meant."""
+        known = self._outline.names(schema)
+        unknown = [name for name in names if name not in known]
+        if unknown:
+            self._outline.prepare(schema, unknown)
+        for name in unknown:
+            meant = near_misses.meant(name, known, given)
+            if meant and not self._outline.matches_a_pattern(schema, name):
+                return name, meant
+        return None
+
+    def _value(self, value: Any, schema: Any, argument: str, *, is_nested: bool) -> Any:
+        if isinstance(value, str):
+            value = self._from_text(value, schema, argument, is_nested)
+        if isinstance(value, dict):
+            return self._object(value, schema, argument)
+        if isinstance(value, list):
+            return [self._inner(item, schema, index, argument) for index, item in enumerate(value)]
+        return value
+
+    def _object(self, value: dict[Any, Any], schema: Any, argument: str) -> dict[Any, Any]:
+        miss = self._near_miss([key for key in value if isinstance(key, str)], value, schema)
+        if miss:
+            wrong, right = map(quote, miss)
+            raise UsageError(
+                f"Argument '{argument}' has no field '{wrong}'. Did you mean '{right}'? "
+                f"Nothing was sent. To send it all the same, write {argument}:= and JSON."
+            )
+        return {key: self._inner(item, schema, key, argument) for key, item in value.items()}
+
+    def _inner(self, item: Any, schema: Any, key: str | int, argument: str) -> Any:
+        if not isinstance(item, str | dict | list):
+            return item  # In a long list of numbers, finding each one's schema would cost more than all else.
+        return self._value(item, self._outline.part(schema, key), argument, is_nested=True)
+
+    def _from_text(self, text: str, schema: Any, argument: str, is_nested: bool) -> Any:
+        types = self._outline.types(schema, text)
+        if "string" not in types:
+            value = _read(text, prefers_integer="number" not in types)
+            return value if json_text.type_of(value) in types else text
+        may_mean_null = text in ("None", "null") and "null" in types and types != ANY_TYPE
+        if may_mean_null and not is_nested:
+            raise UsageError(
+                f"{argument}={text} is ambiguous, as '{argument}' may be text or null. "
+                f'Write {argument}:=null for null, or {argument}:="{text}" for the text.'
+            )
+        return text
+
+
+def _read(text: str, *, prefers_integer: bool) -> Any:
+    number = read_number(text)
+    if isinstance(number, float) and prefers_integer:
+        exact = Decimal(text)  # 9007199254740993.0 has no float.
+        return int(exact) if exact == int(exact) else number
+    if number is not None:
+        return number
+    if text.lstrip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError):
+            return json_text.parse_typed(text)
+    return _WORDS.get(text.strip().lower(), text)
 
 
 def _exact(name: str, value: Any) -> Any:
@@ -41,119 +140,3 @@ def _exact(name: str, value: Any) -> Any:
         return json_text.parse(value) if isinstance(value, str) else value
     except ValueError as error:
         raise UsageError(f"{name}:= takes JSON, but '{quote(value)}' isn't: {error}. Text needs quotes.") from None
-
-
-def read_number(text: str) -> int | float | None:
-    if not _NUMBER.fullmatch(text := text.strip().lower()):
-        return None
-    with contextlib.suppress(ValueError):
-        return int(text)
-    return number if math.isfinite(number := float(text)) else None
-
-
-class _Converter:
-    """Works on what a schema allows at most. Judging the value is the server's job."""
-
-    def __init__(self, root: Any) -> None:
-        self._root = root
-
-    def convert(self, value: Any, schema: Any, name: str, *, nested: bool = False) -> Any:
-        if isinstance(value, str):
-            value = self._from_text(value, schema, name, nested)
-        if isinstance(value, dict):
-            return {key: self._inner(item, schema, key, name) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._inner(item, schema, index, name) for index, item in enumerate(value)]
-        return value
-
-    def _inner(self, item: Any, schema: Any, key: str | int, name: str) -> Any:
-        if not isinstance(item, str | dict | list):
-            return item  # finding its schema would cost more than all else in a long list of numbers
-        return self.convert(item, self.part(schema, key), name, nested=True)
-
-    def _from_text(self, text: str, schema: Any, name: str, nested: bool) -> Any:
-        types = self._types(schema, text)
-        if "string" in types:
-            if text in ("None", "null") and "null" in types and types != _ANY_TYPE and not nested:
-                raise UsageError(
-                    f"{name}={text} is ambiguous, as '{name}' may be text or null. "
-                    f'Write {name}:=null for null, or {name}:="{text}" for the text.'
-                )
-            return text
-        value: Any = _WORDS.get(text.strip().lower(), text)
-        if (number := read_number(text)) is not None:
-            # Decimal, because 9007199254740993.0 has no float.
-            whole = isinstance(number, float) and "number" not in types and (exact := Decimal(text)) == int(exact)
-            value = int(exact) if whole else number
-        elif text.lstrip().startswith(("[", "{")):
-            with contextlib.suppress(ValueError):
-                value = json_text.parse_typed(text)
-        return value if json_text.type_of(value) in types else text
-
-    def _types(self, schema: Any, text: str, seen: tuple[int, ...] = ()) -> frozenset[str]:
-        if schema is False or id(schema) in seen:
-            return frozenset()
-        if not isinstance(schema, dict):
-            return _ANY_TYPE
-        seen = (*seen, id(schema))
-        types = _ANY_TYPE
-        if isinstance(declared := schema.get("type"), str | list):
-            names = [declared] if isinstance(declared, str) else [*map(str, declared)]
-            types &= {*names, "integer" if "number" in names else "", "null" if schema.get("nullable") else ""}
-        if isinstance(choices := [schema["const"]] if "const" in schema else schema.get("enum"), list):
-            # In ["auto", 1, 2] the text `1` can only mean the number.
-            kinds = {json_text.type_of(choice) for choice in choices if not isinstance(choice, str) or choice == text}
-            types &= kinds | {"integer"} if "number" in kinds else kinds
-        for required in self._all_of(schema):
-            types &= self._types(required, text, seen)
-        for options in _alternatives(schema):
-            types &= frozenset().union(*(self._types(option, text, seen) for option in options))
-        return types
-
-    def part(self, schema: Any, key: str | int, seen: tuple[int, ...] = ()) -> Any:
-        """The schema of a property or an item."""
-        if schema is False or id(schema) in seen:
-            return False
-        if not isinstance(schema, dict):
-            return True
-        seen = (*seen, id(schema))
-        parts = [_own_part(schema, key), *(self.part(required, key, seen) for required in self._all_of(schema))]
-        for options in _alternatives(schema):
-            # Only the options that speak of this key count: the others are for null, or for another shape.
-            if known := [part for option in options if isinstance(part := self.part(option, key, seen), dict)]:
-                parts.append({"anyOf": known})
-        parts = [part for part in parts if isinstance(part, dict)]
-        return {"allOf": parts} if len(parts) > 1 else parts[0] if parts else True
-
-    def names(self, schema: Any, seen: tuple[int, ...] = ()) -> set[str]:
-        if not isinstance(schema, dict) or id(schema) in seen:
-            return set()
-        branches = [*self._all_of(schema), *(option for options in _alternatives(schema) for option in options)]
-        inner = (self.names(branch, (*seen, id(schema))) for branch in branches)
-        return set(_field(schema, "properties", dict)).union(*inner)
-
-    def _all_of(self, schema: dict[str, Any]) -> list[Any]:
-        # A remote or broken reference gives None, which allows anything.
-        referred = [json_text.pointed_at(schema["$ref"], self._root)] if "$ref" in schema else []
-        return [*_field(schema, "allOf", list), *referred]
-
-
-def _field(schema: dict[str, Any], name: str, kind: type) -> Any:
-    return value if isinstance(value := schema.get(name), kind) else kind()
-
-
-def _alternatives(schema: dict[str, Any]) -> list[list[Any]]:
-    return [options for name in ("anyOf", "oneOf") if (options := _field(schema, name, list))]
-
-
-def _own_part(schema: dict[str, Any], key: str | int) -> Any:
-    if isinstance(key, int):
-        leading = _field(schema, "prefixItems", list) or _field(schema, "items", list)
-        return leading[key] if key < len(leading) else schema.get("items")
-    if key in (properties := _field(schema, "properties", dict)):
-        return properties[key]
-    for pattern, part in _field(schema, "patternProperties", dict).items():
-        with contextlib.suppress(re.error):
-            if re.search(pattern, key):
-                return part
-    return schema.get("additionalProperties")

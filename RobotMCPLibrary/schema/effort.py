@@ -15,7 +15,7 @@ _DEEPEST_VALUE = 16
 # The steps that a keyword may take for each byte of a value, where that is far more than one.
 _COSTLY = {"pattern": 1000, "multipleOf": 10, "format": 5}
 # These make the validator go over a value again, or resolve references in ways that the estimate doesn't follow.
-_UNBOUNDED = ("$anchor", "$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties")
+_UNBOUNDED = ("$anchor", "$dynamicRef", "$recursiveRef", *parts.UNEVALUATED)
 
 
 class Effort:

@@ -13,6 +13,10 @@ Problem
 from dataclasses import dataclass
 
 
+class BeyondOurLimits(Exception):
+    """We can't finish taking a schema apart. The text is a clause that names the limit."""
+
+
 @dataclass(frozen=True)
 class Problem:
     text: str

@@ -32,6 +32,12 @@ def localized(root: Any) -> Any:
     return root
 
 
+def needs_localizing(root: Any) -> bool:
+    """Most schemas don't, and finding that out is much quicker than making a copy."""
+    text = json.dumps(root)
+    return '"$ref"' in text and any(sign in text for sign in ('"$id"', '"$anchor"', '"$dynamicAnchor"', "draft-04"))
+
+
 def target(schema: Schema, root: Any) -> Any:
     """Returns the schema that a `$ref` names in a localized root, or None if it is remote or broken."""
     found = json_text.pointed_at(schema.get("$ref"), root)

@@ -15,7 +15,7 @@ from typing import Any
 from ..masking.secrets import quote
 from ..values import json_text
 from ..values.json_values import as_dict
-from . import engine, parts, patterns, references
+from . import drafts, engine, parts, patterns, references
 from .effort import Effort
 from .problems import (
     BrokenReference,
@@ -32,14 +32,6 @@ MOST_SECONDS = 10.0
 
 # Earlier revisions name no draft, so there a schema without `$schema` may be of any.
 _FIRST_REVISION_WITH_A_DRAFT = "2025-11-25"
-_DRAFT_OF_ADDRESS = {
-    "json-schema.org/schema": "2020-12",
-    "json-schema.org/draft/2020-12/schema": "2020-12",
-    "json-schema.org/draft/2019-09/schema": "2019-09",
-    "json-schema.org/draft-07/schema": "draft-07",
-    "json-schema.org/draft-06/schema": "draft-06",
-    "json-schema.org/draft-04/schema": "draft-04",
-}
 # These are the most steps that are taken in place. Saying what is wrong costs far more a step than a verdict does.
 _STEPS_FOR_A_VERDICT = 30_000_000
 _STEPS_FOR_A_REASON = 200_000
@@ -104,14 +96,13 @@ def _read_text(text: bytes, any_draft: bool) -> "_Reading | Problem":
         return _too_deep("the schema")
     if not isinstance(schema, dict | bool):
         return InvalidSchema(f"it is {json_text.type_of(schema)}, and not an object")
-    drafts = ["2020-12", "draft-07", "draft-04"] if any_draft else ["2020-12"]
-    declared = as_dict(schema).get("$schema")
-    if isinstance(declared, str):
-        address = declared.partition("://")[2].removesuffix("#")
-        if address not in _DRAFT_OF_ADDRESS:
-            return Undecided(f"the schema is in the dialect '{quote(declared)}', which we can't read")
-        drafts = [_DRAFT_OF_ADDRESS[address]]
-    return _flaw(references.localized(schema)) or _Reading(schema, text, drafts)
+    draft = drafts.declared(schema)
+    if draft is None:
+        return Undecided(f"the schema is in the dialect '{quote(as_dict(schema)['$schema'])}', which we can't read")
+    candidates = [draft]
+    if any_draft and "$schema" not in as_dict(schema):
+        candidates += ["draft-07", "draft-04"]
+    return _flaw(references.localized(schema)) or _Reading(schema, text, candidates)
 
 
 def _flaw(root: Any) -> Problem | None:

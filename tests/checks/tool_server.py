@@ -1,6 +1,7 @@
 """Lists the tools in the JSON file named by its first argument, and answers a call with its arguments.
 
-A second argument says how it treats bad ones: `strict`, `careless`, `fragile`, `throwing`, or `broken` to refuse all.
+A second argument says how it treats bad ones: `strict`, `careless`, `fragile`, `throwing`, `tracing`,
+or `broken` to refuse all.
 """
 
 import json
@@ -21,6 +22,9 @@ class ToolServer(Server):
             raise Refused(-32603)
         if manner == ["fragile"] and "count" not in arguments:
             raise KeyError("count")
+        if manner == ["tracing"] and "count" not in arguments:
+            text = "Traceback (most recent call last):\n  File \"server.py\", line 1\nKeyError: 'count'"
+            return {"content": [{"type": "text", "text": text}], "isError": True}
         if manner:
             from jsonschema_rs import Draft202012Validator
 

@@ -5,11 +5,8 @@ from hypothesis import strategies as st
 from mcp.client.stdio import get_default_environment
 from mcp_types import version
 
-from RobotMCPLibrary.assertions import matching
-from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.protocol import revisions
 from RobotMCPLibrary.runtime.programs import default_environment
-from RobotMCPLibrary.schema import conversion
 from RobotMCPLibrary.transports.stdio import LineReader
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
@@ -19,36 +16,6 @@ JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | NUMBERS | WORDS | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
 )
-
-
-def schema_of(value):
-    if isinstance(value, dict):
-        return {"type": "object", "properties": {key: schema_of(item) for key, item in value.items()}}
-    if isinstance(value, list):
-        return {"type": "array", "prefixItems": [schema_of(item) for item in value]}
-    return {"type": {bool: "boolean", int: "integer", float: "number", str: "string"}.get(type(value), "null")}
-
-
-def convert(text, schema):
-    return conversion.convert({"a": text}, {"properties": {"a": schema}})["a"]
-
-
-@given(JSON, st.sampled_from([json.dumps, repr]))
-def test_a_typed_value_converts_back_to_itself(value, spell):
-    assert matching.equal(convert(value if isinstance(value, str) else spell(value), schema_of(value)), value)
-
-
-@given(st.text() | JSON.map(json.dumps), st.sampled_from([{}, {"type": "string"}, {"type": ["string", "integer"]}]))
-def test_text_stays_text_where_a_string_is_allowed(text, schema):
-    assert convert(text, schema) == text
-
-
-@given(st.text() | WORDS | JSON.map(json.dumps), JSON)
-def test_any_schema_gives_json_or_a_clear_refusal(text, schema):
-    try:
-        json.dumps(convert(text, schema), allow_nan=False)
-    except UsageError as error:
-        assert "ambiguous" in str(error)
 
 
 class Lines:

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from jsonschema_rs import Draft202012Validator
 
 from RobotMCPLibrary.contracts.compare import compare, describe
-from RobotMCPLibrary.errors import Breach
 from RobotMCPLibrary.protocol.lists import KEYS
 
 TEXT, WHOLE, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
@@ -101,8 +100,89 @@ def test_endless_nesting_is_refused():
         levels = {str(n): record(a={"$ref": f"#/$defs/{n + 1}"}) for n in range(999)}
         return {"$ref": "#/$defs/0", "$defs": levels | {"999": leaf}}
 
-    with pytest.raises(Breach, match="Tool 't' has a schema that nests too deeply"):
-        changes(chain(TEXT), chain(WHOLE))
+    assert changes(chain(TEXT), chain(WHOLE)) == [
+        ("undecided", "Tool 't', input: the schema changed, and it nests too deeply for us to compare")
+    ]
+
+
+def test_a_comparison_ends_with_the_timeout():
+    def choices(prefix):
+        options = [TEXT | {"pattern": f"{prefix}{n}"} for n in range(3000)]
+        return contract(tools=[{"name": "t", "inputSchema": record(a={"anyOf": options})}])
+
+    assert [change.kind for change in compare(choices("a"), choices("b"), 0.2)] == ["undecided"]
+
+
+CLOSED = {"additionalProperties": False}
+DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
+DRAFT_2020 = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda leaf: record(a={"$ref": "#x"}) | {"$defs": {"A": leaf | {"$anchor": "x"}}},
+        lambda leaf: record(a={"$ref": "a.json"}) | {"$defs": {"A": leaf | {"$id": "a.json"}}},
+        lambda leaf: record(a={"$id": "a.json", "$ref": "#/$defs/A", "$defs": {"A": leaf}}) | {"$defs": {"A": {}}},
+        lambda leaf: record(a={"$dynamicRef": "#x"}) | {"$defs": {"A": leaf | {"$dynamicAnchor": "x"}}},
+        lambda leaf: {"dependencies": {"a": ["b"], "b": record(c={"$ref": "#/$defs/A"})}, "$defs": {"A": leaf}},
+    ],
+    ids=["anchor", "id", "inside an id", "dynamic", "dependencies"],
+)
+@pytest.mark.parametrize("field", ["inputSchema", "outputSchema"])
+def test_a_change_is_found_behind_any_kind_of_reference(holding, field):
+    assert breaks(holding(TEXT), holding(WHOLE), field)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "text"),
+    [
+        (record(a=WHOLE | {"default": 1}), record(a=WHOLE), "a: default was 1, now not set"),
+        (record(a=TEXT | {"nullable": True}), record(a=TEXT), "a: nullable was true, now not set"),
+        (record() | {"additionalProperties": TEXT}, record(a=WHOLE) | {"additionalProperties": TEXT}, "a: type was"),
+        (record(a={"type": "object"}), record(a={"type": "object", "properties": {"b": TEXT}}), "a.b: type was any"),
+        (DRAFT_7 | {"prefixItems": [TEXT]}, DRAFT_2020 | {"prefixItems": [TEXT]}, "$schema was"),
+        (
+            DRAFT_7 | record(a={"$ref": "#/definitions/A", "maxLength": 1}) | {"definitions": {"A": TEXT}},
+            DRAFT_7 | record(a=TEXT | {"maxLength": 1}),
+            "a: maxLength was not set",
+        ),
+        (record(a={"oneOf": [{"const": 1}]}), record(a={"oneOf": [{"const": 1}, {"const": 1.0}]}), "a: "),
+        (
+            record(a=WHOLE | {"minimum": 1}, b={"not": {"$ref": "#"}}),
+            record(a=WHOLE, b={"not": {"$ref": "#"}}),
+            "b(not).a: minimum was 1",
+        ),
+    ],
+)
+def test_what_breaks_an_input(old, new, text):
+    assert text in breaks(old, new)[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "text"),
+    [
+        (record(a=TEXT), record(a=TEXT | {"nullable": True}), "a: nullable was not set, now true"),
+        (record() | CLOSED, record(a=TEXT) | CLOSED, "a: new, where additionalProperties was false"),
+        (record() | CLOSED, record("a", a=TEXT) | CLOSED, "a: new, where additionalProperties was false"),
+        ({"anyOf": [record(a=TEXT)]}, {"anyOf": [record(a=TEXT), record()]}, "a: removed"),
+    ],
+)
+def test_what_breaks_an_output(old, new, text):
+    assert breaks(old, new, "outputSchema") == [f"Tool 't', output {text}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"type": "object", "examples": [{}]}, record(a=TEXT)),
+        (record() | CLOSED, record(a=TEXT) | CLOSED),
+        (record(a=TEXT), record(a=TEXT | {"default": "x"})),
+        (DRAFT_7 | record(a=TEXT), DRAFT_2020 | record(a=TEXT)),
+    ],
+)
+def test_what_leaves_an_input_compatible(old, new):
+    assert {change.kind for change in changes(old, new)} == {"compatible"}
 
 
 def test_the_report_tells_the_kinds_apart():

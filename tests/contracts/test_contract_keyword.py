@@ -38,19 +38,24 @@ def test_a_contract_through_its_life(tmp_path):
         case("Grown", "grown", match),
         case("Exact", "grown", f"{match}    exact=True"),
         case("Broken", "broken", match),
+        case("Ignored", "grown", f"{match}    exact=True    ignore={json.dumps(['$..description', '$..limit'])}"),
+        case("Ignored In Part", "broken", f"{match}    ignore=$.tools[*].descripton"),
         case("Not A Contract", "same", update, "Server Should Match Contract    package.json"),
         "Fake\n    ${fake}=    Start Fake HTTP Server    contract=new/shop.json\n"
         f"    Connect To MCP Server    ${{fake}}\n    {match}    exact=True\n",
     ]
     run = run_suite(tmp_path, "".join(suite), "-v", f"KEY: Secret:{KEY}")
     tests, path = run.tests, Path("new/shop.json")
-    assert [name for name, test in tests.items() if test.passed] == ["Written", "Same", "Grown", "Fake"], run.console
+    assert [name for name, test in tests.items() if test.passed] == ["Written", "Same", "Grown", "Ignored", "Fake"], (
+        run.console
+    )
     assert tests["Missing"].message.endswith("does not exist. To write it, run with -v RFMCP_UPDATE_CONTRACTS:True.")
     assert tests["Broken"].message.splitlines()[:3] == [
         f"Server 'shop' breaks the contract '{path}'.",
         "Breaking changes:",
         "  Tool 'find', input limit: new, and required",
     ]
+    assert "ignore=$.tools[*].descripton matches nothing." in tests["Ignored In Part"].message
     assert run.errors == [f"Contract '{path}' is written from server 'shop'.", tests["Exact"].message]
     assert 'description was "Finds with <secret>.", now "Finds more."' in tests["Exact"].message
     assert "is not a contract" in tests["Not A Contract"].message

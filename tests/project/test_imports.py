@@ -22,6 +22,7 @@ HEAVY = {
     "starlette",
     "uvicorn",
     "jsonschema",
+    "jsonschema_rs",
     "pydantic",
     "psutil",
     "webauthn",

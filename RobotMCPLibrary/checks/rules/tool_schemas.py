@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...masking.secrets import quote
-from ...schema import parts, patterns, references
+from ...schema import parts, patterns, references, variants
 from ...values.json_values import as_dict, as_list
 from ..check import Check
 from .tool_walk import Tool, each_tool, is_valid_name, places
@@ -125,7 +125,7 @@ def boolean_schemas(tool: Tool, revision: str) -> Iterator[str]:
 def argument_types(tool: Tool, revision: str) -> Iterator[str]:
     root = references.localized(as_dict(tool.get("inputSchema")))
     for name, schema in as_dict(root.get("properties")).items():
-        if isinstance(schema, dict) and _TYPING_KEYWORDS.isdisjoint(parts.resolved(schema, root)):
+        if isinstance(schema, dict) and _TYPING_KEYWORDS.isdisjoint(variants.resolved(schema, root)):
             yield f"'{quote(name, 200)}' has none"
 
 

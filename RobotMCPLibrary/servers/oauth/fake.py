@@ -110,6 +110,7 @@ _WHOAMI = Item(
     TOOL,
     {
         "name": "whoami",
+        "title": "Who am I",
         "description": "Show the user, client and scope that the access token stands for.",
         "inputSchema": {"type": "object", "properties": {}},
         "annotations": {"readOnlyHint": True},

@@ -1,0 +1,71 @@
+"""Leaves out the parts of a contract that may vary. They are named by JSONPaths into the contract file."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import jsonpath
+
+from ..assertions import path_syntax
+from ..assertions.time_limit import TimeLimit
+from ..errors import UsageError
+from ..masking.secrets import quote
+from ..protocol.lists import KEYS
+from ..values import json_text
+from . import contract_file
+from .contract_file import Contract
+
+_IGNORED = object()
+
+
+def paths_in(given: Sequence[str] | str) -> list[str]:
+    """Reads one path, a list of them, or such a list as JSON. A path may hold commas, so they separate nothing."""
+    if not isinstance(given, str):
+        return [str(path) for path in given]
+    if not given.lstrip().startswith("["):
+        return [given] if given.strip() else []
+    try:
+        return [str(path) for path in json_text.parse_typed(given)]
+    except ValueError as error:
+        raise UsageError(f"Argument ignore is '{quote(given)}', which is no list in JSON: {error}.") from None
+
+
+def without(contract: Contract, paths: Sequence[str], limit: TimeLimit) -> Contract:
+    """Returns a copy that lacks what the paths match."""
+    copy = json.loads(json.dumps(contract_file.in_order(contract)))
+    # All paths are matched before anything goes, so that their order doesn't matter.
+    matches = [(path, match) for path in paths for match in _matches(path, copy, limit)]
+    for path, match in matches:
+        if match.parent is None:
+            raise UsageError(f"ignore={quote(path)} leaves nothing to compare.")
+        kind, *below = match.parts
+        if len(below) == 2 and below[1] == KEYS[str(kind)]:
+            raise UsageError(f'ignore={quote(path)} matches the "{below[1]}" that tells the {kind} apart.')
+        holder: Any = match.parent.obj
+        if isinstance(holder, dict | list):
+            holder[match.parts[-1]] = _IGNORED  # type: ignore[index]
+    left = _pruned(copy)
+    return {kind: left.get(kind, []) for kind in KEYS}
+
+
+def unmatched(paths: Sequence[str], limit: TimeLimit, *contracts: Contract) -> list[str]:
+    ordered = [contract_file.in_order(contract) for contract in contracts]
+    return [path for path in paths if not any(_matches(path, contract, limit) for contract in ordered)]
+
+
+def _matches(path: str, contract: Contract, limit: TimeLimit) -> list[jsonpath.JSONPathMatch]:
+    if not path.lstrip().startswith("$"):
+        raise path_syntax.invalid(path, "expected a path that starts with $, such as $.tools[*].description")
+    query, _ = path_syntax.parse(path, limit)
+    try:
+        return list(query.finditer(contract))
+    except jsonpath.JSONPathError as error:
+        raise path_syntax.invalid(path, str(error.args[0])) from None
+
+
+def _pruned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _pruned(item) for key, item in value.items() if item is not _IGNORED}
+    if isinstance(value, list):
+        return [_pruned(item) for item in value if item is not _IGNORED]
+    return value

@@ -1,0 +1,103 @@
+"""Names and words the change of one keyword between two schemas."""
+
+import os
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from ..masking.secrets import cut_position, quote
+from ..values.json_values import as_list, canonical
+from . import parts
+from .parts import Schema
+
+# "narrower" and "wider" say that values may be lost or gained, and "different" that either may happen.
+Effect = Literal["narrower", "wider", "different", "removed", "added", "default", "wording", "note"]
+
+WORDING = ("title", "description")
+BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+
+_CONTEXT = 40  # characters
+_LIMITS = BOUNDS | {f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties")}
+# Adding one of these narrows a schema, and dropping it widens the schema.
+_RESTRICTIONS = {
+    *("pattern", "format", "multipleOf", "uniqueItems", "enum", "contains", "propertyNames", "dependentRequired"),
+    *("allOf", "anyOf", "oneOf", "not", "$ref", *_LIMITS),
+}
+# What a change of one of these does depends on other keywords, or on how the client sends and reads the value.
+_ENTANGLED = {
+    *("minContains", "maxContains", "contentEncoding", "contentMediaType", "contentSchema", "x-mcp-header"),
+    *parts.HOLDERS_OF_SCHEMAS,
+    *parts.MAPS_OF_SCHEMAS,
+}
+
+
+class Difference(NamedTuple):
+    effect: Effect
+    text: str
+    path: str = ""  # An example is .items[].price
+
+
+def changed(name: str, old: Schema, new: Schema) -> bool:
+    return (name in old) != (name in new) or canonical(old.get(name)) != canonical(new.get(name))
+
+
+def was_now(name: str, old: Schema, new: Schema) -> str:
+    if isinstance(old.get(name), str) and isinstance(new.get(name), str):
+        # Long text is cut, so what is shown starts near the first difference.
+        texts = [old[name], new[name]]
+        start = len(os.path.commonprefix(texts)) - _CONTEXT  # noqa: RUF071
+        if start > _CONTEXT:
+            old, new = ({name: f"...{text[cut_position(text, start) :]}"} for text in texts)
+    before, after = (shown(side[name]) if name in side else "not set" for side in (old, new))
+    return f"{quote(name)} was {before}, now {after}"
+
+
+def shown(value: Any) -> str:
+    return f'"{quote(value)}"' if isinstance(value, str) else quote(value)
+
+
+def of_annotations(old: Schema, new: Schema) -> Iterator[Difference]:
+    for name in sorted(parts.ANNOTATIONS & {*old, *new}):
+        if not changed(name, old, new):
+            continue
+        if name == "default" and name in old:
+            yield Difference("default", was_now(name, old, new))
+        else:
+            yield Difference("wording" if name in WORDING else "note", was_now(name, old, new))
+
+
+def of_keyword(name: str, old: Schema, new: Schema) -> Iterator[Difference]:
+    """Compares the values of a keyword as they are written, and looks into no schema among them."""
+    if name == "enum" and name in old and name in new:
+        yield from _of_choices(as_list(old[name]), as_list(new[name]))
+    elif (name in old) != (name in new) or parts.value_key(old[name]) != parts.value_key(new[name]):
+        yield Difference(_effect(name, old, new), was_now(name, old, new))
+
+
+def _of_choices(old: list[Any], new: list[Any]) -> Iterator[Difference]:
+    lost, gained = _beyond(old, new), _beyond(new, old)
+    if lost:
+        yield Difference("narrower", f"no longer allows {lost}")
+    if gained:
+        yield Difference("wider", f"now allows {gained}")
+
+
+def _beyond(values: list[Any], others: list[Any]) -> str:
+    known = set(map(parts.value_key, others))
+    return quote(", ".join(shown(value) for value in values if parts.value_key(value) not in known))
+
+
+def _effect(name: str, old: Schema, new: Schema) -> Effect:
+    if name == "nullable":  # It is OpenAPI's, but the validator of the TypeScript SDK honours it.
+        return "wider" if new.get(name) else "narrower"
+    if name not in _RESTRICTIONS:
+        return "different" if name in _ENTANGLED else "note"
+    if name not in old:
+        return "narrower"
+    if name not in new:
+        return "wider"
+    are_numbers = {type(old[name]), type(new[name])} <= {int, float}
+    if name in _LIMITS and are_numbers:
+        is_lower_limit = "min" in name.lower()
+        has_risen = new[name] > old[name]
+        return "narrower" if has_risen == is_lower_limit else "wider"
+    return "different"
