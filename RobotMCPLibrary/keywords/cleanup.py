@@ -1,27 +1,14 @@
 """Keywords that remove what a test made, however the test ends."""
 
-import contextlib
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
-from robot.libraries import STDLIBS
-
-from ..client import registry
-from ..client.connection import Connection
-from ..errors import UsageError
-from ..lifetime import cleanups
-from ..lifetime.keyword_calls import Call
-from ..lifetime.leftovers import Leftover
-from ..masking import secrets
-from ..runtime import handles, scopes
-from ..runtime.handles import ServerHandle
-from ..runtime.settings import timeout_override
-from . import cells
+from ..lifetime import cells, cleanups, robot_internals, teardown
+from ..runtime import scopes
 from .base import Keywords, keyword
 
-cells.leave_unread("Register Cleanup")
-cells.leave_unread("Register Suite Cleanup")
+robot_internals.leave_cells_unread("Register Cleanup")
+robot_internals.leave_cells_unread("Register Suite Cleanup")
 
 
 class CleanupKeywords(Keywords, tag="Cleanup"):
@@ -71,54 +58,8 @@ class CleanupKeywords(Keywords, tag="Cleanup"):
             Connect To MCP Server    ${shop}
         ```
         """
-        self._register(next(scope for scope in reversed(scopes.stack) if scope.kind == "suite"), keyword, args, named)
+        self._register(teardown.running_suite(), keyword, args, named)
 
     def _register(self, scope: scopes.Scope, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> None:
-        args, named = cells.read(args, named)
-        secrets.learn([list(args), named])
-        secrets.learn_command(arg for arg in args if isinstance(arg, str))
-        call = Call(name, args, named)
-        # Robot's own keywords, such as `Remove File`, have no use for a server.
-        needs_no_server = call.keyword.owner.name in STDLIBS and not call.runs_keywords
-        connection = None if needs_no_server else registry.peek()
-        if connection and (server := connection.server or _server_behind(connection)):
-            _check_outlives(server, scope)
-        seconds = self.seconds(None, connection)
-
-        @contextlib.contextmanager
-        def as_now() -> Iterator[None]:
-            timeout_override.set(seconds)
-            with registry.using(connection):
-                yield
-
-        leftover = Leftover(name, args, named, connection.label if connection else None, scopes.current().name)
-        # Twice, so that a request's own timeout, which says more, comes first.
-        cleanups.register(scope, call, leftover, 2 * seconds, self.settings, as_now)
-
-
-def _server_behind(connection: Connection) -> ServerHandle | None:
-    """For a connection that was made with a handle's `url`, or with its `command` and `args`."""
-    url, program = (getattr(connection.transport, name, None) for name in ("url", "program"))
-    for server in handles.running():
-        if url and server.url and _origin(url) == _origin(server.url):
-            return server
-        if program and (program.command, *program.args) == (server.command, *server.args):
-            return server
-    return None
-
-
-def _origin(url: str) -> tuple[str, int | None]:
-    parts = urlsplit(url)
-    return "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or "", parts.port
-
-
-def _check_outlives(server: ServerHandle, scope: scopes.Scope) -> None:
-    if not (entry := server.entry):
-        return
-    if not entry.pending:
-        raise UsageError(f"Server '{server}' has been stopped, so no cleanup can run on it.")
-    if scopes.stack.index(entry.scope) > scopes.stack.index(scope):
-        raise UsageError(
-            f"Server '{server}' stops when this test ends, before the suite's cleanups run. "
-            "Start it in the suite's setup, or use Register Cleanup."
-        )
+        values, named_values = cells.read(args, named)
+        cleanups.register(scope, name, values, named_values, self.settings, partial(self.seconds, None))

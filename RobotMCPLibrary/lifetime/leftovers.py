@@ -1,4 +1,4 @@
-"""`leftovers-<run id>.json`: what has been made and not yet removed. It is valid JSON after every write."""
+"""Keeps `leftovers-<run id>.json`, the list of what has been made and not yet removed, valid after every write."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..masking import secrets
-from ..runtime import loop
+from ..runtime import atomic_file, loop
 
 PATTERN = "leftovers-*.json"
 _HEAD = b'{"leftovers": [\n'
@@ -24,7 +24,7 @@ _WRITTEN_CHARACTERS = 1_000_000
 
 @dataclass(eq=False)
 class Leftover:
-    """Something that exists, known by the keyword that would remove it."""
+    """A leftover is something that exists, known by the keyword that would remove it."""
 
     keyword: str
     args: Sequence[Any]
@@ -34,7 +34,7 @@ class Leftover:
     reason: str = "The run ended before this cleanup was done."
 
     def cells(self, limit: int) -> list[str]:
-        """The call as a suite would write it."""
+        """Returns the call as a suite would write it."""
         named = (f"{secrets.quote(k)}={secrets.quote(v, limit)}" for k, v in self.named.items())
         return [*(secrets.quote(cell, limit) for cell in (self.keyword, *self.args)), *named]
 
@@ -43,11 +43,12 @@ class Leftover:
 
 
 class LeftoversFile:
-    """One line a leftover. Adding or removing one is a single small write, so the cost doesn't grow with the file."""
+    """Each leftover has a line, so adding or removing one is a single small write, however long the file is."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / PATTERN.replace("*", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}")
-        self._lines: OrderedDict[Leftover, range] = OrderedDict()
+        run_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+        self.path = folder / PATTERN.replace("*", run_id)
+        self._lines: OrderedDict[Leftover, range] = OrderedDict()  # A range is the offsets of a line's bytes.
         self._file: FileIO | None = None
         self._lock = threading.Lock()
         self._secrets_masked = 0
@@ -56,7 +57,8 @@ class LeftoversFile:
     def add(self, leftover: Leftover) -> None:
         with self._lock:
             if self._file:
-                start, line = self._end(), _line(leftover, b",")
+                start = self._end()
+                line = _line(leftover, b",")
                 self._write(start, line + _FOOT)
                 self._lines[leftover] = range(start, start + len(line))
             else:
@@ -73,12 +75,17 @@ class LeftoversFile:
                 return
             if not (self._lines and self._file):
                 self._rewrite()
-            elif line.start >= (end := self._end()):
+                return
+            end = self._end()
+            was_last = line.start >= end
+            if was_last:
+                # Spaces cover the rest of the line, so that the file is valid before it is cut, too.
                 self._write(end, _FOOT.ljust(line.stop + len(_FOOT) - end))
                 self._file.truncate(end + len(_FOOT))
             else:
                 # If it was the first line, the next one's comma goes with it.
-                stop = max(line.stop, next(iter(self._lines.values())).start + 1)
+                first = next(iter(self._lines.values()))
+                stop = max(line.stop, first.start + 1)
                 self._write(line.start, b" " * (stop - line.start))
 
     @property
@@ -86,7 +93,7 @@ class LeftoversFile:
         return list(self._lines)
 
     def close(self) -> None:
-        """Write down why each one remains."""
+        """Writes down why each one remains."""
         with self._lock:
             try:
                 self._rewrite()
@@ -118,9 +125,9 @@ class LeftoversFile:
             start = len(text)
             text += _line(leftover, b"," if number else b" ")
             self._lines[leftover] = range(start, len(text))
-        draft = self.path.with_suffix(".tmp")
-        draft.write_bytes(text + _FOOT)
-        draft.replace(self.path)
+        # This runs in each test that registers a cleanup, which is too often to wait for the disk.
+        with atomic_file.replacing(self.path, sync=False) as draft:
+            draft.write(text + _FOOT)
         self._file = FileIO(self.path, "r+")
 
     def _remask(self) -> None:

@@ -7,24 +7,21 @@ import time
 from typing import Any
 
 from robot.api import logger
-from robot.output.loggerapi import LoggerApi
-from robot.running import EXECUTION_CONTEXTS
-from robot.running.signalhandler import STOP_SIGNAL_MONITOR
 
 from ..masking import secrets
 from ..runtime.loop import WAKE_SECONDS
+from . import robot_internals
 
 
-class Stepper(LoggerApi):
+class Stepper(robot_internals.RunHooks):
     """Hears of every keyword, so it is registered only for a test that runs in step mode."""
 
     def __init__(self) -> None:
         self._has_input = sys.__stdin__ is not None
 
     def start_body_item(self, data: Any, result: Any) -> None:
-        context: Any = EXECUTION_CONTEXTS.current
-        is_step = len(context.steps) == 1 and data.type not in (data.SETUP, data.TEARDOWN)
-        if not is_step or result.not_run or _signalled():
+        is_step = robot_internals.step_depth() == 1 and data.type not in (data.SETUP, data.TEARDOWN)
+        if not is_step or result.not_run or robot_internals.signalled():
             return
         step = data.body[0] if data.type in (data.IF_ELSE_ROOT, data.TRY_EXCEPT_ROOT) else data
         secrets.learn_source(getattr(step, "args", ()))
@@ -33,8 +30,7 @@ class Stepper(LoggerApi):
             logger.console("Press Enter to run it, or Ctrl-C to stop and clean up. ", newline=False)
             started = time.time()
             self._wait_for_enter()
-            for timeout in context.timeouts:
-                timeout.start_time += time.time() - started
+            robot_internals.extend_timeouts(time.time() - started)
             if not self._has_input:
                 logger.console("\nStandard input is closed, so the steps run without waiting.")
 
@@ -42,18 +38,15 @@ class Stepper(LoggerApi):
         # Outside a keyword Robot only counts a signal, which wouldn't end a read on this thread.
         reader = threading.Thread(target=self._read_line, daemon=True)
         reader.start()
-        while reader.is_alive() and not _signalled():
+        while reader.is_alive() and not robot_internals.signalled():
             reader.join(WAKE_SECONDS)
 
     def _read_line(self) -> None:
-        # Unbuffered, since Python can't exit while a thread is blocked inside sys.stdin.
+        # It reads without a buffer, since Python can't exit while a thread is blocked inside sys.stdin.
         try:
-            while (byte := os.read(0, 1)) not in (b"\n", b""):
-                pass
+            byte = os.read(0, 1)
+            while byte not in (b"\n", b""):
+                byte = os.read(0, 1)
         except OSError:
             byte = b""
-        self._has_input = bool(byte) or _signalled()
-
-
-def _signalled() -> bool:
-    return bool(STOP_SIGNAL_MONITOR._signal_count)
+        self._has_input = bool(byte) or robot_internals.signalled()

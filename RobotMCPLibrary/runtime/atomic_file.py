@@ -9,10 +9,11 @@ from typing import BinaryIO
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
     """Yields a new file, which takes the place and the permissions of `path` if the block ends well.
 
-    If `path` is a link, the link stays and its target is replaced.
+    If `path` is a link, the link stays and its target is replaced. Without `sync` it doesn't wait for the disk, so the
+    new file outlasts a killed process but maybe not a power cut.
     """
     target = path.resolve()
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
@@ -21,8 +22,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
