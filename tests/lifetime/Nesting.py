@@ -1,4 +1,4 @@
-"""Keywords that call `nested.run_keyword`, as the library's own do."""
+"""Keywords that call `keyword_calls.run_keyword`, as the library's own do."""
 
 import time
 

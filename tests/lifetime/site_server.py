@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import anyio
-import family
+from runtime import family
 
 from fakes.project_site.handlers import create_server
 

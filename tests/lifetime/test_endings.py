@@ -41,7 +41,7 @@ Comes Next
 
 *** Keywords ***
 Open The Site
-    VAR    &{env}    TWAPI_SERVER=%{SITE}    TWAPI_TOKEN=%{TOKEN}    DESCENDANTS=%{DESCENDANTS}    PYTHONPATH=%{ROOT}
+    VAR    &{env}    TWAPI_SERVER=%{SITE}    TWAPI_TOKEN=%{TOKEN}    DESCENDANTS=%{DESCENDANTS}    PYTHONPATH=%{MODULES}
     Connect To MCP Server    python    %{ROOT}/tests/lifetime/site_server.py    env=${env}
     Make    suite    Register Suite Cleanup
 
@@ -134,6 +134,7 @@ def play(name, ending, folder, site):
         SITE=str(site.base_url),
         TOKEN=TOKEN,
         ROOT=str(ROOT),
+        MODULES=os.pathsep.join([str(ROOT), str(ROOT / "tests")]),
         DESCENDANTS=" ".join(kinds),
     )
     holds = [f"--variable=HOLD_A_{moment}:{moment in ending.moment}" for moment in ("call", "cleanup")]
@@ -164,7 +165,8 @@ def play(name, ending, folder, site):
 
 def interrupt(robot, ending, folder):
     held = folder / "held"
-    family.wait_until(held.exists, 120)
+    family.wait_until(lambda: held.exists() or robot.poll() is not None, 120)
+    assert held.exists(), (folder / "console").read_text()
     if not ending.signals and ending.moment == "cleanup":
         time.sleep(3)  # for the test's timeout to pass
     if ending.signals in [(HUP,), (KILL,)]:
