@@ -13,7 +13,7 @@ _CURVES = {"secp256r1": "ES256", "secp384r1": "ES384", "secp521r1": "ES512"}
 
 
 def load(pem: str) -> tuple[Any, str]:
-    """The key, and the algorithm that goes with it."""
+    """Returns the key, and the algorithm that goes with it."""
     try:
         key = load_pem_private_key(pem.encode(), None)
     except (ValueError, TypeError, UnsupportedAlgorithm):

@@ -15,7 +15,7 @@ def query_of(url: str) -> dict[str, str]:
 
 
 def party(url: str) -> str:
-    """How the log names the server behind an OAuth endpoint."""
+    """Returns how the log names the server behind an OAuth endpoint."""
     return f"OAuth {urlsplit(url).netloc.rpartition('@')[2]}"
 
 
@@ -24,7 +24,7 @@ def step_failure(step: str, user: str, url: str, problem: str) -> Failure:
 
 
 def refusal_in(arrival: str) -> str | None:
-    """Why the redirect to `arrival` brings no code, if it doesn't."""
+    """Returns why the redirect to `arrival` brings no code, if it doesn't."""
     query = query_of(arrival)
     if "error" in query:
         description = f" ({quote(query['error_description'])})" if "error_description" in query else ""
@@ -33,11 +33,13 @@ def refusal_in(arrival: str) -> str | None:
 
 
 @dataclass
-class Trip:
+class LoginAttempt:
+    """`seconds` is for the server to answer. Without a `redirect_uri`, a request on the way must name it."""
+
     user: str
     url: str
-    redirect_uri: str | None  # None: the first authorization request on the way names it
-    seconds: float  # for the server to answer. A login keyword has its own
+    redirect_uri: str | None
+    seconds: float
 
     def begin(self) -> None:
         title = f"authorization: {self.user} opens {urlsplit(self.url).path}"
@@ -46,7 +48,8 @@ class Trip:
 
     def end(self, arrival: str) -> None:
         """Raises unless the redirect to `arrival` brings a code."""
-        query, refusal = query_of(arrival), refusal_in(arrival)
+        query = query_of(arrival)
+        refusal = refusal_in(arrival)
         secrets.add(query.get("code", ""))
         self._answer(f"redirect to {arrival.partition('?')[0]}", query, failed=bool(refusal))
         if refusal:

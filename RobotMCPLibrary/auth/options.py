@@ -10,7 +10,8 @@ from ..protocol.urls import check_url
 
 FREE_PORT = "{port}"
 
-_REDIRECT_URI = re.compile(r"http://(localhost|127\.0\.0\.1):(\{port\}|[1-9][0-9]{0,4})([/?][!-\"$-z|~]*)?")
+# The listener is on 127.0.0.1, so no other loopback host will do.
+_REDIRECT_URI = re.compile(r"http://(localhost|127\.0\.0\.1):(?P<port>\{port\}|[1-9][0-9]{0,4})([/?][!-\"$-z|~]*)?")
 _OWN_PARAMETERS = {
     *("response_type", "client_id", "redirect_uri", "scope", "resource", "state"),
     *("code_challenge", "code_challenge_method"),
@@ -27,7 +28,7 @@ class ClientOptions:
     metadata_url: str | None
     issuer: str | None
     grant: str
-    seconds: float | None  # None: each connection's own timeout
+    seconds: float | None  # With None, each connection's own timeout holds.
     scopes: Sequence[str] | None
     redirect_uri: str
     step_up: bool
@@ -49,14 +50,22 @@ class ClientOptions:
             raise UsageError("Give client_id or client_metadata_url, not both: the URL is a client's id.")
         if self.metadata_url and not re.fullmatch(r"https://[^/\s#@]+/[^\s#]+", self.metadata_url):
             raise UsageError(f"The client_metadata_url must be HTTPS, with a path: '{quote(self.metadata_url)}'.")
-        if not (parts := _REDIRECT_URI.fullmatch(self.redirect_uri)) or (parts[2].isdigit() and int(parts[2]) > 65535):
+        if not _can_listen_at(self.redirect_uri):
             raise UsageError(
                 f"Nothing here can listen at the redirect_uri '{quote(self.redirect_uri)}'. It must be like "
                 f"http://localhost:8765/callback or http://127.0.0.1:{FREE_PORT}/callback, where any port will do."
             )
-        if own := sorted(_OWN_PARAMETERS & self.parameters.keys()):
+        own = sorted(_OWN_PARAMETERS & self.parameters.keys())
+        if own:
             raise UsageError(f"The login sets {', '.join(own)} itself, so that can't be among the parameters.")
         if self.private_key:
             from . import keys
 
             keys.load(self.private_key)
+
+
+def _can_listen_at(redirect_uri: str) -> bool:
+    parts = _REDIRECT_URI.fullmatch(redirect_uri)
+    if not parts:
+        return False
+    return parts["port"] == FREE_PORT or int(parts["port"]) <= 65535

@@ -10,44 +10,46 @@ from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import loop
 from ..transports.http_client import new_client
-from .login_attempt import Trip, query_of
+from .login_attempt import LoginAttempt, query_of
 
 _MAX_REDIRECTS = 20
 
 
-async def follow(trip: Trip, cookies: CookieJar) -> str:
-    trip.begin()
-    url = trip.url
+async def follow(attempt: LoginAttempt, cookies: CookieJar) -> str:
+    attempt.begin()
+    url = attempt.url
     try:
         with loop.deadlines_paused():
-            async with asyncio.timeout(trip.seconds), new_client(cookies=cookies) as client:
+            async with asyncio.timeout(attempt.seconds), new_client(cookies=cookies) as client:
                 for _ in range(_MAX_REDIRECTS):
-                    arrived = _is_redirect(url, trip)
+                    arrived = _is_redirect(url, attempt)
                     async with contextlib.aclosing(await _get(client, url)) as response:
                         if arrived:
-                            trip.end(url)
+                            attempt.end(url)
                             return url
                         if not response.next_request:
-                            raise trip.failure(await _dead_end(response))
+                            raise attempt.failure(await _dead_end(response))
                         url = str(response.next_request.url)
     except TimeoutError:
-        raise trip.failure(f"{quote(url.partition('?')[0])} did not answer in {trip.seconds:g} s.") from None
+        raise attempt.failure(f"{quote(url.partition('?')[0])} did not answer in {attempt.seconds:g} s.") from None
     except (httpx2.RequestError, httpx2.InvalidURL) as error:
-        raise trip.failure(f"{quote(url.partition('?')[0])} can't be reached: {quote(str(error))}") from None
-    raise trip.failure(f"{_MAX_REDIRECTS} redirects did not lead to the redirect URI.")
+        raise attempt.failure(f"{quote(url.partition('?')[0])} can't be reached: {quote(str(error))}") from None
+    raise attempt.failure(f"{_MAX_REDIRECTS} redirects did not lead to the redirect URI.")
 
 
 async def _get(client: httpx2.AsyncClient, url: str) -> httpx2.Response:
     return await client.send(client.build_request("GET", url), stream=True)
 
 
-def _is_redirect(url: str, trip: Trip) -> bool:
+def _is_redirect(url: str, attempt: LoginAttempt) -> bool:
     query = query_of(url)
-    if not trip.redirect_uri:
-        trip.redirect_uri = query.get("redirect_uri") if "client_id" in query else None
+    if not attempt.redirect_uri:
+        if "client_id" in query:
+            attempt.redirect_uri = query.get("redirect_uri")
         return False
     secrets.add(query.get("code", ""))
-    here, there = (httpx2.URL(one) for one in (url, trip.redirect_uri))
+    here = httpx2.URL(url)
+    there = httpx2.URL(attempt.redirect_uri)
     return (here.scheme, here.netloc, here.path) == (there.scheme, there.netloc, there.path)
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from typing import TYPE_CHECKING
 
 import httpx2
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
@@ -10,22 +9,22 @@ from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
 from ..errors import Failure, UsageError
 from ..runtime import transcript
 from ..runtime.event import Event
-from .flows import Flows
+from .flows import Flows, Visit
 from .login_attempt import party
-
-if TYPE_CHECKING:
-    from .user import Login, User
+from .options import ClientOptions
 
 
 class Session(httpx2.Auth):
     """Logs in at the first refusal. After that only `sign_in` and step-up do, so a lost grant can't go unnoticed."""
 
-    def __init__(self, user: "User", url: str) -> None:
+    def __init__(self, user: str, client: ClientOptions, url: str, seconds: float, visit: Visit) -> None:
         self._user = user
         self._url = url
-        self.flows = Flows(user, url)
+        self._client = client
+        self._visit = visit
+        self.flows = Flows(user, client, url, seconds)
         self._tokens: Tokens | None = None
-        self._ended: str | None = None  # why the tokens can't be renewed any more
+        self._ended: str | None = None  # This says why the tokens can't be renewed any more.
         self._lock = asyncio.Lock()
         self._renewal: asyncio.Task[None] | None = None
 
@@ -43,12 +42,15 @@ class Session(httpx2.Auth):
 
     async def async_auth_flow(self, request: httpx2.Request) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
         await self.renew_if_due()
-        tried: set[bool] = set()  # once for a 401 and once for a 403, so that no request loops
+        # It recovers once from a 401 and once from a 403, so that no request loops.
+        tried: set[bool] = set()
         while True:
-            if sent := self._tokens:
+            sent = self._tokens
+            if sent:
                 request.headers["Authorization"] = f"Bearer {sent.access_token}"
             response = yield request
-            if not (challenge := Challenge.from_response(response, self._url)):
+            challenge = Challenge.from_response(response, self._url)
+            if not challenge:
                 return
             self._record(response, challenge)
             if challenge.insufficient_scope in tried:
@@ -60,9 +62,9 @@ class Session(httpx2.Auth):
                 response.extensions["rfmcp.advice"] = [advice]
                 return
 
-    async def sign_in(self, login: "Login | None" = None) -> None:
+    async def sign_in(self, visit: Visit) -> None:
         async with self._lock:
-            await self._obtain(None, login)
+            await self._obtain(None, visit)
 
     async def refresh(self, refresh_token: str | None = None) -> None:
         """Raises if it is refused. `refresh_token` is sent in place of the current one."""
@@ -75,12 +77,12 @@ class Session(httpx2.Auth):
         """The tokens are kept, so that it is the server that refuses the next call."""
         async with self._lock:
             await self.flows.revoke(self.tokens)
-            if self._user.client.grant == "client_credentials":
+            if self._client.grant == "client_credentials":
                 self._ended = "Its access was revoked."
 
     async def renew_if_due(self) -> None:
-        if (tokens := self._tokens) and tokens.expires_soon:
-            await self._renew(tokens)
+        if self._tokens and self._tokens.expires_soon:
+            await self._renew(self._tokens)
 
     async def live_token(self) -> str:
         await self.renew_if_due()
@@ -92,21 +94,21 @@ class Session(httpx2.Auth):
         return f"The token of user '{self._user}' can't be renewed. {self._ended}\nSign In Again gets a new one."
 
     async def _recover(self, sent: Tokens | None, challenge: Challenge, may_log_in: bool) -> str | None:
-        """Get other tokens than `sent`, or say why not."""
+        """Gets other tokens than `sent`, or returns why not."""
         if sent and not challenge.insufficient_scope:
             await self._renew(sent)
             return self._why_not_renewed() if self._tokens is sent else None
-        if sent and not self._user.client.step_up:
+        if sent and not self._client.step_up:
             return f"User '{self._user}' asks for more scopes only with step_up=True."
         if not may_log_in:
             return "No keyword waits for this request, so it starts no login."
         async with self._lock:
             if self._tokens is sent:
-                await self._obtain(challenge, None)
+                await self._obtain(challenge, self._visit)
         return None
 
-    async def _obtain(self, challenge: Challenge | None, login: "Login | None") -> None:
-        self._tokens = await self.flows.obtain(challenge, self._tokens, login)
+    async def _obtain(self, challenge: Challenge | None, visit: Visit) -> None:
+        self._tokens = await self.flows.obtain(challenge, self._tokens, visit)
         self._ended = None
 
     async def _renew(self, old: Tokens) -> None:
@@ -121,7 +123,7 @@ class Session(httpx2.Auth):
         async with self._lock:
             if self._tokens is not old or self._ended:
                 return
-            if self._user.client.grant == "client_credentials":
+            if self._client.grant == "client_credentials":
                 self._tokens = await self.flows.renew_credentials(old)
             elif not old.refresh_token:
                 self._ended = "The authorization server gave no refresh token."

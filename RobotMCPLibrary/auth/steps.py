@@ -14,9 +14,12 @@ from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import loop, transcript
+from ..runtime.dependency import Dependency
 from ..runtime.event import Event
 from ..transports.http_client import new_client
 from .login_attempt import party, step_failure
+
+HTTPX = Dependency("httpx2", "httpx2", "2.18.4")
 
 _SECRET_FIELDS = (
     "access_token",
@@ -29,7 +32,8 @@ _SECRET_FIELDS = (
     "client_secret",
     "client_assertion",
 )
-# The SDK's messages end in advice on its own Python settings, which a suite doesn't have.
+# The SDK's messages end in advice on its own Python settings, which a suite doesn't have. If they are reworded, the
+# advice shows.
 _SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*")
 
 
@@ -40,6 +44,7 @@ class Step:
         self._url = url
         self._request: Event | None = None
         self._response: Event | None = None
+        self._unrecorded_responses = 0
 
     @contextlib.asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:
@@ -52,6 +57,8 @@ class Step:
             raise step_failure(self.name, self._user, self._url, f"no answer came in {seconds:g} s.") from None
         except OAuthError as error:
             raise step_failure(self.name, self._user, self._url, self._explain(error)) from error
+        if self._unrecorded_responses > 0:
+            raise HTTPX.mismatch("it reads a response in another way, so the tokens in it can't be masked")
 
     def new_client(self) -> httpx2.AsyncClient:
         return new_client(event_hooks={"request": [self._on_request], "response": [self._on_response]})
@@ -66,21 +73,29 @@ class Step:
             return f"{problem}. The server says: {quote(error.description)}"
         if error.__cause__:
             return f"{problem}: {quote(str(error.__cause__) or type(error.__cause__).__name__)}"
-        if self._response and self._response.body and (error.response or self.name != "discovery"):
+        # The last of the addresses that discovery tried may have nothing to do with the error.
+        is_about_the_response = bool(error.response) or self.name != "discovery"
+        if is_about_the_response and self._response and self._response.body:
             return f"{problem}.\nBody: {quote(self._response.body)}"
         return f"{problem}."
 
     async def _on_request(self, request: httpx2.Request) -> None:
-        self._url, self._response = str(request.url), None
+        self._url = str(request.url)
+        self._response = None
         secrets.add(request.headers.get("authorization", "").partition(" ")[2])
         text = (await request.aread()).decode()
-        body = _learn(text if "json" in request.headers.get("content-type", "") else dict(parse_qsl(text)) or None)
+        is_json = "json" in request.headers.get("content-type", "")
+        body = _learn(text if is_json else _form(text))
         title = f"{self.name}: {request.method} {request.url.path}"
         self._request = Event("request", transcript.CLIENT, party(self._url), title, body, len(text))
         transcript.record(self._request)
 
     async def _on_response(self, response: httpx2.Response) -> None:
+        # Discovery tries several addresses, so an error there is no failure.
+        failed = response.is_error and self.name != "discovery"
+
         def record(content: bytes) -> None:
+            self._unrecorded_responses -= 1
             self._response = Event(
                 "response",
                 party(self._url),
@@ -88,11 +103,13 @@ class Step:
                 f"HTTP {response.status_code}",
                 _learn(content.decode(errors="replace")),
                 len(content),
-                failed=response.is_error and self.name != "discovery",  # which tries several addresses
+                failed=failed,
                 request=self._request,
             )
             transcript.record(self._response)
 
+        # A wrapping transport would be the public way, but a client that is given one ignores the proxy variables.
+        self._unrecorded_responses += 1
         response.stream = _Tee(cast(httpx2.AsyncByteStream, response.stream), record)
 
 
@@ -114,16 +131,21 @@ class _Tee(httpx2.AsyncByteStream):
         await self._stream.aclose()
 
 
+def _form(text: str) -> dict[str, str] | None:
+    return dict(parse_qsl(text)) or None
+
+
 def _learn(body: Any) -> Any:
-    """The body, as data if it is JSON or a form. The secrets in it are known from now on."""
+    """Returns the body, as data if it is JSON or a form. The secrets in it are known from now on."""
     if isinstance(body, str):
         try:
             body = json.loads(body)
         except (ValueError, RecursionError):
-            _learn(dict(parse_qsl(body)))
+            _learn(_form(body))
     if isinstance(body, dict):
-        # In an error, `code` is the error's own.
         for name in _SECRET_FIELDS:
-            if isinstance(value := body.get(name), str) and (name != "code" or "grant_type" in body):
+            value = body.get(name)
+            is_error_code = name == "code" and "grant_type" not in body
+            if isinstance(value, str) and not is_error_code:
                 secrets.add(value)
     return body

@@ -1,46 +1,38 @@
 """A named user: their OAuth client, their tokens for each server, and the way they log in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from http.cookiejar import CookieJar
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from ..errors import Failure, UsageError
-from ..runtime import loop, scopes, sdk
-from ..runtime.settings import Settings
-from .login_attempt import Trip, step_failure
+from ..errors import UsageError
+from ..runtime import loop, scopes
+from .login_attempt import LoginAttempt
 from .options import ClientOptions
 
 if TYPE_CHECKING:
-    from ..browser.profile import Profile
+    from http.cookiejar import CookieJar
+
     from .session import Session
 
-
-@dataclass(frozen=True)
-class Login:
-    """The tester's keyword that clicks through the authorize page."""
-
-    keyword: str
-    args: Sequence[Any] = field(repr=False)
+Login = Callable[["User", LoginAttempt], str]
+"""A login takes a user through the authorize page, on the keyword thread, and returns the URL that they arrived at."""
 
 
 class User:
-    def __init__(
-        self, name: str, client: ClientOptions, login: Login | None, seconds: float, settings: Settings
-    ) -> None:
+    """A user lasts as long as the scope that made them. Without a `login`, they only follow redirects."""
+
+    def __init__(self, name: str, client: ClientOptions, login: Login | None, seconds: float) -> None:
         self.name = name
         self.client = client
         self.login = login
         self.seconds = seconds
         self.logins = 0
         self.redirected_to: str | None = None
-        self._settings = settings
-        self._cookies = CookieJar()
         self._sessions: dict[str, Session] = {}
         self._latest_url: str | None = None
-        self._profile: Profile | None = None
-        # Made now, so that cleanups registered from here on still have the user's browser.
-        self._entry = scopes.current().defer(f"OAuth user '{name}'", self._close)
+        self._on_end: list[Callable[[], None]] = []
+        # The entry is made now, so that cleanups registered from here on still have what the user gets later.
+        self._entry = scopes.current().defer(f"OAuth user '{name}'", self._end)
 
     def __str__(self) -> str:
         return self.name
@@ -49,62 +41,60 @@ class User:
         return f"<OAuth user {self.name!r}>"
 
     async def auth_for(self, url: str, seconds: float | None = None) -> "Session":
-        """`seconds` is the connection's timeout."""
+        """Returns what signs a connection's requests. `seconds` is the connection's timeout."""
         session = self.session(url)
         session.flows.seconds = self.client.seconds or seconds or self.seconds
         return session
 
     def session(self, url: str | None = None) -> "Session":
-        """The user's standing with the server at `url`, or with the one they used last."""
-        self._check_alive()
-        if not (url := url or self._latest_url):
+        """Returns the user's standing with the server at `url`, or with the one they used last."""
+        self.check_alive()
+        url = url or self._latest_url
+        if not url:
             raise UsageError(f"User '{self}' hasn't connected to a server. Connect with user=, or name the server.")
         if url not in self._sessions:
-            sdk.load()
             from .session import Session
 
-            self._sessions[url] = Session(self, url)
+            self._sessions[url] = Session(self.name, self.client, url, self.seconds, self.visit)
         self._latest_url = url
         return self._sessions[url]
 
-    @property
-    def profile(self) -> "Profile":
-        """The user's part of the browser. Use it on the keyword thread."""
-        self._check_alive()
-        if not self._profile:
-            from ..browser.profile import Profile
+    def sign_in(self, url: str | None = None, login: Login | None = None) -> None:
+        """Gets new tokens, with `login` in place of the user's own. Call it on the keyword thread."""
+        loop.run(self.session(url).sign_in(partial(self.visit, login=login)))
 
-            self._profile = Profile(self.name, self._settings, self.seconds)
-        return self._profile
-
-    async def visit(self, url: str, redirect_uri: str | None, login: Login | None, seconds: float) -> str:
-        """Take the user from an authorize URL to the redirect, and return the URL that they arrived at."""
+    async def visit(self, url: str, redirect_uri: str | None, seconds: float, login: Login | None = None) -> None:
+        """Takes the user from an authorize URL to the redirect, with `login` in place of their own."""
         from . import redirects
 
-        self._check_alive()
-        trip = Trip(self.name, url, redirect_uri, seconds)
-        if login := login or self.login:
-            arrival = await loop.on_keyword_thread(lambda: self._log_in(trip, login))
+        self.check_alive()
+        attempt = LoginAttempt(self.name, url, redirect_uri, seconds)
+        login = login or self.login
+        if login:
+            arrival = await loop.on_keyword_thread(partial(login, self, attempt))
         else:
-            arrival = await redirects.follow(trip, self._cookies)
+            arrival = await redirects.follow(attempt, self._cookies)
         self.logins += 1
         self.redirected_to = arrival.partition("?")[0]
-        return arrival
 
-    def _log_in(self, trip: Trip, login: Login) -> str:
-        try:
-            return self.profile.log_in(trip, login)
-        except Failure:
-            raise
-        except (AssertionError, ConnectionError) as error:  # Browser's own
-            raise step_failure("authorization", self.name, trip.url, f"the browser failed: {error}") from None
+    def on_end(self, undo: Callable[[], None]) -> None:
+        """Has `undo` called on the keyword thread when the user's scope ends."""
+        self._on_end.append(undo)
 
-    def _check_alive(self) -> None:
-        if (scope := self._entry.scope) not in scopes.stack:
+    def check_alive(self) -> None:
+        scope = self._entry.scope
+        if scope not in scopes.stack:
             raise UsageError(
                 f"User '{self}' ended with the {scope.kind} '{scope.name}'. Make shared users in Suite Setup."
             )
 
-    def _close(self) -> None:
-        if self._profile:
-            self._profile.close()
+    @cached_property
+    def _cookies(self) -> "CookieJar":
+        from http.cookiejar import CookieJar  # It is too slow to import with the library.
+
+        return CookieJar()
+
+    def _end(self) -> None:
+        while self._on_end:
+            undo = self._on_end.pop()
+            undo()

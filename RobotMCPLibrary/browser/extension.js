@@ -12,7 +12,7 @@ const AUTHENTICATOR = {
 const users = new Map();
 
 function userOf(id) {
-  if (!users.has(id)) users.set(id, { passkeys: new Map(), verified: true, pages: new WeakMap(), trip: null });
+  if (!users.has(id)) users.set(id, { passkeys: new Map(), verified: true, pages: new WeakMap(), attempt: null });
   return users.get(id);
 }
 
@@ -72,7 +72,7 @@ function gateWebAuthn(gate) {
   }
 }
 
-class Trip {
+class LoginAttempt {
   constructor(context, redirectUri) {
     this.context = context;
     this.redirectUri = redirectUri;
@@ -95,7 +95,7 @@ class Trip {
     try {
       return request.isNavigationRequest() && !request.frame().parentFrame();
     } catch {
-      return request.isNavigationRequest(); // a pop-up's first request has no frame yet
+      return request.isNavigationRequest(); // A pop-up's first request has no frame yet.
     }
   }
 
@@ -169,25 +169,25 @@ function rfmcpSetVerified(id, verified) {
   return before;
 }
 
-function rfmcpBeginTrip(context, id, redirectUri) {
-  userOf(id).trip = new Trip(context, redirectUri);
+function rfmcpBeginAttempt(context, id, redirectUri) {
+  userOf(id).attempt = new LoginAttempt(context, redirectUri);
 }
 
 async function rfmcpNavigate(page, id, url, milliseconds) {
   await page.goto(url, { timeout: milliseconds }).catch((error) => {
-    userOf(id).trip.problem ??= `it did not load: ${error.message.split("\n")[0]}`;
+    userOf(id).attempt.problem ??= `it did not load: ${error.message.split("\n")[0]}`;
   });
-  return rfmcpTripOutcome(id, 0);
+  return rfmcpAttemptOutcome(id, 0);
 }
 
-function rfmcpTripOutcome(id, milliseconds) {
-  return userOf(id).trip.outcome(milliseconds);
+function rfmcpAttemptOutcome(id, milliseconds) {
+  return userOf(id).attempt.outcome(milliseconds);
 }
 
 // Some of Playwright's calls take no timeout, and never end on a page that is busy or still waits for its server.
 function rfmcpLook(id, milliseconds) {
   const late = new Promise((_, reject) => setTimeout(reject, milliseconds, new Error("No answer.")).unref());
-  return Promise.race([look(userOf(id).trip.pages.at(-1)), late]);
+  return Promise.race([look(userOf(id).attempt.pages.at(-1)), late]);
 }
 
 async function look(page) {
@@ -197,8 +197,8 @@ async function look(page) {
   return { url: page.url(), text, png: (await page.screenshot()).toString("base64") };
 }
 
-async function rfmcpEndTrip(id) {
-  await userOf(id).trip.end();
+async function rfmcpEndAttempt(id) {
+  await userOf(id).attempt.end();
 }
 
 function rfmcpPlaywrightChromium(playwright) {
@@ -214,7 +214,7 @@ function rfmcpLiveAsLongAs(parent) {
       process.kill(parent, 0);
       if (process.ppid === parent) return;
     } catch {}
-    process.exit(1); // Playwright ends its browsers on exit
+    process.exit(1); // Playwright ends its browsers on exit.
   }, 200).unref();
 }
 
@@ -223,11 +223,11 @@ module.exports = {
   rfmcpForget,
   rfmcpPasskeys,
   rfmcpSetVerified,
-  rfmcpBeginTrip,
+  rfmcpBeginAttempt,
   rfmcpNavigate,
-  rfmcpTripOutcome,
+  rfmcpAttemptOutcome,
   rfmcpLook,
-  rfmcpEndTrip,
+  rfmcpEndAttempt,
   rfmcpPlaywrightChromium,
   rfmcpLiveAsLongAs,
 };

@@ -1,68 +1,59 @@
 """Starts Browser's Node process as a child of ours, so that it outlives Ctrl-C and not the run."""
 
 import asyncio
-import importlib.util
 import os
-import shutil
+import socket
+import time
 from pathlib import Path
-from typing import Any
 
-from Browser.entry.constant import ensure_playwright_browsers_path
-from Browser.utils import find_free_port
-
-from ..errors import Failure, UsageError
+from ..errors import Failure
 from ..masking.secrets import quote
 from ..runtime import processes
+from . import browser_internals
 
+_HOST = "127.0.0.1"
 _START_SECONDS = 60
+_POLL_SECONDS = 0.01
 
 
 class Node:
-    """What it writes goes to `log`, as with a process that Browser starts."""
+    """What the process writes goes to `log`, as with one that Browser starts."""
 
     def __init__(self, log: Path | None) -> None:
-        self.port = find_free_port()
+        with socket.create_server((_HOST, 0)) as probe:
+            self.port: int = probe.getsockname()[1]
         self._log_path = log or Path(os.devnull)
         self._first_output = b""
-        self._listening = asyncio.Event()
+        self._listening = False
 
     async def start(self) -> None:
-        command = [*_program(), "127.0.0.1", str(self.port)]
-        env = {"PLAYWRIGHT_BROWSERS_PATH": "0", **os.environ, "ROBOT_FRAMEWORK_BROWSER_PINO_LOG_LEVEL": "info"}
+        command = browser_internals.node_command(_HOST, self.port)
+        folder = str(Path(command[1]).parent)
+        env = browser_internals.node_environment()
         self._log = self._log_path.open("ab", buffering=0)
-        self._child = await processes.start(command, env, str(Path(command[1]).parent), self._write, self._write)
-        listening = asyncio.ensure_future(self._listening.wait())
-        either: list[asyncio.Future[Any]] = [listening, self._child.exited]
-        await asyncio.wait(either, timeout=_START_SECONDS, return_when="FIRST_COMPLETED")
-        if listening.cancel():
-            await self.stop()
-            raise Failure(
-                f"Browser's Node process did not start.\n{quote(self._first_output.decode(errors='replace'))}"
-            )
+        self._child = await processes.start(command, env, folder, self._write, self._write)
+        deadline = time.monotonic() + _START_SECONDS
+        while not await self._accepts_connections():
+            if self._child.exited.done() or time.monotonic() > deadline:
+                await self.stop()
+                output = self._first_output.decode(errors="replace")
+                raise Failure(f"Browser's Node process did not start.\n{quote(output)}")
+            await asyncio.sleep(_POLL_SECONDS)
+        self._listening = True
 
     async def stop(self) -> None:
         await self._child.stop(exits_at_eof=False)
         self._log.close()
 
+    async def _accepts_connections(self) -> bool:
+        try:
+            _, writer = await asyncio.open_connection(_HOST, self.port)
+        except OSError:
+            return False
+        writer.close()
+        return True
+
     def _write(self, data: bytes) -> None:
         self._log.write(data)
-        if not self._listening.is_set():
+        if not self._listening:
             self._first_output += data
-            if b"Listening on" in self._first_output:
-                self._listening.set()
-
-
-def _program() -> list[str]:
-    if batteries := _folder_of("BrowserBatteries"):
-        ensure_playwright_browsers_path()
-        node, wrapper = shutil.which("node", path=batteries / "bin"), batteries / "bin" / "wrapper"
-    else:
-        node, wrapper = shutil.which("node"), Path(_folder_of("Browser") or "", "wrapper")
-    if not node or not (wrapper / "node_modules").is_dir():
-        raise UsageError('Browser has no Node process to run. Run: pip install "robotframework-robotmcp[browser]"')
-    return [node, str(wrapper / "index.js")]
-
-
-def _folder_of(package: str) -> Path | None:
-    spec = importlib.util.find_spec(package)
-    return Path(spec.origin).parent if spec and spec.origin else None

@@ -2,24 +2,35 @@
 
 import contextlib
 import uuid
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from robot.api import logger
-from robot.errors import ExecutionFailed
 
-from ..auth.login_attempt import Trip, query_of
+from ..auth.login_attempt import LoginAttempt, query_of
+from ..auth.user import User
 from ..errors import Failure, UsageError
-from ..lifetime import keyword_calls
+from ..lifetime import keyword_calls, robot_internals
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import scopes, transcript
 from ..runtime.settings import Settings
-from . import shared_browser
-
-if TYPE_CHECKING:
-    from ..auth.user import Login
+from . import browser_internals, shared_browser
+from .shared_browser import SharedBrowser
 
 _LOOK_MILLISECONDS = 10_000
+
+_profiles: "WeakKeyDictionary[User, Profile]" = WeakKeyDictionary()
+
+
+def profile_of(user: User, settings: Settings) -> "Profile":
+    """Returns the user's profile, which is made on first use and closed when the user ends."""
+    user.check_alive()
+    if user not in _profiles:
+        _profiles[user] = Profile(user.name, settings, user.seconds)
+        user.on_end(_profiles[user].close)
+    return _profiles[user]
 
 
 class Profile:
@@ -35,13 +46,13 @@ class Profile:
         return list(self._browser().call("Passkeys", id=self._id))
 
     def set_verified(self, verified: bool) -> None:
-        """Until the test or suite ends."""
+        """Says whether the user passes their authenticator's check, until the test or suite ends."""
         shared = self._browser()
         before = shared.call("SetVerified", id=self._id, verified=verified)
         scopes.current().defer("passkey verification", lambda: shared.call("SetVerified", id=self._id, verified=before))
 
     def switch_to(self) -> None:
-        """Until the test or suite ends."""
+        """Makes Browser's keywords act as the user, until the test or suite ends."""
         shared = self._browser()
         place = shared.place()
         scopes.current().defer("the switch of user", lambda: shared.go_back(place))
@@ -54,20 +65,21 @@ class Profile:
         scopes.current().defer("a user's page", lambda: shared.close_page(page["page_id"]))
         return page
 
-    def log_in(self, trip: Trip, login: "Login") -> str:
-        """In a tab of its own, which leaves every other page as it was."""
+    def log_in(self, attempt: LoginAttempt, keyword: str, args: Sequence[Any]) -> str:
+        """Logs in with `keyword` in a tab of its own, which leaves every other page as it was."""
         shared = self._browser()
         with contextlib.ExitStack() as undo:
             undo.callback(shared.go_back, shared.place())
             self._enter(shared)
-            shared.call("BeginTrip", context=None, id=self._id, redirectUri=trip.redirect_uri)
-            undo.callback(shared.call, "EndTrip", id=self._id)
-            with shared.quietly():
+            shared.call("BeginAttempt", context=None, id=self._id, redirectUri=attempt.redirect_uri)
+            undo.callback(shared.call, "EndAttempt", id=self._id)
+            with browser_internals.quietly():
                 shared.library.new_page()
-            trip.begin()
-            transcript.flush()  # the steps so far stand above the login keyword's
+            attempt.begin()
+            transcript.flush()  # In the log, the steps so far stand above the login keyword's.
             try:
-                trip.end(arrival := self._travel(shared, trip, login))
+                arrival = self._travel(shared, attempt, keyword, args)
+                attempt.end(arrival)
             except Failure as failure:
                 raise Failure(f"{failure}{self._look(shared)}") from None
             return arrival
@@ -76,7 +88,7 @@ class Profile:
         self._home.close_context(self._context)
         self._home.call("Forget", id=self._id)
 
-    def _browser(self) -> shared_browser.SharedBrowser:
+    def _browser(self) -> SharedBrowser:
         if shared_browser.current() is not self._home:
             raise UsageError(
                 f"The cookies and passkeys of user '{self._name}' are in another instance of Browser than this "
@@ -84,39 +96,37 @@ class Profile:
             )
         return self._home
 
-    def _enter(self, shared: shared_browser.SharedBrowser) -> None:
+    def _enter(self, shared: SharedBrowser) -> None:
         if self._context and shared.has_context(self._context):
             shared.enter(self._context)
         else:
             self._context = shared.new_context(self._settings)
             shared.call("Adopt", context=None, id=self._id)
 
-    def _travel(self, shared: shared_browser.SharedBrowser, trip: Trip, login: "Login") -> str:
-        outcome = self._follow(shared, "Navigate", trip.seconds, page=None, url=trip.url)
+    def _travel(self, shared: SharedBrowser, attempt: LoginAttempt, keyword: str, args: Sequence[Any]) -> str:
+        outcome = self._follow(shared, "Navigate", attempt.seconds, page=None, url=attempt.url)
         # A server that knows the user may redirect at once, and then there is nothing to click.
-        if not outcome.keys() & {"arrived", "problem"}:
+        if "arrived" not in outcome and "problem" not in outcome:
             try:
-                keyword_calls.run_keyword(login.keyword, login.args, seconds=self._seconds)
-            except (ExecutionFailed, Failure) as error:
-                if getattr(error, "exit", False) or getattr(error, "test_timeout", False):
+                keyword_calls.run_keyword(keyword, args, seconds=self._seconds)
+            except (robot_internals.ExecutionFailed, Failure) as error:
+                if robot_internals.stops_the_test(error):
                     raise
-                self._follow(shared, "TripOutcome", 0)
-                raise trip.failure(f"the login keyword '{login.keyword}' failed: {error}") from None
-            outcome = self._follow(shared, "TripOutcome", trip.seconds)
+                self._follow(shared, "AttemptOutcome", 0)
+                raise attempt.failure(f"the login keyword '{keyword}' failed: {error}") from None
+            outcome = self._follow(shared, "AttemptOutcome", attempt.seconds)
         if "arrived" in outcome:
             return outcome["redirect"]
-        waited = f"the login keyword '{login.keyword}' ended, but no redirect came in {trip.seconds:g} s."
-        raise trip.failure(quote(outcome.get("problem", waited)))
+        waited = f"the login keyword '{keyword}' ended, but no redirect came in {attempt.seconds:g} s."
+        raise attempt.failure(quote(outcome.get("problem", waited)))
 
-    def _follow(
-        self, shared: shared_browser.SharedBrowser, function: str, seconds: float, **arguments: Any
-    ) -> dict[str, str]:
-        """How far the trip has come after `function`. Its code is masked from now on."""
+    def _follow(self, shared: SharedBrowser, function: str, seconds: float, **arguments: Any) -> dict[str, str]:
+        """Returns how far the attempt has come after `function`. Its code is masked from now on."""
         outcome = shared.call(function, id=self._id, milliseconds=seconds * 1000, **arguments)
         secrets.add(query_of(outcome.get("redirect", "")).get("code", ""))
         return {name: value for name, value in outcome.items() if value}
 
-    def _look(self, shared: shared_browser.SharedBrowser) -> str:
+    def _look(self, shared: SharedBrowser) -> str:
         """Logs a screenshot, and returns what the page says."""
         try:
             seen = shared.call("Look", id=self._id, milliseconds=_LOOK_MILLISECONDS)
@@ -125,4 +135,6 @@ class Profile:
         logger.info(
             f'<img alt="The failed login" src="data:image/png;base64,{seen["png"]}" width="640" border="1">', html=True
         )
-        return f"\nThe page {quote(seen['url'].partition('?')[0])} says: {quote(' '.join(seen['text'].split()), 300)}"
+        address = seen["url"].partition("?")[0]
+        text = " ".join(seen["text"].split())
+        return f"\nThe page {quote(address)} says: {quote(text, 300)}"

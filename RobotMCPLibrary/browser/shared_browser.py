@@ -1,11 +1,8 @@
 """The one Chromium that all users share, inside the suite's Browser library. Use it on the keyword thread."""
 
-import atexit
-import contextlib
 import importlib.util
 import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,59 +11,52 @@ from robot.libraries.BuiltIn import BuiltIn
 from ..errors import UsageError
 from ..runtime import loop, scopes
 from ..runtime.settings import BROWSER, HEADLESS, Settings
+from . import browser_internals
+from .browser_internals import quietly
+from .node_process import Node
 
 _EXTENSION = Path(__file__).with_name("extension.js")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
-_UNWANTED_FEATURES = (
-    # Each context would start renderers for an address bar that nobody uses.
-    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
-    # Playwright's own list, which ours replaces.
-    *("AutoDeElevate", "AvoidUnnecessaryBeforeUnloadCheckSync", "BlockOriginHeaderModificationOnRedirect"),
-    *("DestroyProfileOnBrowserClose", "DialMediaRouteProvider", "GlobalMediaControls", "HttpsUpgrades", "LensOverlay"),
-    *("MediaRouter", "OptimizationHints", "PaintHolding", "ThirdPartyStoragePartitioning", "Translate"),
-    *("msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn"),
-)
+# With these, each context would start renderers for an address bar that nobody uses.
+_SLOW_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess")
 _GET_CHROMIUM = "Run `rfbrowser install chromium` or `apt-get install chromium`, or set RFMCP_BROWSER to one."
 
 _known: list["SharedBrowser"] = []
 
 
 class Place(NamedTuple):
-    """Where Browser's keywords act."""
+    """A place is where Browser's keywords act."""
 
     browser: str | None
     context: str | None
 
 
 def current() -> "SharedBrowser":
-    """Each suite has its own imports, and other import arguments make another instance of Browser."""
-    if not (library := _imported()):
-        if not importlib.util.find_spec("Browser"):
-            raise UsageError('A login in a browser needs Browser. Run: pip install "robotframework-robotmcp[browser]"')
-        BuiltIn().import_library("Browser")
-        library = _imported()
-    if _known and not _has_node(library):
-        _known[0].extend_to(library)
-    if not (shared := next((one for one in _known if library in one.libraries), None)):
-        _known.append(shared := SharedBrowser(library))
+    """Returns the running suite's. Each suite has its own imports, and other arguments make another Browser."""
+    library = _imported() or _import()
+    shared = next((known for known in _known if library in known.libraries), None)
+    if not shared:
+        browser_internals.check(library)
+        if _known and not browser_internals.has_node(library):
+            shared = _known[0]
+            shared.extend_to(library)
+        else:
+            shared = SharedBrowser(library)
+            _known.append(shared)
     shared.library = library
     return shared
 
 
-def _has_node(library: Any) -> bool:
-    port = library.playwright_process_port or os.environ.get("ROBOT_FRAMEWORK_BROWSER_NODE_PORT")
-    return bool(library._playwright or port)
-
-
 def _imported() -> Any:
     libraries: Any = BuiltIn().get_library_instance(all=True)
-    return next((one for one in libraries.values() if hasattr(type(one), "call_js_keyword")), None)
+    return next(filter(browser_internals.is_browser, libraries.values()), None)
 
 
-def _spare(library: Any, catalog: list[Any]) -> None:
-    """Browser closes what wasn't there when a test or suite began, but a user may outlast that."""
-    for catalog_at_start in library._execution_stack:
-        catalog_at_start.extend(catalog)
+def _import() -> Any:
+    if not importlib.util.find_spec("Browser"):
+        raise UsageError(f"A login in a browser needs Browser. {browser_internals.INSTALL}")
+    BuiltIn().import_library("Browser")
+    return _imported()
 
 
 def _contexts_in(catalog: list[Any]) -> set[str]:
@@ -74,7 +64,7 @@ def _contexts_in(catalog: list[Any]) -> set[str]:
 
 
 class SharedBrowser:
-    """One Node process, and the instances of Browser that talk to it. `library` is the running suite's."""
+    """This holds a Node process and the instances of Browser that talk to it. `library` is the running suite's."""
 
     def __init__(self, library: Any) -> None:
         self.library = library
@@ -82,32 +72,19 @@ class SharedBrowser:
         self._id: str | None = None
         self._user_contexts: set[str] = set()
         self._blank_context: str | None = None
-        self._guards_node = bool(library._playwright)
-        if not _has_node(library):
+        self._browser_started_node = browser_internals.has_used_node(library)
+        if not browser_internals.has_node(library):
             self._start_node()
-        with self.quietly():
-            library.init_js_extension(_EXTENSION)
+        browser_internals.load_extension(library, _EXTENSION)
 
     def extend_to(self, library: Any) -> None:
-        library._playwright = self.library._playwright
-        _spare(library, self._catalog())
+        browser_internals.share_node(self.library, library)
+        browser_internals.spare(library, self._catalog())
         self.libraries.append(library)
 
-    @contextlib.contextmanager
-    def quietly(self) -> Iterator[None]:
-        """Browser logs each call of ours, which says nothing to a tester."""
-        from Browser.utils import logger
-
-        logger.stash_this_thread()
-        try:
-            yield
-        finally:
-            logger.clear_thread_stash()
-            logger.flush_and_delete_thread_stash()
-
     def call(self, function: str, **arguments: Any) -> Any:
-        with self.quietly():
-            return self.library.call_js_keyword(f"rfmcp{function}", **arguments)
+        """Calls a function of extension.js."""
+        return browser_internals.call_extension(self.library, f"rfmcp{function}", arguments)
 
     def place(self) -> Place:
         active: Any = next((browser for browser in self._catalog() if browser["activeBrowser"]), {})
@@ -117,13 +94,14 @@ class SharedBrowser:
         return context in _contexts_in(self._catalog())
 
     def enter(self, context: str) -> None:
-        with self.quietly():
+        with quietly():
             self.library.switch_context(context, self._id)
 
     def go_back(self, place: Place) -> None:
-        """Never to a user's context by default: a page that the suite opens next must not be theirs."""
-        contexts = _contexts_in(catalog := self._catalog())
-        with self.quietly():
+        """Leaves no user's context active by default, since a page that the suite opens next must not be theirs."""
+        catalog = self._catalog()
+        contexts = _contexts_in(catalog)
+        with quietly():
             if self._user_contexts and self._blank_context in contexts - {place.context}:
                 self.library.switch_context(self._blank_context, self._id)
             if place.context in contexts:
@@ -133,87 +111,84 @@ class SharedBrowser:
 
     def new_context(self, settings: Settings) -> str:
         catalog = self._catalog()
-        with self.quietly():
-            if not (ours := next((browser for browser in catalog if browser["id"] == self._id), None)):
+        ours = next((browser for browser in catalog if browser["id"] == self._id), None)
+        with quietly():
+            if not ours:
                 self._launch(settings)
             elif not ours["activeBrowser"]:
                 self.library.switch_browser(self._id)
             if self._blank_context not in _contexts_in(catalog):
                 self._blank_context = self._new_lasting_context()
-            self._user_contexts.add(context := self._new_lasting_context())
+            context = self._new_lasting_context()
+        self._user_contexts.add(context)
         return context
 
     def close_context(self, context: str) -> None:
         place = self.place()
         self._user_contexts.discard(context)
-        with self.quietly():
-            for one in [context] if self._user_contexts else [context, self._blank_context]:
+        unused = [context] if self._user_contexts else [context, self._blank_context]
+        with quietly():
+            for one in unused:
                 if self.has_context(one):
                     self.library.close_context(one, self._id)
         self.go_back(place)
 
     def close_page(self, page: str) -> None:
         place = self.place()
-        with self.quietly():
+        with quietly():
             self.library.close_page(page)
         self.go_back(place)
 
     def _new_lasting_context(self) -> str:
         context: str = self.library.new_context()
         for library in self.libraries:
-            _spare(library, [{"contexts": [{"id": context, "pages": []}]}])
+            browser_internals.spare_context(library, context)
         return context
 
     def _catalog(self) -> Any:
-        return self.library._playwright_state._get_browser_catalog(include_page_details=False)
+        return browser_internals.catalog(self.library)
 
     def _launch(self, settings: Settings) -> None:
         program = self._find_chromium(settings[BROWSER])
+        disabled = [*_SLOW_FEATURES, *browser_internals.PLAYWRIGHTS_DISABLED_FEATURES]
         try:
             self._id = self.library.new_browser(
                 headless=settings[HEADLESS],
                 executablePath=program,
-                args=[f"--disable-features={','.join(_UNWANTED_FEATURES)}"],
+                args=[f"--disable-features={','.join(disabled)}"],
                 handleSIGINT=False,
                 reuse_existing=False,
             )
         except AssertionError as error:
-            if "XServer" in str(error):
+            if browser_internals.lacks_display(error):
                 raise UsageError(
                     "RFMCP_HEADLESS:False needs a display. Without one, start robot by xvfb-run."
                 ) from None
             raise UsageError(f"The browser {program} did not start. {_GET_CHROMIUM}\n{error}") from None
-        if self._guards_node:
+        if self._browser_started_node:
             self.call("LiveAsLongAs", parent=os.getpid())
 
     def _find_chromium(self, named: str) -> str:
         if named:
-            if not (found := shutil.which(os.path.expanduser(named))):  # noqa: PTH111
+            found = shutil.which(os.path.expanduser(named))  # noqa: PTH111
+            if not found:
                 raise UsageError(f"RFMCP_BROWSER is '{named}', which is no program. {_GET_CHROMIUM}")
             return str(Path(found).absolute())
-        configured = [
-            path for kind, path in self.library.external_browser_executable.items() if kind.name == "chromium"
-        ]
-        candidates = [*configured, self.call("PlaywrightChromium", playwright=None), *_CHROMIUMS]
-        if not (found := next(filter(None, map(shutil.which, candidates)), None)):
-            raise UsageError(f"No Chromium was found among Playwright's or on PATH. {_GET_CHROMIUM}")
-        return found
+        configured = browser_internals.configured_chromiums(self.library)
+        for candidate in [*configured, self.call("PlaywrightChromium", playwright=None), *_CHROMIUMS]:
+            found = shutil.which(candidate)
+            if found:
+                return found
+        raise UsageError(f"No Chromium was found among Playwright's or on PATH. {_GET_CHROMIUM}")
 
     def _start_node(self) -> None:
-        from .node_process import Node
-
-        library = self.library
-        loop.run((node := Node(library._playwright_log)).start())
-        library.playwright_process_port = node.port
+        node = Node(browser_internals.node_log(self.library))
+        loop.run(node.start())
+        browser_internals.use_node(self.library, node.port)
 
         def stop() -> None:
             _known.remove(self)
-            atexit.unregister(library.playwright.close)
-            with contextlib.suppress(AssertionError), self.quietly():
-                library.playwright.close()
-            for one in self.libraries:  # none may start Node again as the last suite ends
-                one._playwright = one.playwright_process_port = one.scope_stack["timeout"].setter_function = None
-                one._execution_stack.clear()
+            browser_internals.leave_node(self.libraries)
             loop.run(node.stop())
 
         scopes.stack[0].defer("the browser", stop)

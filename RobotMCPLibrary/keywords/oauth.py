@@ -4,16 +4,22 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from robot.api.types import Secret
 
+from ..auth.options import ClientOptions
+from ..auth.user import Login, User
+from ..browser.keyword_login import keyword_login
 from ..errors import UsageError
 from ..masking import secrets
+from ..protocol.urls import check_url
 from ..runtime import loop
 from ..runtime.handles import ServerHandle
 from ..values.booleans import parse_boolean
+from .argument_types import Duration, Switch, Text
 from .base import Keywords, keyword, parsed, reveal
 
 if TYPE_CHECKING:
     from ..auth.session import Session
-    from ..auth.user import Login, User
+
+Server = ServerHandle | str
 
 
 class OAuthKeywords(Keywords, tag="OAuth"):
@@ -23,22 +29,22 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         name: str,
         login: str | None = None,
         client_id: str | None = None,
-        client_secret: str | Secret | None = None,
+        client_secret: Text | None = None,
         scope: str | None = None,
         redirect_uri: str = "http://127.0.0.1:{port}/callback",
         grant: Literal["authorization_code", "client_credentials"] = "authorization_code",
         *,
         login_args: list[Any] | Secret | None = None,
-        step_up: object = False,
+        step_up: Switch = False,
         client_name: str = "RobotMCPLibrary",
         client_metadata_url: str | None = None,
-        private_key: str | Secret | None = None,
+        private_key: Text | None = None,
         auth_method: Literal["client_secret_basic", "client_secret_post"] | None = None,
         issuer: str | None = None,
-        allow_http: object = False,
+        allow_http: Switch = False,
         parameters: dict[str, str] | None = None,
-        timeout: object = None,
-    ) -> object:
+        timeout: Duration | None = None,
+    ) -> User:
         """Returns a user to pass to `Connect To MCP Server` as `user=`. They last as long as this test or suite.
 
         The user logs in when a server first refuses them, and their tokens are refreshed as needed. They never log in
@@ -71,9 +77,6 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Get Result Value    $.scope    ==    read write
         ```
         """
-        from ..auth.options import ClientOptions
-        from ..auth.user import User
-
         if login and grant == "client_credentials":
             raise UsageError("With grant=client_credentials nobody logs in, so there is no use for login=.")
         options = ClientOptions(
@@ -92,12 +95,12 @@ class OAuthKeywords(Keywords, tag="OAuth"):
             seconds=None if timeout is None else self.seconds(timeout),
             parameters=parameters or {},
         )
-        return User(name, options, _login(login, login_args, name), self.seconds(timeout), self.settings)
+        return User(name, options, self._login(login, login_args, name), self.seconds(timeout))
 
     @keyword("Authorize")
     def authorize(
         self,
-        user: object,
+        user: User,
         url: str,
         *,
         login: str | None = None,
@@ -120,20 +123,18 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Get Result Value    $.client_name    ==    Example proxy
         ```
         """
-        from ..protocol.urls import check_url
-
         person = user_of(user)
         check_url(reveal(url, "url"))
         if redirect_uri:
             check_url(redirect_uri)
-        loop.run(person.visit(url, redirect_uri, _login(login, login_args, person.name), person.seconds))
+        loop.run(person.visit(url, redirect_uri, person.seconds, self._login(login, login_args, person.name)))
         return str(person.redirected_to)
 
     @keyword("Sign In Again")
     def sign_in_again(
         self,
-        user: object,
-        server: object = None,
+        user: User,
+        server: Server | None = None,
         *,
         login: str | None = None,
         login_args: list[Any] | Secret | None = None,
@@ -153,11 +154,12 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Call Tool    whoami
         ```
         """
-        loop.run(_session(user, server).sign_in(_login(login, login_args, str(user))))
+        url = _url_of(server)
+        user_of(user).sign_in(url, self._login(login, login_args, str(user)))
 
     @keyword("Refresh Access Token")
     def refresh_access_token(
-        self, user: object, server: object = None, *, refresh_token: str | Secret | None = None
+        self, user: User, server: Server | None = None, *, refresh_token: Text | None = None
     ) -> None:
         """Swaps the user's refresh token for new tokens now, and fails if that is refused.
 
@@ -174,7 +176,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         loop.run(_session(user, server).refresh(_secret(refresh_token, "refresh_token")))
 
     @keyword("Revoke Access")
-    def revoke_access(self, user: object, server: object = None) -> None:
+    def revoke_access(self, user: User, server: Server | None = None) -> None:
         """Revokes the user's tokens at the authorization server.
 
         The next call still sends the revoked token, so it shows whether the MCP server refuses it.
@@ -190,7 +192,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         loop.run(_session(user, server).revoke())
 
     @keyword("Get Access Token")
-    def get_access_token(self, user: object, server: object = None) -> Secret:
+    def get_access_token(self, user: User, server: Server | None = None) -> Secret:
         """Returns the user's access token as a `Secret`, refreshed first if it is about to expire.
 
         Fails if it has expired and can't be renewed.
@@ -206,7 +208,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         return Secret(loop.run(_session(user, server).live_token()))
 
     @keyword("Get Refresh Token")
-    def get_refresh_token(self, user: object, server: object = None) -> Secret:
+    def get_refresh_token(self, user: User, server: Server | None = None) -> Secret:
         """Returns the user's refresh token as a `Secret`, and fails if they got none.
 
         ```robotframework
@@ -220,42 +222,34 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         """
         return Secret(_session(user, server).refresh_token)
 
+    def _login(self, name: str | None, args: list[Any] | Secret | None, user_name: str) -> Login | None:
+        if isinstance(args, Secret):
+            args = [args]
+        reveal(args, "login_args")  # The keyword gets each `Secret` as it is, but the mask must know it.
+        return keyword_login(name, args, user_name, self.settings)
 
-def user_of(user: object) -> "User":
-    from ..auth.user import User
 
+def user_of(user: object) -> User:
     if not isinstance(user, User):
         raise UsageError(f"Expected what 'New OAuth User' returned, but got '{secrets.quote(str(user))}'.")
     return user
 
 
 def _session(user: object, server: object) -> "Session":
-    url = server.url if isinstance(server, ServerHandle) else server
-    if server is not None and not (isinstance(url, str) and url.lower().startswith(("http://", "https://"))):
-        raise UsageError(f"Expected the URL of a server, or its handle, but got '{secrets.quote(str(server))}'.")
-    return user_of(user).session(str(url) if url else None)
+    url = _url_of(server)
+    return user_of(user).session(url)
 
 
-def _secret(value: str | Secret | None, name: str) -> str | None:
-    secrets.add(text := reveal(value, name) or "")
-    return text or None
-
-
-def _login(name: str | None, args: list[Any] | Secret | None, user_name: str) -> "Login | None":
-    from ..auth.user import Login
-    from ..lifetime.keyword_calls import Call
-
-    if not name:
-        if args:
-            raise UsageError("login_args are for the keyword that login= names, but there is none.")
+def _url_of(server: object) -> str | None:
+    if server is None:
         return None
-    if isinstance(args, Secret):
-        args = [args]
-    if args is None:
-        try:
-            Call(name, args := [], {})
-        except UsageError:
-            args = [user_name]
-    reveal(args, "login_args")
-    Call(name, args, {})
-    return Login(name, args)
+    url = server.url if isinstance(server, ServerHandle) else server
+    if not (isinstance(url, str) and url.lower().startswith(("http://", "https://"))):
+        raise UsageError(f"Expected the URL of a server, or its handle, but got '{secrets.quote(str(server))}'.")
+    return url
+
+
+def _secret(value: Text | None, name: str) -> str | None:
+    text = reveal(value, name) or ""
+    secrets.add(text)
+    return text or None

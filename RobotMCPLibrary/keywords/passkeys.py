@@ -5,14 +5,17 @@ from typing import Any
 from robot.api import logger
 from robot.utils import DotDict
 
+from ..auth.user import User
+from ..browser.profile import Profile, profile_of
 from ..values.booleans import parse_boolean
+from .argument_types import Switch
 from .base import Keywords, keyword, parsed, reveal
 from .oauth import user_of
 
 
 class PasskeyKeywords(Keywords, tag="OAuth"):
     @keyword("Open Page As")
-    def open_page_as(self, user: object, url: str) -> Any:
+    def open_page_as(self, user: User, url: str) -> dict[str, Any]:
         """Opens a page with the user's cookies and passkeys, and makes it the one that Browser's keywords act on.
 
         The page closes with the test or suite. Returns what Browser's `New Page` does. Browser is imported if the
@@ -25,10 +28,11 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
         Get Text    body    contains    token_endpoint
         ```
         """
-        return user_of(user).profile.open_page(reveal(url, "url"))
+        page: dict[str, Any] = self._profile(user).open_page(reveal(url, "url"))
+        return page
 
     @keyword("Switch To User")
-    def switch_to_user(self, user: object) -> None:
+    def switch_to_user(self, user: User) -> None:
         """Makes Browser's keywords act as the user, on the page that they used last, until the test or suite ends.
 
         ```robotframework
@@ -40,10 +44,10 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
         Get Title    ==    Alice's page
         ```
         """
-        user_of(user).profile.switch_to()
+        self._profile(user).switch_to()
 
     @keyword("Get Passkeys")
-    def get_passkeys(self, user: object) -> list[dict[str, Any]]:
+    def get_passkeys(self, user: User) -> list[dict[str, Any]]:
         """Returns the user's passkeys. Each has `id`, `rp_id`, `user_name` and `sign_count`, but no private key.
 
         ```robotframework
@@ -65,12 +69,12 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
             Click    id=allow
         ```
         """
-        passkeys = user_of(user).profile.passkeys()
+        passkeys = self._profile(user).passkeys()
         logger.info(f"Passkeys of {user}: {passkeys}")
         return [DotDict(passkey) for passkey in passkeys]
 
     @keyword("Set Passkey Verification")
-    def set_passkey_verification(self, user: object, verified: object) -> None:
+    def set_passkey_verification(self, user: User, verified: Switch) -> None:
         """Says whether the user passes their authenticator's check of a fingerprint or PIN. By default they do.
 
         It holds in all their pages, until it is set again or the test or suite ends.
@@ -94,4 +98,7 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
             Fail    No account was made.
         ```
         """
-        user_of(user).profile.set_verified(parsed("verified", verified, parse_boolean))
+        self._profile(user).set_verified(parsed("verified", verified, parse_boolean))
+
+    def _profile(self, user: object) -> Profile:
+        return profile_of(user_of(user), self.settings)
