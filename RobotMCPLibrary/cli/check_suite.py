@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from robot.api import ExecutionResult, ResultWriter, SkipExecution, TestSuite, logger
-from robot.errors import DataError
 from robot.libraries.BuiltIn import BuiltIn
 from robot.result import Result
 
@@ -15,6 +14,7 @@ from ..checks.check import Check, span
 from ..checks.probe import Probe
 from ..checks.verdict import Verdict
 from ..errors import Failure, UsageError
+from ..lifetime.robot_internals import DataError
 from ..masking.secrets import mask, quote
 from ..protocol.revisions import HANDSHAKE_REVISIONS
 from ..reporting import log

@@ -10,9 +10,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, wraps
 from typing import Any
 
+from robot.api.types import Secret
 from robot.result import Keyword as KeywordResult
 from robot.running import ArgumentSpec, Keyword
 from robot.utils import escape
@@ -227,6 +228,64 @@ def _check_hooks() -> None:
         expected = ["first", "second", "listener"] if hook in starts else ["listener", "first", "second"]
         if names != expected:
             raise ROBOT.mismatch(f"its logger calls '{hook}' in another way")
+
+
+# What masking needs, because no listener can do the same
+
+Wrap = Callable[[Any], Any]
+
+# Robot calls these on each writer, with the result as the last argument.
+_EVENTS = ("start_suite", "end_test", "start_library_keyword", "end_user_keyword", "end_var", "log_message", "message")
+
+
+def wrap_writers(wrap_console: Wrap, wrap_file: Wrap) -> None:
+    """Puts wrappers in the place of the objects that write this run's files and console, until the run ends.
+
+    A listener hears only the suites that import the library, and a failure message that it masks is also masked for the
+    test that catches it.
+    """
+    try:
+        from robot.output.debugfile import _DebugFileWriter
+
+        output_file = LOGGER._output_file
+        for event in _EVENTS:
+            getattr(output_file, event)
+        wrappers = [wrap_file(output_file)]
+        LOGGER._output_file = wrappers[0]
+        if LOGGER._console is not None:
+            wrappers.append(wrap_console(LOGGER._console))
+            vars(LOGGER)["_Logger__console"] = wrappers[-1]
+        if LOGGER._syslog is not None:
+            wrappers.append(wrap_console(LOGGER._syslog))
+            LOGGER._syslog = wrappers[-1]
+        others = LOGGER._other_loggers
+        LOGGER._other_loggers = [wrap_file(each) if isinstance(each, _DebugFileWriter) else each for each in others]
+        in_use = [*LOGGER]
+    except (AttributeError, ImportError, TypeError) as error:
+        raise ROBOT.mismatch(error) from None
+    if any(wrapper not in in_use for wrapper in wrappers):
+        raise ROBOT.mismatch("its logger no longer keeps its writers in the same way")
+
+
+def watch_new_secrets(learn: Callable[[Secret], None]) -> Callable[[], None]:
+    """Has each `Secret` that is made from now on passed to `learn`, and returns the function that ends this.
+
+    A listener can learn those that are in variables, but not one that stays inside a library or an expression.
+    """
+    create = Secret.__init__
+
+    @wraps(create)
+    def create_and_learn(secret: Secret, *args: Any, **named: Any) -> None:
+        create(secret, *args, **named)
+        learn(secret)
+
+    def stop() -> None:
+        Secret.__init__ = create  # type: ignore[method-assign]
+
+    if getattr(Secret("probe"), "__dict__", {}).get("value") != "probe":
+        raise ROBOT.mismatch("its Secret no longer holds its value in the same way")
+    Secret.__init__ = create_and_learn  # type: ignore[assignment]
+    return stop
 
 
 # Running a keyword from Python

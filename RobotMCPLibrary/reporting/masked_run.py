@@ -18,7 +18,7 @@ from typing import Any
 from ..lifetime import robot_internals
 from ..masking import secrets
 from ..runtime import tool_usage
-from . import browser_secrets, masked_writer, robot_hooks, variables
+from . import browser_secrets, masked_writer, variables
 from .masked_writer import MaskedWriter
 from .watcher import Watcher
 
@@ -57,11 +57,11 @@ class _MaskedRun(robot_internals.RunHooks):
         self._watcher = Watcher()
         tool_usage.servers.clear()
         tool_usage.requirements.clear()
-        robot_hooks.wrap_writers(
+        robot_internals.wrap_writers(
             wrap_console=partial(MaskedWriter, before=self._watcher.hear, shows_keywords=False),
             wrap_file=partial(MaskedWriter, before=self._watcher.hear, shows_keywords=True),
         )
-        self._stop_watching_secrets = robot_hooks.watch_new_secrets(variables.learn_secret)
+        self._stop_watching_secrets = robot_internals.watch_new_secrets(variables.learn_secret)
         robot_internals.add_hooks(self)
         atexit.register(self._at_exit)
         variables.learn_all()
