@@ -9,6 +9,7 @@ import pytest
 
 ROBOT_PROGRAMS = {"robot", "rebot", "pabot"}
 ROBOT_MODULES = {"robot", "robot.run", "robot.rebot", "pabot", "pabot.pabot"}
+RUNS_ROBOT = re.compile(r"\brobot\.run\b|\brun_cli\(")
 BROWSERS = {"chromium", "chromium-browser", "chrome", "google-chrome"}
 SHELLS = {"sh", "bash"}
 # The Browser library reaches a browser through a Node.js process, which it starts from one of its own packages.
@@ -24,10 +25,13 @@ def starts_robot_or_browser(command):
     program = PurePath(command[0]).stem
     arguments = command[1:]
     if program in SHELLS and arguments[:1] == ["-c"]:
-        commands = [part.split() for part in re.split(r"[\n;&|]", arguments[1])]
+        script = arguments[1].replace('"$@"', " ".join(arguments[3:]))
+        commands = [part.split() for part in re.split(r"[\n;&|]", script)]
         return any(starts_robot_or_browser(words) for words in commands if words)
     if any(BROWSER_PACKAGES & set(PurePath(word).parent.parts) for word in command[:2]):
         return True
+    if program.startswith("python") and "-c" in arguments[:-1]:
+        return bool(RUNS_ROBOT.search(arguments[arguments.index("-c") + 1]))
     if program.startswith("python") and "-m" in arguments[:-1]:
         module, *arguments = arguments[arguments.index("-m") + 1 :]
         if module in ROBOT_MODULES:

@@ -52,6 +52,8 @@ def test_only_the_quick_run_leaves_tests_out_and_it_counts_them(options, summary
         (["python3.13", "-X", "dev", "-m", "robot", "suites"], True),
         (["bash", "-c", "cd suites && pabot --processes 2 ."], True),
         (["python", "-m", "RobotMCPLibrary", "check", "--", "server"], True),
+        (["sh", "-c", '"$@" <&-', "sh", "python", "-m", "robot"], True),
+        (["python", "-c", "import robot; robot.run('suites')"], True),
         (["/usr/bin/chromium", "--headless"], True),
         (["node", "/env/site-packages/Browser/wrapper/index.js"], True),
         (["rfmcp", "fake", "--config", "check"], False),
