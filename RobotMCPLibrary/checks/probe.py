@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..client.connection import Connection
-from ..client.cursors import Cursors
+from ..client.cursors import MAX_PAGES, Cursors
 from ..client.opening import open_session
 from ..errors import Breach, Failure, HttpError, UsageError
 from ..protocol import envelope
@@ -28,12 +28,17 @@ T = TypeVar("T")
 
 # The names of methods, prompts and other things that a server can't have are made from this.
 UNKNOWN = "rfmcp-no-such"
-UNKNOWN_NOTIFICATION = envelope.message(f"notifications/{UNKNOWN}", None)
-UNKNOWN_REVISION = "1999-01-01"
+# A server may tell the eras apart by the date alone, so each era has an unknown revision of its own.
+UNKNOWN_HANDSHAKE_REVISION = "1999-01-01"
+UNKNOWN_STATELESS_REVISION = "2999-01-01"
 
 
 class EndlessList(Failure):
     """The pages of a list don't come to an end."""
+
+
+class OverlongList(EndlessList):
+    """A list has more pages than we read. It may still have an end."""
 
 
 class Probe:
@@ -85,6 +90,12 @@ class Probe:
     def idle_method(self) -> str:
         """This is the method of a request that asks nothing of the server."""
         return "server/discover" if self.is_stateless else "ping"
+
+    @property
+    def unknown_notification(self) -> Json:
+        """It names a stateless revision, or a server of both eras could take it for the start of the older one."""
+        params = {"_meta": stateless_stamp(self.revision, {})} if self.is_stateless else None
+        return envelope.message(f"notifications/{UNKNOWN}", params)
 
     async def once(self, key: object, work: Callable[[], Awaitable[T]]) -> T:
         """Does the work only the first time, since several checks look at the same answer or the same failure."""
@@ -156,6 +167,15 @@ class Probe:
         finally:
             await dispatcher.close()
 
+    @contextlib.asynccontextmanager
+    async def fresh_start(self) -> AsyncIterator[LenientDispatcher]:
+        """Yields a dispatcher to a server that has been asked nothing on it. For stdio, the first process ends."""
+        self.require_opening()
+        if self.transport.name == "stdio":
+            await self.close()  # Two copies of a server may clash over a port or a file.
+        async with self.another_dispatcher() as dispatcher:
+            yield dispatcher
+
     def explain(self, failure: Failure) -> str:
         return "\n".join(filter(None, [str(failure), self._stderr.last_lines()]))
 
@@ -226,6 +246,8 @@ class Probe:
             try:
                 cursors.follow(cursor)
             except Breach as breach:
+                if len(pages) >= MAX_PAGES:
+                    raise OverlongList(f"The checks read at most {MAX_PAGES:,} pages, and {method} has more.") from None
                 raise EndlessList(str(breach)) from None
             pages.append(await self.ask(method, {"cursor": cursor}))
         return pages

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..errors import HttpError
 from ..masking.secrets import quote
-from ..values.json_values import Json
+from ..values.json_values import Json, as_dict, as_list
 from .verdict import Undecided
 
 
@@ -36,6 +36,11 @@ class Reply:
     @property
     def code(self) -> int | None:
         return self.error.get("code")
+
+    @property
+    def supported_revisions(self) -> list[object]:
+        """These are what an error about an unsupported revision offers instead."""
+        return as_list(as_dict(self.error.get("data")).get("supported"))
 
     @property
     def is_event_stream(self) -> bool:

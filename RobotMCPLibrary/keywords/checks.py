@@ -23,7 +23,7 @@ class CheckKeywords(Keywords, tag="Checks"):
         `checks` and `skip` take ids, groups such as `tools`, and globs; `rfmcp check --list` shows the ids.
         Returns each id with `PASS`, `WARN` or `SKIP`.
 
-        The checks call no tool. They use connections of their own, so a stdio server is started a second time.
+        The checks run no tool. They use connections of their own, so a stdio server is started again.
 
         ```robotframework
         Connect To MCP Server    python    server.py

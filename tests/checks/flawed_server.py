@@ -24,8 +24,11 @@ TOOLS = [
 
 
 class Refused(Exception):
-    def __init__(self, code, status=200, data=None):
-        self.error, self.status = {"code": code, "message": "No", **({"data": data} if data else {})}, status
+    def __init__(self, code, status=200, data=None, message="No"):
+        self.status = status
+        self.error = {"code": code, "message": message}
+        if data:
+            self.error["data"] = data
 
 
 class Server:
@@ -33,6 +36,7 @@ class Server:
         self.revision, self.flaw = revision, flaw
         self.stateless = revision == STATELESS
         self.methods = []
+        self.called = set()
         self.tools = json.loads(flaw) if flaw.startswith("[") else list(TOOLS)
         if flaw in ("many tools", "long tools"):
             count, words = (129, 1) if flaw == "many tools" else (20, 1200)
@@ -44,6 +48,8 @@ class Server:
     def answer(self, request):
         """The HTTP status and the message, if one is due."""
         self.methods.append(request.get("method"))
+        if self.flaw == "takes no _meta for the older era" and "params" not in request:
+            self.flaw = "without resultType"
         if "method" not in request or ("id" not in request and self.flaw != "answers notifications"):
             return 202, None
         key = request.get("id")
@@ -63,14 +69,26 @@ class Server:
         return 200, reply | {"result": result}
 
     def result(self, method, params):
+        if method == "initialize" and self.flaw.startswith("also speaks "):
+            return {"protocolVersion": self.flaw.removeprefix("also speaks "), "capabilities": {}, "serverInfo": INFO}
         if self.stateless:
-            meta = params.get("_meta", {})
+            if "_meta" not in params:
+                raise Refused(-32602, 400)
+            meta = params["_meta"]
             if META + "clientCapabilities" not in meta and self.flaw != "needs no meta":
                 raise Refused(-32602, 400)
-            if meta[META + "protocolVersion"] != STATELESS and self.flaw != "takes any revision":
+            asked = meta[META + "protocolVersion"]
+            if asked < STATELESS and self.flaw == "tells eras by date":
+                raise Refused(-32601)
+            is_unchecked = self.flaw == "looks at the first revision only" and len(self.methods) > 1
+            if asked != STATELESS and self.flaw != "takes any revision" and not is_unchecked:
                 raise Refused(-32022, 400, {"supported": self.unless("supports nothing", [STATELESS], [])})
         capabilities = {name: {} for name in ("tools", "resources", "prompts", "logging", "completions")}
         capabilities.pop(self.flaw.removeprefix("undeclared "), None)
+        if self.flaw == "only tools, with any name header":
+            capabilities = {"tools": {}}
+            if method.startswith(("prompts/", "resources/")):
+                method = "unknown"
         if self.flaw == f"lacks {method}":
             method = "unknown"
         match method, self.stateless:
@@ -88,6 +106,8 @@ class Server:
                 return self.unless("says pong", {}, {"pong": True})
             case "tools/list", _:
                 return self.page(params.get("cursor"))
+            case "tools/call", _:
+                return self.call(params["name"])
             case "resources/list", _:
                 return {"resources": [{"uri": self.unless("bad uri", "notes://a%20b", "notes://a b"), "name": "a"}]}
             case "resources/templates/list", _:
@@ -108,7 +128,17 @@ class Server:
             return {}
         raise Refused(self.unless("wrong code", -32601, -32602), self.unless("no 404", 404, 200))
 
+    def call(self, name):
+        self.called.add(name)
+        if self.flaw == "unknown tool is a result":
+            return {"content": [], "isError": True}
+        if self.flaw.startswith("-32601: "):
+            raise Refused(-32601, message=self.flaw.removeprefix("-32601: ").format(name))
+        raise Refused(-32602)
+
     def page(self, cursor):
+        if self.flaw == "always another page":
+            return {"tools": [], "nextCursor": f"{cursor}+"}
         if cursor is None and self.flaw == "shuffles":
             self.tools[:2] = self.tools[1::-1]
         if cursor is None or self.flaw == "endless" or (cursor != "rest" and self.flaw == "takes any cursor"):
@@ -200,6 +230,8 @@ def serving(revision, flaw="", *, protected=False):
             given = self.headers["authorization"]
             if flaw == "busy" and server.methods:
                 return 429, {}
+            if flaw.startswith("calls are ") and request.get("method") == "tools/call":
+                return int(flaw.removeprefix("calls are ")), {}
             if self.headers["origin"] and flaw != "any origin":
                 return unless("origin is 400", 403, 400), {}
             if not protected or given == f"Bearer {TOKEN}" or (flaw == "no token needed" and not given):
@@ -216,14 +248,9 @@ def serving(revision, flaw="", *, protected=False):
         def check_headers(self, request):
             params, version = request.get("params", {}), self.headers["mcp-protocol-version"]
             if server.stateless:
-                wrong = (
-                    flaw != "any version header"
-                    and version != params.get("_meta", {}).get(META + "protocolVersion", version),
-                    flaw != "any method header" and self.headers["mcp-method"] != request["method"],
-                    flaw != "any name header" and self.headers["mcp-name"] != params.get("name", params.get("uri")),
-                )
-                error = {"jsonrpc": "2.0", "id": request.get("id"), "error": Refused(-32020).error}
-                return (400, {"body": error}) if any(wrong) else None
+                code = self.header_error(request["method"], params, version)
+                error = Refused(code, data={"supported": [STATELESS]}).error
+                return (400, {"body": {"jsonrpc": "2.0", "id": request.get("id"), "error": error}}) if code else None
             if request["method"] == "initialize":
                 return None
             if version != revision and flaw != "any version header":
@@ -232,9 +259,28 @@ def serving(revision, flaw="", *, protected=False):
                 return unless("no session is 404", 400, 404), {}
             return None if session in sessions else (unless("old session is 400", 404, 400), {})
 
+        def header_error(self, method, params, version):
+            """The code with which a stateless server refuses the request's headers, if it does."""
+            in_meta = params.get("_meta", {}).get(META + "protocolVersion", version)
+            name = self.headers["mcp-name"]
+            if version is None:
+                return None if flaw == "needs no version header" or flaw.startswith("also speaks ") else -32020
+            if flaw == "refuses the revision first" and {version, in_meta} != {STATELESS}:
+                return -32022
+            if version != in_meta:
+                if flaw == "mismatch is -32600":
+                    return -32600
+                is_overlooked = flaw == "takes an older header" and version == "2025-11-25"
+                return None if flaw == "any version header" or is_overlooked else -32020
+            if self.headers["mcp-method"] != method and flaw != "any method header":
+                return -32020
+            if flaw.endswith("any name header") or (name is None and flaw == "needs no name header"):
+                return None
+            return None if name == params.get("name", params.get("uri")) else -32020
+
     def documents():
         resource = {
-            "resource": unless("other resource", f"{origin}/mcp", f"{origin}/other"),
+            "resource": origin + flaw.removeprefix("resource ") if flaw.startswith("resource ") else f"{origin}/mcp",
             "authorization_servers": unless("no issuers", [f"{origin}/tenant"], []),
             "scopes_supported": ["read"],
         }
@@ -247,6 +293,14 @@ def serving(revision, flaw="", *, protected=False):
             "authorization_response_iss_parameter_supported": True,
         }
         issuer.pop(flaw.removeprefix("without "), None)
+        if flaw == "issuer with a slash":
+            issuer["issuer"] += "/"
+        if flaw == "listed with a slash":
+            resource["authorization_servers"] = [f"{origin}/tenant/"]
+        if flaw == "plain http issuer":
+            resource["authorization_servers"] = ["http://login.invalid"]
+        if revision == "2025-03-26" and flaw != "plain http issuer":  # That revision has no resource metadata.
+            return {"/.well-known/oauth-authorization-server": issuer | {"issuer": origin}}
         return {
             "/.well-known/oauth-protected-resource/mcp": unless("no resource metadata", resource, None),
             "/tenant/.well-known/openid-configuration": unless("no server metadata", issuer, None),

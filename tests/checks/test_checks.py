@@ -37,7 +37,7 @@ def verdicts(kind, revision, flaw=""):
         found = judge(
             Target(url, headers={"Authorization": f"Bearer {flawed_server.TOKEN}"} if kind == "oauth" else {})
         )
-    assert "tools/call" not in server.methods
+    assert server.called <= {"rfmcp-no-such"}
     return found
 
 
@@ -66,7 +66,7 @@ FLAWS = [
     ("protocol.unknown-method-code", "WARN", "stdio", OLD, "wrong code", "error -32602"),
     ("protocol.request-ids", "FAIL", "stdio", OLD, "loses id 0", "with the id 0 with the id null"),
     ("protocol.required-meta", "FAIL", "http", NEW, "needs no meta", "without clientCapabilities"),
-    ("protocol.unsupported-revision", "FAIL", "stdio", NEW, "takes any revision", "1999-01-01"),
+    ("protocol.unsupported-revision", "FAIL", "stdio", NEW, "takes any revision", "2999-01-01"),
     ("protocol.unsupported-revision", "FAIL", "http", NEW, "supports nothing", "data.supported lacks"),
     ("protocol.notifications", "FAIL", "stdio", OLD, "answers notifications", "answered an unknown notification"),
     ("protocol.malformed-json", "WARN", "stdio", OLD, "dies on junk", "JSONDecodeError"),
@@ -75,6 +75,10 @@ FLAWS = [
     ("protocol.newest-revision", "WARN", "http", OLD, "counters with its oldest", "countered with 2024-11-05"),
     ("capabilities.declared", "FAIL", "stdio", OLD, "lacks tools/list", "tools/list with error -32601"),
     ("capabilities.undeclared", "FAIL", "http", NEW, "undeclared prompts", "declare the prompts"),
+    ("capabilities.tool-calls", "FAIL", "stdio", OLD, "lacks tools/call", "an unknown tool with error -32601"),
+    ("capabilities.tool-calls", "FAIL", "http", NEW, "lacks tools/call", "HTTP 404 and error -32601"),
+    ("capabilities.tool-calls", "FAIL", "stdio", OLD, "-32601: No method tools/call", "(MUST)"),
+    ("capabilities.tool-calls", "FAIL", "http", OLD, "calls are 501", "HTTP 501"),
     ("capabilities.completions", "WARN", "stdio", OLD, "lacks completion/complete", "-32601"),
     ("pagination.ends", "FAIL", "stdio", OLD, "endless", "repeats the cursor 'rest'"),
     ("pagination.stable", "WARN", "stdio", OLD, "cursor works once", '["third"], and then []'),
@@ -124,6 +128,12 @@ FLAWS = [
     ("http.get", "FAIL", "http", OLD, "GET is 404", "HTTP 404"),
     ("http.version-header", "FAIL", "http", OLD, "any version header", "HTTP 200"),
     ("http.version-header", "FAIL", "http", NEW, "any version header", "HTTP 200"),
+    ("http.version-header", "FAIL", "http", NEW, "takes an older header", "2025-11-25 in MCP-Protocol-Version"),
+    ("http.version-header", "FAIL", "http", NEW, "mismatch is -32600", "HTTP 400 and error -32600"),
+    ("http.version-required", "FAIL", "http", NEW, "also speaks 2025-06-18", "without MCP-Protocol-Version"),
+    ("http.version-required", "FAIL", "http", NEW, "needs no version header", "without MCP-Protocol-Version"),
+    ("http.routing-headers", "FAIL", "http", NEW, "only tools, with any name header", "tools/call with a wrong"),
+    ("http.routing-headers", "FAIL", "http", NEW, "needs no name header", "resources/read without Mcp-Name"),
     ("http.routing-headers", "FAIL", "http", NEW, "any method header", "without Mcp-Method"),
     ("http.routing-headers", "FAIL", "http", NEW, "any name header", "wrong Mcp-Name"),
     ("http.unknown-method", "FAIL", "http", NEW, "no 404", "HTTP 200 and error -32601"),
@@ -141,7 +151,14 @@ FLAWS = [
     ("auth.challenge-scope", "WARN", "oauth", OLD, "no scope", "Bearer resource_metadata"),
     ("auth.resource-metadata", "FAIL", "oauth", OLD, "no resource metadata", "HTTP 404"),
     ("auth.resource-metadata", "FAIL", "no token", NEW, "no issuers", "authorization_servers is []"),
-    ("auth.resource", "FAIL", "oauth", OLD, "other resource", "/other"),
+    ("auth.resource", "FAIL", "oauth", OLD, "resource /other", "/other"),
+    ("auth.resource", "FAIL", "oauth", OLD, "resource /mcp#top", "#top"),
+    ("auth.resource-exact", "WARN", "oauth", OLD, "resource ", "and the server is at"),
+    ("auth.resource-exact", "WARN", "oauth", NEW, "resource /mcp/", "/mcp/, and the server is at"),
+    ("auth.issuer", "FAIL", "oauth", OLD, "issuer with a slash", "differ by a trailing slash"),
+    ("auth.issuer", "FAIL", "oauth", NEW, "listed with a slash", "differ by a trailing slash"),
+    ("auth.https", "FAIL", "oauth", "2025-03-26", "plain http", "2025-03-26/basic/authorization#security-consid"),
+    ("auth.https", "FAIL", "oauth", "2025-03-26", "plain http issuer", "server is http://login.invalid"),
     ("auth.server-metadata", "FAIL", "oauth", OLD, "no server metadata", "openid-configuration gave HTTP 404"),
     ("auth.server-metadata", "FAIL", "oauth", OLD, "without token_endpoint", "no valid token_endpoint"),
     ("auth.issuer", "FAIL", "oauth", OLD, "other issuer", "has the issuer"),
@@ -208,8 +225,17 @@ def test_each_check_has_a_server_that_fails_it_and_one_that_passes_it():
         ("stdio", OLD, argument({"default": {"type": "array", "$ref": "x"}}, "anyOf")),
         ("stdio", OLD, tool(description="\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f")),
         ("http", "2025-06-18", "origin is 400"),
+        ("stdio", NEW, "tells eras by date"),
+        ("stdio", NEW, "takes no _meta for the older era"),
+        ("stdio", NEW, "looks at the first revision only"),
+        ("http", NEW, "refuses the revision first"),
+        ("http", NEW, "also speaks 2025-03-26"),
+        ("http", NEW, "calls are 403"),
+        ("stdio", OLD, "unknown tool is a result"),
+        ("stdio", OLD, "-32601: Not found: {}"),
+        ("stdio", OLD, "-32601: Unknown tool"),
     ],
-    ids=range(6),
+    ids=lambda value: value[:30],
 )
 def test_what_only_looks_wrong_passes(kind, revision, flaw):
     assert complaints(verdicts(kind, revision, flaw)) == {}
@@ -225,6 +251,21 @@ def test_a_schema_that_we_cannot_read_is_neither_passed_nor_called_invalid():
     verdict = verdicts("stdio", OLD, tool({"$schema": "urn:theirs"}))["tools.valid-schemas"]
     assert verdict.status == "FAIL"
     assert verdict.message.startswith("tools.valid-schemas could not be judged.")
+
+
+def test_an_http_error_for_a_call_shows_nothing_about_the_method():
+    assert verdicts("http", OLD, "calls are 502")["capabilities.tool-calls"].message.startswith(
+        "capabilities.tool-calls could not be judged."
+    )
+    assert verdicts("http", NEW, "calls are 403")["capabilities.tool-calls"].status == "SKIP"
+
+
+def test_our_limit_on_pages_is_named_as_ours(monkeypatch):
+    for module in ("checks.probe", "client.cursors"):
+        monkeypatch.setattr(f"RobotMCPLibrary.{module}.MAX_PAGES", 5)
+    assert verdicts("stdio", OLD, "always another page")["pagination.ends"].message == (
+        "pagination.ends could not be judged. The checks read at most 5 pages, and tools/list has more."
+    )
 
 
 def test_a_rate_limit_is_neither_a_pass_nor_called_a_breach():

@@ -20,6 +20,7 @@ def auth_check(
     fix: str,
     heading: str,
     page: str = "",
+    heading_in_2025_03_26: str = "",
     revisions: Collection[str] = _WITH_RESOURCE_METADATA,
     level_since: str = "",
 ) -> Check:
@@ -31,6 +32,7 @@ def auth_check(
         fix=fix,
         clause=f"basic/authorization#{heading}",
         stateless_clause=f"basic/authorization{page}#{heading}",
+        clause_in={"2025-03-26": f"basic/authorization#{heading_in_2025_03_26 or heading}"},
         revisions=revisions,
         level_since=level_since,
         transports=("http",),

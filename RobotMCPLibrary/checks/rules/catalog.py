@@ -18,7 +18,13 @@ from . import (
 )
 
 # Each of these spoils or ends the first connection.
-_DISRUPTIVE = [requests.malformed_json, messages.exits, opening.negotiation, opening.newest_revision]
+_DISRUPTIVE = [
+    requests.malformed_json,
+    messages.exits,
+    opening.unsupported_revision,
+    opening.negotiation,
+    opening.newest_revision,
+]
 
 
 def _harmless_checks_in(*modules: ModuleType) -> list[Check]:

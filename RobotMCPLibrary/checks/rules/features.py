@@ -8,11 +8,11 @@ from ...masking.secrets import quote
 from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND
 from ...protocol.lists import KEYS, LISTS
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ...values.json_values import as_dict, as_list
+from ...values.json_values import as_dict, as_list, canonical
 from ..check import Check, Findings, since
-from ..probe import UNKNOWN, EndlessList, Probe, items_of
+from ..probe import UNKNOWN, EndlessList, OverlongList, Probe, items_of
 from ..reply import Reply
-from ..verdict import Skip
+from ..verdict import Skip, Undecided
 
 _CAPABILITIES = ("tools", "resources", "prompts")
 # By RFC 3986, a URI is a scheme and then only these characters.
@@ -62,6 +62,32 @@ async def undeclared(probe: Probe) -> Findings:
 
 
 @Check(
+    "capabilities.tool-calls",
+    "MUST",
+    "A server that declares tools knows tools/call",
+    fix="Answer tools/call. For an unknown tool the error is -32602, since -32601 says that the method is missing.",
+    clause="server/tools#calling-tools",
+)
+async def tool_calls(probe: Probe) -> Findings:
+    await probe.items("tools")  # With no tool to call, nobody misses the method.
+    reply = await probe.ask("tools/call", {"name": UNKNOWN, "arguments": {}}, "for an unknown tool")
+    if reply.status == 403:
+        raise Skip(f"{reply} The server wants credentials that allow it.")
+    if (reply.code == METHOD_NOT_FOUND and not _is_about_the_tool(reply)) or (
+        not reply.message and reply.status in (405, 501)
+    ):
+        yield str(reply)
+    elif not reply.message:
+        raise Undecided(f"{reply} That doesn't show whether it knows the method.")
+
+
+def _is_about_the_tool(reply: Reply) -> bool:
+    """Many servers use the code of a missing method for a missing tool too, and only their words tell which it is."""
+    words = canonical(reply.error).lower().replace("tools/call", "")
+    return UNKNOWN in words or re.search(r"(?<![a-z])tool(?![a-z])", words) is not None
+
+
+@Check(
     "capabilities.completions",
     "SHOULD",
     "A server that declares completions knows completion/complete",
@@ -88,6 +114,8 @@ async def ends(probe: Probe) -> Findings:
     for kind in probe.declared_lists():
         try:
             await probe.pages(kind)
+        except OverlongList as overlong:
+            raise Undecided(str(overlong)) from None
         except EndlessList as endless:
             yield str(endless)
         except Failure:
@@ -223,7 +251,7 @@ async def missing_argument(probe: Probe) -> Findings:
     "logging.invalid-level",
     "SHOULD",
     "An unknown log level gets error -32602",
-    fix="Answer logging/setLevel if you declare logging, and accept only the eight levels of syslog.",
+    fix="Answer logging/setLevel with -32602, and no other code, for a level that is not one of syslog's eight.",
     clause="server/utilities/logging#error-handling",
     revisions=HANDSHAKE_REVISIONS,
 )

@@ -1,19 +1,31 @@
 """Checks of the Streamable HTTP transport, apart from its sessions."""
 
+from collections.abc import AsyncIterator
 from typing import cast
 
 from ...masking.secrets import quote
 from ...protocol import envelope
-from ...protocol.error_codes import HEADER_MISMATCH, METHOD_NOT_FOUND
+from ...protocol.error_codes import HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_REVISION
 from ...protocol.headers import METHOD, NAME, VERSION
-from ...protocol.revisions import STATELESS_REVISIONS
+from ...protocol.meta import initialize_params
+from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...transports.base import Outgoing
+from ...values.json_values import as_dict
 from .. import plain_http
 from ..check import Check, Findings, since
-from ..probe import UNKNOWN, UNKNOWN_NOTIFICATION, UNKNOWN_REVISION, Probe
+from ..probe import UNKNOWN, UNKNOWN_HANDSHAKE_REVISION, UNKNOWN_STATELESS_REVISION, Probe
+from ..reply import Reply
+from ..verdict import Skip
 
 _HTTP = ("http",)
 _PAGE = "basic/transports/streamable-http"
+_LAST_WITHOUT_VERSION_HEADER = "2025-03-26"
+# For each capability, this has a request that carries Mcp-Name, and that names nothing which the server has.
+_NAMING_REQUESTS = {
+    "prompts": ("prompts/get", {"name": UNKNOWN}),
+    "resources": ("resources/read", {"uri": f"{UNKNOWN}://resource"}),
+    "tools": ("tools/call", {"name": UNKNOWN}),
+}
 
 
 @Check(
@@ -46,9 +58,10 @@ async def origin(probe: Probe) -> Findings:
 )
 async def notification(probe: Probe) -> Findings:
     title = "a notification"
+    message = probe.unknown_notification
     headers = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
-    headers |= probe.headers_for(UNKNOWN_NOTIFICATION["method"], {})
-    outgoing = Outgoing(envelope.dump(UNKNOWN_NOTIFICATION), UNKNOWN_NOTIFICATION, title, {})
+    headers |= probe.headers_for(message["method"], {})
+    outgoing = Outgoing(envelope.dump(message), message, title, {})
     reply, body = await plain_http.send(probe.dispatcher, "POST", title, headers, probe.seconds, outgoing)
     if reply.status == 202 and body:
         yield f"It answered {title} with the body: {quote(body.decode(errors='replace'), 200)}"
@@ -67,10 +80,56 @@ async def notification(probe: Probe) -> Findings:
     transports=_HTTP,
 )
 async def version_header(probe: Probe) -> Findings:
-    how = f"with MCP-Protocol-Version: {UNKNOWN_REVISION}"
-    reply = await probe.ask(probe.idle_method, how=how, headers={VERSION: UNKNOWN_REVISION})
-    if reply.status != 400:
-        yield str(reply)
+    if not probe.is_stateless:
+        how = f"with MCP-Protocol-Version: {UNKNOWN_HANDSHAKE_REVISION}"
+        reply = await probe.ask("ping", how=how, headers={VERSION: UNKNOWN_HANDSHAKE_REVISION})
+        if reply.status != 400:
+            yield str(reply)
+        return
+    # A server that doesn't compare the two may believe either, and may well support an older revision.
+    for other in (UNKNOWN_STATELESS_REVISION, HANDSHAKE_REVISIONS[-1]):
+        for in_header, in_meta in ((other, probe.revision), (probe.revision, other)):
+            how = f"with {in_header} in MCP-Protocol-Version and {in_meta} in _meta"
+            reply = await probe.ask(
+                "server/discover", how=how, meta={"protocolVersion": in_meta}, headers={VERSION: in_header}
+            )
+            if not _refuses_contradiction(reply, other):
+                yield str(reply)
+
+
+def _refuses_contradiction(reply: Reply, other_revision: str) -> bool:
+    """If the other revision is also unsupported, two errors are due, and the specification puts neither first."""
+    if reply.is_error(UNSUPPORTED_REVISION, 400):
+        return other_revision not in reply.supported_revisions
+    return reply.is_error(HEADER_MISMATCH, 400)
+
+
+@Check(
+    "http.version-required",
+    "MUST",
+    "A request without MCP-Protocol-Version gets status 400 and error -32020",
+    fix=f"Refuse it. Only a server that speaks {_LAST_WITHOUT_VERSION_HEADER} may take it to be of that revision.",
+    clause=f"{_PAGE}#protocol-version-header",
+    revisions=STATELESS_REVISIONS,
+    transports=_HTTP,
+)
+async def version_required(probe: Probe) -> Findings:
+    reply = await probe.ask("server/discover", how="without MCP-Protocol-Version", headers={VERSION: None})
+    if reply.is_error(HEADER_MISMATCH, 400):
+        return
+    if await _serves_clients_without_the_header(probe):
+        raise Skip("The server also serves clients that are older than the header.")
+    yield str(reply)
+
+
+async def _serves_clients_without_the_header(probe: Probe) -> bool:
+    params = initialize_params(_LAST_WITHOUT_VERSION_HEADER, {})
+    async with probe.another_dispatcher() as dispatcher:
+        dispatcher.forgive()  # The answer is of another revision than the one that this run judges.
+        request = envelope.message("initialize", params, dispatcher.next_id())
+        reply = await dispatcher.ask(request, {}, f"initialize for {_LAST_WITHOUT_VERSION_HEADER}", probe.seconds)
+    agreed = as_dict(reply.result).get("protocolVersion")
+    return agreed in HANDSHAKE_REVISIONS and agreed <= _LAST_WITHOUT_VERSION_HEADER
 
 
 @Check(
@@ -83,15 +142,21 @@ async def version_header(probe: Probe) -> Findings:
     transports=_HTTP,
 )
 async def routing_headers(probe: Probe) -> Findings:
-    replies = [
-        await probe.ask("server/discover", how="without Mcp-Method", headers={METHOD: None}),
-        await probe.ask("server/discover", how="with Mcp-Method: tools/list", headers={METHOD: "tools/list"}),
-    ]
-    if "prompts" in probe.capabilities:
-        replies.append(await probe.ask("prompts/get", {"name": UNKNOWN}, "with a wrong Mcp-Name", headers={NAME: "x"}))
-    for reply in replies:
-        if (reply.status, reply.code) != (400, HEADER_MISMATCH):
+    async for reply in _replies_to_misrouted_requests(probe):
+        if reply.status == 403:
+            raise Skip(f"{reply} The server wants credentials that allow it.")
+        if not reply.is_error(HEADER_MISMATCH, 400):
             yield str(reply)
+
+
+async def _replies_to_misrouted_requests(probe: Probe) -> AsyncIterator[Reply]:
+    yield await probe.ask("server/discover", how="without Mcp-Method", headers={METHOD: None})
+    yield await probe.ask("server/discover", how="with Mcp-Method: tools/list", headers={METHOD: "tools/list"})
+    for capability, (method, params) in _NAMING_REQUESTS.items():
+        if capability in probe.capabilities:
+            yield await probe.ask(method, params, "without Mcp-Name", headers={NAME: None})
+            # A gateway may route by the header, so that names nothing real either.
+            yield await probe.ask(method, params, "with a wrong Mcp-Name", headers={NAME: f"{UNKNOWN}-other"})
 
 
 @Check(

@@ -1,9 +1,12 @@
 """Checks of the documents by which a client finds the authorization server, and learns what it offers."""
 
+from typing import Any
+from urllib.parse import urlsplit
+
 from ...masking.secrets import quote
 from ...protocol.revisions import STATELESS_REVISIONS
 from ...values.json_values import Json, as_list
-from ..check import Findings
+from ..check import Findings, since
 from ..discovery import OWN_ORIGIN, Document, is_on_loopback, is_url
 from ..probe import Probe
 from ..verdict import Skip, Undecided
@@ -56,17 +59,43 @@ async def resource_metadata(probe: Probe) -> Findings:
     heading="canonical-server-uri",
 )
 async def resource(probe: Probe) -> Findings:
+    named = (await require_resource_metadata(probe)).get("resource")
+    if not _covers(named, probe.http.url):
+        yield f"Its resource is {quote([named])[1:-1]}, and the server is at {quote(probe.http.url)}."
+
+
+@auth_check(
+    "resource-exact",
+    "portability",
+    "The resource metadata names the server's own URL, not a parent of it",
+    fix="Set resource to exactly the URL that clients connect to. Those that follow RFC 9728, 3.3 refuse any other.",
+    heading="canonical-server-uri",
+)
+async def resource_exact(probe: Probe) -> Findings:
+    named = (await require_resource_metadata(probe)).get("resource", "")
+    if not _covers(named, probe.http.url):
+        raise Skip("It needs metadata for this server, and auth.resource found none.")
+    if _path_of(named) != _path_of(probe.http.url):
+        yield f"Its resource is {quote(named)}, and the server is at {quote(probe.http.url)}."
+
+
+def _covers(resource: object, server_url: str) -> bool:
+    """Tells whether the resource is the server's URL or a parent of it, which the official SDKs accept too."""
     from mcp.shared.auth_utils import check_resource_allowed
 
-    named = (await require_resource_metadata(probe)).get("resource")
-    if not is_url(named) or not check_resource_allowed(_normalized(probe.http.url), _normalized(str(named))):
-        yield f"Its resource is {quote([named])[1:-1]}, and the server is at {quote(probe.http.url)}."
+    if not is_url(resource) or "#" in str(resource):
+        return False
+    return check_resource_allowed(_normalized(server_url), _normalized(str(resource)))
 
 
 def _normalized(url: str) -> str:
     import httpx2
 
     return str(httpx2.URL(url).copy_with(userinfo=b""))
+
+
+def _path_of(url: str) -> str:
+    return urlsplit(_normalized(url)).path or "/"
 
 
 @auth_check(
@@ -106,9 +135,13 @@ def _has_logins(metadata: Json) -> bool:
 )
 async def issuer(probe: Probe) -> Findings:
     for name, metadata in (await _require_issuers(probe)).items():
-        # Both spellings lead to the same well-known URL.
-        if name and str(metadata.get("issuer")).removesuffix("/") != name.removesuffix("/"):
-            yield f"The metadata of {quote(name)} has the issuer {quote([metadata.get('issuer')])[1:-1]}."
+        named = metadata.get("issuer")
+        if name == OWN_ORIGIN or named == name:
+            continue
+        finding = f"The metadata of {quote(name)} has the issuer {quote([named])[1:-1]}."
+        if str(named).rstrip("/") == name.rstrip("/"):
+            finding += " They differ by a trailing slash, and clients compare them as text."
+        yield finding
 
 
 @auth_check(
@@ -134,17 +167,22 @@ async def pkce(probe: Probe) -> Findings:
     fix="Serve each endpoint over HTTPS. Behind a proxy, configure the public URL.",
     heading="communication-security",
     page=_SECURITY,
+    heading_in_2025_03_26="security-considerations",
+    revisions=since("2025-03-26"),
 )
 async def https(probe: Probe) -> Findings:
+    found = await require_oauth(probe)
+    for name in found.issuers:
+        if _is_unencrypted(name):
+            yield f"Its authorization server is {quote(name)}."
     for metadata in (await _require_issuers(probe)).values():
-        for name, url in metadata.items():
-            if (
-                name.endswith("_endpoint")
-                and is_url(url)
-                and url.lower().startswith("http:")
-                and not is_on_loopback(url)
-            ):
-                yield f"Its {quote(name)} is {quote(url)}."
+        for field, url in metadata.items():
+            if field.endswith("_endpoint") and _is_unencrypted(url):
+                yield f"Its {quote(field)} is {quote(url)}."
+
+
+def _is_unencrypted(url: Any) -> bool:
+    return is_url(url) and urlsplit(url).scheme == "http" and not is_on_loopback(url)
 
 
 @auth_check(

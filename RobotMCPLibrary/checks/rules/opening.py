@@ -5,9 +5,8 @@ from ...masking.secrets import quote
 from ...protocol.error_codes import UNSUPPORTED_REVISION
 from ...protocol.headers import VERSION
 from ...protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
-from ...values.json_values import as_dict, as_list
 from ..check import Check, Findings
-from ..probe import UNKNOWN_REVISION, Probe
+from ..probe import UNKNOWN_HANDSHAKE_REVISION, UNKNOWN_STATELESS_REVISION, Probe
 from ..reply import Reply
 from ..verdict import Skip, Undecided
 
@@ -88,28 +87,31 @@ async def server_info(probe: Probe) -> Findings:
     fix="Answer with error -32022 and data.supported. Over HTTP, the status is 400.",
     clause="basic/versioning#protocol-version-negotiation",
     revisions=STATELESS_REVISIONS,
+    needs_connection=False,
 )
 async def unsupported_revision(probe: Probe) -> Findings:
-    reply = await probe.ask(
-        "server/discover",
-        how=f"in revision {UNKNOWN_REVISION}",
-        meta={"protocolVersion": UNKNOWN_REVISION},
-        headers={VERSION: UNKNOWN_REVISION},
-    )
+    # It is the first request, because that is when a client learns which revisions it can use.
+    async with probe.fresh_start() as dispatcher:
+        reply = await probe.ask(
+            "server/discover",
+            how=f"in revision {UNKNOWN_STATELESS_REVISION}",
+            meta={"protocolVersion": UNKNOWN_STATELESS_REVISION},
+            headers={VERSION: UNKNOWN_STATELESS_REVISION},
+            dispatcher=dispatcher,
+        )
     if not reply.is_error(UNSUPPORTED_REVISION, 400):
         yield str(reply)
-    elif probe.revision not in as_list(as_dict(reply.error.get("data")).get("supported")):
+    elif probe.revision not in reply.supported_revisions:
         yield f"Its data.supported lacks {probe.revision}: {quote(reply.error)}"
 
 
 async def _offer_unknown_revision(probe: Probe) -> Reply:
     async def offer() -> Reply:
-        if probe.transport.name == "stdio":
-            await probe.close()  # Two copies of a server may clash over a port or a file.
-        async with probe.another_dispatcher() as dispatcher:
-            return await probe.greet(dispatcher, f"for revision {UNKNOWN_REVISION}", UNKNOWN_REVISION)
+        async with probe.fresh_start() as dispatcher:
+            return await probe.greet(
+                dispatcher, f"for revision {UNKNOWN_HANDSHAKE_REVISION}", UNKNOWN_HANDSHAKE_REVISION
+            )
 
-    probe.require_opening()
     return await probe.once("unknown revision", offer)
 
 
@@ -125,8 +127,8 @@ async def _offer_unknown_revision(probe: Probe) -> Reply:
 async def negotiation(probe: Probe) -> Findings:
     # The specification shows an error as one possible answer, so that is left to the next check.
     reply = await _offer_unknown_revision(probe)
-    if reply.result is not None and reply.result.get("protocolVersion") == UNKNOWN_REVISION:
-        yield f"It agreed to revision {UNKNOWN_REVISION}."
+    if reply.result is not None and reply.result.get("protocolVersion") == UNKNOWN_HANDSHAKE_REVISION:
+        yield f"It agreed to revision {UNKNOWN_HANDSHAKE_REVISION}."
 
 
 @Check(

@@ -9,7 +9,7 @@ from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...transports.base import Outgoing
 from ...values.json_values import canonical
 from ..check import Check, Findings
-from ..probe import UNKNOWN_NOTIFICATION, Probe
+from ..probe import Probe
 from ..reply import Reply
 from ..verdict import Skip
 
@@ -107,7 +107,7 @@ async def required_meta(probe: Probe) -> Findings:
 async def notifications(probe: Probe) -> Findings:
     with probe.dispatcher.catching_strays() as strays:
         with contextlib.suppress(HttpError):
-            await probe.dispatcher.notify(UNKNOWN_NOTIFICATION, {}, probe.seconds)
+            await probe.dispatcher.notify(probe.unknown_notification, {}, probe.seconds)
         await probe.ask(probe.idle_method, how="after an unknown notification")
     for stray in strays:
         yield f"It answered an unknown notification: {quote(stray, 200)}"
