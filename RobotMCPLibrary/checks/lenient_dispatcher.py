@@ -33,6 +33,7 @@ class LenientDispatcher(Dispatcher):
 
     def __init__(self, transport: Transport, label: str, max_bytes: int, record: Record) -> None:
         super().__init__(transport, label, self, strict=False, max_bytes=max_bytes)
+        self.has_sent_initialize = False
         self._noted = record
         self._strays: list[Json] | None = None
 
@@ -48,6 +49,8 @@ class LenientDispatcher(Dispatcher):
         return Reply(title, answer, status)
 
     async def exchange(self, outgoing: Outgoing, seconds: float | None, *, any_error: bool = False) -> Json:
+        if outgoing.message["method"] == "initialize":
+            self.has_sent_initialize = True
         answer = await super().exchange(outgoing, seconds, any_error=any_error)
         if "error" in answer:
             self._noted.errors.append(answer["error"])

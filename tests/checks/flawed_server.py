@@ -50,6 +50,9 @@ class Server:
         self.methods.append(request.get("method"))
         if self.flaw == "takes no _meta for the older era" and "params" not in request:
             self.flaw = "without resultType"
+        if self.flaw == "starts slowly, and speaks both eras" and request.get("method") == "initialize":
+            self.revision = request["params"]["protocolVersion"]
+            self.stateless = False
         if "method" not in request or ("id" not in request and self.flaw != "answers notifications"):
             return 202, None
         key = request.get("id")
@@ -153,6 +156,8 @@ def serve_stdio(server):
     def say(message):
         print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
+    if server.flaw == "starts slowly, and speaks both eras":
+        time.sleep(3)
     if server.flaw == "banner":
         print("Listening <b>now</b>", flush=True)
     for line in sys.stdin:

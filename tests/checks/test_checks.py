@@ -260,6 +260,12 @@ def test_an_http_error_for_a_call_shows_nothing_about_the_method():
     assert verdicts("http", NEW, "calls are 403")["capabilities.tool-calls"].status == "SKIP"
 
 
+def test_a_slow_server_of_both_eras_is_judged_in_one_of_them():
+    found = verdicts("stdio", NEW, "starts slowly, and speaks both eras")
+    assert complaints(found) == {}
+    assert found["protocol.required-meta"].status == "PASS"
+
+
 def test_our_limit_on_pages_is_named_as_ours(monkeypatch):
     for module in ("checks.probe", "client.cursors"):
         monkeypatch.setattr(f"RobotMCPLibrary.{module}.MAX_PAGES", 5)
