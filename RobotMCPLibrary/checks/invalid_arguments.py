@@ -18,7 +18,8 @@ _SIGNS_OF_A_CRASH = re.compile(
     r"""Traceback\ \(most\ recent\ call\ last\)
     |^[ \t]+at\ [^\n]{1,500}(:\d+\)?|:line\ \d+)\r?$  # This is a frame of JavaScript, Java or .NET.
     |^goroutine\ \d+\ \[ |panicked\ at\  |runtime\ error:\ (invalid\ memory|index\ out)
-    |Cannot\ read\ propert(y|ies)\  |\ is\ not\ a\ function\b |object\ has\ no\ attribute\ |NullPointerException
+    |Cannot\ read\ propert(y|ies)\  |\.\w{1,99}\ is\ not\ a\ function
+    |object\ has\ no\ attribute\ |NullPointerException
     # This is all that the Python SDK and FastMCP say of an exception that they hide.
     |\AError\ (executing|calling)\ tool\ [^\s:]+\s*\Z""",
     re.VERBOSE | re.MULTILINE,

@@ -28,7 +28,7 @@ class CheckKeywords(Keywords, tag="Checks"):
         ```robotframework
         Connect To MCP Server    python    server.py
         Server Should Pass Checks    skip=prompts.*,tools.descriptions
-        ${verdicts}=    Server Should Pass Checks    tools    fail_on_warning=True
+        ${verdicts}=    Server Should Pass Checks    tools    skip=tools.titles,tools.hints    fail_on_warning=True
         Should Be Equal    ${verdicts}[tools.valid-schemas]    PASS
         ```
         """

@@ -47,6 +47,8 @@ def unportable(pattern: str) -> Iterator[str]:
     """Yields the pieces of `pattern` that JavaScript with the `u` flag refuses, and `\\p`, which Python refuses."""
     for token in _TOKEN.finditer(pattern):
         text = token[0]
+        if text == "[":
+            return  # It is never closed, and each later one would be searched to the end as well.
         if token["set"]:
             yield from _unportable_in_set(text)
         elif token["foreign_group"] or token["manner"] == "+" or text in ("{", "}", "]") or _is_odd_escape(text):

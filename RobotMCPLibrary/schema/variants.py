@@ -9,6 +9,7 @@ from .problems import BeyondOurLimits
 
 # Choices within choices multiply, so the text of all the schemas that one is split into has a limit.
 _MOST_CHARACTERS = 20_000_000
+_LONGEST_CHAIN = 100  # references
 # The keywords of a group see only those of it that stand in the same schema.
 _GROUPS = (
     ({"additionalProperties"}, {"properties", "patternProperties"}),
@@ -22,8 +23,8 @@ _GROUPS = (
 def resolved(written: Any, root: Any) -> Schema:
     """Returns a schema with its `$ref`, or its `allOf` of one, merged in where that keeps its meaning."""
     schema = {"enum": []} if written is False else as_dict(written)
-    followed = set()
-    while True:
+    followed: set[str] = set()
+    while len(followed) < _LONGEST_CHAIN:
         if "$ref" in schema and str(schema["$ref"]) not in followed:
             followed.add(str(schema["$ref"]))
             merged = _merged(schema, "$ref", references.target(schema, root))
@@ -34,6 +35,7 @@ def resolved(written: Any, root: Any) -> Schema:
         if merged is None:
             return schema
         schema = merged
+    return schema
 
 
 def variants(schema: Any, root: Any) -> list[Schema]:

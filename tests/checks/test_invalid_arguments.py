@@ -73,6 +73,8 @@ def test_a_case_that_we_cannot_judge_is_not_dropped_in_silence():
         ("Error executing tool add", True),
         ("Error executing tool add: 1 validation error for addArguments\na\n  Field required", False),
         ("Invalid input: expected number, received string\n  at count", False),
+        ("args.text.trim is not a function", True),
+        ("'sinn' is not a function that we know", False),
         ("count must be at least 1", False),
     ],
 )

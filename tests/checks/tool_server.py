@@ -31,7 +31,9 @@ class ToolServer(Server):
             errors = Draft202012Validator(self.tools[0]["inputSchema"]).iter_errors(arguments)
             if any(manner != ["careless"] or error.kind.name != "maximum" for error in errors):
                 return {"content": [], "isError": True}
-        return {"content": [{"type": "text", "text": json.dumps({"tool": params["name"], "arguments": arguments})}]}
+        text = json.dumps({"tool": params["name"], "arguments": arguments})
+        structured = {"structuredContent": arguments} if "outputSchema" in self.tools[0] else {}
+        return {"content": [{"type": "text", "text": text}], **structured}
 
 
 serve_stdio(ToolServer("2025-11-25", Path(sys.argv[1]).read_text("utf-8")))

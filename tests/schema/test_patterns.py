@@ -43,3 +43,9 @@ def test_what_every_host_reads(pattern):
 def test_what_only_some_hosts_read(pattern, piece):
     assert patterns.syntax_error(pattern) is None
     assert list(patterns.unportable(pattern)) == [piece]
+
+
+def test_a_huge_broken_pattern_is_read_at_once():
+    pattern = "[" * 1_000_000
+    assert patterns.syntax_error(pattern) == "a [ is never closed"
+    assert list(patterns.unportable(pattern)) == []
