@@ -259,6 +259,9 @@ def test_an_oauth_block_with_no_setting_is_not_mentioned(read, oauth):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
+        (CODEX, "\n", "it is empty"),
+        (CODEX, codex("command\xa0= 'x'"), "Line 2 has a no-break space"),
+        (CONTINUE, continue_("command:\xa0x", "cwd: y"), "Line 3 has a no-break space"),
         (CODEX, codex("command = hunter2"), "not TOML: Invalid value (at line 2, column 11)"),
         (CODEX, codex(r'command = "C:\Users\hunter2"'), "in single quotes"),
         (CODEX, codex(r'command = "C:\temp\new"'), "control character"),

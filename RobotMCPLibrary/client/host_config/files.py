@@ -14,7 +14,20 @@ _YAML_TAGS_KEPT = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 def load(file: Path) -> Any:
     """Parses a config file by its suffix. In JSON and YAML a number stays text, so that 1.10 keeps its spelling."""
     text = json_files.read_text(file, "it")
-    suffix = file.suffix.lower()
+    if not text.strip():
+        raise ValueError("it is empty")
+    try:
+        return _parse(text, file.suffix.lower())
+    except ValueError as error:
+        # Text that is copied from a web page brings these along, and they look like spaces.
+        before, no_break_space, _ = text.partition("\N{NO-BREAK SPACE}")
+        if not no_break_space:
+            raise
+        line = before.count("\n") + 1
+        raise ValueError(f"{error}. Line {line} has a no-break space, which may be the cause") from None
+
+
+def _parse(text: str, suffix: str) -> Any:
     if suffix == ".toml":
         return _parse_toml(text)
     if suffix in (".yaml", ".yml"):
