@@ -203,7 +203,7 @@ class Assertion:
             case Operator.ENDS:
                 holds = value.endswith(self.expected)
             case Operator.MATCHES:
-                holds = self._regexp.search(value) is not None
+                holds = self._regexp.find(value) is not None
             case _:
                 holds = self.expected in value
         return None if holds else self.unmet(value, self.expected)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jsonpath
+import regex
 from jsonpath import JSONPathMatch, NodeList
 from jsonpath.filter import BaseExpression, FilterQuery, FunctionExtension, InfixExpression
 from jsonpath.function_extensions import ExpressionType, FilterFunction
@@ -31,7 +32,7 @@ def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"
         environment = Environment(path, limit, strict=False)
         try:
             query = environment.compile(path)
-        except Exception as error:  # Which regular expression module refuses a /pattern/ depends on what is installed.
+        except (jsonpath.JSONPathError, regex.error) as error:
             raise invalid(path, str(error.args[0])) from None
     if not isinstance(query, jsonpath.JSONPath) or query.pseudo_root or not path.strip():
         raise invalid(path, "expected one path that starts with $")
@@ -93,10 +94,11 @@ class Environment(jsonpath.JSONPathEnvironment):
         return super().is_truthy(obj)
 
     def compare(self, left: object, operator: str, right: object) -> bool:
+        self.check_time()
         if operator == "=~" and isinstance(left, str):
             pattern: Any = right
             flags = pattern.flags & (re.IGNORECASE | re.MULTILINE | re.DOTALL)
-            return Regexp(pattern.pattern, self.limit, flags).fullmatch(left) is not None
+            return Regexp(pattern.pattern, self.limit, flags).matches_all_of(left)
         if operator in _COMPARISONS:
             self.note_types(left, right)
         return super().compare(left, operator, right)
@@ -120,8 +122,7 @@ class _RegexpFunction(FilterFunction):
         if pattern not in self._regexps:
             self._regexps[pattern] = Regexp(_with_rfc_dots(pattern), self._environment.limit)
         regexp = self._regexps[pattern]
-        match = regexp.fullmatch(value) if self._whole else regexp.search(value)
-        return match is not None
+        return regexp.matches_all_of(value) if self._whole else regexp.find(value) is not None
 
 
 def _with_rfc_dots(pattern: str) -> str:

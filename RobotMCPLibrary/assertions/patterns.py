@@ -2,27 +2,53 @@
 
 import fnmatch
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ..errors import UsageError
 from ..masking.secrets import quote
 from .time_limit import TimeLimit
 
+# Where it opens no count, a brace is text to `re`. To `regex`, the {e} of `a{e}` allows any number of errors.
+_ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
+
+
+class Find(NamedTuple):
+    # This is the one group, a list if there are several, or else the whole match.
+    captured: Any
+    end: int
+
 
 class Regexp:
+    """A regular expression in Python's syntax. It runs on the `regex` package, since `re` can't be given a timeout."""
+
     def __init__(self, pattern: str, limit: TimeLimit, flags: int = 0) -> None:
+        # It is loaded on first use, as many suites never need it.
+        import regex
+
         self._pattern = pattern
         self._limit = limit
+        escaped = _ESCAPE_OR_PLAIN_BRACE.sub(lambda part: r"\{" if part[0] == "{" else part[0], pattern)
         try:
-            self._compiled = re.compile(pattern, flags)
-        except re.error as error:
+            self._compiled = regex.compile(escaped, int(flags))
+        except regex.error as error:
             raise UsageError(f"'{quote(pattern)}' is not a valid regular expression: {error}.") from None
 
-    def search(self, text: str) -> re.Match[str] | None:
-        return self._compiled.search(text)
+    def find(self, text: str) -> Find | None:
+        match = self._run(self._compiled.search, text)
+        if match is None:
+            return None
+        groups = match.groups() or (match[0],)
+        return Find(groups[0] if len(groups) == 1 else list(groups), match.end())
 
-    def fullmatch(self, text: str) -> re.Match[str] | None:
-        return self._compiled.fullmatch(text)
+    def matches_all_of(self, text: str) -> bool:
+        return self._run(self._compiled.fullmatch, text) is not None
+
+    def _run(self, method: Callable[..., Any], text: str) -> Any:
+        try:
+            return method(text, timeout=self._limit.seconds_left())
+        except TimeoutError:
+            raise self._limit.exceeded(f"The regular expression '{quote(self._pattern)}'") from None
 
 
 def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
@@ -30,14 +56,6 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     if not pattern:
         raise UsageError("An empty regular expression matches any text.")
     return Regexp(pattern, limit, flags)
-
-
-def groups_of(match: re.Match[str]) -> Any:
-    """Returns the one group, a list if there are several, or else the whole match."""
-    groups = match.groups()
-    if len(groups) > 1:
-        return list(groups)
-    return groups[0] if groups else match[0]
 
 
 def fits(pattern: str, text: str, limit: TimeLimit) -> bool:
@@ -50,7 +68,7 @@ def fits(pattern: str, text: str, limit: TimeLimit) -> bool:
         case "STARTS:":
             return text.startswith(rest)
         case "REGEXP:":
-            return Regexp(rest, limit).fullmatch(text) is not None
+            return Regexp(rest, limit).matches_all_of(text)
         case "GLOB:":
             return fnmatch.fnmatchcase(text, rest)
     # As a set of characters, the [403] of an error message would match any text with a 4, a 0 or a 3.

@@ -53,10 +53,10 @@ def check_text(result: Result, assertion: Assertion) -> None:
 
 
 def find_in_text(result: Result, pattern: str, limit: TimeLimit) -> Any:
-    match = patterns.regexp_to_find(pattern, limit).search(result.text)
-    if not result.texts or match is None:
+    found = patterns.regexp_to_find(pattern, limit).find(result.text)
+    if not result.texts or found is None:
         raise Failure(f"The text of {result.origin} should match {show(pattern)}, but is {show(result.text)}.")
-    return patterns.groups_of(match)
+    return found.captured
 
 
 def value_at(

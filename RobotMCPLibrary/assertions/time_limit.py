@@ -4,6 +4,8 @@ import time
 
 from ..errors import Failure
 
+_LEAST_SECONDS = 0.05
+
 
 class TimeLimit:
     def __init__(self, seconds: float) -> None:
@@ -11,7 +13,8 @@ class TimeLimit:
         self._ends = time.monotonic() + seconds
 
     def seconds_left(self) -> float:
-        return max(0.0, self._ends - time.monotonic())
+        """Returns a little even when the time is up, so that a wait's last quick look isn't blamed for that."""
+        return max(_LEAST_SECONDS, self._ends - time.monotonic())
 
     def check(self, work: str) -> None:
         """Raises if the time is up. `work` starts the message, such as: The path $..id."""

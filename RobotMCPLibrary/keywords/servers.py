@@ -133,8 +133,8 @@ class ServerKeywords(Keywords, tag="Servers"):
         pattern = patterns.regexp_to_find(regexp, TimeLimit(seconds), re.MULTILINE)
         writer = server if isinstance(server, StartedServer) else registry.connection()
         what = f"write '{secrets.quote(regexp)}' on stderr"
-        match = loop.run(writer.wait_for(lambda: stderr.take(pattern.search), what, seconds))
-        return patterns.groups_of(match)
+        found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find), what, seconds))
+        return found.captured
 
 
 def _stderr_of(server: ServerHandle | None) -> Stderr:

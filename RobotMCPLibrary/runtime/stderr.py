@@ -2,11 +2,10 @@
 
 import asyncio
 import codecs
-import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from ..masking import secrets
 from . import scopes, transcript
@@ -17,6 +16,14 @@ T = TypeVar("T")
 KEPT_CHARACTERS = 2**20
 _QUOTED_LINES = 10
 _QUOTED_FROM_LAST_CHARACTERS = 2**16
+
+
+class _Find(Protocol):
+    @property
+    def end(self) -> int: ...
+
+
+F = TypeVar("F", bound=_Find)
 
 
 @dataclass(slots=True)
@@ -89,15 +96,15 @@ class Stderr:
         """Tells whether `text` lacks nothing that the open tests and suites saw written."""
         return self._scopes_with_loss.isdisjoint(scopes.stack)
 
-    def take(self, search: Callable[[str], re.Match[str] | None]) -> re.Match[str] | None:
+    def take(self, search: Callable[[str], F | None]) -> F | None:
         """Searches what this test has seen and no earlier match has passed."""
         scope = scopes.current()
         ends_of_others = [piece.end for piece in self._pieces if piece.scope is not scope]
         text = self._since(max([self._consumed, *ends_of_others]))
-        match = search(text)
-        if match:
-            self._consumed = self.written - len(text) + match.end()
-        return match
+        found = search(text)
+        if found is not None:
+            self._consumed = self.written - len(text) + found.end
+        return found
 
     def last_lines(self, since: int = 0) -> str:
         """Returns the paragraph about stderr for a failure message, or empty text if nothing was written."""

@@ -19,6 +19,7 @@ USERS = {"me": 1, "users": [{"id": 1, "api_key": "k", "roles": [{"name": "dev"}]
         ({"0": "zero"}, "$[0]", []),
         (["ab", "abc", "a\r", "ab\n"], "$[?match(@, 'a.')]", ["ab"]),
         (["a.", "ab"], "$[?match(@, 'a[.]')]", ["a."]),
+        (["é", "1"], r"$[?match(@, '\\p{L}')]", ["é"]),
         (["xaby", "ba"], "$[?search(@, 'ab')]", ["xaby"]),
         (["AB", "abc"], "$[?@ =~ /ab/i]", ["AB"]),
         ({"content-type": "a"}, "$.content-type", ["a"]),

@@ -95,6 +95,17 @@ Waiting Follows The Same Rules
     Run Keyword And Expect Error    It still doesn't hold*should not contain 'n7'*
     ...    Call Tool Until    $.note    not contains    n7    echo    note:={"id": "n7"}
 
+A Pattern That Explodes Ends At The Timeout
+    VAR    ${pattern}    ^(a|aa)+$
+    VAR    ${text}    ${{"a" * 80}}!
+    Call Tool    answer    with:={"result": {"content": [{"type": "text", "text": "${text}"}]}}    log=${text}
+    Wait For Server Stderr    (?=a+!)
+    Set MCP Timeout    1s
+    Run Keyword And Expect Error    *gave no answer within the timeout of 1 s*    Get Result Text    matches    ${pattern}
+    Run Keyword And Expect Error    *gave no answer within the timeout of 1 s*    Get Result Match    ${pattern}
+    Run Keyword And Expect Error    *gave no answer within the timeout of 1 s*    Wait For Server Stderr    ${pattern}
+    Connection Should Be Usable
+
 Notifications Are Searched In Depth
     Call Tool    wire    lines:=[{"jsonrpc": "2.0", "method": "notifications/com.example/tick", "params": {"of": "n7"}}]
     Run Keyword And Expect Error    *should not contain 'n7'*    Get Notifications    ${None}    not contains    n7
