@@ -31,7 +31,7 @@ def _check_values(assertion: Assertion, selection: Selection, what: str) -> None
         _check_none_contains(assertion, selection, what)
     elif assertion.operator is Operator.EQUAL and expects_list:
         _check_same_list(assertion, selection, what)
-    elif assertion.operator is Operator.NOT_EQUAL and expects_list:
+    elif assertion.operator is Operator.NOT_EQUAL and (expects_list or str(assertion.expected).startswith("[")):
         _check_other_list(assertion, selection, what)
     else:
         for index, value in enumerate(selection.values):

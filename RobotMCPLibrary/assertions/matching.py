@@ -23,28 +23,29 @@ def equal(actual: Any, expected: Any) -> bool:
     return isinstance(actual, bool) == isinstance(expected, bool) and bool(actual == expected)
 
 
-def differences(actual: Any, subset: Any, path: Location = ()) -> Iterator[str]:
+def differences(actual: Any, subset: Any, path: Location = (), *, empty_fits_any: bool = False) -> Iterator[str]:
     """Objects may have more keys than `subset`. Lists must have the same length and order.
 
-    An empty object inside `subset` stands for an empty one, since it would otherwise match any object.
+    An empty object inside `subset` stands for an empty one, since it would otherwise match any object. That
+    wider reading, `empty_fits_any`, is the one for an assertion that nothing matches.
     """
-    must_be_empty = bool(path) and subset == {}
+    must_be_empty = bool(path) and subset == {} and not empty_fits_any
     if isinstance(actual, dict) and isinstance(subset, dict) and not must_be_empty:
         for key, expected in subset.items():
             if key in actual:
-                yield from differences(actual[key], expected, (*path, key))
+                yield from differences(actual[key], expected, (*path, key), empty_fits_any=empty_fits_any)
             else:
                 yield f"{show_path((*path, key))}: expected {show(expected)}, but it is missing"
     elif isinstance(actual, list) and isinstance(subset, list) and len(actual) == len(subset):
         for index, expected in enumerate(subset):
-            yield from differences(actual[index], expected, (*path, index))
+            yield from differences(actual[index], expected, (*path, index), empty_fits_any=empty_fits_any)
     elif not equal(actual, subset):
         yield f"{show_path(path)}: expected {show(subset)}, got {show(actual)}"
 
 
 def loosely_equal(actual: Any, expected: Any) -> bool:
     """As `equal`, but text also equals what it spells, so that "7", "7.0" and 7 are all the same."""
-    if equal(actual, expected):
+    if equal(actual, expected) or equal(actual, unquoted(expected)):
         return True
     actual, expected = spelt_by(actual), spelt_by(expected)
     if isinstance(actual, dict) and isinstance(expected, dict):
@@ -77,6 +78,12 @@ def spelt_by(value: Any) -> Any:
             return value
     number = as_number(text)
     return _WORDS.get(text.lower(), value) if number is None else number
+
+
+def unquoted(value: Any) -> Any:
+    """Returns text without the quotes around it, which a tester may have typed out of habit."""
+    is_quoted = isinstance(value, str) and len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+    return value[1:-1] if is_quoted else value
 
 
 def as_number(value: Any) -> Any:

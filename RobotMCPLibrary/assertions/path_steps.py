@@ -69,6 +69,8 @@ class _Walk:
             may_be_empty = isinstance(selector, WildcardSelector | SliceSelector | Filter)
             if not (can_hold_it and may_be_empty):
                 self._note_gap(node, f"[{selector}]", is_last, can_hold_it=can_hold_it)
+            if can_hold_it and isinstance(selector, SliceSelector) and node.obj:
+                self._selection.picks = True
             if can_hold_it and isinstance(selector, NameSelector):
                 self._note_near_miss(selector.name, node)
         return children

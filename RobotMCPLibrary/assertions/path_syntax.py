@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jsonpath
-import regex
 from jsonpath import JSONPathMatch, NodeList
 from jsonpath.filter import BaseExpression, FilterQuery, FunctionExtension, InfixExpression
 from jsonpath.function_extensions import ExpressionType, FilterFunction
@@ -32,7 +31,7 @@ def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"
         environment = Environment(path, limit, strict=False)
         try:
             query = environment.compile(path)
-        except (jsonpath.JSONPathError, regex.error) as error:
+        except (jsonpath.JSONPathError, re.error) as error:
             raise invalid(path, str(error.args[0])) from None
     if not isinstance(query, jsonpath.JSONPath) or query.pseudo_root or not path.strip():
         raise invalid(path, "expected one path that starts with $")

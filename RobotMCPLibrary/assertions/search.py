@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .matching import Location, equal, is_nested, resembles, spelt_by
+from .matching import Location, equal, is_nested, resembles, spelt_by, unquoted
 
 _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
 _MOST_LAYERS_OF_ESCAPES = 8
@@ -23,6 +23,8 @@ class Search:
             self._text = sought or None
         elif not is_nested(sought):
             self._text = _as_text(sought)
+        self._unquoted = unquoted(self._text) if unquoted(self._text) != self._text else None
+        self._bare_items = _bare_items_of(self._value)
         self._alternatives: list[Search] = []
         if isinstance(self._value, list):
             # A list may be meant as "any of these".
@@ -48,7 +50,7 @@ class Search:
         return place
 
     def _as_whole(self, value: Any) -> Location | None:
-        if equal(spelt_by(value), self._value):
+        if equal(spelt_by(value), self._value) or (isinstance(value, str) and value in self._bare_items):
             return ()
         return () if any(other._as_whole(value) is not None for other in self._alternatives) else None
 
@@ -95,7 +97,10 @@ class Search:
             return True
         if self._text is None:
             return False
-        if self._text in text:
+        if self._text in text or text in self._bare_items:
+            return True
+        # The quotes may be meant where the text has some, as JSON does. Elsewhere they can't be.
+        if self._unquoted and self._text[0] not in text and self._unquoted in text:
             return True
         return "\\" in text and any(self._text in layer for layer in _unescaped(text))
 
@@ -106,6 +111,13 @@ class Search:
         spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
         compact = json.dumps(value, ensure_ascii=False, default=_as_text, separators=(",", ":"))
         return self._text in spaced or self._text in compact or self._text in repr(value)
+
+
+def _bare_items_of(value: Any) -> set[str]:
+    """Text such as `[admin, root]` may be a list that was typed with no quotes."""
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        return {item.strip() for item in value[1:-1].split(",")}
+    return set()
 
 
 def _words_of(value: Any) -> Iterator[str]:

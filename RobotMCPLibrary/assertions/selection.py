@@ -13,7 +13,7 @@ class Selection:
     is_single: bool
     values: list[Any] = field(default_factory=list)
     places: list[Location] = field(default_factory=list)
-    # The path has a filter or a `..`, so its writer may expect just one match.
+    # The path leaves items out, as a filter or a `..` does, so its writer may expect just one match.
     picks: bool = False
     # This sentence names a place where a step found nothing, such as a row without the field.
     gap: str = ""

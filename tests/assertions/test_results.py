@@ -4,7 +4,7 @@ import json
 import pytest
 from assertions.verdicts import answer, as_text, assertion, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import content, expected_errors, results, tool_names
+from RobotMCPLibrary.assertions import content, expected_errors, matching, results, tool_names
 from RobotMCPLibrary.assertions.results import Source
 from RobotMCPLibrary.client.results import PagesResult, RpcErrorResult, SummaryResult
 from RobotMCPLibrary.errors import ToolError
@@ -87,6 +87,7 @@ def test_an_empty_object_in_a_subset_stands_for_an_empty_one():
     failed = as_text({"errors": {"a": "boom"}})
     assert "$.errors: expected {}" in complaint(results.check_subset, failed, {"errors": {}})
     results.check_subset(as_text({"errors": {}, "more": 1}), {"errors": {}})
+    assert not any(matching.differences([failed.data], [{"errors": {}}], empty_fits_any=True))
 
 
 @pytest.mark.parametrize(("count", "ending"), [(20, "got 1"), (21, "and more")])

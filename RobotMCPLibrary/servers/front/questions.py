@@ -59,7 +59,7 @@ def check_not_called(server: FrontHandle, tool: str, arguments: Json) -> None:
             f"Tool '{secrets.quote(tool)}' has no argument '{min(unknown)}' in its schema or its calls, so this "
             f"could not fail. It has: {secrets.quote(', '.join(sorted(known)))}."
         )
-    found = [call for call in calls if wanted.matches(call)]
+    found = [call for call in calls if wanted.matches(call, empty_fits_any=True)]
     if found:
         raise Failure(f"Tool '{secrets.quote(tool)}' of server '{server}' has been called{wanted}.{_listing(found)}")
 
@@ -72,17 +72,14 @@ class _Wanted:
         self._as_spelt = conversion.convert(arguments, _ANY_TYPE_BUT_TEXT)
         secrets.learn([self._as_typed, self._as_spelt])
 
-    def matches(self, call: Any) -> bool:
-        return all(
-            _has(call, name, self._as_typed[name]) or _has(call, name, self._as_spelt[name]) for name in self._as_typed
-        )
+    def matches(self, call: Any, *, empty_fits_any: bool = False) -> bool:
+        def has(name: str, value: Any) -> bool:
+            return not any(matching.differences(call, {name: value}, empty_fits_any=empty_fits_any))
+
+        return all(has(name, self._as_typed[name]) or has(name, self._as_spelt[name]) for name in self._as_typed)
 
     def __str__(self) -> str:
         return f" with {secrets.quote(self._as_typed)}" if self._as_typed else ""
-
-
-def _has(call: Any, name: str, value: Any) -> bool:
-    return not any(matching.differences(call, {name: value}))
 
 
 def _received(server: FrontHandle) -> list[Received]:

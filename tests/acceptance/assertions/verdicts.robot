@@ -36,7 +36,7 @@ An Error And An Earlier Result Can Be Searched
 A Secret Is Looked For By Its Value
     ${key}=    Evaluate    robot.api.types.Secret("k-" + "51f0c9e2")
     Call Tool    echo    zip=${key}
-    Run Keyword And Expect Error    *should not contain '<secret>'*    Result Should Not Contain    ${key}
+    Run Keyword And Expect Error    *should not contain*but does at $.content*    Result Should Not Contain    ${key}
 
 A Path Goes Into The JSON Text
     Call Tool    answer    with:=${WRAPPED}
