@@ -20,8 +20,8 @@ from .assertions import NOTHING, AssertionOperator, assertion_of
 from .base import Keywords, as_text, keyword, texts
 from .targets import command_line
 
-# One word of a command line, or a list of them.
-_Words = Text | Path | list[Any] | tuple[Any, ...]
+# One word of a command line, or a list of them. None is let in to be refused, as Robot would make it the word "None".
+_Words = Text | Path | list[Any] | tuple[Any, ...] | None
 
 _STDERR_DROPPED = "Only its last 1 MiB is kept, and more was written. Have the server write less."
 
