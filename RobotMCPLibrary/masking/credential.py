@@ -9,8 +9,11 @@ from urllib.parse import unquote
 
 # Patterns are left to `re` to compile and cache, so that importing this package costs nothing.
 _NO_VALUE = {"", "true", "false", "none", "null"}
+_REFERENCE = r"\$\{\w+\}"
 _SCHEME = r"(?is)(bearer|basic|token|dpop|digest|negotiate|apikey) +(.+)"
 _USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
+# The database drivers of Go and Oracle write a user and a password without `://`.
+_DATABASE_ADDRESSES = {"@tcp(": r"\b(\w++):([^\s@]{1,200}+)@tcp\(", "jdbc:": r"jdbc:oracle:\w+:(\w++)/([^\s@]++)@"}
 _COOKIE = r'(?:^|;) *+([^\s;=]+)="?([^;"]+)'
 _SHORTEST_TOKEN = 16
 
@@ -26,7 +29,7 @@ class Credential(NamedTuple):
 def under_name(name: str, value: str) -> Iterator[Credential]:
     """The credentials in a value that stands under a secret-looking name."""
     value = value.strip()
-    if value.lower() in _NO_VALUE:
+    if value.lower() in _NO_VALUE or re.fullmatch(_REFERENCE, value):
         return
     if "cookie" in name.lower() and "=" in value:
         cookies = re.findall(_COOKIE, value)
@@ -59,6 +62,10 @@ def in_urls(text: str) -> Iterator[Credential]:
             yield from of_user(user, password)
         elif len(user) >= _SHORTEST_TOKEN:
             yield Credential("//", user, is_certain=True)
+    for marker, pattern in _DATABASE_ADDRESSES.items():
+        if marker in text:
+            for user, password in re.findall(pattern, text):
+                yield from of_user(user, password)
 
 
 def of_user(user: str, password: str) -> Iterator[Credential]:

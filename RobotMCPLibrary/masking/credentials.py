@@ -16,8 +16,19 @@ from .secret_names import is_secret_name
 _VALUE_KEYS = {"value", "Value", "ParameterValue"}
 _LABEL_KEYS = ("name", "Name", "key", "Key", "ParameterKey")
 # JSON inside a text is parsed only if it may hold a secret that its structure alone gives away.
-_STRUCTURE_HINTS = ('alue"', 'ecrets"', 'asswords"', 'edentials"', 'eys"', '_tokens"')
+_STRUCTURE_HINTS = ('alue"', 'ecrets"', 'asswords"', 'edentials"', 'eys"', '_tokens"', '_codes"', '"kty"', '"Secret"')
+# These members of a JSON Web Key are private.
+_PRIVATE_MEMBERS = ("k", "d", "p", "q", "dp", "dq", "qi")
 _USER_OPTIONS = {"-u", "--user", "--proxy-user", "-a", "--auth"}
+# After these words of a command, the option takes a password. Elsewhere it may be a port or a path.
+_PASSWORD_OPTIONS = {
+    "mysql": "-p",
+    "mariadb": "-p",
+    "mysqldump": "-p",
+    "sshpass": "-p",
+    "login": "-p",
+    "redis-cli": "-a",
+}
 _MOST_HARMLESS_KEYS = 10_000
 
 _harmless_keys: set[Any] = set()
@@ -48,9 +59,15 @@ def in_data(data: Any) -> Iterator[Credential]:
 def in_command(words: Iterable[str]) -> Iterator[Credential]:
     """Searches `--token x`, `--token=x`, `-u bob:x`, `env=API_KEY=x`, `Authorization: Bearer x`, JSON and URLs."""
     previous = ""
+    password_option = None
     for word in words:
-        if not word.startswith("-"):
-            yield from _after_option(previous, word)
+        if previous == password_option:
+            yield from under_name(previous, word)
+        elif password_option and word.startswith(password_option):
+            yield from under_name(password_option, word.removeprefix(password_option))
+        elif not word.startswith("-"):
+            yield from _after_word(previous, word)
+        password_option = _PASSWORD_OPTIONS.get(word, password_option)
         yield from _in_word(word)
         is_whole_command_line = " -" in word
         if is_whole_command_line:
@@ -68,12 +85,19 @@ def _may_be_prose_or_key(text: str) -> bool:
     return " " in text or text[0] == "<" or text.startswith(VENDOR_PREFIXES)
 
 
-def _after_option(option: str, value: str) -> Iterator[Credential]:
-    if option in _USER_OPTIONS and ":" in value:
-        user, _, password = value.partition(":")
-        yield from of_user(user, password)
-    elif re.fullmatch(r"--?[\w-]+", option) and is_secret_name(option):
-        yield from under_name(option, value)
+def _after_word(previous: str, word: str) -> Iterator[Credential]:
+    if previous in _USER_OPTIONS and ":" in word:
+        user, _, password = word.partition(":")
+        is_user_and_group = user.isdigit() or user == password == "root"
+        if not is_user_and_group:
+            yield from of_user(user, password)
+    elif re.fullmatch(r"--?[\w-]+", previous):
+        if is_secret_name(previous):
+            yield from under_name(previous, word)
+    elif re.fullmatch(r"\w+_\w+", previous) and is_secret_name(previous):
+        is_a_value = "=" not in word.rstrip("=") and not is_ordinary(word)
+        if is_a_value:
+            yield from under_name(previous, word)
 
 
 def _in_word(word: str) -> Iterator[Credential]:
@@ -84,7 +108,7 @@ def _in_word(word: str) -> Iterator[Credential]:
         if is_json:
             rest = rest.strip('"')
         if name.startswith("-"):
-            yield from _after_option(name, rest)
+            yield from _after_word(name, rest)
         elif is_secret_name(name):
             yield from under_name(name, rest)
     yield from credentials_in_text.find(word)
@@ -97,13 +121,25 @@ def _in_mapping(mapping: Mapping[Any, Any]) -> Iterator[Credential]:
         if not isinstance(key, str):
             continue
         if key in _VALUE_KEYS:
-            labels = [mapping.get(label_key) for label_key in _LABEL_KEYS]
-            if any(isinstance(label, str) and is_secret_name(label) for label in labels):
+            if _is_labelled_secret(mapping):
                 yield from _under(key, value)
+        elif key == "kty":
+            for member in _PRIVATE_MEMBERS:
+                yield from _under(f'"{member}"', mapping.get(member))
+        elif key == "kind":
+            if value == "Secret":  # This is how Kubernetes stores them.
+                yield from _under("secrets", mapping.get("data"))
         elif is_secret_name(key):
             yield from _under(key, value)
         elif len(_harmless_keys) < _MOST_HARMLESS_KEYS and len(key) < 100:
             _harmless_keys.add(key)
+
+
+def _is_labelled_secret(mapping: Mapping[Any, Any]) -> bool:
+    if mapping.get("sensitive") is True or mapping.get("Type") == "SecureString":
+        return True
+    labels = [mapping.get(key) for key in _LABEL_KEYS]
+    return any(isinstance(label, str) and is_secret_name(label) for label in labels)
 
 
 def _under(name: str, value: Any) -> Iterator[Credential]:
@@ -122,7 +158,8 @@ def _is_secret_member(container: str, key: str, value: str) -> bool:
     """`secrets` holds nothing else. An object under `password` may be a schema, and `credentials` has a user too."""
     if key in _VALUE_KEYS:
         return True
-    if not is_secret_name(f"{container} {key}"):
-        return False
+    has_secret_name = is_secret_name(f"{container} {key}")
     holds_only_secrets = container.lower().endswith(("secrets", "passwords"))
-    return holds_only_secrets or not is_ordinary(value)
+    if holds_only_secrets:
+        return has_secret_name or not is_ordinary(value)
+    return has_secret_name and not is_ordinary(value)

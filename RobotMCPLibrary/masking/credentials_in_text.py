@@ -17,7 +17,8 @@ VENDOR_PREFIXES = ("sk-", "sk_live_", "sk_test_", "ghp_", "gho_", "ghs_", "githu
 
 # Every secret-looking name holds one of these stems. Their conditions pass over frequent words that are harmless.
 _STEMS = {
-    **dict.fromkeys([b"token", b"secret", b"pass", b"pw", b"_pat", b"cookie", b"cred", b"jwt"], b""),
+    **dict.fromkeys([b"token", b"secret", b"pass", b"pw", b"_pat", b"cookie", b"cred", b"jwt", b"mnemonic"], b""),
+    b"pin": rb"(?<![a-z]pin)\b",
     b"auth": rb"(?!ors?\b)",
     b"key": rb'(?<!"key)',
     b"code": rb"(?:_verifier|(?<=[?&#]code))",
@@ -32,14 +33,25 @@ _HEADERS = {"cookie", "set-cookie"}
 _QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}\[?(?P<quote>\\{0,7}["'])(?P<quoted>(?:\\.|[^\\\n])*?)(?P=quote)"""
 _BARE = r"""["']:\ ?(?P<number>\d+)|=(?!=)(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>\x1b]+)"""
 _ELEMENT = r">(?P<element>[^<>\n]+)</(?:\w+:)?"  # The name follows again.
-_LINE = r"(?:=|:\ ?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?[^\s`\x1b]+)\r?$"
+_BRACED = r"=\{(?P<braced>[^{}\n]+)\}(?=;)"
+_LINE = r"(?:=|\ =\ |:\ ?(?:[>|]-?\n\ +)?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?[^\s`\x1b]+)\r?$"
 _COOKIES = r""":\ ?(?P<cookies>[^\s;="']+=[^\s;"']+(?:;\ ?[^\s;="']+=[^\s;"']+)*)"""
 # In prose and logs, only a value that looks generated counts: long, with letters and digits, and no date, URL or call.
 _GENERATED = r"(?=[A-Za-z_.~+/-]*+\d)(?=[\d._-]*+[A-Za-z+/])(?!\d{4}-\d\d-)[\w.~+/-]{12,}+=*+(?![(\[]|:/)"
-_LOOSE_GAP = r"""(?:[ :=*`"',>]|(?<= )is[ :]|(?<=['"], )b(?=')|\x1b\[\d{1,2}m){1,9}+(?:[Bb]asic )?"""
+_LOOSE_GAP = (
+    r"""(?:[ :=*`"',>]|(?<= )(?:is[ :]|(?:provided|\d):)|(?<=['"], )b(?=')|\x1b\[\d{1,2}m){1,9}+(?:[Bb]asic )?"""
+)
+# After the word "password", less is needed: quotes, or eight characters with a letter and a digit.
+_PASSWORD_IN_PROSE = r"""(?: is | |: ?)(?:"([^"\s]++)"|(?=[^\s\d]*+\d)(?=[^\sA-Za-z]*+[A-Za-z])([^\s"'<>,(]{8,}+))"""
+
+# In YAML and XML, a name and its value may be two fields.
+_NAME_THEN_VALUE = (
+    r"""\b(?:name|key)(?:: |=)["']?([\w.-]++)["']?\s++value(?:: |=)(?:"([^"\n]++)"|'([^'\n]++)'|(\S++))"""
+)
 
 # These forms need no name. An encrypted key has header lines before its body.
 _PRIVATE_KEY = r"PRIVATE KEY(?: BLOCK)?-----\s++(?:[\w-]++: .*+\s++){0,9}+([A-Za-z0-9+/=\s]{16,20000}+)-----END"
+_SQL_PASSWORD = r"IDENTIFIED BY '([^'\n]++)'"
 _BEARER = r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)"""
 _VENDOR_KEY = r"(?<![\w-]{0})(?=[A-Za-z_-]*+\d)[\w-]{{16,}}+"
 _JWT = r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"
@@ -59,7 +71,17 @@ def find(text: str) -> Iterator[Credential]:
     if b"bearer " in lowered:
         for token in re.findall(_BEARER, text):
             yield Credential("Bearer", token.rstrip("."), is_certain=True)
+    if b"value" in lowered:
+        for label, *values in re.findall(_NAME_THEN_VALUE, text):
+            if is_secret_name(label):
+                yield from under_name("value", "".join(values))
+    yield from _without_a_name(text)
+
+
+def _without_a_name(text: str) -> Iterator[Credential]:
     if "Y" in text:
+        for password in re.findall(_SQL_PASSWORD, text):
+            yield Credential("IDENTIFIED BY", password)
         for key in re.findall(_PRIVATE_KEY, text):
             yield Credential("PRIVATE KEY-----", key.strip(), is_certain=True)
     for prefix in VENDOR_PREFIXES:
@@ -73,6 +95,8 @@ def find(text: str) -> Iterator[Credential]:
 def _names_with(stem: bytes) -> re.Pattern[bytes]:
     # Prose is full of these stems, and a plain word after one is far quicker to rule out than a generated value.
     follows = rf"""\\{{0,7}}+["']?+ ?+[:=]|>|(?! (?!is\b|basic )[a-z]++ ){_LOOSE_GAP}{_GENERATED}"""
+    if stem == b"pass":
+        follows += f"|{_PASSWORD_IN_PROSE}"
     return re.compile(stem + _STEMS[stem] + rf"[\w-]{{0,60}}+(?={follows})".encode())
 
 
@@ -82,7 +106,8 @@ def _assigned(text: str, stem: int, end: int) -> tuple[list[Credential], int]:
     before = window.rstrip(_NAME_CHARACTERS)
     name = window[len(before) :] + text[stem:end]
     in_url = before.endswith(("?", "&", "#")) and text[end] == "="
-    if is_secret_name(name) or (in_url and name.lower() in _URL_PARAMETERS):
+    in_connection_string = name == "PWD" and before.endswith(";")
+    if is_secret_name(name) or in_connection_string or (in_url and name.lower() in _URL_PARAMETERS):
         found = _value_pattern(before, name, text[end]).match(text, end, end + LONGEST_VALUE)
         if found:
             values = _readings(found, name, in_url)
@@ -96,13 +121,13 @@ def _value_pattern(before: str, name: str, separator: str) -> re.Pattern[str]:
     forms = [_QUOTED]
     # After a colon, prose ("Invalid token: expired") looks like a header, so only a whole line counts.
     starts_line = not before.rpartition("\n")[2].strip(" \t<>")
-    if starts_line and (separator == ":" or name.isupper()):
+    if starts_line and (separator in ": " or name.isupper()):
         forms.append(_LINE)
     if name.lower() in _HEADERS:
         forms.append(_COOKIES)
     if re.search(r"<(?:\w+:)?\Z", before):
         forms.append(f"{_ELEMENT}{name}>")
-    return re.compile("|".join([*forms, _BARE]), re.MULTILINE)
+    return re.compile("|".join([*forms, _BRACED, _BARE]), re.MULTILINE)
 
 
 def _readings(found: re.Match[str], name: str, in_url: bool) -> list[str]:
@@ -113,17 +138,23 @@ def _readings(found: re.Match[str], name: str, in_url: bool) -> list[str]:
         with contextlib.suppress(ValueError):
             for _ in range(levels_of_json):
                 value = json.loads(f'"{value}"')
+    if found.lastgroup == "line" and _is_source_code(value, name):
+        return []
     if not found["bare"]:
         return [value]
     if in_url:
         value = value.partition("#")[0]
     else:
         value = value.rstrip(",;.)]}`")
-        is_source_code = re.match(r"[\w.]+[(\[]", value) or value.rpartition(".")[2] == name
-        if is_source_code:
+        if _is_source_code(value, name):
             return []
     before_next_setting = re.split(r";(?=\w+=)", value)[0]
     return [value, unquote_plus(value), before_next_setting]
+
+
+def _is_source_code(value: str, name: str) -> bool:
+    """A traceback shows lines such as `token = load_token()` and `token=self.token`."""
+    return bool(re.match(r"[\w. ]+[(\[]", value)) or value.rpartition(".")[2] == name
 
 
 def _mentioned(text: str, before: str, name: str, end: int) -> tuple[list[Credential], int]:
@@ -137,4 +168,8 @@ def _mentioned(text: str, before: str, name: str, end: int) -> tuple[list[Creden
         found = re.compile(f"{_LOOSE_GAP}({_GENERATED})").match(text, end, end + LONGEST_VALUE)
         if found:
             return [Credential(name, found[1].rstrip("."))], found.end()
+    if name.lower() == "password":
+        found = re.compile(_PASSWORD_IN_PROSE).match(text, end, end + LONGEST_VALUE)
+        if found:
+            return [Credential(name, found[1] or found[2].rstrip(".;)}"))], found.end()
     return [], end

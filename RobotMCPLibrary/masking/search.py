@@ -10,6 +10,7 @@ HEAD = 4
 """So many characters of a needle must be left beside a cut for it to be recognised."""
 
 _BLOCK = 4  # The size in bytes of the integers that a text is read as.
+_CHOICES = 32  # A needle is filed under one of so many blocks from either end, however long it is.
 
 
 class Needles:
@@ -42,7 +43,9 @@ class Needles:
             return
         for alignment in range(_BLOCK):
             # Tokens of one issuer share most of their text, so each is filed under a part that the others lack.
-            block = min(reversed(_blocks(needle[alignment:])), key=lambda each: len(self._by_block.get(each, ())))
+            blocks = _blocks(needle[alignment:])
+            choices = [*reversed(blocks[-_CHOICES:]), *blocks[:_CHOICES]]
+            block = min(choices, key=lambda each: len(self._by_block.get(each, ())))
             self._by_block.setdefault(block, []).append(needle)
             self._blocks.add(block)
 

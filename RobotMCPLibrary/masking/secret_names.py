@@ -9,10 +9,10 @@ _LONGEST_NAME = 100
 _CLEAR_WORDS = (
     r"(?:token|secrets?|pass ?(?:word|wd|phrase|code)s?|\b(?:authorization|cookies?|credentials?|jwt|bearer)|\bauth$"
     r"|(?:api|access|private|secret|signing|encryption|license|subscription|session|master|auth|app) ?keys?"
-    r"|(?:access|refresh|api|auth) tokens|code verifier)\b"
+    r"|(?:access|refresh|api|auth) tokens|code verifier|mnemonic|seed phrase|(?:recovery|backup) codes?)\b"
 )
 # These words have other meanings too, so they count only in an identifier, and never in prose.
-_VAGUE_WORDS = r"(?<= )(?:key|pat)\b|\b(?:pass|pwd?|pswd|creds|psk)\b|^dbpass$"
+_VAGUE_WORDS = r"(?<= )(?:key|pat)\b|\b(?:pass|pwd?|pswd|creds|psk|pin|otp)\b|\b(?:db|require)pass$"
 # PWD is the shell's folder, and PASS is a status.
 _HARMLESS_NAMES = {"PWD", "PASS"}
 # The word must come right before: PAGE_ACCESS_TOKEN and CACHE_PASSWORD are secrets.
@@ -29,7 +29,8 @@ _HARMLESS_AFTER = (
     r"|name|label|hint|header|field|env|var|count|limit|length|size|usage|budget|ttl|lifetime|timeout|age|expire|expiry"
     r"|expiration|at|in|status|error|message|description|policy|supported|required|enabled|used|index|second|minute|hour"
     r"|day|ms|interval|created|updated|changed|date|time|version|algorithm|owner|symbol|address|price|balance|amount"
-    r"|consent|banner|input|button|locator|selector|prompt|pattern|rate|through|prefix|fingerprint|title|ref)s?\b"
+    r"|consent|banner|input|button|locator|selector|prompt|pattern|rate|through|prefix|fingerprint|title|ref"
+    r"|stdin|encryption|strength)s?\b"
 )
 
 

@@ -8,7 +8,7 @@ from .ordinary import DISTINCTIVE, is_ordinary, is_plain_word
 from .search import HEAD, Needles, Span
 
 # What may stand between a name and its value. A null character separates two cells of a suite.
-_GAP = r"""[\\"'`*\s:=,|\[}>\0]+"""
+_GAP = r"""(?: is)?[\\"'`*\s:=,|/\[{}>\0]+"""
 _LONGEST_GAP = 40
 _SCHEMES = {"Bearer", "bearer", "Basic", "basic", "DPoP", "Token", "ApiKey"}
 
@@ -87,8 +87,7 @@ class Store:
         for name_start, name_end in self._names.find(text):
             name = text[name_start:name_end]
             gap = re.match(_GAP, text[name_end : name_end + _LONGEST_GAP])
-            is_option = text[name_start - 1 : name_start] == "-"
-            if not gap or (_is_prose(name, gap[0]) and not is_option):
+            if not gap or not _assigns(text[max(0, name_start - 2) : name_start], name, gap[0]):
                 continue
             for length, values in self._beside_name[name].items():
                 for start in range(name_end + 1, name_end + gap.end() + 1):
@@ -97,9 +96,12 @@ class Store:
                         yield start, end
 
 
-def _is_prose(name: str, gap: str) -> bool:
-    """In "the token expired", nothing is assigned."""
-    return gap in (" ", ", ") and is_plain_word(name) and name not in _SCHEMES
+def _assigns(before: str, name: str, gap: str) -> bool:
+    """Whether a value follows the name. None does in "the token expired", or after `</password>`."""
+    if before == "</":
+        return False
+    is_prose = gap in (" ", ", ") and is_plain_word(name) and name not in _SCHEMES
+    return before.endswith("-") or not is_prose
 
 
 def _is_part_of_a_word(text: str, start: int, end: int) -> bool:
