@@ -37,6 +37,8 @@ def learn_named(name: str) -> None:
 
 
 def learn_value(name: str, value: Any) -> None:
+    if value is None or type(value) is int:
+        return
     pending = deque([(name, value)])
     for _ in range(_MOST_VALUES):
         if not pending:
@@ -54,7 +56,8 @@ def learn_value(name: str, value: Any) -> None:
 def _members(name: str, value: Any) -> Iterable[tuple[str, Any]]:
     kind = type(value)
     if issubclass(kind, dict):
-        return ((key if type(key) is str else name, member) for key, member in dict.items(value))
+        items = list(islice(dict.items(value), _MOST_VALUES))  # No other thread can change it during this one call.
+        return ((key if type(key) is str else name, member) for key, member in items)
     if kind in (list, tuple):
         return ((name, member) for member in value)
     return ((key, member) for key, member in _attributes(value).items() if issubclass(type(member), Secret))

@@ -37,7 +37,8 @@ NAMES = [*TEXTS, "", "call_tool", "log", "getUser", "get_user", "IF", "a=b", "å¤
 
 def tool(name, description="Does it.", required=(), **properties):
     schema = {"type": "object", "properties": {key: {} for key in required} | properties, "required": list(required)}
-    return {"name": name, "description": description, "inputSchema": schema}
+    hints = {"title": "A Tool", "annotations": {"readOnlyHint": True}}
+    return {"name": name, "description": description, "inputSchema": schema, **hints}
 
 
 def project(folder, tools):
@@ -172,3 +173,23 @@ def test_a_protected_server_that_fails_a_check_and_a_config_file(tmp_path):
     assert_passes_robocop(tmp_path)
     texts = "".join(file.read_text("utf-8") for file in tmp_path.glob("*.*"))
     assert not any(value in texts for value in env.values())
+
+
+def test_a_suspected_value_changes_no_name(tmp_path):
+    command = project(tmp_path, [tool("postgres_list_tables", "Lists what postgres has.")])
+    done = rfmcp(tmp_path, "init", "--env", "POSTGRES_PASSWORD=postgres", *command)
+    assert done.returncode == 0, done.stderr
+    written = "".join(file.read_text("utf-8") for file in tmp_path.glob("flawed.*"))
+    assert "Call Tool    postgres_list_tables" in written
+    assert "POSTGRES_PASSWORD=%{POSTGRES_PASSWORD}" in written
+    assert "<secret>" not in written
+    run_robot(tmp_path, "flawed.robot", env={"POSTGRES_PASSWORD": "postgres"}).assert_passed()
+
+
+def test_nothing_under_a_secret_name_is_stored(tmp_path):
+    names = ["OPENAI_KEY_PROD", "openai_key", "ADMIN_PASS_1", "ORACLE_PW", "DB_PW"]
+    env = [f"--env={name}=hush{number}" for number, name in enumerate(names)]
+    words = [*project(tmp_path, [tool("t")]), "Name=shop;AccountKey=hush7", "-u", "bob:hush8"]
+    done = rfmcp(tmp_path, "init", *env, *words)
+    assert done.returncode == 0, done.stderr
+    assert "hush" not in done.stdout + "".join(file.read_text("utf-8") for file in tmp_path.glob("flawed.*"))

@@ -9,9 +9,11 @@ import pytest
 from harness import ROOT, environment, run_robot, run_suite, write_suite
 from hypothesis import given
 from hypothesis import strategies as st
+from robot import result
 from robot.api import ExecutionResult
 from robot.utils import html_format
 
+from RobotMCPLibrary.reporting import ToolCoverage
 from RobotMCPLibrary.reporting.coverage_table import Table
 from RobotMCPLibrary.runtime import tool_usage, transcript
 from RobotMCPLibrary.runtime.event import Event
@@ -180,3 +182,11 @@ def test_any_name_stays_text_and_is_read_back(server, listed, called):
     assert sorted(tag for tag in tags if tag != "p") == sorted(
         ["b", "b", "table", "tr", "tr", *["th", "td"] * 5, *["i"] * own_italics]
     )
+
+
+def test_a_table_that_cannot_be_read_fails_the_merge():
+    suite = result.TestSuite("Merged", metadata={"Tool coverage\u2060": "Server *a*: 1 of 1.\n\n| echo | one call |"})
+    suite.visit(ToolCoverage(judge=False))
+    (verdict,) = suite.all_tests
+    assert verdict.failed
+    assert "'| echo | one call |'" in verdict.message

@@ -6,11 +6,12 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import zlib
 from pathlib import Path
 
 import pytest
-from harness import environment, robot_command, run_robot, run_suite, write_suite
+from harness import ROOT, environment, robot_command, run_robot, run_suite, write_suite
 from robot.api import ExecutionResult
 
 SERVER = Path(__file__).with_name("server.py").as_posix()
@@ -268,4 +269,86 @@ def test_names_that_hold_a_known_secret_still_tell_tests_apart(tmp_path):
     """
     run = run_suite(tmp_path, suite).assert_passed()
     assert [name.partition(" #")[0] for name in run.tests] == ["Reset password", "Refuses <secret>", "Refuses <secret>"]
+    assert leaks(run.output) == {}
+
+
+@pytest.mark.parametrize("console", ["verbose", "dotted"])
+def test_the_console_is_masked_in_every_suite(tmp_path, console):
+    without_library = "*** Test Cases ***\nOther\n    Fail    %{GITHUB_TOKEN}"
+    write_suite(tmp_path, without_library, "other.robot")
+    write_suite(tmp_path, "Typed\n    Should Be Equal    password=x    other    values=True", "ours.robot")
+    options = {"env": {"GITHUB_TOKEN": "LEAK-exported-1"}}
+    after = run_robot(tmp_path, "--console", console, "ours.robot", "other.robot", **options)
+    assert "password=<secret> != other" in after.console
+    alone = run_robot(tmp_path, "--listener", "RobotMCPLibrary.reporting.Masking", "other.robot", **options)
+    for run in after, alone:
+        assert run.tests["Other"].message == "<secret>"
+        assert "LEAK" not in run.console
+
+
+@pytest.mark.parametrize("output", ["output.xml", "output.json"])
+def test_what_was_typed_before_the_import_is_masked(tmp_path, output):
+    write_suite(tmp_path, "*** Test Cases ***\nEarly\n    Log Many    --token    LEAK-typed-early-1", "a.robot")
+    write_suite(tmp_path, "Late\n    No Operation", "b.robot")
+    run = run_robot(tmp_path, "-o", output, "a.robot", "b.robot", env={"ROBOT_SYSLOG_FILE": "output/syslog.txt"})
+    assert run.code == 0, run.console
+    assert leaks(run.output) == {}
+
+
+def test_a_secret_from_before_a_frozen_heap_is_masked(tmp_path):
+    (tmp_path / "freezer.py").write_text("import gc\ngc.freeze()\ndef nothing(): pass")
+    suite = """
+        *** Settings ***
+        Library    freezer.py
+        Library    RobotMCPLibrary
+
+        *** Test Cases ***
+        Test
+            Log    ${S.value}
+    """
+    run = run_suite(tmp_path, suite, "-v", "S: Secret:LEAK-frozen-1", env={"ROBOT_SYSLOG_FILE": "output/syslog.txt"})
+    assert run.assert_passed().messages("Test") == ["<secret>"]
+    assert leaks(run.output) == {}
+
+
+def test_the_files_of_a_pabot_process_are_masked(tmp_path):
+    suite = write_suite(tmp_path, "Test\n    Log To Console    ${S.value}\n    Log    ${S.value}")
+    command = [
+        sys.executable,
+        "-m",
+        "pabot.pabot",
+        "--no-pabotlib",
+        "-v",
+        "S: Secret:LEAK-option-1",
+        "-d",
+        "out",
+        suite,
+    ]
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert {path.name for path in (tmp_path / "out").rglob("robot_*")} >= {"robot_argfile.txt", "robot_stdout.out"}
+    assert leaks(tmp_path / "out").keys() <= {"robot_0.log"}  # pabot itself copies Log To Console into this file.
+
+
+def test_a_users_password_and_saved_cookies_are_masked(tmp_path):
+    suite = f"""
+        *** Settings ***
+        Resource    {(ROOT / "resources" / "fake_oauth.resource").as_posix()}
+
+        *** Test Cases ***
+        Test
+            ${{fake}}=    Start Fake HTTP Server
+            ${{alice}}=    New OAuth User    Alice
+            Open Page As    ${{alice}}    ${{fake.url.replace("/mcp", "/")}}
+            Evaluate JavaScript    ${{NONE}}
+            ...    () => {{ document.body.innerHTML = "<input id=a><input id=b type=password>" }}
+            Evaluate JavaScript    ${{NONE}}    () => {{ document.cookie = "sid=" + "leak-c00kie".toUpperCase() }}
+            Fill Text    id=a    the-name-of-alice
+            Fill Text    id=b    LEAKED
+            Save Storage State
+    """
+    run = run_suite(tmp_path, suite).assert_passed()
+    (state,) = run.output.glob("browser/state/*.json")
+    assert [cookie["value"] for cookie in json.loads(state.read_bytes())["cookies"]] == ["<secret>"]
+    assert "the-name-of-alice" in "".join(run.messages("Test"))
     assert leaks(run.output) == {}
