@@ -93,7 +93,7 @@ def test_a_cell_reads_back_as_its_text(text):
 
 def test_no_secret_is_stored_and_nothing_is_overwritten(tmp_path):
     secrets = {"API_KEY": "key-typed-here", "PASSED_TOKEN": "t0ken-passed-on", "MCP_ARGUMENT_5": "hunter2"}
-    command = project(tmp_path, [tool("t", "Uses t0ken-passed-on.")])
+    command = project(tmp_path, [flawed_server.TOOL | tool("t", "Uses t0ken-passed-on.")])
     words = ["init", "--env", "API_KEY=key-typed-here", "--env", "PASSED_TOKEN", "--env", "MODE=a  b", *command]
     words += ["timeout=5", "--password", "hunter2"]
     done = rfmcp(tmp_path, *words, env={"PASSED_TOKEN": secrets["PASSED_TOKEN"]})
