@@ -3,7 +3,7 @@
 import itertools
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..schema.problems import BeyondOurLimits
 from ..schema.variants import resolved
 from ..schema.variants import variants as variants_of
 from ..values.json_values import as_dict
+from .signature import Signature, normalized, signature_for
 
 # These are Robocop's default limits.
 _MOST_LINES = 400
@@ -21,6 +22,12 @@ _MOST_KEYWORD_LINES = 39
 _MOST_ARGUMENTS = 5
 _WIDTH = 120
 _LONGEST_DOCUMENTATION = 4000
+_NOT_GIVEN = "${NOT_GIVEN}"
+# Robot sets variables of these names itself.
+_AUTOMATIC_VARIABLE = re.compile(
+    "(test|prevtest|suite)name|(test|prevtest|suite|keyword)(status|message)|(test|suite)documentation|testtags"
+    "|suitesource|suitemetadata|loglevel|(output|log|report|debug)file|outputdir"
+)
 _RESERVED = ("IF", "ELSE", "ELSE IF", "END", "FOR", "WHILE", "TRY", "EXCEPT", "FINALLY", "BREAK", "CONTINUE")
 
 
@@ -58,38 +65,69 @@ def title(name: str) -> str:
 
 def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]], taken: Collection[str]) -> str:
     """`taken` holds the names of the keywords that a new one must not hide."""
+    connect = _connect_keyword(server)
+    keywords = [connect, "    [Documentation]    Connects.", *_row(connecting.call)]
+    used = set(map(normalized, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect]))
+    for tool in sorted(tools, key=lambda tool: tool["name"]):
+        name = _unused_name(title(tool["name"]) or "Tool", used)
+        used.add(normalized(name))
+        body = _keyword_body(tool)
+        if len(body) >= _MOST_KEYWORD_LINES:
+            name += "    # robocop: off=too-long-keyword"
+        keywords += ["", name, *body]
+    variables = list(connecting.variables)
+    signatures = [_signature_of(tool) for tool in tools]
+    if any(signature.optional for signature in signatures):
+        variables.append([_NOT_GIVEN, "${{...}}"])
     lines = [
         "*** Settings ***",
         f"Documentation       A keyword for each tool of {server}.",
         "",
         "Library             RobotMCPLibrary",
     ]
-    if connecting.variables:
+    if variables:
         lines += ["", "", "*** Variables ***"]
-        for row in connecting.variables:
+        for row in variables:
             lines += _row(row, indent="")
-    connect = _connect_keyword(server)
-    lines += ["", "", "*** Keywords ***", connect, "    [Documentation]    Connects.", *_row(connecting.call)]
-    used = set(map(_normal, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect]))
-    for tool in sorted(tools, key=lambda tool: tool["name"]):
-        name = _unused_name(title(tool["name"]) or "Tool", used)
-        used.add(_normal(name))
-        body = _keyword_body(tool)
-        if len(body) >= _MOST_KEYWORD_LINES:
-            name += "    # robocop: off=too-long-keyword"
-        lines += ["", name, *body]
-    if len(lines) >= _MOST_LINES:
-        lines.insert(0, "# robocop: off=file-too-long")
+    lines += ["", "", "*** Keywords ***", *keywords]
+    broken_rules = {rule for signature in signatures for rule in _robocop_rules_broken_by(signature)}
+    if len(lines) + bool(broken_rules) >= _MOST_LINES:
+        broken_rules.add("file-too-long")
+    if broken_rules:
+        lines.insert(0, f"# robocop: off={','.join(sorted(broken_rules))}")
     return "\n".join(lines) + "\n"
+
+
+def _signature_of(tool: dict[str, Any]) -> Signature:
+    root = references.localized(tool["inputSchema"])
+    return signature_for(resolved(root, root))
+
+
+def _robocop_rules_broken_by(signature: Signature) -> Iterator[str]:
+    """The server chooses how many arguments there are, and their names. Robocop also reports an idle exemption."""
+    names = [*signature.positional, *signature.optional]
+    if signature.optional and len(["@{}", *names]) > _MOST_ARGUMENTS:
+        yield "too-many-arguments"
+    if any("-" in name for name in names):
+        yield "hyphen-in-variable-name"
+    if any(_AUTOMATIC_VARIABLE.fullmatch(normalized(name)) for name in names):
+        yield "overwriting-reserved-variable"
 
 
 def _unused_name(wanted: str, used: Collection[str]) -> str:
     numbered = (f"{wanted} Tool {number}" for number in itertools.count(2))
     candidates = itertools.chain([wanted, f"{wanted} Tool"], numbered)
-    return next(name for name in candidates if _normal(name) not in used)
+    return next(name for name in candidates if normalized(name) not in used)
 
 
-def suite(server: str, stem: str, failing: Sequence[str]) -> str:
+def suite(server: str, stem: str, failing: Sequence[str], varying: Sequence[str]) -> str:
+    """`failing` holds the ids of checks to skip, and `varying` the paths of the contract to ignore."""
+    matching = ["Server Should Match Contract", f"${{CURDIR}}/{stem}.contract.json"]
+    contract = _row(matching)
+    if varying:
+        # A cell of a list has no name, so its = needs no escape.
+        paths = [cell(path).replace("\\=", "=") for path in varying]
+        contract = _row(["VAR", "@{varying}", *paths]) + _row([*matching, "ignore=${varying}"])
     checks = ["    [Documentation]    The checks of ``rfmcp check``.", "    Server Should Pass Checks"]
     if failing:
         checks[0] += " Those that it failed at first are skipped: mend them."
@@ -106,7 +144,7 @@ def suite(server: str, stem: str, failing: Sequence[str]) -> str:
         "*** Test Cases ***",
         "Server Keeps Its Contract",
         "    [Documentation]    To accept a change, run with ``-v RFMCP_UPDATE_CONTRACTS:True``.",
-        f"    Server Should Match Contract    ${{CURDIR}}/{stem}.contract.json",
+        *contract,
         "",
         "Server Follows The Specification",
         *checks,
@@ -116,30 +154,38 @@ def suite(server: str, stem: str, failing: Sequence[str]) -> str:
 
 def _connect_keyword(server: str) -> str:
     # Robot ignores spaces and case in names.
-    return "Connect To The Server" if _normal(server) == "mcpserver" else f"Connect To {server}"
+    return "Connect To The Server" if normalized(server) == "mcpserver" else f"Connect To {server}"
 
 
 def _keyword_body(tool: dict[str, Any]) -> list[str]:
     root = references.localized(tool["inputSchema"])
     schema = resolved(root, root)
-    required = parts.required(schema)
-    properties = as_dict(schema.get("properties"))
-    listed = required if _can_be_arguments(required) else []
-    has_unlisted = bool({*properties, *required} - {*listed})
-    takes_anything = not properties and schema.get("additionalProperties") is not False
-    rest = ["&{arguments}"] if has_unlisted or takes_anything else []
-    lines = _documentation(tool, properties, required, root)
-    if listed or rest:
-        lines += _row(["[Arguments]", *(f"${{{name}}}" for name in listed), *rest])
-    passed = [f"{name}=${{{name}}}" for name in listed]
-    return [*lines, *_row(["${result}=    Call Tool", cell(tool["name"]), *passed, *rest]), "    RETURN    ${result}"]
+    signature = signature_for(schema)
+    declared = [f"${{{name}}}" for name in signature.positional]
+    passed = [f"{name}=${{{name}}}" for name in signature.positional]
+    steps = []
+    if signature.takes_any_name:
+        declared.append("&{arguments}")
+        passed.append("&{arguments}")
+    elif signature.optional:
+        declared += ["@{}", *(f"${{{name}}}={_NOT_GIVEN}" for name in signature.optional)]
+        passed.append("&{arguments}")
+        steps = _gathering(signature.optional)
+    lines = _documentation(tool, as_dict(schema.get("properties")), parts.required(schema), root)
+    if declared:
+        lines += _row([f"[Arguments]    {declared[0]}", *declared[1:]])
+    return [*lines, *steps, *_row(["${result}=    Call Tool", cell(tool["name"]), *passed]), "    RETURN    ${result}"]
 
 
-def _can_be_arguments(names: Sequence[str]) -> bool:
-    """Whether a keyword can take an argument of each name, beside its own `&{arguments}` and `${result}`."""
-    are_distinct = len({*map(_normal, names), "arguments", "result"}) == len(names) + 2
-    are_plain = all(re.fullmatch(r"[A-Za-z]\w{,40}", name, re.ASCII) for name in names)
-    return are_distinct and are_plain and len(names) < _MOST_ARGUMENTS
+def _gathering(optional: Sequence[str]) -> list[str]:
+    """Returns the steps that put those optional arguments which were given into `&{arguments}`."""
+    items = []
+    for name in optional:
+        # Without the backslash, VAR would take it for an option of its own.
+        key = "\\scope" if name == "scope" else name
+        items.append(f"{key}=${{{name}}}")
+    given = "{name: value for name, value in $arguments.items() if value is not ...}"
+    return [*_row(["VAR    &{arguments}=", *items]), *_row(["&{arguments}=    Evaluate", given])]
 
 
 def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str], root: Any) -> list[str]:
@@ -198,7 +244,3 @@ def _row(cells: Iterable[str], indent: str = "    ") -> list[str]:
             line += "    # robocop: off=line-too-long"
         lines.append(line)
     return lines
-
-
-def _normal(name: str) -> str:
-    return re.sub(r"[\s_]", "", name).lower()

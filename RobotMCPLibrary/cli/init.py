@@ -1,8 +1,10 @@
 """`rfmcp init`: writes a starter project for a server into the current folder."""
 
 import argparse
+import asyncio
 import contextlib
 import os
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
     from ..checks.verdict import Verdict
     from ..client.connection import Connection
     from ..contracts.contract_file import Contract
+
+# A default that is the time of day differs only once the clock has moved on.
+_CLOCK_TICK_SECONDS = 1.0
 
 
 def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -32,7 +37,7 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
 def run(options: argparse.Namespace) -> int:
     from robot.libraries.BuiltIn import BuiltIn
 
-    from ..authoring import starter
+    from ..authoring import starter, varying
     from ..contracts import capture, contract_file
     from ..keywords.library import keywords
     from ..runtime import loop
@@ -44,14 +49,15 @@ def run(options: argparse.Namespace) -> int:
     connection, seconds = server.connection_to(target, options)
     writer = Writer(target, options)
     connecting = writer.connecting()  # This makes secrets known, so it comes before the contract is taken.
-    contract, verdicts = loop.run(_study(connection, seconds))
+    contract, later_contract, verdicts = loop.run(_study(connection, seconds))
+    varying_paths = varying.paths_that_vary(contract, later_contract, seconds)
     given_name = options.name or str(connection.server_info.get("name", ""))
     name = starter.title(secrets.mask_known(given_name)[:40]) or "Server"
     stem = name.lower().replace(" ", "_")
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
     taken = [*keywords(), *dir(BuiltIn)]
     files = {
-        f"{stem}.robot": starter.suite(name, stem, failing),
+        f"{stem}.robot": starter.suite(name, stem, failing, varying_paths),
         f"{stem}.resource": starter.resource(name, connecting, contract["tools"], taken),
         f"{stem}.contract.json": contract_file.render(contract),
     }
@@ -59,6 +65,10 @@ def run(options: argparse.Namespace) -> int:
     print(f"Wrote {', '.join(files)}.")
     if failing:
         print(f"The suite skips the checks that the server fails: {', '.join(failing)}. See: rfmcp check")
+    if varying_paths:
+        print("The suite ignores these parts of the contract, which differed between two connections:")
+        for path in varying_paths:
+            print(f"  {secrets.quote(path)}")
     caution = capture.caution(contract)
     if caution:
         print(caution)
@@ -68,8 +78,8 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-async def _study(connection: "Connection", seconds: float) -> tuple["Contract", dict[str, "Verdict"]]:
-    """Takes the contract and runs the checks, as the suite will."""
+async def _study(connection: "Connection", seconds: float) -> tuple["Contract", "Contract", dict[str, "Verdict"]]:
+    """Takes the contract and runs the checks, as the suite will. Then it connects anew, for a second contract."""
     from ..checks import runner
     from ..checks.probe import Probe
     from ..contracts import capture
@@ -77,7 +87,11 @@ async def _study(connection: "Connection", seconds: float) -> tuple["Contract", 
     try:
         await connection.open(seconds)
         contract = await capture.take(connection, seconds)
+        taken_at = time.monotonic()
         verdicts = await runner.run(runner.select(), Probe(connection, seconds))
+        await asyncio.sleep(taken_at + _CLOCK_TICK_SECONDS - time.monotonic())
+        await connection.open(seconds)
+        later_contract = await capture.take(connection, seconds)
     except BaseException as error:
         if isinstance(error, HttpError) and error.status == 401:
             error.add("Give a token that it accepts with --token-env.")
@@ -85,7 +99,7 @@ async def _study(connection: "Connection", seconds: float) -> tuple["Contract", 
             await connection.close()
         raise
     await connection.close()
-    return contract, verdicts
+    return contract, later_contract, verdicts
 
 
 def _create(files: dict[str, str]) -> None:

@@ -1,11 +1,13 @@
 """Lists the tools in the JSON file named by its first argument, and answers a call with its arguments.
 
+Each `<now>` in that file becomes the time at which the server started.
 A second argument says how it treats bad ones: `strict`, `careless`, `fragile`, `throwing`, `tracing`,
 or `broken` to refuse all.
 """
 
 import json
 import sys
+import time
 from pathlib import Path
 
 from flawed_server import Refused, Server, serve_stdio
@@ -36,4 +38,5 @@ class ToolServer(Server):
         return {"content": [{"type": "text", "text": text}], **structured}
 
 
-serve_stdio(ToolServer("2025-11-25", Path(sys.argv[1]).read_text("utf-8")))
+tools = Path(sys.argv[1]).read_text("utf-8").replace("<now>", time.strftime("%H:%M:%S"))
+serve_stdio(ToolServer("2025-11-25", tools))

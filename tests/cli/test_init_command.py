@@ -17,7 +17,7 @@ from robot.libdocpkg import LibraryDocumentation
 from robot.utils import html_format
 from robot.variables import Variables
 
-from RobotMCPLibrary.authoring.starter import cell
+from RobotMCPLibrary.authoring.starter import Connecting, cell, resource
 from RobotMCPLibrary.cli import main
 from RobotMCPLibrary.masking import nameless_keys
 
@@ -82,6 +82,46 @@ def test_whatever_a_server_says_stays_text(tmp_path):
     assert len(run.tests) == 3
     assert sorted(json.loads((tmp_path / "called").read_text())) == sorted([*NAMES, "odd"])
     assert not (tmp_path / "sprung").exists()
+
+
+def test_a_positional_argument_may_hold_an_equals_sign(tmp_path):
+    optional = {name: {} for name in ("scope", "dry-run", "log_level", "value", "limit")}
+    tools = [tool("find", required=["filter", "sql"], filter={"type": "object"}, **optional)]
+    assert rfmcp(tmp_path, "init", *project(tmp_path, tools)).returncode == 0
+    assert_passes_robocop(tmp_path)
+    given = {"filter": {"q": "a=1"}, "sql": "WHERE b=2"}
+    named = {"scope": "all", "dry-run": None, "value": [1]}
+    steps = [
+        """${result}=    Find    {"q": "a=1"}    WHERE b=2""",
+        f"Should Be Equal    ${{result.data}}[arguments]    {given}    type=dict",
+        """${result}=    Find    {"q": "a=1"}    sql=WHERE b=2    scope=all    dry-run=${None}    value=${{[1]}}""",
+        f"Should Be Equal    ${{result.data}}[arguments]    {given | named}    type=dict",
+        "Run Keyword And Expect Error    *unexpected named argument*    Find    {}    sql=x    limit=1    limt=1",
+    ]
+    with (tmp_path / "flawed.robot").open("a") as suite:
+        suite.write("\n    ".join(["\nFinds", *steps]))
+    assert len(run_robot(tmp_path, "flawed.robot").assert_passed().tests) == 3
+
+
+@pytest.mark.parametrize("optional", ["bcd", "bcde"])
+def test_robocop_is_turned_off_just_when_there_are_too_many_arguments(optional, tmp_path):
+    tools = [tool("t", required=["a"], **{name: {} for name in optional})]
+    (tmp_path / "shop.resource").write_text(resource("Shop", Connecting(["No Operation"]), tools, []))
+    assert_passes_robocop(tmp_path)
+
+
+def test_what_differs_at_each_start_is_ignored_and_nothing_else(tmp_path):
+    def tools(limit):
+        return [tool('log "a=${b}"', since={"default": "<now>"}, limit={"default": limit})]
+
+    done = rfmcp(tmp_path, "init", *project(tmp_path, tools(10)))
+    assert "].inputSchema.properties.since.default\n" in done.stdout, done.stderr
+    assert_passes_robocop(tmp_path)
+    run_robot(tmp_path, "flawed.robot").assert_passed()
+    project(tmp_path, tools(20))
+    message = run_robot(tmp_path, "flawed.robot").tests["Server Keeps Its Contract"].message
+    assert "limit" in message
+    assert "since" not in message
 
 
 @given(st.text() | st.lists(st.sampled_from([*"\\ #=.{}$@&%\n|", "...", "${", "ELSE"]), max_size=6).map("".join))
