@@ -1,6 +1,7 @@
-"""Imports point one way, and importing the library loads nothing heavy."""
+"""Imports point one way, and importing the library loads nothing heavy. docs/architecture.md explains the rows."""
 
 import ast
+import graphlib
 import importlib.util
 import json
 import re
@@ -9,10 +10,29 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
-import pytest
 from harness import ROOT, run_suite
 
 PACKAGE = "RobotMCPLibrary"
+# A folder imports only from the rows below its own.
+ROWS = [
+    ["cli"],
+    ["keywords"],
+    ["browser", "reporting"],
+    ["lifetime"],
+    ["authoring"],
+    ["checks", "contracts"],
+    ["servers"],
+    ["assertions", "auth"],
+    ["client"],
+    ["transports"],
+    ["runtime"],
+    ["protocol", "schema"],
+    ["masking", "errors"],
+    ["values", "version"],
+]
+ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
+LAST_WITH_ROBOT = ROW_OF["lifetime"]
+ENTRY_POINTS = {"__init__", "__main__"}
 ROBOT = ("robot", "assertionengine", "Browser")
 HEAVY = {
     "mcp",
@@ -51,28 +71,66 @@ def within(name, *packages):
     return any(f"{name}.".startswith(f"{package}.") for package in packages)
 
 
-def ours(*names):
-    return [f"{PACKAGE}.{name}" for name in names]
+def folder_of(name):
+    return name.split(".")[1]
+
+
+def file_of(name):
+    """The file that an imported name comes from, or None if it is another project's."""
+    while name and name not in FILES and f"{name}.__init__" not in FILES:
+        name = name.rpartition(".")[0]
+    if not name:
+        return None
+    return name if name in FILES else f"{name}.__init__"
+
+
+OUR_IMPORTS = {(module, file_of(name)) for module, name in IMPORTS if file_of(name)}
+BELOW_THE_LINE = [module for module in FILES if ROW_OF.get(folder_of(module), -1) > LAST_WITH_ROBOT]
 
 
 def python(code):
     return subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120)
 
 
-@pytest.mark.parametrize(("layer", "users"), [("keywords", ["__init__"]), ("cli", ["__main__"])])
-def test_nothing_uses_the_outer_layers(layer, users):
-    importers = {module for module, name in IMPORTS if within(name, *ours(layer)) and not within(module, *ours(layer))}
-    assert importers == set(ours(*users))
+def test_every_folder_has_a_row():
+    assert {folder_of(module) for module in FILES} == ROW_OF.keys() | ENTRY_POINTS
+
+
+def test_the_docs_show_the_same_rows():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    layout = page.partition("## Layout")[2].partition("\n## ")[0]
+    cells = re.findall(r"^\| (\d+) \| `(\w+)", layout, re.MULTILINE)
+    assert {folder: int(number) - 1 for number, folder in cells} == ROW_OF
+
+
+def test_a_folder_imports_only_from_the_rows_below_it():
+    def is_allowed(importer, imported):
+        return importer in ENTRY_POINTS or importer == imported or ROW_OF.get(imported, -1) > ROW_OF[importer]
+
+    assert sorted(pair for pair in OUR_IMPORTS if not is_allowed(*map(folder_of, pair))) == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    """Imports for types, and those inside functions, count too."""
+    sorter = graphlib.TopologicalSorter()
+    for module, imported_file in OUR_IMPORTS:
+        sorter.add(module, imported_file)
+    assert set(sorter.static_order()) >= {module for module, _ in OUR_IMPORTS}
+
+
+def test_the_front_knows_nothing_of_what_stands_behind_it():
+    front = f"{PACKAGE}.servers.front"
+    behind = (f"{PACKAGE}.servers.fake", f"{PACKAGE}.servers.oauth")
+    assert sorted(pair for pair in OUR_IMPORTS if within(pair[0], front) and within(pair[1], *behind)) == []
 
 
 def test_the_library_knows_nothing_of_the_rest_of_the_repository():
     assert [pair for pair in IMPORTS if within(pair[1], "fakes", "tests", "benchmarks", "scripts")] == []
 
 
-def test_client_and_servers_do_without_robot():
-    layers = ours("client", "servers")
-    assert [(module, name) for module, name in IMPORTS if within(module, *layers) and within(name, *ROBOT)] == []
-    modules = [module.removesuffix(".__init__") for module in FILES if within(module, *layers)]
+def test_nothing_below_the_line_imports_robot_or_browser():
+    assert [(module, name) for module, name in IMPORTS if module in BELOW_THE_LINE and within(name, *ROBOT)] == []
+    modules = [module.removesuffix(".__init__") for module in BELOW_THE_LINE]
     loaded = python(f"import sys, {', '.join(modules)}; print(*sys.modules)").split()
     assert [name for name in loaded if name in ROBOT] == []
 
