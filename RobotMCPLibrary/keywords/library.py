@@ -8,6 +8,7 @@ from ..lifetime.settings import RobotSettings
 from ..reporting.listener import ReportListener
 from ..version import __version__
 from .answers import AnswerKeywords
+from .argument_types import Duration, Switch
 from .background import BackgroundKeywords
 from .checks import CheckKeywords
 from .cleanup import CleanupKeywords
@@ -100,11 +101,11 @@ class RobotMCPLibrary(
 
     def __init__(
         self,
-        timeout: object = "30s",
-        protocol: object = "auto",
-        strict: object = True,
-        keep: object = False,
-        step: object = False,
+        timeout: Duration = "30s",
+        protocol: str = "auto",
+        strict: Switch = True,
+        keep: Switch = False,
+        step: Switch = False,
     ) -> None:
         """The arguments are defaults for the importing suite. Each is also a Robot variable and an environment
         variable, such as `RFMCP_TIMEOUT`. The Robot variable wins over the environment, which wins over the argument.

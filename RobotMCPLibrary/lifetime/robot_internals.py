@@ -120,16 +120,6 @@ def step_depth() -> int:
 # Arguments as the suite wrote them
 
 
-@ROBOT.checked
-def caller_cells() -> tuple[Any, ...]:
-    """The arguments of the running keyword as the suite wrote them, before variables are replaced."""
-    context = _context()
-    if not (context and context.steps):
-        return ()
-    data, _, _ = context.steps[-1]
-    return tuple(data.args)
-
-
 _unread_keywords: set[str] = set()
 
 

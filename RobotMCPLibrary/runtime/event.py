@@ -16,10 +16,10 @@ class Event:
     kind: Literal["request", "response", "notification", "stderr", "note", "warning"]
     source: str
     target: str
-    title: str  # such as: tools/call 'add'
+    title: str  # An example is: tools/call 'add'
     body: Any = None
-    size: int = 0  # bytes on the wire
+    size: int = 0  # This counts the bytes on the wire.
     failed: bool = False
-    request: "Event | None" = None  # what a response answers
-    server_name: str = ""  # the name that the server gives itself, which outlasts ports and aliases
+    request: "Event | None" = None  # A response answers this.
+    server_name: str = ""  # The name that the server gives itself outlasts ports and aliases.
     time: float = field(default_factory=time.monotonic)

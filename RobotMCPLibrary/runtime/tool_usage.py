@@ -1,7 +1,8 @@
-"""Which tools each server listed, and how the calls to them went."""
+"""Counts which tools each server listed, and how the calls to them went."""
 
 from dataclasses import dataclass, field
 
+from ..values.json_values import as_dict
 from .event import Event
 
 
@@ -9,7 +10,7 @@ from .event import Event
 class Calls:
     count: int = 0
     errors: int = 0
-    seconds: float = 0  # of all calls together
+    seconds: float = 0  # This is the time of all calls together.
     slowest: float = 0
 
     def add(self, other: "Calls") -> None:
@@ -51,29 +52,29 @@ class Requirement:
 
 servers: dict[str, Server] = {}
 requirements: set[Requirement] = set()
-"""What this process leaves for the merged result to meet."""
+"""This process leaves these for the merged result to meet."""
 
 
 def count(event: Event) -> None:
-    """Note what a response tells about tools. It may be as malformed as anything that a server sends."""
+    """Notes what a response tells about tools. It may be as malformed as anything that a server sends."""
     request = event.request
     if request is None or not isinstance(request.body, dict):
         return
-    method, params = request.body.get("method"), request.body.get("params")
-    result = event.body.get("result") if isinstance(event.body, dict) else None
-    result = result if isinstance(result, dict) else {}
-    if method == "tools/call" and isinstance(params, dict) and isinstance(tool := params.get("name"), str):
+    method = request.body.get("method")
+    tool = as_dict(request.body.get("params")).get("name")
+    result = as_dict(as_dict(event.body).get("result"))
+    if method == "tools/call" and isinstance(tool, str):
         # The client answers such a request for input by repeating the call, and that one counts.
         if result.get("resultType") != "input_required":
             seconds = event.time - request.time
             _server(event).calls.setdefault(tool, Calls()).add(Calls(1, event.failed, seconds, seconds))
-    elif method == "tools/list" and isinstance(tools := result.get("tools"), list):
-        names = (tool.get("name") for tool in tools if isinstance(tool, dict))
+    elif method == "tools/list" and isinstance(result.get("tools"), list):
+        names = (as_dict(listed).get("name") for listed in result["tools"])
         _server(event).listed.update(name for name in names if isinstance(name, str))
 
 
 def snapshot() -> dict[str, Server]:
-    """A copy to read while the loop's thread goes on counting."""
+    """Returns a copy to read while the loop's thread goes on counting."""
     return {name: Server(set(server.listed), dict(server.calls)) for name, server in dict(servers).items()}
 
 

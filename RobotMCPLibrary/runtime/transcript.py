@@ -1,4 +1,4 @@
-"""What went over the wire. Any thread records; the keyword's thread takes, since Robot drops others' messages."""
+"""Keeps what went over the wire until a keyword logs it, since Robot drops the messages of other threads."""
 
 import threading
 from collections import deque
@@ -14,7 +14,7 @@ CLIENT = "Robot"
 FIRST = 200
 LAST = 100
 TROUBLES = 100
-_MAX_BYTES = 16 * 2**20  # for each of the three
+_MAX_BYTES = 16 * 2**20  # This holds for each of the three.
 
 
 class _Part:

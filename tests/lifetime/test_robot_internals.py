@@ -80,7 +80,7 @@ def test_hooks_that_are_not_called_or_not_in_order(monkeypatch, owner, name, rep
 
 @pytest.mark.parametrize(
     ("function", "args"),
-    [("variable", ["NAME"]), ("log_level", []), ("pre_rebot_modifiers", []), ("caller_cells", []), ("under_way", [])],
+    [("variable", ["NAME"]), ("log_level", []), ("pre_rebot_modifiers", []), ("under_way", [])],
 )
 def test_a_context_of_another_shape(monkeypatch, function, args):
     monkeypatch.setattr(robot_internals, "_context", object)
