@@ -2,7 +2,8 @@
 
 UsageError            the suite asks for something that can't be done
 Failure               a check failed
-    Breach            the server broke the protocol, or a limit
+    Breach            the server broke the protocol
+    OverLimit         the server may be right, but a limit of ours keeps us from going on
     NoAnswer          the timeout passed
     Disconnected      the server exited, or can't be reached
         Closed            we closed the connection
@@ -47,6 +48,10 @@ class Failure(AssertionError):
 
 
 class Breach(Failure):
+    pass
+
+
+class OverLimit(Failure):
     pass
 
 

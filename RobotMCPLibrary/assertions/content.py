@@ -76,7 +76,8 @@ def _decoded(block: Json, result: Result) -> bytes | None:
     if encoded is None:
         return None
     try:
-        return base64.b64decode("".join(str(encoded).split()), validate=True)
+        digits = "".join(str(encoded).split())
+        return base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
     except ValueError:
         kind = quote(block.get("type"))
         raise Breach(f"The {kind} of {result.origin} is not valid base64: {quote(encoded, 100)}") from None

@@ -158,7 +158,7 @@ def _connect_keyword(server: str) -> str:
 
 
 def _keyword_body(tool: dict[str, Any]) -> list[str]:
-    root = references.localized(tool["inputSchema"])
+    root = references.localized(tool.get("inputSchema"))
     schema = resolved(root, root)
     signature = signature_for(schema)
     declared = [f"${{{name}}}" for name in signature.positional]

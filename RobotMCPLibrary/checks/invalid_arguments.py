@@ -12,7 +12,7 @@ from ..errors import Failure, HttpError, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol.error_codes import INTERNAL_ERROR
 from ..schema import conversion, problems, spoiling, validation
-from ..values.json_values import Json
+from ..values.json_values import Json, as_dict
 
 _SIGNS_OF_A_CRASH = re.compile(
     r"""Traceback\ \(most\ recent\ call\ last\)
@@ -34,7 +34,7 @@ async def try_all(connection: Connection, name: str, typed: Json, seconds: float
     tools = {tool["name"]: tool for tool in await connection.tools.list(seconds)}
     if name not in tools:
         raise Failure(f"{connection.subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
-    schema = tools[name]["inputSchema"]
+    schema = as_dict(tools[name].get("inputSchema"))
     example = conversion.convert(typed, schema, seconds)
     cases = await asyncio.to_thread(_cases, name, schema, example, connection.revision, seconds)
     faults = []

@@ -9,6 +9,7 @@ from ..client.dispatcher import NOT_SUPPORTED, Dispatcher
 from ..errors import Breach, HttpError, RpcError
 from ..masking.secrets import quote
 from ..protocol import envelope
+from ..protocol.breaches import TOLERABLE, Kind
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
 from ..values.json_values import Json, as_dict
@@ -32,7 +33,7 @@ class LenientDispatcher(Dispatcher):
     """It is its own listener: it notes what the server sends unasked, and declines its requests."""
 
     def __init__(self, transport: Transport, label: str, max_bytes: int, record: Record) -> None:
-        super().__init__(transport, label, self, strict=False, max_bytes=max_bytes)
+        super().__init__(transport, label, self, tolerated=TOLERABLE, max_bytes=max_bytes)
         self.has_sent_initialize = False
         self._noted = record
         self._strays: list[Json] | None = None
@@ -90,11 +91,11 @@ class LenientDispatcher(Dispatcher):
         else:
             super().junk(evidence, on_stdout, why)
 
-    def breach(self, what: str, evidence: Any = None) -> None:
-        finding = f"It {what}: {quote(evidence, 200)}"
+    def breach(self, kind: Kind, what: str, evidence: Any = None) -> None:
+        finding = f"It {what.removesuffix(',')}: {quote(evidence, 200)}"
         _keep(self._noted.breaches, finding)
         has_id = isinstance(evidence, dict) and "id" in evidence
-        if has_id and envelope.problem(evidence | {"jsonrpc": "2.0"}):
+        if kind is Kind.ENVELOPE and has_id and envelope.problem(evidence | {"jsonrpc": "2.0"}):
             # It was probably the answer, so waiting on is no use.
             self.interrupt(lambda _: Breach(finding))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from ..client.connection import Connection
 from ..client.cursors import MAX_PAGES, Cursors
 from ..client.opening import open_session
-from ..errors import Breach, Failure, HttpError, UsageError
+from ..errors import Failure, HttpError, OverLimit, UsageError
 from ..protocol import envelope
 from ..protocol.headers import for_message
 from ..protocol.lists import LISTS
@@ -248,10 +248,10 @@ class Probe:
         while (cursor := as_dict(pages[-1].result).get("nextCursor")) is not None:
             try:
                 cursors.follow(cursor)
-            except Breach as breach:
-                if len(pages) >= MAX_PAGES:
-                    raise OverlongList(f"The checks read at most {MAX_PAGES:,} pages, and {method} has more.") from None
-                raise EndlessList(str(breach)) from None
+            except OverLimit:
+                raise OverlongList(f"The checks read at most {MAX_PAGES:,} pages, and {method} has more.") from None
+            except Failure as failure:
+                raise EndlessList(str(failure)) from None
             pages.append(await self.ask(method, {"cursor": cursor}))
         return pages
 

@@ -34,6 +34,8 @@ class Writer:
             call.append(f"protocol={cell(options.protocol)}")
         if options.timeout:
             call.append(f"timeout={cell(options.timeout)}")
+        if options.tolerate:
+            call.append(f"tolerate={cell(','.join(options.tolerate))}")
         return Connecting(call, self._variables)
 
     def _config(self) -> list[str]:

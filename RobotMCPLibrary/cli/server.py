@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError
+from ..protocol.breaches import parse_tolerated
 from ..protocol.revisions import REVISIONS
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="for a URL")
     add("--token-env", metavar="NAME", help="the environment variable that holds a bearer token")
     add("--protocol", choices=["auto", *REVISIONS], help="the revision of MCP (default: the server's newest)")
+    add("--tolerate", action="append", metavar="ID[,ID...]", help="breaches that only warn, by their ids")
     add("--timeout", metavar="TIME", help="for each request (default: 30s)")
 
 
@@ -54,7 +56,7 @@ def target_of(options: argparse.Namespace) -> "Target":
 def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Connection", float]:
     """Returns a connection that is not yet open, and the time for each request."""
     from ..runtime import loop
-    from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, Settings, parse_timeout
+    from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TIMEOUT, TOLERATE, Settings, parse_timeout
 
     settings = Settings()
     try:
@@ -62,9 +64,14 @@ def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Conne
         seconds = parse_timeout(options.timeout) if options.timeout else settings[TIMEOUT]
     except ValueError as error:
         raise UsageError(f"--timeout is '{options.timeout}': {error}.") from None
+    try:
+        tolerate = parse_tolerated(options.tolerate) if options.tolerate else settings[TOLERATE]
+    except ValueError as error:
+        raise UsageError(f"--tolerate is '{','.join(options.tolerate)}': {error}.") from None
     chosen: dict[str, Any] = {
         "protocol": options.protocol or settings[PROTOCOL],
         "strict": settings[STRICT],
+        "tolerate": tolerate,
         "max_bytes": settings[MAX_MESSAGE_MIB],
     }
     return loop.run(target.connection(options.config and options.config[1], **chosen)), seconds

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..errors import Failure
+from ..errors import Failure, NoAnswer
 from ..protocol.notifications import tells_of_change
 from ..runtime.waits import within
 from ..transports.base import Transport
@@ -42,7 +42,10 @@ class Connection(Conversation):
         with contextlib.suppress(Failure):
             await self.close()
         with self.explaining():
-            opened = await open_session(self.transport, self._start, self.protocol, self.declared, seconds)
+            try:
+                opened = await open_session(self.transport, self._start, self.protocol, self.declared, seconds)
+            except NoAnswer as failure:
+                raise failure.add(await self._answers_at_exit()) from None
             self.session = opened.session
             self.transport = opened.transport
             self.tools.forget()
@@ -52,11 +55,26 @@ class Connection(Conversation):
     async def _start(self, transport: Transport) -> Dispatcher:
         if self.is_connected:
             await self._dispatcher.close()
-        self._dispatcher = Dispatcher(transport, self.label, self.inbound, strict=self.strict, max_bytes=self.max_bytes)
+        self._dispatcher = Dispatcher(
+            transport, self.label, self.inbound, tolerated=self.tolerated, max_bytes=self.max_bytes
+        )
         self.is_connected = True
-        async with within(self.open_seconds, f"{self.subject} did not open its {transport.name} transport"):
-            await transport.open(self._dispatcher)
+        try:
+            async with within(self.open_seconds, f"{self.subject} did not open its {transport.name} transport"):
+                await transport.open(self._dispatcher)
+        except NoAnswer as failure:
+            raise failure.add(transport.hint()) from None
         return self._dispatcher
+
+    async def _answers_at_exit(self) -> str:
+        """Ends a silent program, since one that buffers its stdout writes it out only then."""
+        if self.transport.name != "stdio":
+            return ""
+        before = self._dispatcher.late_answers
+        await self._dispatcher.close()
+        if self._dispatcher.late_answers == before:
+            return ""
+        return "Its answers came at exit. It may not flush stdout after each message, or be slow to start."
 
     async def close(self) -> None:
         """Raises a breach that no request has met, such as junk on stdout at exit."""
@@ -78,6 +96,9 @@ class Connection(Conversation):
         """Returns this test's notifications that no wait has taken, all or of one method."""
         with self.explaining():
             self._require_life()
+            if not method or tells_of_change(method):
+                async with within(self.open_seconds, f"{self.subject} did not open its stream of notifications again"):
+                    await self.transport.listening_settled()
             why = self._why_unheard(method)
             if why:
                 raise Failure(why)
@@ -106,7 +127,8 @@ class Connection(Conversation):
         """Changes come on a stream of their own, which can end while the connection lives."""
         if method and not tells_of_change(method):
             return ""
-        ended = self.subscriptions.why_ended() or self.transport.why_not_listening
-        if not ended:
-            return ""
-        return f"{self.subject} can no longer send notifications of changes.\n{ended}"
+        ended = self.subscriptions.why_ended(method) or self.transport.why_not_listening
+        if ended:
+            return f"{self.subject} can no longer send notifications of changes.\n{ended}"
+        refused = self.subscriptions.why_refused(method)
+        return refused and f"{self.subject} declares notifications of changes, but they can't reach us.\n{refused}"

@@ -1,10 +1,11 @@
 """Sends requests of any method, supplies the input that they ask for, and waits for what a server sends."""
 
 import asyncio
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from ..errors import Breach, Disconnected, NoAnswer, RpcError, UsageError
+from ..errors import Disconnected, NoAnswer, OverLimit, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol.envelope import title_of
 from ..protocol.error_codes import MISSING_CAPABILITY
@@ -12,7 +13,7 @@ from ..protocol.meta import LOG_LEVEL
 from ..runtime import scopes
 from ..runtime.waits import within
 from ..transports.base import Transport
-from ..values.json_values import Json, as_list
+from ..values.json_values import Json, as_dict, as_list
 from .cursors import Cursors
 from .inbound import Inbound
 from .link import Link
@@ -21,6 +22,7 @@ from .started_server import StartedServer
 T = TypeVar("T")
 
 MAX_INPUT_ROUNDS = 20
+_RETRY_SECONDS = 0.1
 
 request_meta = scopes.ScopedValue[Json]()
 
@@ -37,29 +39,51 @@ class Conversation(Link):
         self.log_level: str | None = None
 
     async def request(
-        self, method: str, params: Json | None, seconds: float | None, headers: Mapping[str, str] | None = None
+        self,
+        method: str,
+        params: Json | None,
+        seconds: float | None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        with_tools: bool = True,
     ) -> Json:
         """Returns the raw result, once the server has had all the input that it asks for."""
         with self.explaining():
+            started = time.monotonic()
+            rounds = 0
             sent = params
-            for _ in range(MAX_INPUT_ROUNDS):
-                result = await self._one_round(method, sent, seconds, headers)
+            while True:
+                result = await self._one_round(method, sent, seconds, headers, with_tools)
                 if result.get("resultType") != "input_required" or not self.is_stateless:
                     return result
+                title = quote(title_of(method, params), 200)
                 sent = dict(params or {})
-                if "requestState" in result:
+                if result.get("requestState") is not None:
                     sent["requestState"] = result["requestState"]
-                if result.get("inputRequests"):
-                    sent["inputResponses"] = self.inbound.supply(result["inputRequests"], title_of(method, params))
+                asked = as_dict(result.get("inputRequests"))
+                if asked:
+                    rounds += 1
+                    if rounds > MAX_INPUT_ROUNDS:
+                        limit = f"our limit of {MAX_INPUT_ROUNDS} rounds"
+                        raise OverLimit(f"{self.subject} still wants input for {title} after {limit}.")
+                    sent["inputResponses"] = self.inbound.supply(asked, title)
+                elif seconds is None or time.monotonic() - started < seconds:
+                    await asyncio.sleep(_RETRY_SECONDS)  # The server is only asking for time.
                 else:
-                    await asyncio.sleep(0.1)  # The server is only asking for time.
-            raise Breach(f"{self.subject} still wants input for {quote(method)} after {MAX_INPUT_ROUNDS} rounds.")
+                    said = f"{self.subject} did not answer {title} within {seconds:g} s."
+                    raise NoAnswer(said).add("It kept answering input_required, and asked for no input.")
 
     async def _one_round(
-        self, method: str, params: Json | None, seconds: float | None, headers: Mapping[str, str] | None
+        self,
+        method: str,
+        params: Json | None,
+        seconds: float | None,
+        headers: Mapping[str, str] | None,
+        with_tools: bool,
     ) -> Json:
         try:
-            return await self.session.request(method, self._with_meta(method, params), seconds, headers)
+            params = self._with_meta(method, params)
+            return await self.session.request(method, params, seconds, headers, with_tools=with_tools)
         except Disconnected as failure:
             if isinstance(self.server, StartedServer):
                 failure.add(await self.server.ending_soon())
@@ -88,12 +112,12 @@ class Conversation(Link):
         await self.session.notify(method, params, seconds)
 
     async def list_all(self, method: str, key: str, seconds: float | None) -> list[Any]:
-        """Returns the items under `key` of every page."""
+        """Returns the items under `key` of every page. Tools are not judged here, but one by one."""
         items: list[Any] = []
         cursors = Cursors(self.subject, method)
         params = None
         while True:
-            page = await self.request(method, params, seconds)
+            page = await self.request(method, params, seconds, with_tools=False)
             items += as_list(page.get(key))
             if page.get("nextCursor") is None:
                 return items
@@ -119,4 +143,4 @@ class Conversation(Link):
                 async with within(seconds, f"{self.subject} did not {what}"):
                     return await self.stderr.until(find, check)
             except NoAnswer as failure:
-                raise failure.add(instead()) from None
+                raise failure.add(instead()).add(self.transport.hint()) from None

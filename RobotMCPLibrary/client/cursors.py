@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from ..errors import Breach
+from ..errors import Failure, OverLimit
 from ..masking.secrets import quote
 
 T = TypeVar("T")
@@ -20,10 +20,10 @@ class Cursors:
 
     def follow(self, cursor: T) -> T:
         if repr(cursor) in self._seen:
-            raise Breach(
+            raise Failure(
                 f"{self._subject} repeats the cursor '{quote(cursor)}' in {self._what}, so it would never end."
             )
         self._seen.add(repr(cursor))
         if len(self._seen) >= MAX_PAGES:
-            raise Breach(f"{self._subject} has more than the limit of {MAX_PAGES:,} pages in {self._what}.")
+            raise OverLimit(f"{self._subject} has more than our limit of {MAX_PAGES:,} pages in {self._what}.")
         return cursor

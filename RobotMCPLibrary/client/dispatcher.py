@@ -1,43 +1,30 @@
-"""Pairs a server's answers with our requests, and sees each message as it was sent."""
+"""Sends messages to a server, and waits for the answers that `Receiver` pairs with them."""
 
 import asyncio
 import contextlib
 import itertools
-import json
-from collections.abc import Callable, Coroutine, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Coroutine, Mapping
 from typing import Any, Protocol
 
-from ..errors import Breach, Closed, Failure, HttpError, NoAnswer, RpcError, UsageError
+from ..errors import Closed, Failure, HttpError, NoAnswer, RpcError, UsageError
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..protocol import envelope, error_codes
+from ..protocol.breaches import Kind
 from ..protocol.headers import VERSION
-from ..protocol.revisions import HANDSHAKE_REVISIONS
-from ..runtime import transcript
 from ..runtime.event import Event
 from ..runtime.loop import Deadline
 from ..runtime.transcript import CLIENT
 from ..runtime.waits import within
 from ..transports.base import Outgoing, Transport
-from ..values import json_text
 from ..values.json_values import Json
+from .receiver import Pending, Receiver, key_of
 
 # The protocol forbids cancelling the first, and a server of the other era wouldn't know the second.
 _NEVER_CANCELLED = ("initialize", "server/discover")
 _STREAM_END_SECONDS = 2.0
-_JUNK_SHOWN = 2**16
 
 NOT_SUPPORTED = {"error": {"code": error_codes.METHOD_NOT_FOUND, "message": "Method not found"}}
-
-
-@dataclass(slots=True)
-class _Pending:
-    id: Any
-    event: Event
-    reply: "asyncio.Future[Json]"
-    standing: bool  # It is a subscription, which no keyword waits for.
-    takes_any_error: bool
 
 
 class Listener(Protocol):
@@ -49,24 +36,17 @@ class Listener(Protocol):
         """Returns the reply's `result` or `error`."""
 
 
-class Dispatcher:
+class Dispatcher(Receiver):
     """It serves one run of a transport, from open to close."""
 
-    def __init__(self, transport: Transport, label: str, listener: Listener, *, strict: bool, max_bytes: int) -> None:
-        self._listener = listener
+    def __init__(
+        self, transport: Transport, label: str, listener: Listener, *, tolerated: Collection[Kind], max_bytes: int
+    ) -> None:
+        super().__init__(label, transport.stderr.changed, tolerated, max_bytes)
+        transport.stderr.label = label
         self.transport = transport
-        self.label = transport.stderr.label = label
-        self.subject = f"Server '{label}'"
-        self.strict = strict
-        self.max_bytes = max_bytes
-        self.server_name = ""
-        self.revision = HANDSHAKE_REVISIONS[-1]  # This holds until one is agreed.
-        self.lost: Callable[[str], Failure] | None = None
-        self.changed = transport.stderr.changed
-        self._unreported: Failure | None = None
+        self._listener = listener
         self._ids = itertools.count(1)
-        self._pending: dict[Any, _Pending] = {}
-        self._given_up: set[Any] = set()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def next_id(self) -> int:
@@ -84,13 +64,13 @@ class Dispatcher:
     async def exchange(self, outgoing: Outgoing, seconds: float | None, *, any_error: bool = False) -> Json:
         """Returns the whole message that answers `outgoing`. With `any_error`, an error that has no id does."""
         method = outgoing.message.get("method")
-        key = _key(outgoing.message.get("id"))
+        key = key_of(outgoing.message.get("id"))
         self.raise_if_broken(f"before {outgoing.title}")
         if key in self._pending:
             raise UsageError(f"A request with id {quote(key)} is still waiting for its answer.")
         reply: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         outgoing.answered = reply.done
-        pending = _Pending(key, self._record("request", outgoing), reply, method == "subscriptions/listen", any_error)
+        pending = Pending(key, self._record("request", outgoing), reply, method == "subscriptions/listen", any_error)
         self._pending[key] = pending
         deadline = Deadline(seconds, lambda: self._time_out(pending, seconds)) if seconds else None
         sending = None
@@ -129,34 +109,6 @@ class Dispatcher:
         async with within(seconds, f"{self.subject} did not accept {outgoing.title}"):
             await self.transport.send(outgoing)
 
-    def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
-        try:
-            value = json_text.parse(data if isinstance(data, str) else data.decode())
-        except ValueError as error:
-            start = data[:_JUNK_SHOWN]
-            text = start if isinstance(start, str) else start.decode(errors="replace")
-            why = "" if isinstance(error, json.JSONDecodeError) else f" ({error})"
-            self.junk(text.strip(), on_stdout, why)
-            return
-        is_batch = self.revision == "2025-03-26" and isinstance(value, list) and value
-        for message in value if is_batch else [value]:
-            self._take(message, len(data), on_stdout)
-
-    def _take(self, message: Any, size: int, on_stdout: bool) -> None:
-        secrets.learn(message)
-        if not isinstance(message, dict) or not message.keys() & {"jsonrpc", "id", "method"}:
-            self.junk(message, on_stdout)
-            return
-        problem = envelope.problem(message)
-        if problem:
-            self.breach(f"sent a message {problem}", message)
-            if envelope.problem({**message, "jsonrpc": "2.0"}):
-                return
-        if "method" not in message:
-            self._settle(message, size)
-        elif not self.lost:  # Otherwise our answer would come after the session's end.
-            self._pass_on(message, size)
-
     def _pass_on(self, message: Json, size: int) -> None:
         title = quote(envelope.title_of(message["method"], message.get("params")), 200)
         if "id" in message:
@@ -165,94 +117,6 @@ class Dispatcher:
         else:
             self._heard(Event("notification", self.label, CLIENT, title, message, size))
             self._listener.on_notification(message, size)
-
-    def _settle(self, message: Json, size: int) -> None:
-        key = _key(message.get("id"))
-        if key is None and "error" in message:
-            # The server couldn't read a request's id. That was the raw message, or else the only one waiting.
-            waiting = [pending for pending in self._pending.values() if not pending.standing]
-            if None in self._given_up:
-                waiting = [pending for pending in waiting if pending.takes_any_error]
-            key = waiting[0].id if len(waiting) == 1 else None
-        elif key not in self._pending and None in self._pending:
-            key = None  # The raw message had an id that we couldn't read.
-        answered = self._pending.pop(key, None)
-        if answered:
-            failed = "error" in message or message["result"].get("isError") is True
-            request = answered.event
-            self._heard(Event("response", self.label, CLIENT, request.title, message, size, failed, request))
-            if not answered.reply.done():
-                answered.reply.set_result(message)
-        elif key in self._given_up:
-            self._heard(Event("note", self.label, CLIENT, "answer that nothing waits for", message, size))
-        else:
-            self.breach("answered a request that was never sent, or answered one twice", message)
-
-    def give_up(self, key: Any) -> None:
-        """Lets an answer with this id pass."""
-        self._given_up.add(_key(key))
-
-    def junk(self, evidence: Any, on_stdout: bool, why: str = "") -> None:
-        where = " on stdout" if on_stdout else ""
-        self.breach(f"wrote something that is not a JSON-RPC message{where}{why}", evidence)
-
-    def breach(self, what: str, evidence: Any = None) -> None:
-        """Fails whatever waits, or else the next request. Without `strict`, it only warns."""
-        shown = "." if evidence is None else f":\n  {quote(evidence)}"
-        if self.strict:
-            self.interrupt(lambda when: Breach(f"{self.subject} {what} {when}{shown}"))
-        else:
-            self.warn(f"{self.subject} {what}{shown}")
-
-    def reject(self, what: str) -> None:
-        """Raises a breach in an answer that the caller holds. Without `strict`, it only warns."""
-        if self.strict:
-            raise Breach(f"{self.subject} {what}")
-        self.warn(f"{self.subject} {what}")
-
-    def warn(self, text: str) -> None:
-        transcript.record(Event("warning", self.label, CLIENT, text))
-
-    def note(self, text: str) -> None:
-        transcript.record(Event("note", self.label, CLIENT, text))
-
-    def interrupt(self, failure: Callable[[str], Failure]) -> None:
-        waiting = [pending for pending in self._pending.values() if not pending.standing]
-        if not waiting:
-            self._unreported = self._unreported or failure("between requests")
-        for pending in waiting:
-            self._fail(pending, failure(f"during {pending.event.title}"))
-        self.changed.set()
-
-    def lose(self, failure: Callable[[str], Failure]) -> None:
-        if not self.lost:
-            self.lost = failure
-            for pending in self._pending.values():
-                self._fail(pending, failure(f"during {pending.event.title}"))
-            self.changed.set()
-
-    def overflow(self, what: str) -> None:
-        """A limit is passed. Nothing after it can be trusted, so this ends the connection, strict or not."""
-
-        def failure(when: str) -> Breach:
-            return Breach(f"{self.subject} {what} {when}.")
-
-        if not self.lost:
-            self.interrupt(failure)
-            self.lose(failure)
-
-    def refuse_size(self) -> None:
-        self.overflow(f"sent a message over the limit of {self.max_bytes // 2**20} MiB (RFMCP_MAX_MESSAGE_MIB)")
-
-    def raise_unreported(self) -> None:
-        failure, self._unreported = self._unreported, None
-        if failure:
-            raise failure
-
-    def raise_if_broken(self, when: str) -> None:
-        self.raise_unreported()
-        if self.lost:
-            raise self.lost(when)
 
     def rpc_error(self, error: Json, title: str, status: int | None = None) -> RpcError:
         http = f" (HTTP {status})" if status else ""
@@ -279,7 +143,7 @@ class Dispatcher:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.transport.close()
 
-    async def _send(self, outgoing: Outgoing, pending: _Pending) -> None:
+    async def _send(self, outgoing: Outgoing, pending: Pending) -> None:
         try:
             await self.transport.send(outgoing)
         except Exception as error:
@@ -318,27 +182,12 @@ class Dispatcher:
             said = str(error)
             self.interrupt(lambda _: Failure(said))
 
-    def _time_out(self, pending: _Pending, seconds: float) -> None:
+    def _time_out(self, pending: Pending, seconds: float) -> None:
         said = f"{self.subject} did not answer {pending.event.title} within {seconds:g} s."
         self._fail(pending, NoAnswer(said).add(self.transport.hint()))
 
-    def _fail(self, pending: _Pending, failure: Exception) -> None:
-        if not pending.reply.done():
-            pending.reply.set_exception(failure)
-            if not pending.standing:
-                request = pending.event
-                self._heard(Event("response", self.label, CLIENT, request.title, str(failure), 0, True, request))
-
     def _record(self, kind: Any, outgoing: Outgoing) -> Event:
         secrets.learn(outgoing.message)
+        self.expectations.sent(outgoing.message)
         body = outgoing.message or outgoing.data.decode(errors="replace")
         return self._heard(Event(kind, CLIENT, self.label, outgoing.title, body, len(outgoing.data)))
-
-    def _heard(self, event: Event) -> Event:
-        event.server_name = self.server_name
-        return transcript.record(event)
-
-
-def _key(id: Any) -> Any:
-    """All that JSON-RPC doesn't allow as an id counts as no id."""
-    return id if envelope.is_id(id) else None

@@ -1,11 +1,11 @@
 """What a connection knows of its server: how to reach it, what was agreed with it, and whether it is still there."""
 
 import contextlib
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator
 
 from ..errors import Failure, Refusal, UsageError
 from ..masking.secrets import quote
+from ..protocol import breaches, shapes
 from ..protocol.meta import Declared
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..runtime.handles import ServerHandle
@@ -13,15 +13,13 @@ from ..runtime.stderr import Stderr
 from ..transports.base import Transport
 from ..values.json_values import Json, as_dict
 from .dispatcher import Dispatcher
-
-if TYPE_CHECKING:
-    from .session import Session
+from .session import Session
 
 
 class Link:
     """The part of a `Connection` that sends nothing."""
 
-    session: "Session"
+    session: Session
     _dispatcher: Dispatcher
 
     def __init__(
@@ -31,6 +29,7 @@ class Link:
         *,
         protocol: str = "auto",
         strict: bool = True,
+        tolerate: Collection[breaches.Kind] = (),
         max_bytes: int = 64 * 2**20,
         declared: Declared | None = None,
         seconds: float | None = None,
@@ -40,7 +39,7 @@ class Link:
         self.transport = transport
         self.label = quote(label, 200)
         self.protocol = protocol
-        self.strict = strict
+        self.tolerated = frozenset(tolerate) if strict else breaches.TOLERABLE
         self.max_bytes = max_bytes
         self.declared = declared or {}
         self.seconds = seconds
@@ -99,9 +98,7 @@ class Link:
 
     def require(self, method: str, keyword: str) -> None:
         """Refuses a keyword whose method the agreed revision doesn't have."""
-        from ..protocol.shapes import exists
-
-        if not exists(method, self.revision):
+        if not shapes.exists(method, self.revision):
             raise UsageError(
                 f"{keyword} needs {method}, which MCP {self.revision} lacks. {self.subject} speaks that one."
             )

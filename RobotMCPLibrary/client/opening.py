@@ -2,23 +2,19 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..errors import Failure, GoneAtDiscovery
 from ..protocol.meta import Declared
-from ..runtime import collector
 from ..transports.base import Transport
 from .dispatcher import Dispatcher
-
-if TYPE_CHECKING:
-    from .session import Session
+from .session import Session
 
 
 @dataclass(frozen=True)
 class Opened:
     """`transport` is the one that worked. `gone_at_discovery` is set if server/discover ended the server at first."""
 
-    session: "Session"
+    session: Session
     transport: Transport
     gone_at_discovery: Failure | None = None
 
@@ -34,12 +30,8 @@ async def open_session(
 
     started: list[Dispatcher] = []
 
-    async def attempt(over: Transport, wanted: str) -> "Session":
+    async def attempt(over: Transport, wanted: str) -> Session:
         started.append(await start(over))
-        # The protocol's models load only now, so that the server starts meanwhile.
-        with collector.paused():
-            from .session import Session
-
         session = Session(started[-1], declared)
         await session.negotiate(wanted, seconds)
         return session
@@ -60,4 +52,6 @@ async def open_session(
         try:
             return Opened(await attempt(older, protocol), older)
         except Failure:
+            if older.is_confirmed:
+                raise
             raise failure from None

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import Breach, Disconnected, Failure, GoneAtDiscovery, HttpError, Refusal, RpcError
+from ..errors import Disconnected, Failure, GoneAtDiscovery, HttpError, Refusal, RpcError
 from ..masking.secrets import quote
-from ..protocol import envelope, headers, meta, shapes
+from ..protocol import breaches, envelope, headers, meta, shapes
 from ..protocol.error_codes import UNSUPPORTED_REVISION
 from ..protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..runtime.loop import Deadline
@@ -35,23 +35,27 @@ class Session:
         seconds: float | None,
         more_headers: Mapping[str, str] | None = None,
         id: int | None = None,
+        *,
+        with_tools: bool = True,
     ) -> Json:
-        """Returns the result as it came, once it has been checked."""
+        """Returns the result as it came, once it has been checked. `with_tools` is that of `shapes.result_flaws`."""
         message, usual_headers = self._address(self._dispatcher.revision, method, params, id or self._next_id())
         result = await self._dispatcher.request(message, {**usual_headers, **(more_headers or {})}, seconds)
-        self.check(method, params, result)
+        self.check(method, params, result, with_tools=with_tools)
         return result
 
     async def notify(self, method: str, params: Json | None, seconds: float) -> None:
         message, usual_headers = self._address(self._dispatcher.revision, method, params)
         await self._dispatcher.notify(message, usual_headers, seconds)
 
-    def check(self, method: str, params: Json | None, result: Json, revision: str | None = None) -> None:
+    def check(
+        self, method: str, params: Json | None, result: Json, revision: str | None = None, *, with_tools: bool = True
+    ) -> None:
         revision = revision or self._dispatcher.revision
-        problem = shapes.result_problem(method, revision, result)
-        if problem:
+        flaws = shapes.result_flaws(method, revision, result, with_tools=with_tools)
+        if flaws:
             title = quote(envelope.title_of(method, params), 200)
-            self._dispatcher.reject(f"answered {title} with a result that breaks MCP {revision}: {problem}.")
+            self._dispatcher.reject(f"answered {title} with a result that breaks MCP {revision}:", flaws)
 
     def _next_id(self) -> int:
         return self._dispatcher.next_id()
@@ -153,7 +157,8 @@ class Session:
         params = meta.initialize_params(revision, self._declared)
         # No header names a revision before one is agreed.
         result = await self._dispatcher.request(envelope.message("initialize", params, self._next_id()), {}, seconds)
-        self.check("initialize", params, result)
+        named = result.get("protocolVersion")
+        self.check("initialize", params, result, named if named in HANDSHAKE_REVISIONS else revision)
         return result
 
     async def _finish_handshake(self, result: Json, pinned: str | None, seconds: float) -> None:
@@ -162,7 +167,8 @@ class Session:
         if pinned and revision != pinned:
             raise Failure(f"{subject} does not speak {pinned}: it answered initialize with {quote(revision)}.")
         if revision not in HANDSHAKE_REVISIONS:
-            raise Breach(f"{subject} answered initialize with {quote(revision)}, no revision that has one.")
+            said = f"{subject} answered initialize with {quote(revision)}, no revision that we know to have one."
+            raise breaches.failure(said, breaches.Kind.UNKNOWN_REVISION)
         self._agree(revision, result, result.get("serverInfo"))
         await self.notify("notifications/initialized", None, seconds)
         await self._dispatcher.transport.listen()
@@ -172,11 +178,13 @@ class Session:
         self.info = as_dict(info)
         self._dispatcher.revision = revision
         self._dispatcher.server_name = str(self.info.get("name", ""))
+        for flaw in self._dispatcher.expectations.agree(revision, as_dict(greeting.get("capabilities"))):
+            self._dispatcher.breach(flaw.kind, f"{flaw},")
 
 
 def _tells_the_era(refusal: Refusal) -> bool:
-    """Old servers refuse the probe in any way they like, even with a 500. Only a few statuses say nothing of the era,
-    since they are about our credentials or the load."""
+    """Old servers refuse the probe in any way they like, even with a 500, and a gateway may forbid a method that
+    it doesn't know. Only two statuses say nothing of the era, since they are about our credentials or the load."""
     if isinstance(refusal, HttpError):
-        return refusal.status not in (401, 403, 429)
+        return refusal.status not in (401, 429)
     return isinstance(refusal, RpcError)

@@ -2,12 +2,16 @@
 
 import asyncio
 
-from ..errors import Failure, Refusal, UsageError
+from ..errors import Failure, NoAnswer, Refusal, UsageError
 from ..masking.secrets import quote
+from ..protocol.expectations import CHANGES
 from ..protocol.meta import SUBSCRIPTION_ID
 from ..runtime.waits import within
-from ..values.json_values import Json, as_dict
+from ..values.json_values import Json, as_dict, as_list
 from .conversation import Conversation
+from .receiver import key_of
+
+_UPDATED = "notifications/resources/updated"
 
 
 class Subscriptions:
@@ -17,21 +21,28 @@ class Subscriptions:
         # Each stream is kept under its URI, and that of the lists under None.
         self._streams: dict[str | None, asyncio.Task[Json]] = {}
         self._acknowledged: dict[object, asyncio.Future[Json]] = {}
+        # This has the reason for each kind of notification that the server declares and then won't send.
+        self._refused: dict[str, str] = {}
         connection.inbound.on_acknowledged = self._acknowledge
 
     async def watch_lists(self, seconds: float) -> None:
         """Makes `list_changed` come in the stateless era as it does in the other, without a test asking for it."""
         connection = self._connection
-        wanted = {
-            f"{name}ListChanged": True
-            for name in ("tools", "prompts", "resources")
-            if as_dict(connection.capabilities.get(name)).get("listChanged")
-        }
-        if wanted and connection.is_stateless:
-            try:
-                await self._listen(None, wanted, seconds)
-            except Refusal as refusal:
-                connection.dispatcher.warn(f"{refusal}\nIt declares listChanged, but no such notification can come.")
+        fields = {method: CHANGES[method].filter_field for method in self._declared() if method != _UPDATED}
+        if not fields or not connection.is_stateless:
+            return
+        try:
+            agreed = await self._listen(None, dict.fromkeys(fields.values(), True), seconds)
+        except Refusal as refusal:
+            connection.dispatcher.warn(f"{refusal}\nIt declares listChanged, but no such notification can come.")
+            self._refused = dict.fromkeys(fields, str(refusal))
+            return
+        for method, field in fields.items():
+            if not agreed.get(field):
+                self._refused[method] = f"It left {field} out when it acknowledged subscriptions/listen."
+
+    def _declared(self) -> list[str]:
+        return [method for method, change in CHANGES.items() if change.is_declared(self._connection.capabilities)]
 
     async def subscribe(self, uri: str, seconds: float) -> bool:
         """Returns False if there is such a subscription already."""
@@ -41,7 +52,7 @@ class Subscriptions:
             await self._connection.request("resources/subscribe", {"uri": uri}, seconds)
         else:
             agreed = await self._listen(uri, {"resourceSubscriptions": [uri]}, seconds)
-            if uri not in (agreed.get("resourceSubscriptions") or ()):
+            if uri not in as_list(agreed.get("resourceSubscriptions")):
                 await self._end(uri)
                 raise Failure(f"{self._connection.subject} declined the subscription to '{quote(uri)}'.")
         self.uris.add(uri)
@@ -58,19 +69,29 @@ class Subscriptions:
             await self._connection.request("resources/unsubscribe", {"uri": uri}, seconds)
 
     def _acknowledge(self, params: Json) -> None:
-        waiting = self._acknowledged.get(params.get("_meta", {}).get(SUBSCRIPTION_ID))
+        waiting = self._acknowledged.get(key_of(as_dict(params.get("_meta")).get(SUBSCRIPTION_ID)))
         if waiting and not waiting.done():
-            waiting.set_result(params["notifications"])
+            waiting.set_result(as_dict(params.get("notifications")))
 
-    def why_ended(self) -> str:
-        """Returns empty text unless the server has ended or dropped a stream."""
-        for stream in self._streams.values():
-            if stream.done():
+    def why_ended(self, method: str | None) -> str:
+        """Returns empty text unless the server has ended or dropped a stream that carries `method`, or any method."""
+        for uri, stream in self._streams.items():
+            carries_it = method is None or (method == _UPDATED) == (uri is not None)
+            if carries_it and stream.done():
                 return str(stream.exception() or "It has ended subscriptions/listen.")
+        return ""
+
+    def why_refused(self, method: str | None) -> str:
+        """Returns empty text unless the server declares such notifications, and has refused us the way to them."""
+        for declared in self._declared():
+            why = self._refused.get(declared) or self._connection.transport.why_never_listened
+            if why and method in (None, declared):
+                return why
         return ""
 
     async def close(self) -> None:
         self.uris.clear()
+        self._refused = {}
         for key in list(self._streams):
             await self._end(key)
 
@@ -87,7 +108,9 @@ class Subscriptions:
                 stream.result()
                 raise Failure(f"{connection.subject} ended subscriptions/listen without acknowledging it.")
             return acknowledged.result()
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, NoAnswer):
+                error.add(connection.transport.hint())
             await self._end(key)
             raise
         finally:

@@ -2,11 +2,12 @@
 
 import asyncio
 
-from ..errors import Breach, Failure, Refusal
+from ..errors import Failure, Refusal
 from ..masking.secrets import quote
+from ..protocol.breaches import Flaw, Kind
 from ..protocol.envelope import is_error_object, title_of
 from ..runtime.waits import within
-from ..values.json_values import Json
+from ..values.json_values import Json, as_dict
 from .conversation import Conversation
 
 _ENDED = ("completed", "failed", "cancelled")
@@ -22,7 +23,8 @@ class Task:
         self._title = quote(title_of("tools/call", params))
         was_asked_for = "tasks" in connection.declared if connection.is_stateless else "task" in params
         if not was_asked_for:
-            connection.dispatcher.reject(f"answered {self._title} with a task, which the client did not ask for.")
+            flaw = Flaw(Kind.UNASKED_TASK, "a task, which the client did not ask for")
+            connection.dispatcher.reject(f"answered {self._title} with", [flaw])
         self.state = self._checked(created if connection.is_stateless else created.get("task"))
         self.id: str = self.state["taskId"]
 
@@ -51,7 +53,7 @@ class Task:
         answered: set[str] = set()
         state = await self.refresh(None)
         while state["status"] not in _ENDED:
-            asked = {key: ask for key, ask in state.get("inputRequests", {}).items() if key not in answered}
+            asked = {key: ask for key, ask in as_dict(state.get("inputRequests")).items() if key not in answered}
             if asked:
                 answered.update(asked)
                 await self._ask("tasks/update", None, inputResponses=connection.inbound.supply(asked, self._title))
@@ -64,20 +66,21 @@ class Task:
             raise connection.dispatcher.rpc_error(state["error"], self._title)
         result = state.get("result")
         if state["status"] == "failed" or not isinstance(result, dict):
-            raise Breach(f"{connection.subject} ended the task of {self._title} with no outcome: {quote(state)}")
+            raise Failure(f"{connection.subject} ended the task of {self._title} with no outcome: {quote(state)}")
         return result
 
     async def _ask(self, method: str, seconds: float | None, **params: Json) -> Json:
         return await self._connection.request(method, {"taskId": self.id, **params}, seconds)
 
     def _checked(self, state: object) -> Json:
+        """Refuses a task that can't be followed, even if the breach in it is tolerated."""
         statuses = ("working", "input_required", *_ENDED)
         if (
             not isinstance(state, dict)
             or not isinstance(state.get("taskId"), str)
             or state.get("status") not in statuses
         ):
-            raise Breach(f"{self._connection.subject} gave {self._title} a task with no id or status: {quote(state)}")
+            raise Failure(f"{self._connection.subject} gave {self._title} a task with no id or status: {quote(state)}")
         return state
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import RpcError, ToolError
 from ..masking.secrets import quote
 from ..protocol import headers, shapes
+from ..protocol.breaches import Kind
 from ..protocol.error_codes import HEADER_MISMATCH
 from ..schema import conversion
 from ..values import json_text
@@ -36,14 +37,14 @@ class Tools:
         self._listed = {}
 
     async def list(self, seconds: float | None) -> list[Json]:
-        """Asks the server afresh. Under strict=False a malformed tool is left out."""
-        return [tool for number, tool in enumerate(await self._fetch(seconds), 1) if self._is_sound(tool, number)]
+        """Asks the server afresh. A tool with a tolerated flaw is included, unless no client could call it."""
+        return [tool for number, tool in enumerate(await self._fetch(seconds), 1) if self._judge(tool, number)]
 
     async def is_listed(self, name: str, seconds: float | None) -> bool:
         """Asks the server afresh. A malformed tool counts as listed."""
         tools = await self._fetch(seconds)
         for number, tool in enumerate(tools, 1):
-            self._is_sound(tool, number)
+            self._judge(tool, number)
         return name in map(_name_of, tools)
 
     async def _fetch(self, seconds: float | None) -> Any:
@@ -55,12 +56,17 @@ class Tools:
         self._is_current = changes == self._changes
         return tools
 
-    def _is_sound(self, tool: Any, number: int | None = None) -> bool:
-        problem = shapes.tool_problem(self._connection.revision, tool)
-        if problem:
-            name = f"number {number}" if _name_of(tool) is None else f"'{quote(tool['name'])}'"
-            self._connection.dispatcher.reject(f"lists a malformed tool, {name}: {problem}.")
-        return not problem
+    def _judge(self, tool: Any, number: int | None = None) -> bool:
+        """Raises the tool's flaws, and tells whether a client can call it despite those that are tolerated."""
+        flaws = shapes.tool_flaws(self._connection.revision, tool)
+        if not flaws:
+            return True
+        name = _name_of(tool)
+        shown = f"number {number}" if name is None else f"'{quote(name)}'"
+        self._connection.dispatcher.reject(f"lists a malformed tool, {shown}:", flaws)
+        # The specification has a client drop a tool whose headers it can't send.
+        has_bad_headers = any(flaw.kind is Kind.HEADER_ANNOTATION for flaw in flaws)
+        return name is not None and not (has_bad_headers and self._connection.transport.name == "http")
 
     async def find(self, name: str, seconds: float | None) -> Json | None:
         if name in self._sound:
@@ -73,7 +79,7 @@ class Tools:
                     # It must not pass for the tool's own error.
                     raise error.plain().add(f"The list is needed to call '{quote(name)}'.") from None
         tool = self._listed.get(name)
-        if tool and self._is_sound(tool) and self._is_current:
+        if tool and self._judge(tool) and self._is_current:
             self._sound[name] = tool
         return tool
 
@@ -151,22 +157,12 @@ class Tools:
         )
 
     async def _check_output(self, name: str, raw: Json, schema: Json, ends: float | None) -> None:
-        from ..schema import problems, validation
+        from .structured_output import output_flaws
 
-        dispatcher = self._connection.dispatcher
-        said = f"answered tools/call '{quote(name)}'"
-        if "structuredContent" not in raw:
-            dispatcher.reject(f"{said} with no structured content, though the tool has an output schema.")
-            return
         seconds = None if ends is None else ends - time.monotonic()
-        found = await validation.judge(raw["structuredContent"], schema, self._connection.revision, seconds)
-        match found:
-            case problems.Mismatch() | problems.FormatMismatch():
-                dispatcher.reject(f"{said} with structured content that breaks its output schema: {found}.")
-            case problems.InvalidSchema():
-                dispatcher.reject(f"{said}, but the tool's output schema can't be used: {found}.")
-            case problems.Undecided():
-                dispatcher.reject(f"{said}, but a limit of ours keeps us from judging the structured content: {found}.")
+        flaws = await output_flaws(raw, schema, self._connection.revision, seconds)
+        if flaws:
+            self._connection.dispatcher.reject(f"answered tools/call '{quote(name)}' with", flaws)
 
     def _hints(self, name: str, tool: Json | None, arguments: Any) -> str:
         if tool is None:

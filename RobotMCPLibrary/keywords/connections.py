@@ -8,15 +8,16 @@ from robot.utils import DotDict
 
 from ..client import registry
 from ..client.targets import Target, User
+from ..protocol.breaches import parse_tolerated
 from ..runtime import loop
 from ..runtime.handles import ServerHandle
-from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, parse_protocol, timeout_override
+from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TOLERATE, parse_protocol, timeout_override
 from ..values.booleans import parse_boolean
 from .argument_types import Duration, FilePath, JsonObject, Names, Switch, Text
 from .base import Keywords, keyword, parsed
 from .targets import build_target, command_line, declared_capabilities
 
-_OPTIONS = "alias env cwd headers token user protocol transport timeout strict capabilities".split()  # noqa: SIM905
+_OPTIONS = "alias env cwd headers token user protocol transport timeout strict capabilities tolerate".split()  # noqa: SIM905
 
 
 class ConnectionKeywords(Keywords, tag="Connections"):
@@ -36,6 +37,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         timeout: Duration | None = None,
         strict: Switch | None = None,
         capabilities: Names | JsonObject | None = None,
+        tolerate: Names | None = None,
     ) -> str:
         """Connects, makes the connection current and returns its alias. It closes when this test or suite ends.
 
@@ -50,8 +52,9 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         | `protocol` | `auto`, or the revision that the server must speak |
         | `transport` | `stdio`, `http` or `sse`. By default a URL is tried as `http`, then as `sse` |
         | `timeout` | For each request on this connection, unless `Set MCP Timeout` says otherwise |
-        | `strict` | `False` turns breaches of the protocol into warnings |
+        | `strict` | `False` turns all breaches of the protocol into warnings |
         | `capabilities` | What the client declares: some of `sampling,elicitation,roots,tasks`, or the protocol's own JSON. By default, only what the test has already queued an answer or set roots for |
+        | `tolerate` | The ids of the breaches that only warn, such as `null-field,undeclared-log`. A breach's message gives its id |
 
         ```robotframework
         Connect To MCP Server    python    server.py    env={"SHOP_MODE": "test"}
@@ -63,7 +66,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         built = build_target(
             target, words, env=env, cwd=cwd, headers=headers, token=token, user=user, transport=transport
         )
-        return self._connect(built, alias, alias, protocol, timeout, strict, capabilities)
+        return self._connect(built, alias, alias, protocol, timeout, strict, capabilities, tolerate)
 
     @keyword("Connect To MCP Server From Config")
     def connect_to_mcp_server_from_config(
@@ -78,6 +81,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         timeout: Duration | None = None,
         strict: Switch | None = None,
         capabilities: Names | JsonObject | None = None,
+        tolerate: Names | None = None,
     ) -> str:
         """Connects to the server `name` in an MCP host's config file, as that host would.
 
@@ -95,7 +99,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
 
         server = read_server(path, name, has_credentials=token is not None or user is not None)
         built = build_target(**asdict(server), token=token, user=user)
-        return self._connect(built, alias, alias or name, protocol, timeout, strict, capabilities)
+        return self._connect(built, alias, alias or name, protocol, timeout, strict, capabilities, tolerate)
 
     def _connect(
         self,
@@ -106,12 +110,14 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         timeout: Duration | None,
         strict: Switch | None,
         declared: Names | JsonObject | None,
+        tolerate: Names | None,
     ) -> str:
         seconds = self.seconds(timeout)
         preparing = target.connection(
             label,
             protocol=self.settings[PROTOCOL] if protocol is None else parsed("protocol", protocol, parse_protocol),
             strict=self.settings[STRICT] if strict is None else parsed("strict", strict, parse_boolean),
+            tolerate=self.settings[TOLERATE] if tolerate is None else parsed("tolerate", tolerate, parse_tolerated),
             max_bytes=self.settings[MAX_MESSAGE_MIB],
             declared=declared_capabilities(declared),
             seconds=None if timeout is None else seconds,

@@ -21,6 +21,7 @@ class HandlerKeywords(ConnectionKeywords, tag="Connections"):
         timeout: Duration | None = None,
         strict: Switch | None = None,
         capabilities: Names | JsonObject | None = None,
+        tolerate: Names | None = None,
     ) -> str:
         """Runs a Python server's handlers inside Robot, with no transport. All other keywords then work as usual.
 
@@ -52,4 +53,4 @@ class HandlerKeywords(ConnectionKeywords, tag="Connections"):
                 if isinstance(given, list | dict) and given == values[name]:
                     values[name] = given
         built = HandlerTarget(target, env=texts(env, "env"), context=values)
-        return self._connect(built, alias, alias, protocol, timeout, strict, capabilities)
+        return self._connect(built, alias, alias, protocol, timeout, strict, capabilities, tolerate)

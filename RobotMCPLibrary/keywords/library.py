@@ -8,7 +8,7 @@ from ..lifetime.settings import RobotSettings
 from ..reporting.listener import ReportListener
 from ..version import __version__
 from .answers import AnswerKeywords
-from .argument_types import Duration, Switch
+from .argument_types import Duration, Names, Switch
 from .background import BackgroundKeywords
 from .checks import CheckKeywords
 from .cleanup import CleanupKeywords
@@ -106,6 +106,7 @@ class RobotMCPLibrary(
         strict: Switch = True,
         keep: Switch = False,
         step: Switch = False,
+        tolerate: Names = "",
     ) -> None:
         """The arguments are defaults for the importing suite. Each is also a Robot variable and an environment
         variable, such as `RFMCP_TIMEOUT`. The Robot variable wins over the environment, which wins over the argument.
@@ -115,8 +116,11 @@ class RobotMCPLibrary(
         - `strict`: whether a breach of the protocol fails the keyword. If not, it warns.
         - `keep`: skip registered cleanups, and list what was made.
         - `step`: wait for Enter before each step of a test.
+        - `tolerate`: the ids of the breaches that only warn, such as `null-field,undeclared-log`.
         """
-        settings = RobotSettings(timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step)
+        settings = RobotSettings(
+            timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step, tolerate=tolerate
+        )
         super().__init__(settings)
         self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener(), CellListener()]
 

@@ -174,6 +174,7 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
     ) -> Result | None:
         """Sends `text` as it is, valid or not. The result's data is the whole message that answers it, error or not.
 
+        For a batch, which only 2025-03-26 has, the data is the list of the answers.
         With `answered=False` nothing is waited for. Over HTTP, `headers` add to or replace the usual ones.
 
         ```robotframework
@@ -188,7 +189,5 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         connection = registry.begin_call()
         is_answered = parsed("answered", answered, parse_boolean)
         seconds = self.seconds(timeout, connection)
-        reply = loop.run(send_raw(connection, as_text(text, "text"), texts(headers, "headers"), is_answered, seconds))
-        if reply is None:
-            return None
-        return registry.set_result(connection, Result(reply, f"the raw message to server '{connection.label}'"))
+        result = loop.run(send_raw(connection, as_text(text, "text"), texts(headers, "headers"), is_answered, seconds))
+        return None if result is None else registry.set_result(connection, result)

@@ -139,9 +139,9 @@ class ToolKeywords(Keywords, tag="Tools"):
         return loop.run(connection.tools.list(self.seconds(None, connection)))
 
     def _names(self, connection: Connection) -> list[str]:
-        """Under strict=False a malformed tool is left out of the definitions, but it still exists."""
+        """A tolerated tool that no client could call is left out of the definitions, but it still exists."""
         tools = self._tools(connection)
-        if not connection.strict:
+        if connection.tolerated:
             tools = loop.run(connection.list_all("tools/list", "tools", self.seconds(None, connection)))
         return [tool["name"] for tool in tools if isinstance(as_dict(tool).get("name"), str)]
 

@@ -2,9 +2,10 @@
 
 import difflib
 import re
-from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
+
+from ..errors import Breach, Failure, OverLimit
 
 
 class Kind(StrEnum):
@@ -86,12 +87,11 @@ def _nearest(word: str) -> str:
     return difflib.get_close_matches(word, containing or ids, n=1, cutoff=0)[0]
 
 
-def label(kinds: Iterable[Kind]) -> str:
-    """Returns the line of a failure that gives its ids."""
-    distinct = list(dict.fromkeys(kinds))
-    ids = ",".join(distinct)
-    if distinct == [Kind.UNJUDGED_OUTPUT]:
-        return f"This is no breach. To go on without the verdict, use tolerate={ids}"
-    if FATAL.intersection(distinct):
-        return f"Breach: {ids}"
-    return f"Breach: {ids}. To get only a warning, use tolerate={ids}"
+def failure(said: str, *kinds: Kind) -> Failure:
+    """Returns the failure for these kinds. Its last line gives their ids."""
+    ids = ",".join(kinds)
+    if kinds == (Kind.UNJUDGED_OUTPUT,):
+        return OverLimit(said).add(f"This is no breach. To go on without the verdict, use tolerate={ids}")
+    if FATAL.intersection(kinds):
+        return Breach(said).add(f"Breach: {ids}")
+    return Breach(said).add(f"Breach: {ids}. To get only a warning, use tolerate={ids}")

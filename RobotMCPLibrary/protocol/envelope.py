@@ -5,6 +5,7 @@ from typing import Any
 from ..errors import UsageError
 from ..values import json_text
 from ..values.json_values import Json, as_dict
+from .grammar import is_integer
 
 
 def dump(value: Any) -> bytes:
@@ -16,11 +17,11 @@ def dump(value: Any) -> bytes:
 
 
 def is_id(value: Any) -> bool:
-    return type(value) in (str, int)
+    return type(value) is str or is_integer(value)
 
 
 def is_error_object(value: Any) -> bool:
-    return isinstance(value, dict) and type(value.get("code")) is int and isinstance(value.get("message"), str)
+    return isinstance(value, dict) and is_integer(value.get("code")) and isinstance(value.get("message"), str)
 
 
 def message(method: str, params: Json | None, id: int | str | None = None) -> Json:
@@ -32,6 +33,14 @@ def message(method: str, params: Json | None, id: int | str | None = None) -> Js
     if params is not None:
         built["params"] = params
     return built
+
+
+def needless_nulls(message: Json) -> list[str]:
+    """Returns the members that are null where they should have been left out."""
+    optional = ["params", "error"]
+    if message.get("error") is not None or "method" in message:
+        optional.append("result")
+    return [name for name in optional if name in message and message[name] is None]
 
 
 def problem(message: Json) -> str | None:

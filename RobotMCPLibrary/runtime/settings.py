@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from ..errors import UsageError
+from ..protocol.breaches import parse_tolerated
 from ..protocol.revisions import REVISIONS
 from ..values import durations
 from ..values.booleans import parse_boolean
@@ -53,13 +54,25 @@ class Setting(Generic[T]):
 TIMEOUT = Setting("timeout", parse_timeout, "30s")
 PROTOCOL = Setting("protocol", parse_protocol, "auto")
 STRICT = Setting("strict", parse_boolean, True)
+TOLERATE = Setting("tolerate", parse_tolerated, "")
 KEEP = Setting("keep", parse_boolean, False)
 STEP = Setting("step", parse_boolean, False)
 MAX_MESSAGE_MIB = Setting("max_message_mib", _parse_mebibytes, 64)
 BROWSER = Setting("browser", str, "")
 HEADLESS = Setting("headless", parse_boolean, True)
 UPDATE_CONTRACTS = Setting("update_contracts", parse_boolean, False)
-ALL: list[Setting[Any]] = [TIMEOUT, PROTOCOL, STRICT, KEEP, STEP, MAX_MESSAGE_MIB, BROWSER, HEADLESS, UPDATE_CONTRACTS]
+ALL: list[Setting[Any]] = [
+    TIMEOUT,
+    PROTOCOL,
+    STRICT,
+    TOLERATE,
+    KEEP,
+    STEP,
+    MAX_MESSAGE_MIB,
+    BROWSER,
+    HEADLESS,
+    UPDATE_CONTRACTS,
+]
 
 timeout_override = ScopedValue[float]()
 """This is what `Set MCP Timeout` has set, which wins over the setting."""

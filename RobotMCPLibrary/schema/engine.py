@@ -35,6 +35,7 @@ class Finding(TypedDict):
     about: Literal["value", "format", "schema", "reference", "pattern", "limit"]
     path: list[str | int]
     message: str
+    also: "Finding | None"  # This is a broken format, in a value that has another error too.
     types: list[str]  # The types that are allowed, if the value has another.
 
 
@@ -62,6 +63,7 @@ class Compiled:
     """
 
     def __init__(self, schema: Any, drafts: list[str], *, linear: bool) -> None:
+        self._has_formats = "'format'" in repr(schema)
         refusals = []
         for draft in drafts:
             try:
@@ -84,12 +86,22 @@ class Compiled:
         try:
             self._without_formats.validate(value)
         except ValidationError as error:
-            return _explained(error, "value")
+            finding = _explained(error, "value")
+            finding["also"] = self._format_finding(value) if self._has_formats else None
+            return finding
         try:
             self._with_formats.validate(value)
         except ValidationError as error:
             return _explained(error, "format")
         return _finding("limit", [], "the validator gave two different verdicts")
+
+    def _format_finding(self, value: Any) -> Finding | None:
+        """Finds an error that formats alone cause, in a value that has other errors too."""
+        others = {(*error.instance_path, *error.schema_path) for error in self._without_formats.iter_errors(value)}
+        for error in self._with_formats.iter_errors(value):
+            if (*error.instance_path, *error.schema_path) not in others:
+                return _explained(error, "format")
+        return None
 
 
 def _compile(schema: Any, draft: str, linear: bool, *, check_formats: bool) -> jsonschema_rs.Validator:
@@ -110,7 +122,7 @@ def _compile(schema: Any, draft: str, linear: bool, *, check_formats: bool) -> j
 
 
 def _finding(about: Any, path: list[str | int], message: str) -> Finding:
-    return {"about": about, "path": path, "message": message, "types": []}
+    return {"about": about, "path": path, "message": message, "types": [], "also": None}
 
 
 def _refusal(error: ValidationError) -> Finding:

@@ -25,8 +25,11 @@ class Problem:
         return self.text
 
 
+@dataclass(frozen=True)
 class Mismatch(Problem):
-    """The value breaks the schema."""
+    """The value breaks the schema. If it breaks a `format` as well, that is in `also`."""
+
+    also: Problem | None = None
 
 
 class FormatMismatch(Problem):

@@ -176,7 +176,7 @@ class _Reading:
         where = quote(json_text.path_of(finding["path"]))
         match finding["about"]:
             case "value":
-                return Mismatch(_describe(finding, judged))
+                return Mismatch(_describe(finding, judged), self._problem(finding["also"], judged))
             case "format":
                 return FormatMismatch(_describe(finding, judged))
             case "schema":

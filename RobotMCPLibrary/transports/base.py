@@ -27,6 +27,9 @@ class Receiver(Protocol):
     def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
         """Takes the text of one message."""
 
+    def receive_aside(self, data: bytes | bytearray | str) -> None:
+        """Takes a message from a stream of its own, so an answer that was sent later may have come already."""
+
     def lose(self, failure: Callable[[str], Failure]) -> None:
         """The server is gone. `failure` gets words such as "during tools/list"."""
 
@@ -42,6 +45,10 @@ class Transport(ABC):
     sends_at_once = False
     # This is set while the way that `listen` opened is broken.
     why_not_listening = ""
+    # This is set if `listen` was refused, in a way that doesn't mean that the server has no such stream.
+    why_never_listened = ""
+    # This is set once the server has shown that it has this transport, even if connecting then fails.
+    is_confirmed = False
 
     def __init__(self) -> None:
         self.stderr = Stderr()
@@ -58,6 +65,9 @@ class Transport(ABC):
 
     async def listen(self) -> None:  # noqa: B027
         """Opens the way for messages that the server sends unasked, once the handshake is done."""
+
+    async def listening_settled(self) -> None:  # noqa: B027
+        """Waits while the way that `listen` opened is being opened again."""
 
     def hint(self) -> str:
         """Returns what might explain a missing answer."""

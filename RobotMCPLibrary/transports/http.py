@@ -3,30 +3,23 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass
 
 import httpx2
 
-from ..errors import Breach, Disconnected, Failure, HttpError
+from ..errors import Disconnected, Failure, HttpError, OverLimit
 from ..masking import secrets
 from ..masking.secrets import quote
+from ..protocol import breaches
 from ..protocol.envelope import is_error_object
 from ..protocol.headers import SESSION
 from ..values import json_text
 from .base import Outgoing, Receiver, Transport
+from .event_stream import EventReader, Position, StreamEvent
 from .http_client import new_client
 
 EVENT_STREAM = "text/event-stream"
 _MAX_REDIRECTS = 5
 ERROR_BODY_BYTES = 2**16
-
-
-@dataclass
-class Position:
-    """Where to resume an event stream, and how soon."""
-
-    last_id: str = ""
-    retry_seconds: float = 1.0
 
 
 class HttpTransport(Transport):
@@ -36,6 +29,7 @@ class HttpTransport(Transport):
         self.headers = dict(headers or {})
         self.auth = auth
         self._stream_task: asyncio.Task[None] | None = None
+        self._responses: set[httpx2.Response] = set()  # These are being read.
 
     def another(self) -> Transport:
         return type(self)(self.url, self.headers, self.auth)
@@ -70,14 +64,14 @@ class HttpTransport(Transport):
                         continue
                     if not response.is_success:
                         raise await self._refusal(response, title)
-                    yield response
+                    self._responses.add(response)
+                    try:
+                        yield response
+                    finally:
+                        self._responses.remove(response)
                     return
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
             raise Disconnected(f"{subject} can't be reached for {title}: {_cause(error)}.") from None
-        except httpx2.SSEError as error:
-            if "limit" in str(error):
-                self._receiver.refuse_size()
-            raise Breach(f"{subject} sent a bad event stream for {title}: {_cause(error)}.") from None
         except httpx2.RequestError as error:
             raise Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.") from None
 
@@ -108,16 +102,36 @@ class HttpTransport(Transport):
         message = "\n".join([f"{self._receiver.subject} answered {title} with {status}{problem}.", *details])
         return HttpError(message, "\n".join([status, *details]), response.status_code, response.headers, rpc_error)
 
-    async def _events(self, response: httpx2.Response, position: Position) -> AsyncIterator[httpx2.ServerSentEvent]:
-        """Passes messages on, and yields the other events."""
-        async for event in httpx2.EventSource(response, max_event_size=self._receiver.max_bytes):
-            position.last_id = event.id or position.last_id
-            if event.retry is not None:
-                position.retry_seconds = event.retry / 1000
-            if event.event != "message":
+    async def _events(self, response: httpx2.Response, title: str, position: Position) -> AsyncIterator[StreamEvent]:
+        if media_type(response) != EVENT_STREAM:
+            raise await self._wrong_body(response, title, "an event stream")
+        reader = EventReader(position)
+        limit = self._receiver.max_bytes
+        async for chunk in response.aiter_bytes():
+            events = list(reader.feed(chunk))
+            if reader.held > limit or any(len(event.data) > limit for event in events):
+                self._receiver.refuse_size()
+                raise OverLimit(f"{self._receiver.subject} sent an event over our limit for {title}.")
+            for event in events:
                 yield event
-            elif event.data:
-                self._receiver.receive(event.data)
+
+    async def _wrong_body(self, response: httpx2.Response, title: str, expected: str) -> Failure:
+        kind = media_type(response)
+        declared = f"content type {quote(kind)}" if kind else "no content type"
+        refusal = await self._refusal(response, title, f" and {declared}, not {expected}")
+        return breaches.failure(str(refusal), breaches.Kind.HTTP_BODY)
+
+    def hint(self) -> str:
+        for response in self._responses:
+            encoding = response.headers.get("content-encoding", "identity")
+            if encoding != "identity" and media_type(response) == EVENT_STREAM:
+                said = f"A compressed event stream ({quote(encoding, 50)}) was open."
+                return f"{said} Compression holds events back, unless the server flushes it after each."
+        return ""
+
+
+def media_type(response: httpx2.Response) -> str:
+    return response.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
 async def read_body(response: httpx2.Response, limit: int) -> bytearray:

@@ -6,19 +6,22 @@ from collections.abc import Callable, Mapping
 
 import httpx2
 
-from ..errors import Breach, Disconnected, Failure, HttpError
-from ..masking.secrets import quote
+from ..errors import Disconnected, Failure, HttpError
 from ..protocol.headers import SESSION, VERSION
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..runtime import transcript
 from ..runtime.event import Event
 from .base import Outgoing, Receiver, Transport
-from .http import ERROR_BODY_BYTES, EVENT_STREAM, HttpTransport, Position, read_body
+from .event_stream import Position
+from .http import ERROR_BODY_BYTES, EVENT_STREAM, HttpTransport, media_type, read_body
 from .sse import SseTransport
 
 # Some servers hold back a stream's headers until its first event.
 _STREAM_OPEN_SECONDS = 0.5
 _GOODBYE_SECONDS = 2.0
+_SHORTEST_RETRY_SECONDS = 0.05
+
+_Take = Callable[[bytes], None]
 
 
 class StreamableHttpTransport(HttpTransport):
@@ -49,6 +52,10 @@ class StreamableHttpTransport(HttpTransport):
         await super().open(receiver)
         self.session_headers: dict[str, str] = {}
         self.why_not_listening = ""
+        self.why_never_listened = ""
+        # This is clear from the end of the stream for notifications until it is known whether it opens again.
+        self._settled = asyncio.Event()
+        self._settled.set()
 
     async def send(self, outgoing: Outgoing) -> None:
         headers = {"accept": f"application/json, {EVENT_STREAM}", "content-type": "application/json"}
@@ -71,62 +78,84 @@ class StreamableHttpTransport(HttpTransport):
         while outgoing.answered and not outgoing.answered():
             if stateless or not position.last_id:
                 raise Disconnected(f"{self._receiver.subject} ended its HTTP response to {outgoing.title} unanswered.")
-            await asyncio.sleep(position.retry_seconds)
-            await self._follow(outgoing.title, position)
+            await asyncio.sleep(max(position.retry_seconds, _SHORTEST_RETRY_SECONDS))
+            await self._follow(outgoing.title, position, self._receiver.receive)
 
     async def _read_answer(self, response: httpx2.Response, outgoing: Outgoing, position: Position) -> None:
-        kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-        if kind == EVENT_STREAM and outgoing.answered:
-            async for _ in self._events(response, position):
-                pass
-        elif kind == "application/json" and outgoing.answered:
+        kind = media_type(response)
+        if not outgoing.answered:
+            if kind != EVENT_STREAM:
+                await read_body(response, ERROR_BODY_BYTES)  # This frees the connection for the next request.
+        elif kind == EVENT_STREAM:
+            await self._read_messages(response, outgoing.title, position, self._receiver.receive)
+        elif kind == "application/json":
             body = await read_body(response, self._receiver.max_bytes)
             if len(body) > self._receiver.max_bytes:
                 self._receiver.refuse_size()
             else:
                 self._receiver.receive(body)
-        elif outgoing.answered:
-            declared = f"content type {quote(kind)}" if kind else "no content type"
-            problem = f" and {declared}, not JSON or an event stream"
-            raise Breach(str(await self._refusal(response, outgoing.title, problem)))
-        elif kind != EVENT_STREAM:
-            await read_body(response, ERROR_BODY_BYTES)  # This frees the connection for the next request.
+        else:
+            raise await self._wrong_body(response, outgoing.title, "JSON or an event stream")
 
-    async def _follow(self, title: str, position: Position, on_open: Callable[[], None] = lambda: None) -> None:
+    async def _read_messages(self, response: httpx2.Response, title: str, position: Position, take: _Take) -> None:
+        async for event in self._events(response, title, position):
+            if event.name == b"message":
+                take(event.data)
+
+    async def _follow(
+        self, title: str, position: Position, take: _Take, on_open: Callable[[], None] = lambda: None
+    ) -> None:
+        """Opens or resumes a stream, and returns when it ends or is cut, which a server may do at any time."""
         headers = {"accept": EVENT_STREAM, **self.session_headers}
         if position.last_id:
-            headers["last-event-id"] = position.last_id
+            headers["last-event-id"] = position.last_id.decode(errors="replace")
         async with self.exchange("GET", self.url, title, headers) as response:
-            on_open()
-            async for _ in self._events(response, position):
-                pass
+            if media_type(response) == EVENT_STREAM:
+                on_open()
+            with contextlib.suppress(httpx2.TransportError):
+                await self._read_messages(response, title, position, take)
 
     async def listen(self) -> None:
-        settled = asyncio.Event()
-        self._stream_task = asyncio.create_task(self._keep_listening(settled))
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(settled.wait(), _STREAM_OPEN_SECONDS)
+        self._settled.clear()
+        self._stream_task = asyncio.create_task(self._keep_listening())
+        await self._settled.wait()
 
-    async def _keep_listening(self, settled: asyncio.Event) -> None:
+    async def listening_settled(self) -> None:
+        await self._settled.wait()
+
+    async def _keep_listening(self) -> None:
+        was_open = False
+
         def on_open() -> None:
+            nonlocal was_open
+            was_open = True
             self.why_not_listening = ""
-            settled.set()
+            self._settled.set()
 
         position = Position()
         try:
             while True:
+                presumed_open = asyncio.get_running_loop().call_later(_STREAM_OPEN_SECONDS, self._settled.set)
                 try:
-                    await self._follow("the GET for notifications", position, on_open)
+                    await self._follow("the GET for notifications", position, self._receiver.receive_aside, on_open)
+                    self._settled.clear()
                 except Disconnected as error:
                     self.why_not_listening = str(error)
-                await asyncio.sleep(max(position.retry_seconds, 0.05))
+                    self._settled.set()
+                finally:
+                    presumed_open.cancel()
+                await asyncio.sleep(max(position.retry_seconds, _SHORTEST_RETRY_SECONDS))
         except Exception as error:
-            # The stream is optional, and 405 is how a server declines it.
-            if not (isinstance(error, HttpError) and error.status == 405):
+            # The stream is optional, and 405 is how a server says that it has none.
+            has_none = isinstance(error, HttpError) and error.status == 405
+            if was_open:
+                self.why_not_listening = str(error)
+            elif not has_none:
+                self.why_never_listened = str(error)
+            if was_open or not has_none:
                 transcript.record(Event("note", self.stderr.label, transcript.CLIENT, str(error)))
-                self.why_not_listening = str(error) if settled.is_set() else ""
         finally:
-            settled.set()
+            self._settled.set()
 
     async def close(self) -> None:
         if SESSION in self.session_headers:

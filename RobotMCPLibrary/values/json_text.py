@@ -10,6 +10,10 @@ MAX_DEPTH = 200
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 
 
+class TooDeep(ValueError):
+    """The text may be JSON, but it is beyond our limit."""
+
+
 def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
@@ -23,9 +27,9 @@ def parse(text: str) -> Any:
     try:
         value = _decode(text)
     except RecursionError:
-        raise ValueError(TOO_DEEP) from None
+        raise TooDeep(TOO_DEEP) from None
     if len(text) > 2 * MAX_DEPTH and is_deeper(value, MAX_DEPTH):
-        raise ValueError(TOO_DEEP)
+        raise TooDeep(TOO_DEEP)
     return value
 
 

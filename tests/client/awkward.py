@@ -102,7 +102,7 @@ def call(request, send):
             send({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": number}})
         return text("done")
     if name == "ask":
-        return {"result": {"resultType": "input_required", "requestState": "again"}}
+        return {"result": {"resultType": "input_required", "inputRequests": {"again": {"method": "roots/list"}}}}
     if name == "task":
         task_states[:] = [{**TASK, **state} for state in arguments["states"]]
         started = TASK
@@ -135,7 +135,8 @@ def respond(request, send):
         revision = "2024-11-05" if "oldest" in QUIRKS else params["protocolVersion"]
         info = {"name": "awkward", "version": "1"}
         tasks = {} if "no-tasks" in QUIRKS else {"tasks": {"requests": {"tools": {"call": {}}}}}
-        return {"result": {"protocolVersion": revision, "capabilities": {"tools": {}, **tasks}, "serverInfo": info}}
+        declared = {"tools": {}, "logging": {}, **tasks}
+        return {"result": {"protocolVersion": revision, "capabilities": declared, "serverInfo": info}}
     if method == "tools/list" and "no-list" not in QUIRKS:
         return {"result": list_tools(params.get("cursor"))}
     if method == "tools/call":

@@ -39,7 +39,7 @@ Resume A Stream
 
 Answer Requests For Input
     [Tags]    sep-2322-client-request-state
-    Connect To MCP Server    ${URL}    capabilities=elicitation    strict=False
+    Connect To MCP Server    ${URL}    capabilities=elicitation    tolerate=result-type
     Queue Elicitation Answer    accept    confirmed=true
     Call Tool    test_mrtr_echo_state
     Call Tool    test_mrtr_unrelated
@@ -65,7 +65,7 @@ Mirror Arguments In Headers
 
 Leave Out Tools With Bad Headers
     [Tags]    http-invalid-tool-headers
-    Connect To MCP Server    ${URL}    strict=False
+    Connect To MCP Server    ${URL}    tolerate=header-annotation
     Get Tool Names    ==    ["valid_tool"]
     Call Tool    valid_tool    region=eu
 

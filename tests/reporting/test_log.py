@@ -35,7 +35,7 @@ SUITE = f"""
         {CONNECT}    <script>window.hacked=1</script>    alias=<script>window.hacked=1</script>
         Call Tool And Ignore Error    <script>window.hacked=1</script>
     Hostile And Failing
-        {CONNECT}
+        {CONNECT}    tolerate=surrogate
         Call Tool    hostile
         Get Result Text    ==    friendly
     Login

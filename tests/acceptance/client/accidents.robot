@@ -69,13 +69,18 @@ A Call That Never Started Cannot Be Waited For
 
 Only A Server That Declares Tasks Is Asked For One
     Connect To MCP Server    python    ${AWKWARD}    no-tasks    capabilities=tasks
-    Run Keyword And Expect Error    *which the client did not ask for.    Call Tool    task    states:=[]
+    Run Keyword And Expect Error    *which the client did not ask for.*    Call Tool    task    states:=[]
 
 A Progress Token Can Be Used Again
     Set Request Meta    {"progressToken": "t"}
     Call Tool    wire    lines:=[${PROGRESS}]
     Call Tool    wire    lines:=[${PROGRESS}]
     Get Notifications    progress    validate    len(value) == 2
+
+A Call Is Given Up While The Server Works On It
+    Set Request Meta    {"progressToken": "t"}
+    Start Tool Call    act    what=hang
+    Cancel Tool Call
 
 Progress Of An Earlier Test's Call Is Not This Test's
     Call Tool    wire    lines:=[${PROGRESS}]

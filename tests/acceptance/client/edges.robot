@@ -32,7 +32,7 @@ A Task That Fails Or Was Not Asked For Fails The Call
     Call Tool And Expect Error    Disk full    task    states:=[{"status": "failed", "error": {"code": 1, "message": "Disk full"}}]
     Run Keyword And Expect Error    *cancelled the task*    Call Tool    task    states:=[{"status": "cancelled"}]
     Connect To MCP Server    python    ${AWKWARD}    stateless
-    Run Keyword And Expect Error    *a task, which the client did not ask for.    Call Tool    task    states:=[${DONE}]
+    Run Keyword And Expect Error    *a task, which the client did not ask for.\nBreach: unasked-task.*    Call Tool    task    states:=[${DONE}]
 
 A Task Is Looked At And Cancelled
     Connect To Awkward Server    stateless    capabilities=tasks
@@ -81,7 +81,7 @@ Progress That Does Not Grow Is A Breach
 
 A Line That Never Ends Is Refused
     Connect To Awkward Server
-    Run Keyword And Expect Error    *over the limit of 64 MiB (RFMCP_MAX_MESSAGE_MIB) during tools/call 'act'.
+    Run Keyword And Expect Error    *over our limit of 64 MiB (RFMCP_MAX_MESSAGE_MIB) during tools/call 'act'.
     ...    Call Tool    act    what=endless
 
 The Size Limit Is A Setting And Holds Over HTTP
@@ -89,24 +89,25 @@ The Size Limit Is A Setting And Holds Over HTTP
     ${server}=    Start Awkward HTTP Server
     FOR    ${path}    IN    mcp    events
         Connect To MCP Server    ${server.url}/${path}
-        Run Keyword And Expect Error    *over the limit of 1 MiB*    Call Tool    big    characters:=600000
+        Run Keyword And Expect Error    *over our limit of 1 MiB*    Call Tool    big    characters:=600000
     END
 
 Deep Nesting Is Refused
     Connect To Awkward Server
-    Run Keyword And Expect Error    *nested deeper than the limit of 200 levels*    Call Tool    act    what=deep
+    Run Keyword And Expect Error    *nested deeper than our limit of 200 levels*    Call Tool    act    what=deep
 
 A Flood Of Notifications Is Refused
     Connect To Awkward Server
-    Run Keyword And Expect Error    *more than the limit of 100,000 messages*    Call Tool    flood    count:=150000
+    Run Keyword And Expect Error    *more than our limit of 100,000 messages*    Call Tool    flood    count:=150000
 
 Pages That Never End Are Refused
     Connect To Awkward Server    endless-pages
-    Run Keyword And Expect Error    *more than the limit of 10,000 pages in tools/list.    List Tools
+    Run Keyword And Expect Error    *more than our limit of 10,000 pages in tools/list.    List Tools
 
 Input That Is Never Enough Is Refused
+    Set Roots    file:///one
     Connect To Awkward Server    stateless
-    Run Keyword And Expect Error    *still wants input for tools/call after 20 rounds.    Call Tool    ask
+    Run Keyword And Expect Error    *still wants input for tools/call 'ask' after our limit of 20 rounds.    Call Tool    ask
 
 A Hundred Connections Are Open At Once
     ${http}=    Start Fake HTTP Server

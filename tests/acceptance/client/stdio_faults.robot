@@ -6,7 +6,7 @@ Resource            awkward.resource
 
 *** Test Cases ***
 A Banner Fails And Is Quoted
-    Run Keyword And Expect Error    *not a JSON-RPC message on stdout*:\n${SPACE*2}Server v1.2 listening on stdio
+    Run Keyword And Expect Error    *not a JSON-RPC message on stdout*:\n${SPACE*2}Server v1.2 listening on stdio\nBreach: junk.*
     ...    Connect To Awkward Server    banner
 
 A Banner Is Passed Over When Not Strict
@@ -15,13 +15,13 @@ A Banner Is Passed Over When Not Strict
 
 A Log Line During A Call Fails That Call Alone
     Connect To Awkward Server
-    Run Keyword And Expect Error    *on stdout during tools/call 'wire':\n*"level": "info"}
+    Run Keyword And Expect Error    *on stdout during tools/call 'wire':\n*"level": "info"}\nBreach: junk.*
     ...    Call Tool    wire    lines:=[{"level": "info"}]
     Connection Should Be Usable
 
 Junk At Exit Fails The Disconnect
     Connect To Awkward Server    goodbye
-    Run Keyword And Expect Error    *on stdout*Goodbye!    Disconnect From MCP Server
+    Run Keyword And Expect Error    *on stdout*Goodbye!\nBreach: junk.*    Disconnect From MCP Server
 
 An Exit At Start Has Its Code And Stderr
     Run Keyword And Expect Error    Server 'awkward' exited with code 1 * initialize.\nLast stderr:\n*API_URL is not set
@@ -106,15 +106,15 @@ A Server Error Shows Code Message And Data
 
 Structured Content Is Held To The Output Schema
     Connect To Awkward Server
-    Run Keyword And Expect Error    *breaks its output schema: $.total should be integer, but is string "36".
+    Run Keyword And Expect Error    *breaks its output schema: $.total should be integer, but is string "36".\nBreach: output-schema.*
     ...    Call Tool    typed    with:={"result": {"content": [], "structuredContent": {"total": "36"}}}
-    Run Keyword And Expect Error    *no structured content, though the tool has an output schema.
+    Run Keyword And Expect Error    *no structured content, though the tool has an output schema.\nBreach: missing-output.*
     ...    Call Tool    typed    with:={"result": {"content": []}}
     Call Tool    typed    with:={"result": {"content": [], "structuredContent": {"total": 36}}}
 
 One Malformed Tool Spoils The List But Not The Others
     Connect To Awkward Server    malformed-tool
-    Run Keyword And Expect Error    *malformed tool, 'broken': $.inputSchema should be an object, but is string "none".
+    Run Keyword And Expect Error    *malformed tool, 'broken': $.inputSchema should be an object, but is string "none".\n*
     ...    List Tools
     Connection Should Be Usable
     Run Keyword And Expect Error    *malformed tool, 'broken'*    Call Tool    broken
@@ -161,7 +161,7 @@ Server Text Stays Text In A Failure
 Result Should Be A Breach
     [Arguments]    ${result}    ${problem}
     Connect To Awkward Server
-    Run Keyword And Expect Error    Server 'awkward' answered tools/call 'answer' with *${problem}
+    Run Keyword And Expect Error    Server 'awkward' answered tools/call 'answer' with *${problem}\nBreach: *
     ...    Call Tool    answer    with:={"result": ${result}}
     [Teardown]    Disconnect From MCP Server
 

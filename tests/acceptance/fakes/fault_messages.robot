@@ -61,9 +61,9 @@ Delay Should Be Explained
 
 Junk Should Be Explained
     IF    $TRANSPORT == "stdio"
-        Call Should Fail    wrote * on stdout during ${CALL}:\n*Ready!    junk    message=Ready!
+        Call Should Fail    wrote * on stdout during ${CALL}:\n*Ready!\nBreach: junk.*    junk    message=Ready!
     ELSE
-        Call Should Fail    answered ${CALL} with * text/html*<h1>Oops</h1>    junk    message=<h1>Oops</h1>
+        Call Should Fail    answered ${CALL} with * text/html*<h1>Oops</h1>\nBreach: http-body    junk    message=<h1>Oops</h1>
     END
 
 Malformed Message Should Be Explained

@@ -1,0 +1,255 @@
+"""The half of a dispatcher that reads what a server sends, and fails the requests that wait when it is wrong."""
+
+import asyncio
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import Failure, OverLimit
+from ..masking import secrets
+from ..masking.secrets import quote
+from ..protocol import breaches, envelope, shapes
+from ..protocol.breaches import Flaw, Kind
+from ..protocol.expectations import Expectations
+from ..protocol.revisions import BATCHING_REVISION, HANDSHAKE_REVISIONS
+from ..runtime import transcript
+from ..runtime.event import Event
+from ..runtime.transcript import CLIENT
+from ..values import json_text
+from ..values.json_values import Json
+
+_JUNK_SHOWN = 2**16
+
+
+@dataclass(slots=True)
+class Pending:
+    """A request that waits for its answer."""
+
+    id: Any
+    event: Event
+    reply: "asyncio.Future[Json]"
+    standing: bool  # It is a subscription, which no keyword waits for.
+    takes_any_error: bool
+
+
+@dataclass
+class Batch:
+    """A raw message of several requests. It is answered once none of their ids is still `awaited`."""
+
+    awaited: set[Any]
+    answers: list[Json] = field(default_factory=list)
+
+
+class Receiver(ABC):
+    def __init__(self, label: str, changed: asyncio.Event, tolerated: Collection[Kind], max_bytes: int) -> None:
+        """`changed` is set whenever something has happened that a wait may be looking for."""
+        self.label = label
+        self.subject = f"Server '{label}'"
+        self.changed = changed
+        self.tolerated = tolerated
+        self.max_bytes = max_bytes
+        self.server_name = ""
+        self.revision = HANDSHAKE_REVISIONS[-1]  # This holds until one is agreed.
+        self.expectations = Expectations()
+        self.lost: Callable[[str], Failure] | None = None
+        self.batch: Batch | None = None
+        self.late_answers = 0
+        self._in_order = True
+        self._unreported: Failure | None = None
+        self._pending: dict[Any, Pending] = {}
+        self._given_up: set[Any] = set()
+
+    @abstractmethod
+    def _pass_on(self, message: Json, size: int) -> None:
+        """Takes a request or a notification."""
+
+    def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
+        try:
+            text = data if isinstance(data, str) else data.decode()
+            value = json_text.parse(text)
+        except json_text.TooDeep:
+            said = f"{self.subject} sent a message nested deeper than our limit of {json_text.MAX_DEPTH} levels"
+            self.interrupt(lambda when: OverLimit(f"{said} {when}."))
+            return
+        except ValueError as error:
+            start = data[:_JUNK_SHOWN]
+            text = start if isinstance(start, str) else start.decode(errors="replace")
+            why = "" if isinstance(error, json.JSONDecodeError) else f" ({error})"
+            self.junk(text.strip(), on_stdout, why)
+            return
+        secrets.learn(value)
+        for flaw in shapes.surrogate_flaws(value, text):
+            self.breach(flaw.kind, f"sent a message in which {flaw},", value)
+        is_batch = self.revision == BATCHING_REVISION and isinstance(value, list) and value
+        for message in value if is_batch else [value]:
+            self._take(message, len(data), on_stdout)
+
+    def receive_aside(self, data: bytes | bytearray | str) -> None:
+        self._in_order = False
+        try:
+            self.receive(data)
+        finally:
+            self._in_order = True
+
+    def _take(self, message: Any, size: int, on_stdout: bool) -> None:
+        if not isinstance(message, dict) or not message.keys() & {"jsonrpc", "id", "method"}:
+            self.junk(message, on_stdout)
+            return
+        nulls = envelope.needless_nulls(message)
+        if nulls:
+            self.breach(Kind.NULL_FIELD, f"sent a message whose {nulls[0]} is null, and not left out,", message)
+            message = {name: member for name, member in message.items() if name not in nulls}
+        problem = envelope.problem(message)
+        if problem:
+            self.breach(Kind.ENVELOPE, f"sent a message {problem}", message)
+            if envelope.problem({**message, "jsonrpc": "2.0"}):
+                return
+        if "method" not in message:
+            self._settle(message, size)
+        elif not self.lost:  # Otherwise our answer would come after the session's end.
+            self._pass_on(message, size)
+
+    def notification_flaws(self, message: Json) -> list[Flaw]:
+        """Judges the notification that is being passed on. Each text follows the server's name in a sentence."""
+        flaws = [
+            Flaw(flaw.kind, f"sent a {quote(message['method'], 200)} in which {flaw}")
+            for flaw in shapes.notification_flaws(self.revision, message)
+        ]
+        return flaws + self.expectations.flaws(message, in_order=self._in_order)
+
+    def _settle(self, message: Json, size: int) -> None:
+        id = key_of(message.get("id"))
+        self.expectations.answered(id, message.get("result", {}))
+        key = self._key_answered_by(id, message)
+        answered = self._pending.get(key)
+        if answered:
+            failed = "error" in message or message["result"].get("isError") is True
+            request = answered.event
+            self._heard(Event("response", self.label, CLIENT, request.title, message, size, failed, request))
+            # An error with no id, before any answer, refuses the batch as a whole.
+            if self.batch and key is None and (id in self.batch.awaited or self.batch.answers):
+                self.batch.awaited.discard(id)
+                self.batch.answers.append(message)
+                if self.batch.awaited:
+                    return
+            del self._pending[key]
+            if not answered.reply.done():
+                answered.reply.set_result(message)
+        elif key in self._given_up:
+            self.late_answers += 1
+            self._heard(Event("note", self.label, CLIENT, "answer that nothing waits for", message, size))
+        else:
+            self.breach(Kind.STRAY_ANSWER, "answered a request that was never sent, or answered one twice", message)
+
+    def _key_answered_by(self, id: Any, message: Json) -> Any:
+        if id is None and "error" in message:
+            # The server couldn't read a request's id. That was the raw message, or else the only one waiting.
+            waiting = [pending for pending in self._pending.values() if not pending.standing]
+            if None in self._given_up:
+                waiting = [pending for pending in waiting if pending.takes_any_error]
+            return waiting[0].id if len(waiting) == 1 else None
+        if id not in self._pending and None in self._pending:
+            return None  # The raw message is a batch, or had an id that we couldn't read.
+        return id
+
+    def give_up(self, key: Any) -> None:
+        """Lets an answer with this id pass."""
+        self._given_up.add(key_of(key))
+
+    def junk(self, evidence: Any, on_stdout: bool, why: str = "") -> None:
+        where = " on stdout" if on_stdout else ""
+        self.breach(Kind.JUNK, f"wrote something that is not a JSON-RPC message{where}{why}", evidence)
+
+    def breach(self, kind: Kind, what: str, evidence: Any = None) -> None:
+        """Fails whatever waits, or else the next request. A kind that is tolerated only warns."""
+        shown = "." if evidence is None else f":\n  {quote(evidence)}"
+        if kind in self.tolerated:
+            self._warn_of(kind, f"{what.removesuffix(',')}{shown}")
+        else:
+            self.interrupt(lambda when: breaches.failure(f"{self.subject} {what} {when}{shown}", kind))
+
+    def reject(self, lead: str, flaws: Iterable[Flaw]) -> None:
+        """Raises the flaws of an answer that the caller holds, in one failure. Those that are tolerated only warn."""
+        refused = []
+        for flaw in flaws:
+            if flaw.kind in self.tolerated:
+                self._warn_of(flaw.kind, f"{lead} {flaw}.")
+            else:
+                refused.append(flaw)
+        if refused:
+            said = f"{self.subject} {lead} {'; '.join(map(str, refused))}."
+            raise breaches.failure(said, *(flaw.kind for flaw in refused))
+
+    def _warn_of(self, kind: Kind, what: str) -> None:
+        self.warn(f"{self.subject} {what}\nTolerated: {kind}")
+
+    def warn(self, text: str) -> None:
+        transcript.record(Event("warning", self.label, CLIENT, text))
+
+    def note(self, text: str) -> None:
+        transcript.record(Event("note", self.label, CLIENT, text))
+
+    def interrupt(self, failure: Callable[[str], Failure]) -> None:
+        """Fails the requests that wait, or else the next. `failure` gets words such as "during tools/list"."""
+        waiting = [pending for pending in self._pending.values() if not pending.standing]
+        if not waiting:
+            self._unreported = self._unreported or failure("between requests")
+        for pending in waiting:
+            self._fail(pending, failure(f"during {pending.event.title}"))
+        self.changed.set()
+
+    def lose(self, failure: Callable[[str], Failure]) -> None:
+        if not self.lost:
+            self.lost = failure
+            for pending in self._pending.values():
+                self._fail(pending, failure(f"during {pending.event.title}"))
+            self.changed.set()
+
+    def end_standing(self, id: Any, failure: Failure) -> None:
+        """Fails the subscription that has this id, if there is one."""
+        pending = self._pending.get(key_of(id))
+        if pending and pending.standing:
+            del self._pending[pending.id]
+            self.give_up(id)
+            self._fail(pending, failure)
+
+    def overflow(self, what: str) -> None:
+        """A limit of ours is passed. Nothing after it can be trusted, so this ends the connection, strict or not."""
+
+        def failure(when: str) -> Failure:
+            return OverLimit(f"{self.subject} {what} {when}.")
+
+        if not self.lost:
+            self.interrupt(failure)
+            self.lose(failure)
+
+    def refuse_size(self) -> None:
+        self.overflow(f"sent a message over our limit of {self.max_bytes // 2**20} MiB (RFMCP_MAX_MESSAGE_MIB)")
+
+    def raise_unreported(self) -> None:
+        failure, self._unreported = self._unreported, None
+        if failure:
+            raise failure
+
+    def raise_if_broken(self, when: str) -> None:
+        self.raise_unreported()
+        if self.lost:
+            raise self.lost(when)
+
+    def _fail(self, pending: Pending, failure: Exception) -> None:
+        if not pending.reply.done():
+            pending.reply.set_exception(failure)
+            if not pending.standing:
+                request = pending.event
+                self._heard(Event("response", self.label, CLIENT, request.title, str(failure), 0, True, request))
+
+    def _heard(self, event: Event) -> Event:
+        event.server_name = self.server_name
+        return transcript.record(event)
+
+
+def key_of(id: Any) -> Any:
+    """All that JSON-RPC doesn't allow as an id counts as no id."""
+    return id if envelope.is_id(id) else None
