@@ -4,13 +4,16 @@ from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-from ..errors import Failure
+from ..errors import Failure, OverLimit
+from ..protocol.breaches import Flaw, Kind
 from ..protocol.revisions import REVISIONS, STATELESS_REVISIONS
 from .probe import Probe
 from .verdict import Skip, Undecided, Verdict
 
 Level = Literal["MUST", "SHOULD", "portability"]
-Findings = AsyncIterator[str]
+# A finding is a sentence. One that strict mode knows as a breach comes with its kind, by which it can be tolerated.
+Finding = str | Flaw
+Findings = AsyncIterator[Finding]
 Judge = Callable[[Probe], Findings]
 
 _SPECIFICATION = "https://modelcontextprotocol.io/specification"
@@ -67,7 +70,7 @@ class Check:
         return self.clause
 
     async def run(self, probe: Probe) -> Verdict:
-        findings: list[str] = []
+        findings: list[Finding] = []
         try:
             await probe.start()
             self._require_that_it_applies(probe)
@@ -78,13 +81,13 @@ class Check:
         except Skip as reason:
             if not findings:
                 return Verdict("SKIP", str(reason))
-        except Undecided as reason:
+        except (Undecided, OverLimit) as reason:
             return Verdict("FAIL", f"{self.id} could not be judged. {_indent(str(reason))}")
         except Failure as failure:
             findings.append(probe.explain(failure))
         if not findings:
             return Verdict("PASS")
-        return self._complaint(findings, probe.revision)
+        return self._complaint(findings, probe.revision, probe.tolerated)
 
     def _require_that_it_applies(self, probe: Probe) -> None:
         if self.transports and probe.transport.name not in self.transports:
@@ -92,14 +95,24 @@ class Check:
         if probe.revision not in self.revisions:
             raise Skip(f"It is for MCP {span(self.revisions)}, and this run speaks {probe.revision}.")
 
-    def _complaint(self, findings: list[str], revision: str) -> Verdict:
-        distinct = list(dict.fromkeys(findings))
+    def _complaint(self, findings: list[Finding], revision: str, tolerated: Collection[Kind]) -> Verdict:
+        refused = []
+        excused = []
+        for finding in dict.fromkeys(findings):
+            is_tolerated = isinstance(finding, Flaw) and finding.kind in tolerated
+            if is_tolerated:
+                excused.append(finding)
+            else:
+                refused.append(finding)
         level = self.level_in(revision)
-        lines = [f"{self.id} ({level}): {self.rule}.", *distinct[:_MOST_FINDINGS]]
-        if len(distinct) > _MOST_FINDINGS:
-            lines.append(f"And {len(distinct) - _MOST_FINDINGS:,} more.")
+        ordered = refused + excused
+        lines = [f"{self.id} ({level}): {self.rule}.", *map(str, ordered[:_MOST_FINDINGS])]
+        if len(ordered) > _MOST_FINDINGS:
+            lines.append(f"And {len(ordered) - _MOST_FINDINGS:,} more.")
+        lines += _ids_of("Breach", refused) + _ids_of("Tolerated", excused)
         lines += [f"Fix: {self.fix}", f"See: {self.link(revision)}"]
-        return Verdict("FAIL" if level == "MUST" else "WARN", _indent("\n".join(lines)))
+        status: Literal["FAIL", "WARN"] = "FAIL" if level == "MUST" and refused else "WARN"
+        return Verdict(status, _indent("\n".join(lines)))
 
 
 def since(first: str, revisions: Collection[str] = REVISIONS) -> list[str]:
@@ -109,6 +122,12 @@ def since(first: str, revisions: Collection[str] = REVISIONS) -> list[str]:
 def span(revisions: Collection[str]) -> str:
     """Returns words such as "2025-03-26 to 2025-11-25", or the only revision."""
     return " to ".join(sorted({min(revisions), max(revisions)}))
+
+
+def _ids_of(heading: str, findings: list[Finding]) -> list[str]:
+    """Returns the line that names the kinds of breach among the findings, or no line."""
+    kinds = sorted({finding.kind for finding in findings if isinstance(finding, Flaw)})
+    return [f"{heading}: {','.join(kinds)}"] if kinds else []
 
 
 def _indent(text: str) -> str:

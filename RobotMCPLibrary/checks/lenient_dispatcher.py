@@ -1,15 +1,16 @@
 """A dispatcher that notes what the server does wrong instead of failing, and sends requests exactly as given."""
 
+import asyncio
 import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..client.dispatcher import NOT_SUPPORTED, Dispatcher
-from ..errors import Breach, HttpError, RpcError
+from ..errors import HttpError, RpcError
 from ..masking.secrets import quote
-from ..protocol import envelope
-from ..protocol.breaches import TOLERABLE, Kind
+from ..protocol import breaches, envelope
+from ..protocol.breaches import TOLERABLE, Flaw, Kind
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
 from ..values.json_values import Json, as_dict
@@ -25,8 +26,10 @@ class Record:
     unasked: list[Json] = field(default_factory=list)  # These are its requests and notifications.
     errors: list[Json] = field(default_factory=list)
     results: list[tuple[str, Json]] = field(default_factory=list)  # Each comes after the method that it answers.
-    junk_on_stdout: list[str] = field(default_factory=list)
-    breaches: list[str] = field(default_factory=list)
+    # The text of each flaw in these is a whole finding.
+    junk_on_stdout: list[Flaw] = field(default_factory=list)
+    breaches: list[Flaw] = field(default_factory=list)
+    flaws_of_notifications: list[Flaw] = field(default_factory=list)
 
 
 class LenientDispatcher(Dispatcher):
@@ -35,6 +38,7 @@ class LenientDispatcher(Dispatcher):
     def __init__(self, transport: Transport, label: str, max_bytes: int, record: Record) -> None:
         super().__init__(transport, label, self, tolerated=TOLERABLE, max_bytes=max_bytes)
         self.has_sent_initialize = False
+        self.acknowledged = asyncio.Event()  # It is set once the server acknowledges any subscription.
         self._noted = record
         self._strays: list[Json] | None = None
 
@@ -87,29 +91,38 @@ class LenientDispatcher(Dispatcher):
     def junk(self, evidence: Any, on_stdout: bool, why: str = "") -> None:
         if on_stdout:
             finding = f"It wrote something that is not a JSON-RPC message on stdout{why}: {quote(evidence, 200)}"
-            _keep(self._noted.junk_on_stdout, finding)
+            _keep(self._noted.junk_on_stdout, Flaw(Kind.JUNK, finding))
         else:
             super().junk(evidence, on_stdout, why)
 
     def breach(self, kind: Kind, what: str, evidence: Any = None) -> None:
-        finding = f"It {what.removesuffix(',')}: {quote(evidence, 200)}"
-        _keep(self._noted.breaches, finding)
+        finding = _finding(what, evidence)
+        _keep(self._noted.breaches, Flaw(kind, finding))
         has_id = isinstance(evidence, dict) and "id" in evidence
         if kind is Kind.ENVELOPE and has_id and envelope.problem(evidence | {"jsonrpc": "2.0"}):
             # It was probably the answer, so waiting on is no use.
-            self.interrupt(lambda _: Breach(finding))
+            self.interrupt(lambda _: breaches.failure(finding, kind))
 
     def warn(self, text: str) -> None:
         """The checks say the same, each under its own id."""
 
     def on_notification(self, message: Json, size: int) -> None:
         _keep(self._noted.unasked, message)
+        for flaw in self.notification_flaws(message):
+            _keep(self._noted.flaws_of_notifications, Flaw(flaw.kind, _finding(flaw.text, message)))
+        if message["method"] == "notifications/subscriptions/acknowledged":
+            self.acknowledged.set()
 
     async def on_request(self, message: Json) -> Json:
         _keep(self._noted.unasked, message)
         if message["method"] == "ping":
             return {"result": {}}
         return NOT_SUPPORTED
+
+
+def _finding(what: str, evidence: Any) -> str:
+    shown = "." if evidence is None else f": {quote(evidence, 200)}"
+    return f"It {what.removesuffix(',')}{shown}"
 
 
 def _answer_without_id(data: bytes | bytearray | str) -> Json | None:

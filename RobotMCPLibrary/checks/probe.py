@@ -57,6 +57,8 @@ class Probe:
         self.label = connection.label
         self.protocol = connection.protocol
         self.seconds = seconds
+        # Turning strict mode off excuses nothing here, or a suite could pass its checks without having asked for that.
+        self.tolerated = connection.tolerated_by_id
         self.auth_only = auth_only
         self.revision = self.protocol if self.protocol in REVISIONS else HANDSHAKE_REVISIONS[-1]
         self.has_connected = False

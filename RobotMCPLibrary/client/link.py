@@ -39,7 +39,8 @@ class Link:
         self.transport = transport
         self.label = quote(label, 200)
         self.protocol = protocol
-        self.tolerated = frozenset(tolerate) if strict else breaches.TOLERABLE
+        self.tolerated_by_id = frozenset(tolerate)
+        self.tolerated = self.tolerated_by_id if strict else breaches.TOLERABLE
         self.max_bytes = max_bytes
         self.declared = declared or {}
         self.seconds = seconds

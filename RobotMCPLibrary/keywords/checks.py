@@ -21,6 +21,7 @@ class CheckKeywords(Keywords, tag="Checks"):
 
         A broken MUST fails. A SHOULD or a matter of portability warns, or fails with `fail_on_warning=True`.
         `checks` and `skip` take ids, groups such as `tools`, and globs; `rfmcp check --list` shows the ids.
+        A breach that the connection's `tolerate=` names only warns.
         Returns each id with `PASS`, `WARN` or `SKIP`.
 
         The checks run no tool. They use connections of their own, so a stdio server is started again.

@@ -112,15 +112,3 @@ def surrogate_flaws(value: Any, text: str | None = None) -> list[Flaw]:
             if half:
                 return [Flaw(Kind.SURROGATE, f"{path_of(place)} holds half a surrogate pair (U+{ord(half[0]):04X})")]
     return []
-
-
-def result_problem(method: str, revision: str, result: Json) -> str | None:
-    return "; ".join(map(str, result_flaws(method, revision, result, with_tools=False))) or None
-
-
-def tool_problem(revision: str, tool: Any) -> str | None:
-    return "; ".join(map(str, tool_flaws(revision, tool))) or None
-
-
-def notification_problem(revision: str, message: Json) -> str | None:
-    return "; ".join(map(str, notification_flaws(revision, message))) or None

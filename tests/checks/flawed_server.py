@@ -1,7 +1,8 @@
 """A correct MCP server with no SDK under it, which can be given one flaw at a time.
 
 `python flawed_server.py REVISION [FLAW]` serves stdio; `serving(REVISION, FLAW)` serves HTTP and OAuth discovery.
-A FLAW that starts with `[` is the list of tools, as JSON.
+A FLAW that starts with `[` is the list of tools, as JSON. One that starts with `{` maps methods to fields that go into
+their results, and `says MESSAGE` sends that message before the list of prompts.
 """
 
 import contextlib
@@ -69,6 +70,10 @@ class Server:
             result |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
             result["_meta"] = self.unless("nameless", {META + "serverInfo": INFO}, {})
             result.pop(self.flaw.removeprefix("without "), None)
+            if request["method"] == "subscriptions/listen":
+                result["_meta"][META + "subscriptionId"] = key
+        if self.flaw.startswith("{"):
+            result |= json.loads(self.flaw).get(request["method"], {})
         return 200, reply | {"result": result}
 
     def result(self, method, params):
@@ -92,6 +97,8 @@ class Server:
             capabilities = {"tools": {}}
             if method.startswith(("prompts/", "resources/")):
                 method = "unknown"
+        if self.flaw.endswith("subscriptions"):
+            capabilities["tools"] = {"listChanged": True}
         if self.flaw == f"lacks {method}":
             method = "unknown"
         match method, self.stateless:
@@ -109,6 +116,8 @@ class Server:
                 return self.unless("says pong", {}, {"pong": True})
             case "tools/list", _:
                 return self.page(params.get("cursor"))
+            case "subscriptions/listen", True if self.flaw == "ends subscriptions":
+                return {}
             case "tools/call", _:
                 return self.call(params["name"])
             case "resources/list", _:
@@ -171,6 +180,14 @@ def serve_stdio(server):
         method = request.get("method", "")
         if server.flaw == "ignores unknown" and method.endswith("/method"):
             continue
+        if method == "subscriptions/listen" and server.flaw == "ignores subscriptions":
+            continue
+        if method == "subscriptions/listen" and server.flaw in ("has subscriptions", "has nameless subscriptions"):
+            meta = server.unless("has nameless subscriptions", {META + "subscriptionId": request["id"]}, {})
+            say({"method": "notifications/subscriptions/acknowledged", "params": request["params"] | {"_meta": meta}})
+            continue
+        if method == "prompts/list" and server.flaw.startswith("says {"):
+            say(json.loads(server.flaw.removeprefix("says ")))
         if method == "prompts/list" and server.flaw == "asks for roots":
             say({"id": "mine", "method": "roots/list"})
         if method == "prompts/list" and server.flaw == "undeclared logging":

@@ -31,7 +31,7 @@ def judge(target, seconds=10):
 @cache
 def verdicts(kind, revision, flaw=""):
     if kind == "stdio":
-        waits = flaw in ("stays", "ignores unknown")
+        waits = flaw in ("stays", "ignores unknown", "ignores subscriptions")
         return judge(Target(sys.executable, ["-S", SCRIPT, revision, flaw]), 2 if waits else 10)
     with flawed_server.serving(revision, flaw, protected=kind != "http") as (url, server):
         found = judge(
@@ -53,6 +53,14 @@ def tool(schema=None, **fields):
 def argument(schema, name="a"):
     return tool({"properties": {name: {"type": "string"} | schema}})
 
+
+def says(method, **fields):
+    return f"says {json.dumps({'method': method, **fields})}"
+
+
+PROGRESS = says("notifications/progress", params={"progressToken": 7, "progress": 1})
+LOG = says("notifications/message", params={"level": "info", "data": 1})
+CHANGE = says("notifications/tools/list_changed")
 
 # The check, its verdict, the server, words of the message, and other checks that rightly complain too.
 FLAWS = [
@@ -175,9 +183,20 @@ FLAWS = [
     ("messages.schema", "FAIL", "http", NEW, "without ttlMs", "$.ttlMs is missing"),
     ("messages.error-codes", "FAIL", "stdio", NEW, "reserved code", "-32050"),
     ("messages.requests", "FAIL", "stdio", OLD, "asks for roots", "roots/list"),
+    ("messages.requests", "WARN", "stdio", "2025-03-26", "asks for roots", "(SHOULD)"),
+    ("messages.requests", "FAIL", "stdio", NEW, says("ping", id="mine"), "Breach: stateless-request"),
+    ("messages.schema", "FAIL", "stdio", OLD, '{"prompts/list": {"nextCursor": null}}', "Breach: null-field"),
+    ("messages.notifications", "FAIL", "stdio", OLD, PROGRESS, "a token that no request had"),
+    ("messages.notifications", "FAIL", "stdio", OLD, CHANGE, "without declaring tools.listChanged"),
+    ("messages.notifications", "FAIL", "stdio", NEW, CHANGE, "Breach: stray-change"),
+    ("subscriptions.acknowledged", "FAIL", "stdio", NEW, "ignores subscriptions", "did not answer"),
+    ("subscriptions.acknowledged", "FAIL", "http", NEW, "ends subscriptions", "had not acknowledged"),
+    ("subscriptions.accepted", "WARN", "http", NEW, "refuses subscriptions", "error -32601"),
+    ("messages.logs", "FAIL", "stdio", NEW, LOG, "Breach: stray-log"),
     ("messages.logs", "FAIL", "stdio", OLD, "undeclared logging", "hello"),
 ]
 SOUND = [
+    ("stdio", NEW, "has subscriptions"),
     *(("stdio", revision) for revision in REVISIONS),
     *((kind, revision) for kind in ("http", "oauth") for revision in REVISIONS[1:]),
 ]
@@ -194,9 +213,9 @@ def test_a_flaw_is_found_by_its_check_alone(row):
     assert "\n  Fix: " in found[id].message
 
 
-@pytest.mark.parametrize(("kind", "revision"), SOUND)
-def test_a_sound_server_gets_no_complaint(kind, revision):
-    found = verdicts(kind, revision)
+@pytest.mark.parametrize("server", SOUND, ids=", ".join)
+def test_a_sound_server_gets_no_complaint(server):
+    found = verdicts(*server)
     assert [found[id].message for id in complaints(found)] == []
 
 
@@ -226,6 +245,8 @@ def test_each_check_has_a_server_that_fails_it_and_one_that_passes_it():
         ("stdio", OLD, tool(description="\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f")),
         ("http", "2025-06-18", "origin is 400"),
         ("stdio", NEW, "tells eras by date"),
+        ("stdio", "2025-03-26", CHANGE),
+        ("stdio", OLD, says("vendor/hello", id="mine")),
         ("stdio", NEW, "takes no _meta for the older era"),
         ("stdio", NEW, "looks at the first revision only"),
         ("http", NEW, "refuses the revision first"),

@@ -43,6 +43,17 @@ def test_a_warning_fails_only_if_asked(tmp_path):
     assert rfmcp(tmp_path, "check", "--config", "mcp.json", "shop", "--fail-on-warning").returncode == 1
 
 
+def test_a_tolerated_breach_only_warns_also_in_a_starter_project(tmp_path):
+    server = ["--", *FLAWED, json.dumps({"prompts/list": {"nextCursor": None}})]
+    strict = rfmcp(tmp_path, "check", "--only", "messages", *server)
+    assert (strict.returncode, "Breach: null-field" in strict.stdout) == (1, True)
+    tolerant = rfmcp(tmp_path, "check", "--only", "messages", "--tolerate", "null-field", *server)
+    assert (tolerant.returncode, "WARN messages.schema" in tolerant.stdout) == (0, True)
+    started = rfmcp(tmp_path, "init", "--tolerate", "null-field", *server)
+    assert (started.returncode, "skips" in started.stdout) == (0, False), started.stderr
+    assert run_module("robot", tmp_path, "flawed.robot").returncode == 0
+
+
 def test_a_token_is_used_and_reaches_no_report(tmp_path):
     with flawed_server.serving("2025-11-25", protected=True) as (url, _):
         done = rfmcp(tmp_path, "check", url, "--token-env", "T", env={"T": flawed_server.TOKEN})

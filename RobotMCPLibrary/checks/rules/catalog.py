@@ -12,6 +12,7 @@ from . import (
     opening,
     requests,
     sessions,
+    subscriptions,
     tool_definitions,
     tool_presentation,
     tool_schemas,
@@ -34,7 +35,7 @@ def _harmless_checks_in(*modules: ModuleType) -> list[Check]:
 
 OPENS = opening.opens
 CHECKS = [
-    *_harmless_checks_in(opening, requests, features),
+    *_harmless_checks_in(opening, requests, features, subscriptions),
     *_harmless_checks_in(tool_definitions, tool_schemas, tool_presentation),
     *_harmless_checks_in(http, sessions, authorization, oauth_metadata),
     *_DISRUPTIVE,

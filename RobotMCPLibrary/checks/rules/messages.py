@@ -1,9 +1,14 @@
 """Checks of all that the server has sent during the run, and of how a stdio server ends. They come last."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from typing import cast
 
+from ...client.queued_answers import CAPABILITY_FOR
 from ...masking.secrets import quote
+from ...protocol import shapes
+from ...protocol.breaches import Flaw, Kind
+from ...protocol.expectations import CAPABILITIES_BIND_FROM
 from ...protocol.revisions import STATELESS_REVISIONS
 from ...transports.stdio import StdioTransport
 from ..check import Check, Findings
@@ -12,9 +17,12 @@ from ..probe import Probe
 _EXIT_SECONDS = 5.0
 _RETIRED_CODES = (-32002, -32042)
 _UNASSIGNED_CODES = range(-32099, -32022)
+# These kinds of breach have checks of their own, so the checks of a message's form leave them out.
+_OF_LOGS = (Kind.UNDECLARED_LOG, Kind.STRAY_LOG)
+_UNWANTED = (Kind.STRAY_PROGRESS, Kind.PROGRESS_ORDER, Kind.UNDECLARED_CHANGE, Kind.STRAY_CHANGE, Kind.STRAY_CANCEL)
 
 
-async def _noted(probe: Probe, faults: list[str]) -> Findings:
+async def _noted(probe: Probe, faults: list[Flaw]) -> AsyncIterator[Flaw]:
     """Yields the faults even if there is no connection, since they may be the reason for that."""
     if not (probe.failure and faults):
         await probe.everything()
@@ -70,29 +78,30 @@ async def clean_stdout(probe: Probe) -> Findings:
 )
 async def json_rpc(probe: Probe) -> Findings:
     async for breach in _noted(probe, probe.record.breaches):
-        yield breach
+        if breach.kind not in _OF_LOGS + _UNWANTED:
+            yield breach
 
 
 @Check(
     "messages.schema",
     "MUST",
     "Results and notifications fit the schema of the revision",
-    fix="Send the field that is named, with the type that the schema gives it.",
+    fix="Send the field that is named as the schema describes it. Leave an optional field out, and don't send null.",
     clause="basic#schema",
     needs_connection=False,
 )
 async def schema(probe: Probe) -> Findings:
-    from ...protocol import shapes
-
     record = await probe.everything()
     for method, result in record.results:
-        problem = shapes.result_problem(method, probe.revision, result)
-        if problem:
-            yield f"In the result of {method}, {problem}."
+        for flaw in shapes.result_flaws(method, probe.revision, result, with_tools=False):
+            yield Flaw(flaw.kind, f"In the result of {method}, {flaw}.")
+    for flaw in record.flaws_of_notifications:
+        if flaw.kind not in _OF_LOGS + _UNWANTED:
+            yield flaw
     for message in record.unasked:
-        problem = shapes.notification_problem(probe.revision, message)
-        if problem:
-            yield f"In {quote(message['method'])}, {problem}."
+        if "id" in message:
+            for flaw in shapes.request_flaws(probe.revision, message):
+                yield Flaw(flaw.kind, f"In its request {quote(message['method'])}, {flaw}.")
 
 
 @Check(
@@ -115,15 +124,20 @@ async def error_codes(probe: Probe) -> Findings:
     "MUST",
     "The server asks the client for nothing that it hasn't declared",
     fix="Look at the client's capabilities first. In the stateless era, answer with input_required instead.",
-    clause="architecture#capability-negotiation",
+    clause="basic/lifecycle#operation",
     stateless_clause="basic/patterns/mrtr",
+    level_since=CAPABILITIES_BIND_FROM,
     needs_connection=False,
 )
 async def requests(probe: Probe) -> Findings:
     for message in (await probe.everything()).unasked:
-        is_allowed = message["method"] == "ping" and not probe.is_stateless
-        if "id" in message and not is_allowed:
-            yield f"It sent the request {quote(message['method'])}."
+        if "id" not in message:
+            continue
+        finding = f"It sent the request {quote(message['method'])}."
+        if probe.is_stateless:
+            yield Flaw(Kind.STATELESS_REQUEST, finding)
+        elif message["method"] in CAPABILITY_FOR:  # The checks declare no capability.
+            yield Flaw(Kind.UNOFFERED_REQUEST, finding)
 
 
 @Check(
@@ -137,8 +151,29 @@ async def requests(probe: Probe) -> Findings:
 )
 async def logs(probe: Probe) -> Findings:
     record = await probe.everything()
-    if "logging" in probe.capabilities and not probe.is_stateless:
-        return
     for message in record.unasked:
-        if message["method"] == "notifications/message":
-            yield f"It sent the log message {quote(message.get('params'), 200)}."
+        if message["method"] != "notifications/message":
+            continue
+        finding = f"It sent the log message {quote(message.get('params'), 200)}."
+        if probe.capabilities.get("logging") is None:
+            yield Flaw(Kind.UNDECLARED_LOG, finding)
+        if probe.is_stateless:  # No request of the checks names a level.
+            yield Flaw(Kind.STRAY_LOG, finding)
+
+
+@Check(
+    "messages.notifications",
+    "MUST",
+    "Progress and changes are reported only where they are agreed",
+    fix="Report progress only for an open request's token, and a change only if you declare it. "
+    "In the stateless era, a change goes only to a subscription that asks for it.",
+    clause="basic/lifecycle#operation",
+    stateless_clause="basic/patterns/subscriptions",
+    needs_connection=False,
+)
+async def notifications(probe: Probe) -> Findings:
+    record = await probe.everything()
+    # What came before the server had declared anything is among the breaches.
+    for flaw in record.breaches + record.flaws_of_notifications:
+        if flaw.kind in _UNWANTED:
+            yield flaw

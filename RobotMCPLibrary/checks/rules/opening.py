@@ -1,6 +1,6 @@
 """Checks of opening a connection, and of agreeing on a revision."""
 
-from ...errors import Failure, HttpError
+from ...errors import Failure, HttpError, OverLimit
 from ...masking.secrets import quote
 from ...protocol.error_codes import UNSUPPORTED_REVISION
 from ...protocol.headers import VERSION
@@ -29,7 +29,8 @@ async def opens(probe: Probe) -> Findings:
             "Give one with --token-env, or check only authorization with --only auth. "
             "In a suite, connect with token= or user=."
         )
-    if isinstance(probe.failure, HttpError) and probe.failure.status == 429:
+    is_rate_limited = isinstance(probe.failure, HttpError) and probe.failure.status == 429
+    if is_rate_limited or isinstance(probe.failure, OverLimit):
         raise Undecided(str(probe.failure))
     if probe.failure:
         yield probe.explain(probe.failure)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...masking.secrets import quote
+from ...protocol import shapes
+from ...protocol.breaches import Flaw
 from ...protocol.revisions import STATELESS_REVISIONS
 from ...schema import problems
 from ...values.json_values import as_dict
@@ -26,13 +28,10 @@ _VALID_BUT_UNUSABLE = (problems.BrokenReference, problems.RemoteReference, probl
     fix='Give each tool a name and an inputSchema with "type": "object". One malformed tool can hide the whole list.',
     clause="server/tools#tool",
 )
-@each_tool
-def shape(tool: Tool, revision: str) -> Iterator[str]:
-    from ...protocol import shapes
-
-    problem = shapes.tool_problem(revision, tool)
-    if problem:
-        yield problem
+async def shape(probe: Probe) -> Findings:
+    for number, tool in enumerate(await probe.items("tools"), 1):
+        for flaw in shapes.tool_flaws(probe.revision, tool):
+            yield Flaw(flaw.kind, f"Tool {label(as_dict(tool), number)}: {flaw}.")
 
 
 @Check(
