@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from RobotMCPLibrary.contracts import capture
+from RobotMCPLibrary.contracts import capture, compare
 from RobotMCPLibrary.masking import secrets
 from RobotMCPLibrary.reporting import variables
 
@@ -129,7 +129,8 @@ def test_no_code_of_an_assigned_object_is_run():
 
 def contract(default):
     schema = {"properties": {"auth": {"default": default}}}
-    return {"tools": [{"name": "postgres_list_tables", "inputSchema": schema}]}
+    tools = [{"name": "postgres_list_tables", "inputSchema": schema}]
+    return {"tools": tools, "resources": [], "resourceTemplates": [], "prompts": []}
 
 
 @pytest.mark.parametrize("value", ["basic", "postgres", VALUE])
@@ -137,6 +138,12 @@ def test_a_contract_keeps_a_suspected_value(value):
     secrets.learn({"DB_PASSWORD": "postgres", "auth": value})
     assert capture.masked(contract(value)) == contract(value)
     assert bool(capture.caution(contract(value))) == (value == VALUE)
+
+
+def test_a_contract_notices_a_changed_default_of_auth():
+    secrets.learn([contract("basic"), contract("oauth")])
+    (change,) = compare.compare(capture.masked(contract("basic")), capture.masked(contract("oauth")))
+    assert change.kind == "breaking"
 
 
 def test_a_contract_holds_no_known_secret():
