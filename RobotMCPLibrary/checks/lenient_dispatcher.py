@@ -37,7 +37,6 @@ class LenientDispatcher(Dispatcher):
 
     def __init__(self, transport: Transport, label: str, max_bytes: int, record: Record) -> None:
         super().__init__(transport, label, self, tolerated=TOLERABLE, max_bytes=max_bytes)
-        self.has_sent_initialize = False
         self.acknowledged = asyncio.Event()  # It is set once the server acknowledges any subscription.
         self._noted = record
         self._strays: list[Json] | None = None
@@ -54,8 +53,6 @@ class LenientDispatcher(Dispatcher):
         return Reply(title, answer, status)
 
     async def exchange(self, outgoing: Outgoing, seconds: float | None, *, any_error: bool = False) -> Json:
-        if outgoing.message["method"] == "initialize":
-            self.has_sent_initialize = True
         answer = await super().exchange(outgoing, seconds, any_error=any_error)
         if "error" in answer:
             self._noted.errors.append(answer["error"])

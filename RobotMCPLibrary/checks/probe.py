@@ -118,9 +118,6 @@ class Probe:
     async def _start(self) -> None:
         try:
             await self._open(self.protocol)
-            if self.is_stateless and self.transport.name == "stdio" and self.dispatcher.has_sent_initialize:
-                # It started so slowly that it was offered both eras, and initialize may hold its process to the older.
-                await self._open(self.revision)
         except Failure as failure:
             self.failure = failure
 

@@ -94,20 +94,12 @@ class Connection(Conversation):
 
     async def notifications(self, method: str | None) -> list[Json]:
         """Returns this test's notifications that no wait has taken, all or of one method."""
-        with self.explaining():
-            self._require_life()
-            if not method or tells_of_change(method):
-                async with within(self.open_seconds, f"{self.subject} did not open its stream of notifications again"):
-                    await self.transport.listening_settled()
-            why = self._why_unheard(method)
-            if why:
-                raise Failure(why)
+        await self._require_hearing(lambda: self._why_unheard(method))
         return self.inbound.notifications.all(method)
 
     async def server_requests(self, method: str | None) -> list[Json]:
         """Returns what the server has asked of the client in this test, all or of one method."""
-        with self.explaining():
-            self._require_life()
+        await self._require_hearing(self._why_stream_ended)
         return self.inbound.requests.all(method)
 
     async def wait_for_notification(
@@ -119,16 +111,29 @@ class Connection(Conversation):
             lambda: inbox.take(method, wanted), what, seconds, lambda: self._why_unheard(method) or inbox.describe()
         )
 
-    def _require_life(self) -> None:
-        # A dead server sends nothing, which must not pass for a quiet one.
-        self.dispatcher.raise_if_broken("before its messages were read")
+    async def _require_hearing(self, why_not: Callable[[], str]) -> None:
+        """A dead server or an ended stream sends nothing, which must not pass for a quiet server."""
+        with self.explaining():
+            self.dispatcher.raise_if_broken("before its messages were read")
+            async with within(self.open_seconds, f"{self.subject} did not open its stream of notifications again"):
+                await self.transport.listening_settled()
+            why = why_not()
+            if why:
+                raise Failure(why)
+
+    def _why_stream_ended(self) -> str:
+        """In the handshake era, any request or notification may come on the stream that HTTP keeps for them."""
+        ended = self.transport.why_not_listening
+        return f"{self.subject} can no longer send what belongs to no request.\n{ended}" if ended else ""
 
     def _why_unheard(self, method: str | None) -> str:
         """Changes come on a stream of their own, which can end while the connection lives."""
         if method and not tells_of_change(method):
-            return ""
+            return self._why_stream_ended()
         ended = self.subscriptions.why_ended(method) or self.transport.why_not_listening
         if ended:
             return f"{self.subject} can no longer send notifications of changes.\n{ended}"
         refused = self.subscriptions.why_refused(method)
-        return refused and f"{self.subject} declares notifications of changes, but they can't reach us.\n{refused}"
+        if refused:
+            return f"{self.subject} declares notifications of changes, but they can't reach us.\n{refused}"
+        return ""

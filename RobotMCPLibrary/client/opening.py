@@ -7,7 +7,7 @@ from ..errors import Failure, GoneAtDiscovery
 from ..protocol.meta import Declared
 from ..transports.base import Transport
 from .dispatcher import Dispatcher
-from .session import Session
+from .session import InBothEras, Session
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ async def open_session(
 
     try:
         return Opened(await attempt(transport, protocol), transport)
+    except InBothEras:
+        started[-1].note("It started so slowly that it was offered both eras. It is started again, for the newer.")
+        return Opened(await attempt(transport, started[-1].revision), transport)
     except GoneAtDiscovery as failure:
         started[-1].note(f"{failure} It is tried again, with the handshake.")
         # What an earlier process wrote explains nothing about the next.

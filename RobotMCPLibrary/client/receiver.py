@@ -41,6 +41,15 @@ class Batch:
     awaited: set[Any]
     answers: list[Json] = field(default_factory=list)
 
+    def wants_more_after(self, answer: Json) -> bool:
+        """Takes an answer. If the first has none of the ids, it is about the message as a whole."""
+        id = key_of(answer.get("id"))
+        if id not in self.awaited and not self.answers:
+            return False
+        self.awaited.discard(id)
+        self.answers.append(answer)
+        return bool(self.awaited)
+
 
 class Receiver(ABC):
     def __init__(self, label: str, changed: asyncio.Event, tolerated: Collection[Kind], max_bytes: int) -> None:
@@ -125,15 +134,12 @@ class Receiver(ABC):
         key = self._key_answered_by(id, message)
         answered = self._pending.get(key)
         if answered:
+            if key is None and self.batch and self.batch.wants_more_after(message):
+                self._heard(Event("note", self.label, CLIENT, "one of the answers to the batch", message, size))
+                return
             failed = "error" in message or message["result"].get("isError") is True
             request = answered.event
             self._heard(Event("response", self.label, CLIENT, request.title, message, size, failed, request))
-            # An error with no id, before any answer, refuses the batch as a whole.
-            if self.batch and key is None and (id in self.batch.awaited or self.batch.answers):
-                self.batch.awaited.discard(id)
-                self.batch.answers.append(message)
-                if self.batch.awaited:
-                    return
             del self._pending[key]
             if not answered.reply.done():
                 answered.reply.set_result(message)

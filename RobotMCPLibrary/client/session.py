@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import Disconnected, Failure, GoneAtDiscovery, HttpError, Refusal, RpcError
+from ..errors import Breach, Disconnected, Failure, GoneAtDiscovery, HttpError, OverLimit, Refusal, RpcError
 from ..masking.secrets import quote
 from ..protocol import breaches, envelope, headers, meta, shapes
 from ..protocol.error_codes import UNSUPPORTED_REVISION
@@ -16,6 +16,10 @@ from .dispatcher import Dispatcher
 # After this long, a silent server is offered the handshake as well. A slow starter can still answer the probe.
 _PROBE_PATIENCE_SECONDS = 2.5
 _NEWEST = STATELESS_REVISIONS[-1]
+
+
+class InBothEras(Exception):
+    """A server that was slow to start has been offered both eras, and has not refused the older."""
 
 
 class Session:
@@ -104,8 +108,11 @@ class Session:
                 if not probe.done():
                     self._dispatcher.note("No answer to server/discover, so the handshake is used.")
                 elif self._settles_the_era(probe):
+                    await self._require_one_era(handshake)
                     return
-            await self._finish_handshake(await handshake, None, seconds)
+            result = await handshake
+            await _call_off(probe)
+            await self._finish_handshake(result, None, seconds)
             # Older Python servers answer the probe with pages of stderr, which would bury a later failure's cause.
             stderr = self._dispatcher.transport.stderr
             stderr.quote_from = stderr.written
@@ -114,6 +121,17 @@ class Session:
             for wait in waits:
                 wait.cancel()
             await asyncio.gather(*waits, return_exceptions=True)
+
+    async def _require_one_era(self, handshake: "asyncio.Task[Json]") -> None:
+        """Over stdio, a server of both eras that accepts initialize may hold its process to the older from then on."""
+        if self._dispatcher.transport.name != "stdio":
+            return
+        await asyncio.wait([handshake], timeout=_PROBE_PATIENCE_SECONDS)
+        error = handshake.exception() if handshake.done() else None
+        if isinstance(error, Breach):
+            raise error
+        if not isinstance(error, Refusal):
+            raise InBothEras
 
     def _settles_the_era(self, probe: "asyncio.Task[Json]") -> bool:
         try:
@@ -178,8 +196,17 @@ class Session:
         self.info = as_dict(info)
         self._dispatcher.revision = revision
         self._dispatcher.server_name = str(self.info.get("name", ""))
-        for flaw in self._dispatcher.expectations.agree(revision, as_dict(greeting.get("capabilities"))):
-            self._dispatcher.breach(flaw.kind, f"{flaw},")
+        early_flaws = self._dispatcher.expectations.agree(revision, as_dict(greeting.get("capabilities")))
+        self._dispatcher.reject("opened the connection and", early_flaws)
+
+
+async def _call_off(probe: "asyncio.Task[Json]") -> None:
+    """Ends the wait for server/discover. A breach that came meanwhile has failed that request, and no other."""
+    probe.cancel()
+    await asyncio.wait([probe])
+    error = None if probe.cancelled() else probe.exception()
+    if isinstance(error, Breach | OverLimit):
+        raise error
 
 
 def _tells_the_era(refusal: Refusal) -> bool:

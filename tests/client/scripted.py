@@ -26,6 +26,7 @@ IS_STATELESS = REVISION >= "2026"
 GREETING = {"capabilities": {"tools": {}, **SCRIPT.get("capabilities", {})}}
 STREAM = "text/event-stream"
 names = {"LISTEN": None, "TOKEN": None}
+seen = set()
 
 
 def filled(message):
@@ -53,7 +54,11 @@ def result_of(method, params):
     if method == "server/discover" and IS_STATELESS:
         return {**GREETING, "supportedVersions": [REVISION]}
     if method == "initialize":
-        return {**GREETING, "protocolVersion": REVISION, "serverInfo": {"name": "scripted", "version": "1"}}
+        return {
+            **GREETING,
+            "protocolVersion": min(REVISION, "2025-11-25"),
+            "serverInfo": {"name": "scripted", "version": "1"},
+        }
     if method == "tools/list":
         return {"tools": [{"name": "play", "inputSchema": {"type": "object"}, **SCRIPT.get("tool", {})}]}
     if method == "tools/call":
@@ -69,20 +74,28 @@ def replies(message):
         return []
     method = message["method"]
     params = message.get("params", {})
+    seen.add(method)
+    if QUIRK == "deaf" and method == "server/discover":
+        return []
     if method == "subscriptions/listen" and method not in SCRIPT.get("answers", {}):
         names["LISTEN"] = message["id"]
         agreed = {"notifications": SCRIPT.get("agreed", params["notifications"])}
         agreed["_meta"] = {"io.modelcontextprotocol/subscriptionId": "LISTEN"}
         return [filled({"method": "notifications/subscriptions/acknowledged", "params": agreed})]
     result = result_of(method, params)
-    usual = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"} if IS_STATELESS else {}
+    usual = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+    if "initialize" in seen:
+        usual = {}
     answer = result if "error" in result else {"result": usual | result}
     arguments = params.get("arguments", {})
     sent = [*arguments.get("before", []), {"id": message["id"], **answer}, *arguments.get("after", [])]
+    if QUIRK == "deaf":
+        sent.append({"id": "stray", "result": {}})
     return [filled(one) for one in sent]
 
 
 def serve_stdio():
+    time.sleep(3 if QUIRK == "slow" else 0)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # This is buffered, whatever the environment says.
         for line in sys.stdin.buffer:
             output.writelines(reply + b"\n" for reply in replies(json.loads(line)))

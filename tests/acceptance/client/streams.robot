@@ -49,6 +49,8 @@ A Stream That Has Ended Is Quiet Only If It Opens Again
     Connect To Script Over HTTP    2025-11-25    {${LISTS}, "quirk": "stream-ends"}
     Play
     Run Keyword And Expect Error    *can no longer send*HTTP 500*    Get Notifications    tools/list_changed
+    Run Keyword And Expect Error    *can no longer send*HTTP 500*    Get Notifications    message
+    Run Keyword And Expect Error    *can no longer send*HTTP 500*    Get Server Requests
     Connect To Script Over HTTP    2025-11-25    {${LISTS}, "quirk": "stream-returns"}
     Play
     Get Notifications    tools/list_changed    ==    []
@@ -61,6 +63,15 @@ A Wrong Endpoint Is Named
 Answers That Come At Exit Are Mentioned
     Run Keyword And Expect Error    *did not answer initialize within 2 s.\nIts answers came at exit. *flush stdout*
     ...    Connect To Script    2025-11-25    {"quirk": "no-flush"}    timeout=2s
+
+A Slow Starter Of Both Eras Is Not Held To The Older
+    Connect To Script    2026-07-28    {"quirk": "slow"}
+    Play
+    ${info}=    Get Server Info
+    Should Be Equal    ${info.protocol}    2026-07-28
+
+A Breach Is Not Lost With An Unanswered Discovery
+    Should Breach    stray-answer    never sent    Connect To Script    2025-11-25    {"quirk": "deaf"}
 
 A Compressed Stream Is Mentioned
     Connect To Script Over HTTP    2025-11-25    {"quirk": "gzip"}

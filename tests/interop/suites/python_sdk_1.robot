@@ -1,7 +1,9 @@
 *** Settings ***
 Documentation       A server on the Python SDK 1.x, in an environment of its own.
+...                 That SDK logs without declaring it. The specification's page on logging says: "Servers that emit
+...                 log message notifications MUST declare the logging capability".
 
-Library             RobotMCPLibrary
+Library             RobotMCPLibrary    tolerate=undeclared-log
 
 
 *** Variables ***
