@@ -4,6 +4,7 @@ Each function returns the first flaw of every kind that the message has. What de
 expectations.py.
 """
 
+import json
 import re
 from functools import cache
 from typing import Any
@@ -98,6 +99,9 @@ def unoffered(revision: str, request: Json, offered: Json) -> str | None:
 def surrogate_flaws(value: Any, text: str | None = None) -> list[Flaw]:
     """Finds half a surrogate pair. The `text` that the value was parsed from mostly shows at once that it has none."""
     if text is not None and not _ESCAPED_SURROGATE.search(text):
+        return []
+    # Most such escapes are whole pairs, and writing the value out shows that far sooner than walking it.
+    if not _SURROGATE.search(json.dumps(value, ensure_ascii=False)):
         return []
     waiting: list[tuple[Any, Place]] = [(value, None)]
     while waiting:
