@@ -110,7 +110,10 @@ class Session:
                 elif self._settles_the_era(probe):
                     await self._require_one_era(handshake)
                     return
-            result = await handshake
+            try:
+                result = await handshake
+            except Refusal as refusal:
+                raise refusal.add(_forbidden_discovery(probe, refusal)) from None
             await _call_off(probe)
             await self._finish_handshake(result, None, seconds)
             # Older Python servers answer the probe with pages of stderr, which would bury a later failure's cause.
@@ -207,6 +210,13 @@ async def _call_off(probe: "asyncio.Task[Json]") -> None:
     error = None if probe.cancelled() else probe.exception()
     if isinstance(error, Breach | OverLimit):
         raise error
+
+
+def _forbidden_discovery(probe: "asyncio.Task[Json]", of_handshake: Refusal) -> str:
+    """A server with no handshake may have refused our credentials, which its refusal of initialize doesn't show."""
+    of_probe = probe.exception() if probe.done() else None
+    statuses = [error.status if isinstance(error, HttpError) else None for error in (of_probe, of_handshake)]
+    return f"Before that: {of_probe}" if statuses[0] == 403 and statuses[1] != 403 else ""
 
 
 def _tells_the_era(refusal: Refusal) -> bool:

@@ -66,7 +66,8 @@ Mirror Arguments In Headers
 Leave Out Tools With Bad Headers
     [Tags]    http-invalid-tool-headers
     Connect To MCP Server    ${URL}    tolerate=header-annotation
-    Get Tool Names    ==    ["valid_tool"]
+    List Tools
+    Get Result Value    $.tools[*].name    ==    ["valid_tool"]
     Call Tool    valid_tool    region=eu
 
 Log In

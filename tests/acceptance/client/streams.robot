@@ -16,6 +16,11 @@ The Call Goes On Where The Specification Lets It
         Get Result Text    ==    héllo
     END
 
+A Forbidden Discovery Is Mentioned If There Is No Handshake
+    Run Keyword And Expect Error    *Too new\nBefore that: *server/discover with HTTP 403*
+    ...    Connect To Script Over HTTP    2026-07-28
+    ...    {"quirk": "forbid-discover", "answers": {"initialize": {"error": {"code": -32022, "message": "Too new"}}}}
+
 An Event That Is Not UTF-8 Is Not Mended
     Connect To Script Over HTTP    2025-11-25    {"quirk": "latin-1"}
     Should Breach    junk    can't decode byte 0xe9    Play    ${HELLO}

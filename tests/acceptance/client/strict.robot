@@ -86,6 +86,14 @@ A Tolerated Request Is Answered
     Play    "result": {${ASKING}: {"q": {${NESTED}}}}
     Get Result Value    $.q.content.address.street    ==    Mill Lane
 
+A Tool Is Held To The Rules For Headers
+    Should Breach Unless Tolerated    header-annotation    misuses x-mcp-header    2026-07-28
+    ...    {"tool": {"inputSchema": {"type": "object", "properties": {"a": {"type": "string", "x-mcp-header": ""}}}}}
+
+An Unknown Revision Fails Even When Not Strict
+    Run Keyword And Expect Error    *initialize with 2020-01-01*\nBreach: unknown-revision
+    ...    Connect To Script    2020-01-01    strict=False
+
 A Task Without Its Times Is A Breach
     Connect To Script    2026-07-28    capabilities=tasks
     Should Breach    missing-field    $.createdAt is missing
