@@ -1,13 +1,10 @@
-"""The types of keyword arguments, as editors and libdoc show them.
+"""The types of keyword arguments: what editors and libdoc show, and which of them Robot converts to in a run."""
 
-Each one admits `str`, so Robot hands typed text over as it is. We parse it ourselves, because Robot's conversion is
-lenient, and its errors quote a value that may be a secret.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, get_args
 
 from robot.api.types import Secret
 
@@ -17,3 +14,19 @@ Duration = timedelta | float | str
 FilePath = Path | str
 JsonObject = dict[str, Any] | str | Secret
 Names = Sequence[str] | str
+
+
+def for_a_run(method: Callable[..., Any]) -> dict[str, Any]:
+    """Returns the method's types, with `Any` for each argument that must come untouched for the keyword to read.
+
+    To fit a union with `str`, Robot would turn a list or None into its Python text. For one of our own classes, it
+    would turn `${EMPTY}` into None.
+    """
+    return {name: Any if _must_come_untouched(hint) else hint for name, hint in method.__annotations__.items()}
+
+
+def _must_come_untouched(hint: Any) -> bool:
+    members = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    kinds = [member for member in members if member is not NoneType]
+    is_text_or_more = str in kinds and len(kinds) > 1
+    return is_text_or_more or any(kind.__module__.startswith("RobotMCPLibrary.") for kind in kinds)

@@ -96,6 +96,11 @@ def json_object(value: Any, name: str) -> dict[str, Any]:
         found = json_text.parse_typed(revealed) if isinstance(revealed, str) else revealed
     except ValueError as error:
         found = error
+    if isinstance(value, Secret) and isinstance(found, dict):
+        # Each value may turn up alone, such as a variable of `env`.
+        for item in found.values():
+            if isinstance(item, str):
+                secrets.add(item)
     if found is None or isinstance(found, dict):
         return found or {}
     # The value isn't quoted: it may be a secret that we haven't learnt.

@@ -8,13 +8,13 @@ from ..client import registry
 from ..runtime import loop
 from ..runtime.settings import UPDATE_CONTRACTS
 from ..values.booleans import parse_boolean
-from .argument_types import FilePath, Names, Switch
+from .argument_types import Names, Switch
 from .base import Keywords, keyword, parsed
 
 
 class ContractKeywords(Keywords, tag="Checks"):
     @keyword("Server Should Match Contract")
-    def server_should_match_contract(self, path: FilePath, *, exact: Switch = False, ignore: Names = "") -> None:
+    def server_should_match_contract(self, path: Path, *, exact: Switch = False, ignore: Names = "") -> None:
         """Compares the server's tools, resources and prompts with the contract file at `path`.
 
         A breaking change fails: something removed, a new required argument, narrower input, wider output.

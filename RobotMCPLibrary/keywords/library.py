@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from robot.libraries.BuiltIn import BuiltIn
+
 from ..lifetime.listener import ScopeListener
 from ..lifetime.settings import RobotSettings
 from ..reporting.listener import ReportListener
 from ..version import __version__
+from . import argument_types
 from .answers import AnswerKeywords
 from .argument_types import Duration, Names, Switch
 from .background import BackgroundKeywords
@@ -123,9 +126,13 @@ class RobotMCPLibrary(
         )
         super().__init__(settings)
         self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener(), CellListener()]
+        is_running = BuiltIn().robot_running
+        for method in keywords().values():
+            # With no types of ours, Robot reads the annotations, as it should for libdoc and editors.
+            vars(method)["robot_types"] = argument_types.for_a_run(method) if is_running else ()
 
 
 def keywords() -> dict[str, Callable[..., Any]]:
-    """Each keyword's method, by the keyword's name."""
+    """Returns each keyword's method, by the keyword's name."""
     methods = (getattr(RobotMCPLibrary, name) for name in dir(RobotMCPLibrary))
     return {method.robot_name: method for method in methods if hasattr(method, "robot_name")}

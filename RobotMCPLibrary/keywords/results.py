@@ -13,7 +13,6 @@ from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.results import Result
 from ..errors import UsageError
-from .argument_types import FilePath
 from .assertions import NOTHING, AssertionOperator, assertion_of
 from .base import Keywords, json_value, keyword, reveal
 
@@ -165,7 +164,7 @@ class ResultKeywords(Keywords, tag="Results"):
             return content.value_of(registry.result(result), type, field, index, assertion, wrap=DotDict)
 
     @keyword("Save Result Content")
-    def save_result_content(self, type: str, path: FilePath, *, index: int = 0, result: Result | None = None) -> str:
+    def save_result_content(self, type: str, path: Path, *, index: int = 0, result: Result | None = None) -> str:
         """Writes a block's payload, as it came, to a file, and returns the file's full path.
 
         A relative `path` is under Robot's output folder. `type` and `index` are as in `Get Result Content`.
