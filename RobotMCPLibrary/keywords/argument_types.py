@@ -27,6 +27,6 @@ def for_a_run(method: Callable[..., Any]) -> dict[str, Any]:
 
 def _must_come_untouched(hint: Any) -> bool:
     members = get_args(hint) if isinstance(hint, UnionType) else (hint,)
-    kinds = [member for member in members if member is not NoneType]
+    kinds = [member for member in members if member not in (None, NoneType)]
     is_text_or_more = str in kinds and len(kinds) > 1
     return is_text_or_more or any(kind.__module__.startswith("RobotMCPLibrary.") for kind in kinds)
