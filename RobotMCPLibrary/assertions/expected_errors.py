@@ -33,7 +33,21 @@ def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit:
         spellings.append(str(error))
 
     if not any(patterns.fits(pattern, spelling, limit) for spelling in spellings):
-        raise Failure(f"{expected}, but got another.\n{error}")
+        failure = Failure(f"{expected}, but got another.\n{error}")
+        wider = _for_a_part(pattern)
+        if any(patterns.fits(wider, spelling, limit) for spelling in spellings):
+            failure.add(f"A pattern must match the whole text. For a part of it, write {quote(wider)}")
+        raise failure
+
+
+def _for_a_part(pattern: str) -> str:
+    prefix, _, rest = pattern.partition(":")
+    if prefix != "REGEXP":
+        return f"*{pattern.strip('*')}*"
+    # Flags, such as (?i), must stay in front.
+    flags = re.match(r"\s*(\(\?[a-zA-Z]+\))*", rest)
+    split = flags.end() if flags else 0
+    return f"REGEXP:{rest[:split].strip()}(?s:.*)(?:{rest[split:]})(?s:.*)"
 
 
 def _names(pattern: str, tool: str) -> bool:

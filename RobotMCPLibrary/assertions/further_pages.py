@@ -15,7 +15,10 @@ _POINTER = re.compile(
     r"|continuation(token)?|endcursor|lastevaluatedkey"
 )
 _POSSIBLE_POINTER = re.compile(r"next|after|marker|scrollid|\w*cursor|pag(e|ing|ination)token")
+_CURSOR = re.compile(r"cursor|scrollid|pag(e|ing|ination)token")
+_END_FLAG = re.compile(r"has(more|next)(pages?|items|results|records|rows|data)?")
 _PAGING_PARENT = re.compile(r"links|paging|pagination|pageinfo|cursors")
+_ABOUT_THE_PAGE = re.compile(rf"{_PAGING_PARENT.pattern}|(response)?meta(data)?|page")
 _PAGE_COUNT = re.compile(r"(total|num|numberof)pages|pagecount|lastpage")
 _ITEM_COUNT = re.compile(r"total(count|items|results|records|elements|entries|hits|rows)")
 _PAGE_POSITION = re.compile(r"(current)?page(number|size)?|perpage|limit|offset|skip|startat")
@@ -35,19 +38,49 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
     """
     fields = list(_fields(page, ()))
     flag = flag_of_more(page)
-    if flag or any(_says_last(field) for field in fields):
+    if flag:
         return flag
+    ended = _ended_places(fields)
     # The longest list is taken for the one that is paged.
     items = max((len(field.value) for field in fields if isinstance(field.value, list)), default=0)
     has_position = any(_PAGE_POSITION.fullmatch(field.name) for field in fields)
+    # Beside a field for the next cursor, a plain `cursor` is the one that was asked with.
+    has_list = any(isinstance(field.value, list) for field in fields)
+    may_have_cursor = has_list and not any(_POINTER.fullmatch(field.name) for field in fields)
     for field in fields:
+        if _is_within(field.place, ended):
+            continue
         count = as_number(field.value) or 0
         counts_items = _ITEM_COUNT.fullmatch(field.name) or (field.name == "total" and has_position)
         has_more_items = counts_items and count > items
-        has_more_pages = _PAGE_COUNT.fullmatch(field.name) and count > 1
-        if has_more_items or has_more_pages or _points_on(field, guess):
+        # A document has a `page_count` too.
+        is_about_paging = guess or has_position or field.name == "totalpages" or _owner(field) != field.place[:-1]
+        has_more_pages = _PAGE_COUNT.fullmatch(field.name) and is_about_paging and count > 1
+        is_cursor = may_have_cursor and _CURSOR.fullmatch(field.name) and field.value and isinstance(field.value, str)
+        if has_more_items or has_more_pages or is_cursor or _points_on(field, guess):
             return show_path(field.place)
     return None
+
+
+def is_last(page: Any, cursor_place: Location) -> bool:
+    """Tells whether a flag such as `hasNextPage` says that the cursor at this place leads nowhere."""
+    return not flag_of_more(page) and _is_within(cursor_place, _ended_places(list(_fields(page, ()))))
+
+
+def _ended_places(fields: list[_Field]) -> list[Location]:
+    return [_owner(field) for field in fields if _says_last(field)]
+
+
+def _owner(field: _Field) -> Location:
+    """Returns the place of the object that a field speaks of: `a.pageInfo.hasMore` is about `a`, and not about `b`."""
+    place = field.place[:-1]
+    while place and _ABOUT_THE_PAGE.fullmatch(_plain(str(place[-1]))):
+        place = place[:-1]
+    return place
+
+
+def _is_within(place: Location, owners: list[Location]) -> bool:
+    return any(place[: len(owner)] == owner for owner in owners)
 
 
 def flag_of_more(page: Any) -> str | None:
@@ -62,8 +95,8 @@ def flag_of_more(page: Any) -> str | None:
 
 def _says_last(field: _Field) -> bool:
     # A last page may still have a cursor, as GraphQL's `endCursor` is.
-    if field.name.startswith("has") and _FLAG.fullmatch(field.name):
-        return field.value is False
+    if _END_FLAG.fullmatch(field.name):
+        return spelt_by(field.value) is False
     return field.value is True and _LAST_FLAG.fullmatch(field.name) is not None
 
 

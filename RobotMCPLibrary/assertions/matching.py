@@ -1,17 +1,16 @@
 """Comparing JSON values: strictly for an assertion that they agree, and loosely for one that they don't."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..masking.secrets import quote
 from ..schema.conversion import read_number
 from ..values import json_text
+from .names import without_style
 
 Location = tuple[str | int, ...]
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
-# Longer text isn't tried as a number, as that takes time which grows with the square of its length.
-_LONGEST_NUMBER = 400
 
 
 def equal(actual: Any, expected: Any) -> bool:
@@ -23,22 +22,21 @@ def equal(actual: Any, expected: Any) -> bool:
     return isinstance(actual, bool) == isinstance(expected, bool) and bool(actual == expected)
 
 
-def differences(actual: Any, subset: Any, path: Location = (), *, empty_fits_any: bool = False) -> Iterator[str]:
+def differences(actual: Any, subset: Any, path: Location = ()) -> Iterator[str]:
     """Objects may have more keys than `subset`. Lists must have the same length and order.
 
-    An empty object inside `subset` stands for an empty one, since it would otherwise match any object. That
-    wider reading, `empty_fits_any`, is the one for an assertion that nothing matches.
+    An empty object inside `subset` stands for an empty one, since it would otherwise match any object.
     """
-    must_be_empty = bool(path) and subset == {} and not empty_fits_any
+    must_be_empty = bool(path) and subset == {}
     if isinstance(actual, dict) and isinstance(subset, dict) and not must_be_empty:
         for key, expected in subset.items():
             if key in actual:
-                yield from differences(actual[key], expected, (*path, key), empty_fits_any=empty_fits_any)
+                yield from differences(actual[key], expected, (*path, key))
             else:
                 yield f"{show_path((*path, key))}: expected {show(expected)}, but it is missing"
     elif isinstance(actual, list) and isinstance(subset, list) and len(actual) == len(subset):
         for index, expected in enumerate(subset):
-            yield from differences(actual[index], expected, (*path, index), empty_fits_any=empty_fits_any)
+            yield from differences(actual[index], expected, (*path, index))
     elif not equal(actual, subset):
         yield f"{show_path(path)}: expected {show(subset)}, got {show(actual)}"
 
@@ -55,15 +53,24 @@ def loosely_equal(actual: Any, expected: Any) -> bool:
     return equal(actual, expected)
 
 
-def resembles(actual: Any, part: Any) -> bool:
-    """Tells whether `part` may be meant to describe `actual`, which can have more keys and more items."""
+def resembles(actual: Any, part: Any, same: Callable[[Any, Any], bool]) -> bool:
+    """Tells whether `part` may be meant to describe `actual`, which can have more keys and items, in any order.
+
+    `same` compares what is left: two values that aren't both objects or both lists.
+    """
     if isinstance(actual, dict) and isinstance(part, dict):
-        return all(key in actual and resembles(actual[key], part[key]) for key in part)
+        return all(any(resembles(value, part[key], same) for value in values_named(key, actual)) for key in part)
     if isinstance(actual, list) and isinstance(part, list) and part:
-        return all(any(resembles(item, wanted) for item in actual) for wanted in part)
+        return all(any(resembles(item, wanted, same) for item in actual) for wanted in part)
     if isinstance(actual, list) and not isinstance(part, list):
-        return any(resembles(item, part) for item in actual)
-    return loosely_equal(actual, part)
+        return any(resembles(item, part, same) for item in actual)
+    return same(actual, part)
+
+
+def values_named(name: Any, fields: dict[str, Any]) -> list[Any]:
+    """Returns the values of the keys that are this name in any style."""
+    wanted = without_style(str(name))
+    return [value for key, value in fields.items() if without_style(key) == wanted]
 
 
 def spelt_by(value: Any) -> Any:
@@ -89,7 +96,7 @@ def unquoted(value: Any) -> Any:
 def as_number(value: Any) -> Any:
     """Returns a number, also for text that spells one, or else None."""
     if isinstance(value, str):
-        return read_number(value) if len(value) <= _LONGEST_NUMBER else None
+        return read_number(value)
     return value if is_number(value) else None
 
 

@@ -60,9 +60,11 @@ _STARTS_AS_JSON = re.compile(r"""\s*(\{|\[\s*["'{\[])""")
 
 
 class Assertion:
-    """An operator with its expected value. One that could never fail is refused."""
+    """An operator with its expected value. One that could never fail is refused. `log` takes remarks on a pass."""
 
-    def __init__(self, operator: Operator, expected: Any, limit: TimeLimit, evaluate: Evaluate) -> None:
+    def __init__(
+        self, operator: Operator, expected: Any, limit: TimeLimit, evaluate: Evaluate, log: Callable[[str], None]
+    ) -> None:
         if expected == "" and operator in _NEED_TEXT:
             raise UsageError(f"The operator '{operator.value}' with empty text has the same outcome for any value.")
         if operator is Operator.VALIDATE and not (isinstance(expected, str) and _NAMES_THE_VALUE.search(expected)):
@@ -71,11 +73,15 @@ class Assertion:
         self.expected = expected
         self.limit = limit
         self.evaluate = evaluate
+        self.log = log
         self.spelt = matching.spelt_by(expected)
 
     def within(self, limit: TimeLimit) -> "Assertion":
         """Returns the same assertion with another time limit."""
-        return Assertion(self.operator, self.expected, limit, self.evaluate)
+        return Assertion(self.operator, self.expected, limit, self.evaluate, self.log)
+
+    def expecting(self, expected: Any) -> "Assertion":
+        return Assertion(self.operator, expected, self.limit, self.evaluate, self.log)
 
     def check(self, value: Any, what: str) -> None:
         """`what` names the value in the failure, such as "The text of tools/call 'add'"."""
@@ -113,7 +119,10 @@ class Assertion:
 
     def _unlike(self, value: Any, expected: Any) -> str:
         pair = f"{show_with_type(value)} with {show_with_type(expected)}"
-        return f"gets no verdict: the operator '{self.operator.value}' can't compare {pair}."
+        problem = f"gets no verdict: the operator '{self.operator.value}' can't compare {pair}."
+        if isinstance(value, str) and matching.is_number(expected):
+            problem += " To use a number as text, write it as ${{str($number)}}."
+        return problem
 
     def _refuse_broken_json(self, *, looks_like_json: bool) -> None:
         if looks_like_json and isinstance(self.spelt, str):
@@ -159,15 +168,16 @@ class Assertion:
         problem = self.unmet(items, self.expected if isinstance(self.spelt, str) else self.spelt)
         place = self.search.anywhere(items)
         if place:
-            problem += (
-                f" It is inside the item at index {place[0]}, but 'contains' compares whole items. "
-                "Point the path at the value itself, or use 'matches' for a part of a text."
-            )
+            problem += f" It is inside the item at index {place[0]}, but 'contains' compares whole items. "
+            if isinstance(items[int(place[0])], str):
+                problem += "For a part of one, use: validate    any('text' in item for item in value)"
+            else:
+                problem += "For a part of one, use 'validate', or a filter where there is a path: $.rows[?@.id == 1]"
         return problem
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.expected)
+        return Search(self.expected, self.limit)
 
     def _not_contains(self, value: Any) -> str | None:
         if is_nested(value):
@@ -177,8 +187,21 @@ class Assertion:
         place = self.search.inside(value)
         if place is not None:
             where = f" It is at {show_path(place).removeprefix('$')}." if place else ""
-            return self.unmet(value, self.expected) + where
-        return self.unlike_item(value) if isinstance(value, list) else None
+            return self.unmet(value, self.expected) + where + self.search.remark(value)
+        if not isinstance(value, list):
+            return None
+        self._log_part_of_word(value)
+        return self.unlike_item(value)
+
+    def _log_part_of_word(self, items: list[Any]) -> None:
+        if not isinstance(self.expected, str):
+            return
+        holder = next((item for item in items if isinstance(item, str) and self.expected in item), None)
+        if holder:
+            self.log(
+                f"The item {show(holder)} has {show(self.expected)} inside, but a word in a list counts only as a "
+                f"whole. To look inside words too, write *{quote(self.expected)}*."
+            )
 
     def unlike_item(self, items: list[Any]) -> str | None:
         """Finding no `flase` among booleans proves nothing. Objects and lists are searched, so any type will do."""
@@ -206,6 +229,9 @@ class Assertion:
                 holds = self._regexp.find(value) is not None
             case _:
                 holds = self.expected in value
+                if not holds and self.search.anywhere(value) is not None:
+                    advice = "'contains' takes no pattern, and minds spacing, escapes and colour codes. Use 'matches'."
+                    return f"{self.unmet(value, self.expected)} {advice}"
         return None if holds else self.unmet(value, self.expected)
 
     def _ordered(self, value: Any) -> str | None:

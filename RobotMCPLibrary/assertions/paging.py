@@ -8,6 +8,7 @@ from ..errors import Failure
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
 from . import further_pages
+from .matching import Location
 from .paths import select
 from .results import data_of
 from .time_limit import TimeLimit
@@ -28,7 +29,8 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
         data = data_of(page)
         items += _items_of(data, path, where, limit)
         candidates = _at_cursor_path(data, next_path, limit)
-        cursor = next((one for one in candidates if one is not None and one != ""), None)
+        cursors = [one for place, one in candidates if one not in (None, "") and not further_pages.is_last(data, place)]
+        cursor = cursors[0] if cursors else None
         if cursor is None:
             break
 
@@ -61,7 +63,8 @@ def _items_of(data: Any, path: str, where: str, limit: TimeLimit) -> list[Any]:
     return selection.values
 
 
-def _at_cursor_path(data: Any, path: str | None, limit: TimeLimit) -> list[Any]:
+def _at_cursor_path(data: Any, path: str | None, limit: TimeLimit) -> list[tuple[Location, Any]]:
     if path is not None:
-        return select(data, path, limit).values
-    return [data[key] for key in _CURSOR_KEYS if key in as_dict(data)]
+        selection = select(data, path, limit)
+        return list(zip(selection.places, selection.values, strict=True))
+    return [((key,), data[key]) for key in _CURSOR_KEYS if key in as_dict(data)]

@@ -1,7 +1,6 @@
 """Follows a JSONPath one step at a time, to see what each step passes over."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import jsonpath
@@ -13,6 +12,7 @@ from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, NameSele
 from ..masking.secrets import quote
 from . import path_syntax
 from .matching import is_nested, show, show_path, show_with_type
+from .names import without_style
 from .selection import Selection
 from .time_limit import TimeLimit
 
@@ -25,7 +25,10 @@ def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
     walk = _Walk(selection, environment, root)
     nodes = [root]
     try:
-        for segment in query.segments:
+        for index, segment in enumerate(query.segments):
+            if isinstance(segment, JSONPathRecursiveDescentSegment) and not selection.descent:
+                selection.descent = "$" + "".join(map(str, query.segments[index:]))
+                selection.descends_from = [(node.parts, node.obj) for node in nodes]
             nodes = walk.step(segment, nodes, is_last=segment is query.segments[-1])
     except (jsonpath.JSONPathError, ValueError, TypeError) as error:
         raise path_syntax.invalid(path, str(error.args[0])) from None
@@ -49,6 +52,7 @@ class _Walk:
         if descends or filters:
             self._selection.picks = True
         self._check_filters(segment, nodes, is_inner=False)
+        self._check_names(segment, nodes)
 
         found: list[JSONPathMatch] = []
         for node in nodes:
@@ -71,18 +75,33 @@ class _Walk:
                 self._note_gap(node, f"[{selector}]", is_last, can_hold_it=can_hold_it)
             if can_hold_it and isinstance(selector, SliceSelector) and node.obj:
                 self._selection.picks = True
-            if can_hold_it and isinstance(selector, NameSelector):
-                self._note_near_miss(selector.name, node)
         return children
+
+    def _check_names(self, segment: JSONPathSegment, nodes: list[JSONPathMatch]) -> None:
+        """Notes an object that lacks a name of this step, but has it in another style."""
+        names = [selector.name for selector in segment.selectors if isinstance(selector, NameSelector)]
+        if not names:
+            return
+        if isinstance(segment, JSONPathRecursiveDescentSegment):
+            nodes = [*nodes, *self._items(segment, nodes)]
+        for node in nodes:
+            for name in names:
+                if isinstance(node.obj, dict) and name not in node.obj:
+                    self._note_near_miss(name, node)
 
     def _note_near_miss(self, name: str, node: JSONPathMatch) -> None:
         fields: Any = node.obj
-        wanted = _without_style(name)
+        wanted = without_style(name)
         for key in fields:
-            if _without_style(key) == wanted:
-                self._selection.doubt = (
-                    f"There is no {show(name)} in {show_path(node.parts)}, but there is {show(key)}."
-                )
+            if without_style(key) == wanted:
+                sentence = f"There is no {show(name)} in {show_path(node.parts)}, but there is {show(key)}."
+                self._selection.doubt = self._selection.near_miss = sentence
+
+    def _items(self, segment: JSONPathSegment, nodes: list[JSONPathMatch]) -> list[JSONPathMatch]:
+        """Returns what the step would find if it were a wildcard."""
+        wildcard = WildcardSelector(env=self._environment, token=segment.token)
+        every_item = type(segment)(env=self._environment, token=segment.token, selectors=(wildcard,))
+        return self._take(every_item.resolve(nodes))
 
     def _take(self, nodes: Iterable[JSONPathMatch]) -> list[JSONPathMatch]:
         taken = []
@@ -104,9 +123,7 @@ class _Walk:
         filters = _filters_of(segment)
         if not filters:
             return
-        wildcard = WildcardSelector(env=self._environment, token=segment.token)
-        every_item = type(segment)(env=self._environment, token=segment.token, selectors=(wildcard,))
-        items = self._take(every_item.resolve(nodes))
+        items = self._items(segment, nodes)
         for selector in filters:
             for query, is_compared in path_syntax.queries_in(selector.expression):
                 if not isinstance(query, RootFilterQuery):
@@ -120,22 +137,20 @@ class _Walk:
     def _check_query(self, query: FilterQuery, nodes: list[JSONPathMatch], is_compared: bool) -> None:
         for segment in query.path.segments:
             self._check_filters(segment, nodes, is_inner=True)
+            self._check_names(segment, nodes)
             if segment is query.path.segments[-1] and not is_compared:
                 return
             found = self._take(segment.resolve(nodes))
             if nodes and not found and isinstance(segment.selectors[0], NameSelector):
-                self._selection.doubt = f"Its filter uses {quote(str(query))}, but no item has {quote(str(segment))}."
+                self._selection.doubt = self._selection.near_miss or (
+                    f"Its filter uses {quote(str(query))}, but no item has {quote(str(segment))}. If the field is "
+                    f"left out unless it is set, use Result Should Not Have with the filter [?{quote(str(query))}]."
+                )
             nodes = found
 
 
 def _filters_of(segment: JSONPathSegment) -> list[Filter]:
     return [selector for selector in segment.selectors if isinstance(selector, Filter)]
-
-
-@lru_cache(maxsize=1024)
-def _without_style(name: str) -> str:
-    """Makes api_key, api-key and apiKey the same."""
-    return name[:1].lower() + name[1:].lower().replace("_", "").replace("-", "")
 
 
 def _can_hold(value: Any, selector: JSONPathSelector) -> bool:

@@ -16,6 +16,7 @@ from ..masking.secrets import quote
 from ..values import json_text
 from . import matching
 from .patterns import Regexp
+from .selection import advice_on_counting
 from .time_limit import TimeLimit
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -39,7 +40,7 @@ def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"
 
 
 def invalid(path: str, reason: str) -> UsageError:
-    return UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(reason)}.")
+    return UsageError(f"'{quote(path)}' is not a valid JSONPath: {quote(reason)}.{advice_on_counting(path)}")
 
 
 def queries_in(expression: BaseExpression, is_compared: bool = False) -> Iterator[tuple[FilterQuery, bool]]:

@@ -11,6 +11,7 @@ from .time_limit import TimeLimit
 
 # Where it opens no count, a brace is text to `re`. To `regex`, the {e} of `a{e}` allows any number of errors.
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
+_PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
 
 
 class Find(NamedTuple):
@@ -56,6 +57,25 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     if not pattern:
         raise UsageError("An empty regular expression matches any text.")
     return Regexp(pattern, limit, flags)
+
+
+def implied_by(text: str, limit: TimeLimit) -> Regexp | None:
+    """Returns what to search for if text that must be absent was meant as a pattern, or None if it can't have been."""
+    prefix = next((prefix for prefix in _PREFIXES if text.startswith(prefix)), "")
+    rest = text.removeprefix(prefix).lstrip()
+    match prefix:
+        case "REGEXP:":
+            return regexp_to_find(rest, limit, re.MULTILINE)
+        case "GLOB:":
+            return Regexp(r"\A" + fnmatch.translate(f"*{rest}*"), limit)
+        case "EQUALS:" | "STARTS:":
+            return regexp_to_find(re.escape(rest), limit)
+    # Stars in a row are Markdown or a mask, and stars with no word would match nearly any text.
+    if "*" not in text or "**" in text or not any(map(str.isalnum, text)):
+        return None
+    start = r"(?<!\w)" if text[0].isalnum() else ""
+    end = r"(?!\w)" if text[-1].isalnum() else ""
+    return Regexp(start + ".*?".join(map(re.escape, text.strip("*").split("*"))) + end, limit)
 
 
 def fits(pattern: str, text: str, limit: TimeLimit) -> bool:

@@ -1,19 +1,18 @@
-"""Assertions on a whole result: its text, the values at a path, a subset, and what must be absent."""
+"""Assertions on a whole result: its text, the values at a path, and a subset."""
 
 import itertools
 from enum import Enum
 from typing import Any
 
-from ..client.results import Result
+from ..client.results import Result, RpcErrorResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
-from . import content, further_pages, matches, matching, patterns
-from .matching import is_nested, show, show_path
+from . import elsewhere, further_pages, matches, matching, patterns
+from .matching import is_nested, show
 from .operators import NEGATIVE, Assertion, Operator
 from .paths import select
-from .search import Search
-from .selection import Selection
+from .selection import Selection, advice_on_counting
 from .time_limit import TimeLimit
 
 _SHOWN_DIFFERENCES = 20
@@ -50,6 +49,21 @@ def check_text(result: Result, assertion: Assertion) -> None:
             embedded = as_dict(block.get("resource")).get("text")
             if embedded is not None:
                 assertion.check(embedded, f"The text of a resource in {result.origin}")
+        _check_beside_text(result, assertion)
+
+
+def _check_beside_text(result: Result, assertion: Assertion) -> None:
+    """A host may show the structured content, or an error's data, in place of the text."""
+    key, name = ("data", "data") if isinstance(result, RpcErrorResult) else ("structuredContent", "structured content")
+    data = result.raw.get(key)
+    # SDKs put this key around a value that is no object.
+    if list(as_dict(data)) == ["result"]:
+        data = as_dict(data)["result"]
+    if data is not None and assertion.search.anywhere(data) is not None:
+        raise Failure(
+            f"The {name} of {result.origin} {assertion.unmet(data, assertion.expected)}\n"
+            "For the text alone, use: Get Result Content    text    text    not contains"
+        )
 
 
 def find_in_text(result: Result, pattern: str, limit: TimeLimit) -> Any:
@@ -72,7 +86,7 @@ def value_at(
             failure.add("It does match in the result's JSON text, which source=text looks in.")
         elif assertion and selection.picks:
             failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
-        raise failure
+        raise failure.add(advice_on_counting(path).strip())
     if assertion is None:
         return selection.value
 
@@ -82,9 +96,14 @@ def value_at(
         in_text = _in_other_text(result, path, limit)
         if in_text:
             _check(assertion, in_text, f"{quote(path)} in the JSON text of {result.origin}")
+    if is_negative:
+        others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.in_other_data(result, path, limit)
+        for where, other in others:
+            if other.values != selection.values:
+                _check_finds(assertion, other, f"{what}, {where},")
     searches = assertion.operator is Operator.NOT_CONTAINS and is_nested(selection.value)
     if searches or (is_negative and not selection.is_single):
-        _refuse_one_page(data, what)
+        refuse_one_page(data, what)
     return selection.value
 
 
@@ -93,6 +112,14 @@ def _check(assertion: Assertion, selection: Selection, what: str) -> None:
         assertion.check(selection.value, what)
     else:
         matches.check(assertion, selection, what)
+
+
+def _check_finds(assertion: Assertion, selection: Selection, what: str) -> None:
+    """In data that the path may not have been written for, only a find counts: no gap does, and no other type."""
+    for value in selection.values:
+        is_inside = assertion.operator is Operator.NOT_CONTAINS and assertion.search.inside(value) is not None
+        if is_inside or matching.loosely_equal(value, assertion.spelt):
+            raise Failure(f"{what} {assertion.unmet(value, assertion.expected)}")
 
 
 def _in_other_text(result: Result, path: str, limit: TimeLimit) -> Selection | None:
@@ -109,7 +136,7 @@ def _in_other_text(result: Result, path: str, limit: TimeLimit) -> Selection | N
     return selection if selection.values else None
 
 
-def _refuse_one_page(data: Any, what: str) -> None:
+def refuse_one_page(data: Any, what: str) -> None:
     sign = further_pages.sign_of_more(data)
     if sign:
         raise Failure(
@@ -127,50 +154,3 @@ def check_subset(result: Result, subset: Any, source: Source | None = None) -> N
         lines.append("and more")
     if lines:
         raise Failure("\n  ".join([f"The result of {result.origin} does not match:", *lines]))
-
-
-def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source | None = None) -> None:
-    data = data_of(result, source)
-    selection = select(data, path, limit)
-    found = selection if selection.values else None
-    if found is None and source is None:
-        found = _in_other_text(result, path, limit)
-    if found:
-        where = show_path(found.places[0]) + ("" if found is selection else " in its JSON text")
-        raise Failure(
-            f"The result of {result.origin} should not have {quote(path)}, but {where} is {show(found.values[0])}."
-        )
-    what = f"{quote(path)} of {result.origin}"
-    if selection.lacks_parent:
-        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}")
-    if selection.doubt:
-        raise Failure(f"{what} gets no verdict. {selection.doubt}")
-    if not selection.is_single:
-        _refuse_one_page(data, what)
-
-
-def check_lacks(result: Result, sought: Any) -> None:
-    if sought is None or sought in ("", [], {}):
-        raise UsageError(f"Result Should Not Contain needs something to look for, not {show(sought)}.")
-    if not result.received:
-        raise UsageError(f"The answers to {result.origin} aren't kept, so they can't be searched.")
-    search = Search(sought)
-    demand = f"The result of {result.origin} should not contain {show(sought)}"
-    for answer in result.received:
-        place = search.anywhere(answer.raw)
-        if place is not None:
-            raise Failure(f"{demand}, but does at {show_path(place)}: {quote(_at(answer.raw, place))}")
-        if len(answer.texts) > 1 and search.anywhere([answer.text, "".join(answer.texts)]) is not None:
-            raise Failure(f"{demand}, but does across its blocks of text: {answer!r}")
-        for kind, payload in content.binary_payloads(answer):
-            if search.anywhere(payload.decode(errors="replace")) is not None:
-                raise Failure(f"{demand}, but does in the decoded bytes of its {quote(kind)}.")
-
-
-def _at(value: Any, place: matching.Location) -> Any:
-    for key in place:
-        # A place may go on into JSON that a text holds.
-        if not is_nested(value):
-            break
-        value = value[key]
-    return value

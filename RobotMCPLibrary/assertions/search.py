@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .matching import Location, equal, is_nested, resembles, spelt_by, unquoted
+from . import inner_data
+from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
+from .phrases import Phrase
+from .time_limit import TimeLimit
 
-_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
-_MOST_LAYERS_OF_ESCAPES = 8
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
@@ -16,7 +17,9 @@ _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 class Search:
     """Each method that finds a place returns its keys and indexes, or None. The value's own place is `()`."""
 
-    def __init__(self, sought: Any) -> None:
+    def __init__(self, sought: Any, limit: TimeLimit) -> None:
+        self._limit = limit
+        self._phrases: dict[str, Phrase] = {}
         self._value = spelt_by(sought)
         self._text: str | None = None
         if isinstance(sought, str):
@@ -28,7 +31,7 @@ class Search:
         self._alternatives: list[Search] = []
         if isinstance(self._value, list):
             # A list may be meant as "any of these".
-            self._alternatives = [Search(item) for item in self._value]
+            self._alternatives = [Search(item, limit) for item in self._value]
         self._words = list(_words_of(self._value)) if isinstance(self._value, dict) else []
 
     def inside(self, value: Any) -> Location | None:
@@ -37,7 +40,7 @@ class Search:
             return self.anywhere(value) if isinstance(value, str | dict) else self._as_whole(value)
         for index, item in enumerate(value):
             is_searched = is_nested(item) or (isinstance(item, str) and not _ONE_WORD.fullmatch(item))
-            place = self.anywhere(item) if is_searched else self._as_whole(item)
+            place = self.anywhere(item) if is_searched else self._as_word(item)
             if place is not None:
                 return (index, *place)
         return () if self._is_piece_of_json(value) else None
@@ -49,6 +52,39 @@ class Search:
             return ()
         return place
 
+    def describes(self, value: Any) -> bool:
+        """Tells whether what is sought may stand for this field's value: for one of its items, or some of its words."""
+        return resembles(value, self._value if is_nested(self._value) else self._text or "", self._may_mean)
+
+    def remark(self, value: Any) -> str:
+        """Returns a sentence for a failure, after a space, if only the reading as a pattern can have been found."""
+        if self._text and "*" in self._text and self._phrase(self._text).pattern and self._text not in str(value):
+            return r" A * also stands for any text. For a star alone, start with REGEXP: and write it as [*]."
+        return ""
+
+    def _phrase(self, text: str) -> Phrase:
+        if text not in self._phrases:
+            self._phrases[text] = Phrase(text, self._limit)
+        return self._phrases[text]
+
+    def _may_mean(self, actual: Any, part: Any) -> bool:
+        if loosely_equal(actual, part):
+            return True
+        if isinstance(part, list) and len(part) == 1:
+            return resembles(actual, part[0], self._may_mean)
+        if not isinstance(actual, str):
+            return False
+        if is_nested(part):
+            return any(resembles(data, part, self._may_mean) for data in inner_data.values_in(actual, self._limit))
+        return isinstance(part, str) and part != "" and self._phrase(part).is_whole_in(actual)
+
+    def _as_word(self, item: Any) -> Location | None:
+        if isinstance(item, str):
+            texts = [search._text for search in [self, *self._alternatives] if search._text]
+            if any(self._phrase(text).is_whole_in(item) for text in texts):
+                return ()
+        return self._as_whole(item)
+
     def _as_whole(self, value: Any) -> Location | None:
         if equal(spelt_by(value), self._value) or (isinstance(value, str) and value in self._bare_items):
             return ()
@@ -57,21 +93,21 @@ class Search:
     def _walk(self, value: Any) -> Location | None:
         if not is_nested(value):
             return () if self._is_in_scalar(value) else None
-        if is_nested(self._value) and self._describes(value):
+        if is_nested(self._value) and self._is_like(value):
             return ()
         children = value.items() if isinstance(value, dict) else enumerate(value)
         for key, child in children:
-            if isinstance(key, str) and self._is_in_text(key):
+            if isinstance(key, str) and self._is_in_key(key):
                 return (key,)
             place = self._walk(child)
             if place is not None:
                 return (key, *place)
         return None
 
-    def _describes(self, value: Any) -> bool:
-        if isinstance(value, dict) == isinstance(self._value, dict) and resembles(value, self._value):
+    def _is_like(self, value: Any) -> bool:
+        if isinstance(value, dict) == isinstance(self._value, dict) and resembles(value, self._value, self._may_mean):
             return True
-        return any(is_nested(other._value) and other._describes(value) for other in self._alternatives)
+        return any(is_nested(other._value) and other._is_like(value) for other in self._alternatives)
 
     def _is_in_scalar(self, value: Any) -> bool:
         if not isinstance(value, str):
@@ -84,6 +120,9 @@ class Search:
         spelt = spelt_by(value)
         if is_nested(spelt):
             return self._walk(spelt) is not None
+        inner = inner_data.values_in(value, self._limit) if is_nested(self._value) else []
+        if any(self._walk(data) is not None for data in inner):
+            return True
         return self._as_whole(spelt) is not None or self._is_in_prose(value)
 
     def _is_in_prose(self, text: str) -> bool:
@@ -92,25 +131,30 @@ class Search:
             return all(word in text for word in self._words)
         return any(other._is_in_prose(text) for other in self._alternatives)
 
+    def _is_in_key(self, key: str) -> bool:
+        return self._is_in_text(key) or bool(self._text and self._phrase(self._text).is_in_key(key))
+
     def _is_in_text(self, text: str) -> bool:
         if self._alternatives and any(other._is_in_text(text) for other in self._alternatives):
             return True
         if self._text is None:
             return False
-        if self._text in text or text in self._bare_items:
+        if self._phrase(self._text).is_in(text) or text in self._bare_items:
             return True
         # The quotes may be meant where the text has some, as JSON does. Elsewhere they can't be.
-        if self._unquoted and self._text[0] not in text and self._unquoted in text:
-            return True
-        return "\\" in text and any(self._text in layer for layer in _unescaped(text))
+        if self._unquoted and self._text[0] not in text:
+            return self._phrase(self._unquoted).is_in(text)
+        return False
 
     def _is_piece_of_json(self, value: Any) -> bool:
         """Text such as `"id": 7` is in no one key or value."""
         if self._text is None or is_nested(self._value) or not _JSON_PUNCTUATION.search(self._text):
             return False
-        spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
-        compact = json.dumps(value, ensure_ascii=False, default=_as_text, separators=(",", ":"))
-        return self._text in spaced or self._text in compact or self._text in repr(value)
+        phrase = self._phrase(self._text)
+        if phrase.pattern:
+            # Its stars would reach from one field into another.
+            return self._text in json.dumps(value, ensure_ascii=False, default=_as_text)
+        return phrase.is_in(json.dumps(value, ensure_ascii=False, default=_as_text)) or self._text in repr(value)
 
 
 def _bare_items_of(value: Any) -> set[str]:
@@ -137,12 +181,3 @@ def _as_text(value: Any) -> str:
     if value is None:
         return "null"
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _unescaped(text: str) -> Iterator[str]:
-    """Yields the text with one more layer of JSON's escapes undone each time, as JSON inside JSON has several."""
-    for _ in range(_MOST_LAYERS_OF_ESCAPES):
-        text, count = _ESCAPE.subn(lambda escape: json.loads(f'"{escape[0]}"'), text)
-        if not count:
-            return
-        yield text

@@ -1,9 +1,19 @@
 """What a JSONPath found, and what it passed over."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from .matching import Location
+
+_COUNTING = re.compile(r"\.(length|size|count|len)(\(\))?$|^(length|len|count)\(")
+
+
+def advice_on_counting(path: str) -> str:
+    """Returns a sentence, after a space, if a path that failed seems meant to count a list's items."""
+    if _COUNTING.search(path):
+        return " To count items, give the path of the list, and then: validate    len(value) == 2"
+    return ""
 
 
 @dataclass
@@ -21,6 +31,11 @@ class Selection:
     lacks_parent: bool = False
     # This sentence says why a filter or a name may have missed what it was meant to find.
     doubt: str = ""
+    # This is the doubt, if it is about a key that differs from the path's only in style.
+    near_miss: str = ""
+    # These are the path from its first `..` on, and the places and values at which that part starts.
+    descent: str = ""
+    descends_from: list[tuple[Location, Any]] = field(default_factory=list)
 
     @property
     def value(self) -> Any:

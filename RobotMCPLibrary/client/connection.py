@@ -92,10 +92,10 @@ class Connection(Conversation):
         """Sends `arguments` as they are. An error result is returned, not raised."""
         return await self.tools.call(name, arguments, seconds)
 
-    async def notifications(self, method: str | None) -> list[Json]:
-        """Returns this test's notifications that no wait has taken, all or of one method."""
+    async def notifications(self, method: str | None, *, with_taken: bool = False) -> list[Json]:
+        """Returns this test's notifications, all or of one method. Those that a wait has taken need `with_taken`."""
         await self._require_hearing(lambda: self._why_unheard(method))
-        return self.inbound.notifications.all(method)
+        return self.inbound.notifications.all(method, with_taken=with_taken)
 
     async def server_requests(self, method: str | None) -> list[Json]:
         """Returns what the server has asked of the client in this test, all or of one method."""

@@ -14,6 +14,7 @@ MAX_BYTES = 256 * 2**20
 class _Messages:
     def __init__(self) -> None:
         self.by_method: defaultdict[str, deque[tuple[int, Json]]] = defaultdict(deque)
+        self.taken: list[tuple[int, Json]] = []
         self.count = 0
         self.size = 0
 
@@ -40,9 +41,11 @@ class Inbox:
             messages.by_method[message["method"]].append((messages.count, message))
         return fits
 
-    def all(self, method: str | None = None) -> list[Json]:
-        """Returns those not yet taken, oldest first."""
+    def all(self, method: str | None = None, *, with_taken: bool = False) -> list[Json]:
+        """Returns those not yet taken, or with `with_taken` all that came, oldest first."""
         queues = [queue for name, queue in self._current().by_method.items() if method in (None, name)]
+        if with_taken:
+            queues.append(deque(entry for entry in self._current().taken if method in (None, entry[1]["method"])))
         return [message for _, message in sorted(entry for queue in queues for entry in queue)]
 
     def describe(self) -> str:
@@ -58,6 +61,7 @@ class Inbox:
         queue = self._current().by_method[method]
         for index, (_, message) in enumerate(queue):
             if wanted(message):
+                self._current().taken.append(queue[index])
                 del queue[index]
                 return message
         return None

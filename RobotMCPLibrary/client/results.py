@@ -15,6 +15,8 @@ class Result:
     is_error = False
     # It has data of its own, apart from any JSON in its text.
     is_structured = True
+    # This keyword has since returned something else, which a tester may take for the latest result.
+    followed_by: str | None = None
 
     def __init__(self, raw: Json, origin: str) -> None:
         self.raw = raw

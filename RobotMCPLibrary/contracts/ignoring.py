@@ -6,7 +6,7 @@ from typing import Any
 
 import jsonpath
 
-from ..assertions import path_syntax
+from ..assertions.paths import check_library
 from ..assertions.time_limit import TimeLimit
 from ..errors import UsageError
 from ..masking.secrets import quote
@@ -54,6 +54,9 @@ def unmatched(paths: Sequence[str], limit: TimeLimit, *contracts: Contract) -> l
 
 
 def _matches(path: str, contract: Contract, limit: TimeLimit) -> list[jsonpath.JSONPathMatch]:
+    check_library()
+    from ..assertions import path_syntax
+
     if not path.lstrip().startswith("$"):
         raise path_syntax.invalid(path, "expected a path that starts with $, such as $.tools[*].description")
     query, _ = path_syntax.parse(path, limit)

@@ -1,20 +1,25 @@
 """Turns the operator and the expected value of a `Get ...` keyword into an assertion."""
 
+import contextlib
 from typing import Any
 
 from assertionengine import AssertionOperator
+from robot.api import logger
 from robot.libraries.BuiltIn import BuiltIn
+from robot.utils import normalize
 
-from ..assertions.operators import Assertion, Operator, introduced_by
+from ..assertions.operators import Assertion, Operator
 from ..assertions.time_limit import TimeLimit
-from ..errors import UsageError
+from ..client import registry
+from ..errors import Failure, UsageError
+from ..masking.secrets import quote
 from .base import reveal
 
-__all__ = ["NOTHING", "AssertionOperator", "assertion_of", "required_assertion", "verify"]
+# Text is let in, since Robot's own refusal of an unknown operator wouldn't list the known ones.
+OperatorName = AssertionOperator | str
 
-# The limit for a keyword that passes none of its own. It is the default of the MCP timeout.
-_DEFAULT_SECONDS = 30
 _OPERATORS = {AssertionOperator[operator.value]: operator for operator in Operator}
+_SPELLINGS = {normalize(name, ignore="_-"): member for name, member in AssertionOperator.__members__.items()}
 
 
 class _Nothing:
@@ -27,31 +32,41 @@ class _Nothing:
 NOTHING: Any = _Nothing()
 
 
-def verify(value: Any, operator: AssertionOperator | None, expected: Any, message: str | None, what: str) -> Any:
-    """Returns `value`. `what` names it in the failure, such as "The text of tools/call 'add'"."""
-    assertion = assertion_of(operator, expected, TimeLimit(_DEFAULT_SECONDS))
-    if assertion:
-        with introduced_by(message):
-            assertion.check(value, what)
-    return value
-
-
-def assertion_of(operator: AssertionOperator | None, expected: Any, limit: TimeLimit) -> Assertion | None:
+def assertion_of(operator: OperatorName | None, expected: Any, limit: TimeLimit) -> Assertion | None:
     """Returns None if the keyword was given neither an operator nor an expected value."""
-    if operator is None:
+    if operator is None or str(operator).upper() in ("", "NONE"):
         if expected is not NOTHING:
             raise UsageError("An expected value needs an assertion operator before it, such as ==.")
         return None
     return required_assertion(operator, expected, limit)
 
 
-def required_assertion(operator: AssertionOperator, expected: Any, limit: TimeLimit) -> Assertion:
-    if operator not in _OPERATORS:
-        raise UsageError("The operators 'then' and 'evaluate' assert nothing. Use 'validate', or the returned value.")
-    ours = _OPERATORS[operator]
+def required_assertion(operator: OperatorName, expected: Any, limit: TimeLimit) -> Assertion:
+    ours = _named(operator)
     if expected is NOTHING:
-        raise UsageError(f"The operator '{ours.value}' needs an expected value. For empty text, write ${{EMPTY}}.")
-    return Assertion(ours, reveal(expected, "assertion_expected"), limit, _evaluate)
+        raise UsageError(
+            f"The operator '{ours.value}' needs an expected value. For empty text, write ${{EMPTY}}. "
+            "Text such as result=5 or message=hi is taken for an option, unless it is written as result\\=5."
+        )
+    return Assertion(ours, reveal(expected, "assertion_expected"), limit, _evaluate, logger.info)
+
+
+def note_other_answer(keyword: str) -> None:
+    """Notes that this keyword has returned something which a tester may take for the latest result, though it isn't."""
+    with contextlib.suppress(Failure):
+        registry.result().followed_by = keyword
+
+
+def _named(operator: OperatorName) -> Operator:
+    known = _SPELLINGS.get(normalize(operator, ignore="_-")) if isinstance(operator, str) else operator
+    if known is None:
+        raise UsageError(
+            f"There is no operator '{quote(operator)}'. There are: {', '.join(one.value for one in Operator)}. "
+            "To show that a regular expression has no match, use: not contains    REGEXP:..."
+        )
+    if known not in _OPERATORS:
+        raise UsageError("The operators 'then' and 'evaluate' assert nothing. Use 'validate', or the returned value.")
+    return _OPERATORS[known]
 
 
 def _evaluate(expression: str, variables: dict[str, Any]) -> Any:

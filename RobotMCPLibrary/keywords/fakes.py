@@ -14,6 +14,7 @@ from ..servers.fake.handle import FakeHandle
 from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
 from .argument_types import Duration, JsonObject
+from .assertions import note_other_answer
 from .base import Keywords, keyword, reveal, texts
 
 if TYPE_CHECKING:
@@ -102,6 +103,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${requests}[0][params][name]    calculator_add
         ```
         """
+        note_other_answer("Get Fake Requests")
         return [DotDict(request) for request in questions.requests(checked(fake, FrontHandle), on)]
 
     @keyword("Wait For Fake Request")
@@ -141,7 +143,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
     def fake_tool_should_not_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
         """Fails if the tool has been called during this test, with at least these arguments.
 
-        Arguments match as in `Fake Tool Should Have Been Called`. A misspelt tool or argument fails too.
+        Arguments match widely: a value also finds an item of a list, words of a text, or another spelling, and may
+        be a pattern such as `/etc/*`. With `:=`, text and types are exact. A misspelt tool, argument or key fails.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server
@@ -150,7 +153,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Fake Tool Should Not Have Been Called    ${fake}    print_envs
         ```
         """
-        questions.check_not_called(checked(fake, FrontHandle), name, reveal(arguments, "the arguments"))
+        unwanted = reveal(arguments, "the arguments")
+        questions.check_not_called(checked(fake, FrontHandle), name, unwanted, self.seconds())
 
 
 def new_fake(

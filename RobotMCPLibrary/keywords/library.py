@@ -82,6 +82,7 @@ class RobotMCPLibrary(
 
     On a list, `contains` looks for one whole item. `not contains` is wider: it also looks inside the items, in keys
     and values at any depth. Only a word or a number in a list counts as a whole, so `note-1` isn't in `["note-10"]`.
+    It sees through escapes, spacing and wrapped lines, and also reads text with `*` or `REGEXP:` as a pattern.
 
     A JSONPath of names and indexes gives one value. Any other gives the list of its matches: `contains` looks for one
     of them, an expected list is compared with them all, and every other operator must hold for each match.

@@ -5,6 +5,8 @@ from typing import Any
 from robot.utils import DotDict
 
 from ..assertions import matching
+from ..assertions.operators import Operator, introduced_by
+from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.conversation import request_meta
 from ..client.results import Result, RpcErrorResult
@@ -15,7 +17,7 @@ from ..protocol.notifications import LOG_LEVELS, full_name
 from ..runtime import loop, scopes
 from ..values.booleans import parse_boolean
 from .argument_types import Duration, JsonObject, Switch, Text
-from .assertions import NOTHING, AssertionOperator, verify
+from .assertions import NOTHING, OperatorName, assertion_of
 from .base import as_text, json_object, keyword, parsed, texts
 from .resources import RequestKeywords
 
@@ -54,12 +56,14 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
     def get_notifications(
         self,
         method: str | None = None,
-        assertion_operator: AssertionOperator | None = None,
+        assertion_operator: OperatorName | None = None,
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
     ) -> list[dict[str, Any]]:
         """Returns this test's notifications that no wait has consumed, all or of one `method`, and can assert on them.
+
+        `not contains` also looks in those that a wait has consumed. To assert on all methods, give `${None}`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -70,9 +74,12 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         connection = registry.connection()
         name = full_name(method) if method else None
         found = [DotDict(one) for one in loop.run(connection.notifications(name))]
-        verify(
-            found, assertion_operator, assertion_expected, message, f"The notifications of server '{connection.label}'"
-        )
+        assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self.seconds(None, connection)))
+        if assertion:
+            is_search = assertion.operator is Operator.NOT_CONTAINS
+            seen = loop.run(connection.notifications(name, with_taken=True)) if is_search else found
+            with introduced_by(message):
+                assertion.check(seen, f"The notifications of server '{connection.label}'")
         return list(found)
 
     @keyword("Set Server Log Level")

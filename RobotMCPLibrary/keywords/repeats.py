@@ -13,7 +13,7 @@ from ..client.results import Result, SummaryResult, ToolResult
 from ..masking.secrets import quote
 from ..runtime import loop
 from ..schema import conversion
-from .assertions import AssertionOperator, required_assertion
+from .assertions import OperatorName, required_assertion
 from .base import Keywords, keyword
 from .tools import accept, revealed
 
@@ -23,7 +23,7 @@ _SHOWN_SUMMARY_CHARACTERS = 5000
 class RepeatKeywords(Keywords, tag="Tools"):
     @keyword("Call Tool Until")
     def call_tool_until(
-        self, path: str, assertion_operator: AssertionOperator, assertion_expected: Any, name: str, /, **arguments: Any
+        self, path: str, assertion_operator: OperatorName, assertion_expected: Any, name: str, /, **arguments: Any
     ) -> Result:
         """Calls a tool again and again until an assertion holds, and returns that result.
 
@@ -65,8 +65,9 @@ class RepeatKeywords(Keywords, tag="Tools"):
         """Calls a tool that pages its own results, and returns the items at `path` from all the pages.
 
         Each page's cursor is read at `next_path`, by default its `nextCursor` or `next_cursor`, and sent back as
-        the argument `cursor_argument`. Paging ends when it is null, empty or absent. A repeated cursor fails, and
-        so does a last page with a sign of more, such as `hasMore`, `next_url` or a higher `total_pages`.
+        the argument `cursor_argument`. Paging ends when it is null, empty or absent, or when a flag beside it, such
+        as `hasNextPage`, is false. A repeated cursor fails, and so does a last page with a sign of more, such as
+        `hasMore`, `next_url` or a higher `total_pages`.
         The latest result then has the `items`, and the number of `pages`.
 
         ```robotframework

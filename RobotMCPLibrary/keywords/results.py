@@ -6,14 +6,15 @@ from typing import Any
 from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import DotDict
 
-from ..assertions import content, results
+from ..assertions import absence, content, results
+from ..assertions.matching import spelt_by
 from ..assertions.operators import introduced_by
 from ..assertions.results import Source
 from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.results import Result
 from ..errors import UsageError
-from .assertions import NOTHING, AssertionOperator, assertion_of
+from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, json_value, keyword, reveal
 
 
@@ -24,7 +25,7 @@ class ResultKeywords(Keywords, tag="Results"):
     @keyword("Get Result Text")
     def get_result_text(
         self,
-        assertion_operator: AssertionOperator | None = None,
+        assertion_operator: OperatorName | None = None,
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
@@ -49,7 +50,7 @@ class ResultKeywords(Keywords, tag="Results"):
     def get_result_value(
         self,
         path: str,
-        assertion_operator: AssertionOperator | None = None,
+        assertion_operator: OperatorName | None = None,
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
@@ -100,14 +101,20 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Match    {"name": "teapot", "price": 36}
         ```
         """
+        if isinstance(spelt_by(expected), str) and not expected.lstrip().startswith(("{", "[", '"', "'")):
+            raise UsageError(
+                'Result Should Match takes JSON, such as {"name": "teapot"}. '
+                "For text, use Get Result Text with 'starts', 'contains' or 'matches'."
+            )
         results.check_subset(registry.result(result), json_value(expected, "expected"), source)
 
     @keyword("Result Should Not Contain")
     def result_should_not_contain(self, text: Any, *, result: Result | None = None) -> None:
         """Fails if `text` is anywhere in the result as it came: in any block, key or value, at any depth.
 
-        It also looks behind JSON's escapes, and in the decoded bytes of images and blobs. It works on an error too.
-        Given JSON or a dictionary, it fails on any object that has those fields. Upper and lower case differ.
+        It also looks behind escapes, spacing and wrapped lines, and in the decoded bytes of images and blobs. It
+        works on an error too. Text with `*` or `REGEXP:` is also read as a pattern. Given JSON or a dictionary, it
+        fails on any object that has those fields. Upper and lower case differ.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -115,14 +122,15 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Not Contain    wholesale
         ```
         """
-        results.check_lacks(registry.result(result), reveal(text, "text"))
+        absence.check_lacks(_searched(result), reveal(text, "text"), self._time_limit())
 
     @keyword("Result Should Not Have")
     def result_should_not_have(self, path: str, *, result: Result | None = None, source: Source | None = None) -> None:
         """Fails if a JSONPath matches anything, even null.
 
         All of the path but its last step must exist, and so must each field that a filter compares, so that a
-        misspelt path fails. Without `source`, it looks in both the structured content and the JSON text.
+        misspelt path fails. `api_key` also finds `apiKey`. Without `source`, it looks in every block and page, in
+        data inside text, and in the rows of a list or a wrapper such as `{"result": [...]}`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -131,14 +139,14 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Not Have    $.tags[?@ == "sale"]
         ```
         """
-        results.check_lacks_path(registry.result(result), path, self._time_limit(), source)
+        absence.check_lacks_path(_searched(result), path, self._time_limit(), source)
 
     @keyword("Get Result Content")
     def get_result_content(
         self,
         type: str,
         field: str | None = None,
-        assertion_operator: AssertionOperator | None = None,
+        assertion_operator: OperatorName | None = None,
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
@@ -185,3 +193,14 @@ class ResultKeywords(Keywords, tag="Results"):
         except OSError as error:
             raise UsageError(f"The {type} can't be saved as '{file}': {error.strerror}.") from None
         return str(file)
+
+
+def _searched(given: Result | None) -> Result:
+    """Returns the result in which something must be absent. A search of the wrong one would pass unnoticed."""
+    found = registry.result(given)
+    if given is None and found.followed_by:
+        raise UsageError(
+            f"What {found.followed_by} returns is no result, so this would search {found.origin}. If that is meant, "
+            "assert before it, or give result=. To search the tools, use List Tools first."
+        )
+    return found

@@ -16,7 +16,7 @@ from ..runtime.handles import ServerHandle
 from ..runtime.programs import Program
 from ..runtime.stderr import Stderr
 from .argument_types import Duration, FilePath, JsonObject, Text
-from .assertions import NOTHING, AssertionOperator, assertion_of
+from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, as_text, keyword, texts
 from .targets import command_line
 
@@ -80,7 +80,7 @@ class ServerKeywords(Keywords, tag="Servers"):
     @keyword("Get Server Stderr")
     def get_server_stderr(
         self,
-        assertion_operator: AssertionOperator | None = None,
+        assertion_operator: OperatorName | None = None,
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
@@ -89,7 +89,8 @@ class ServerKeywords(Keywords, tag="Servers"):
         """Returns the last 1 MiB of the server's stderr, less what it wrote during other tests, and can assert on it.
 
         It reads the current connection's server, or the `server` that `Start MCP Server` returned, whose stdout
-        counts too. Once older text has been dropped, only `contains` and `ends` can pass.
+        counts too. Once older text has been dropped, only `contains` and `ends` can pass. `not contains` also finds
+        text that a logger has coloured, or wrapped over several lines.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -97,11 +98,7 @@ class ServerKeywords(Keywords, tag="Servers"):
         ```
         """
         stderr = _stderr_of(server)
-
-        async def read() -> tuple[str, bool]:
-            return stderr.text(), stderr.is_complete()
-
-        text, is_complete = loop.run(read())
+        text, is_complete = _read(stderr)
         assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self._seconds_for(server)))
         what = f"The stderr of server '{stderr.label}'"
         with introduced_by(message):
@@ -133,8 +130,23 @@ class ServerKeywords(Keywords, tag="Servers"):
         pattern = patterns.regexp_to_find(regexp, TimeLimit(seconds), re.MULTILINE)
         writer = server if isinstance(server, StartedServer) else registry.connection()
         what = f"write '{secrets.quote(regexp)}' on stderr"
-        found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find), what, seconds))
+        try:
+            found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find), what, seconds))
+        except Failure as failure:
+            text, _ = _read(stderr)
+            if regexp in text and not pattern.find(text):
+                failure.add("That text is there, but this is a regular expression. Put it through Regexp Escape.")
+            raise
         return found.captured
+
+
+def _read(stderr: Stderr) -> tuple[str, bool]:
+    """Returns the text, and whether it is complete."""
+
+    async def read() -> tuple[str, bool]:
+        return stderr.text(), stderr.is_complete()
+
+    return loop.run(read())
 
 
 def _stderr_of(server: ServerHandle | None) -> Stderr:

@@ -16,7 +16,7 @@ from ..lifetime import cleanups
 from ..masking.secrets import quote
 from ..runtime import loop
 from ..values.json_values import Json, as_dict
-from .assertions import NOTHING, AssertionOperator, assertion_of
+from .assertions import NOTHING, OperatorName, assertion_of, note_other_answer
 from .base import Keywords, json_value, keyword, reveal
 
 
@@ -155,6 +155,10 @@ class ToolKeywords(Keywords, tag="Tools"):
         Should Be Equal    ${tool.inputSchema.properties.a.type}    integer
         ```
         """
+        note_other_answer("Get Tool")
+        return self._tool(name)
+
+    def _tool(self, name: str) -> dict[str, Any]:
         connection = registry.connection()
         tools = {tool["name"]: tool for tool in self._tools(connection)}
         if name not in tools:
@@ -166,7 +170,7 @@ class ToolKeywords(Keywords, tag="Tools"):
     @keyword("Get Tool Names")
     def get_tool_names(
         self,
-        assertion_operator: AssertionOperator | None = None,
+        assertion_operator: OperatorName | None = None,
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
@@ -184,6 +188,8 @@ class ToolKeywords(Keywords, tag="Tools"):
         if assertion:
             with introduced_by(message):
                 tool_names.check(names, assertion, f"The tools of server '{connection.label}'")
+        else:
+            note_other_answer("Get Tool Names")
         return names
 
     @keyword("Tool Should Exist")
@@ -195,11 +201,13 @@ class ToolKeywords(Keywords, tag="Tools"):
         Tool Should Exist    add
         ```
         """
-        self.get_tool(name)
+        self._tool(name)
 
     @keyword("Tool Should Not Exist")
     def tool_should_not_exist(self, name: str) -> None:
         """Fails if the server lists this tool. `name` may be a pattern, as in `Call Tool And Expect Error`.
+
+        Case and style don't matter, so `drop_table` finds `dropTable`. `REGEXP:` may match any part of a name.
 
         ```robotframework
         Connect To MCP Server    python    server.py

@@ -2,11 +2,11 @@
 
 import json
 
-from assertions.verdicts import answer, as_text, assertion, complaint, limit, verdict
+from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from RobotMCPLibrary.assertions import matching, results
+from RobotMCPLibrary.assertions import absence, matching, results
 from RobotMCPLibrary.assertions.paths import select
 from RobotMCPLibrary.values import json_text
 
@@ -67,7 +67,7 @@ def test_text_that_is_anywhere_in_a_result_is_found(text, around, as_key, encodi
         value = json.dumps(value)
     resource = {"type": "resource", "resource": {"uri": "a://b", "text": json.dumps(value)}}
     for result in [as_text(value), answer(resource), answer("", structuredContent={"a": value}), answer(_meta=value)]:
-        assert "should not contain" in complaint(results.check_lacks, result, text)
+        assert "should not contain" in complaint(check_lacks, result, text)
 
 
 @often
@@ -128,18 +128,18 @@ def test_a_value_equals_itself_also_as_typed(value):
 @given(ROWS, PATHS)
 def test_a_path_is_never_both_there_and_absent(rows, path):
     is_there = complaint(results.value_at, as_text(rows), path, None, limit()) is None
-    is_absent = complaint(results.check_lacks_path, as_text(rows), path, limit()) is None
+    is_absent = complaint(absence.check_lacks_path, as_text(rows), path, limit()) is None
     assert not (is_there and is_absent)
 
 
 @given(ROWS, st.sampled_from(["$.zz[*]", "$.zz[*].a", "$.zz.a", "$.zz[?@.a==1]", "$.zz..a"]), EXPECTED)
 def test_a_misspelt_parent_never_passes(rows, path, expected):
-    assert complaint(results.check_lacks_path, as_text({"rows": rows}), path, limit())
+    assert complaint(absence.check_lacks_path, as_text({"rows": rows}), path, limit())
     assert not passes({"rows": rows}, path, "not contains", expected)
     assert not passes({"rows": rows}, path, "!=", expected)
 
 
 @given(JSON)
 def test_what_is_nowhere_passes(value):
-    results.check_lacks(as_text(value), "zz")
+    check_lacks(as_text(value), "zz")
     assert passes({"a": value}, "$", "not contains", "zz")

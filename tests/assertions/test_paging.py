@@ -1,5 +1,5 @@
 import pytest
-from assertions.verdicts import as_text, complaint
+from assertions.verdicts import as_text, complaint, verdict
 
 from RobotMCPLibrary.assertions import paging
 
@@ -77,3 +77,37 @@ def test_no_items_are_believed_only_of_a_list_that_is_there():
     assert collect([{"rows": []}], "$.rows[*].id") == []
     assert "leave out" in complaint(collect, [{"rows": []}], "$.rwos[*].id")
     assert "matches nothing" in complaint(collect, [{"rows": [{"id": 1}]}], "$..di")
+
+
+@pytest.mark.parametrize(
+    ("last", "next_path"),
+    [
+        ({"pageInfo": {"endCursor": 9, "hasNextPage": False}}, "$.pageInfo.endCursor"),
+        ({"nextCursor": 9, "has_more": False}, None),
+        ({"nextCursor": 9, "meta": {"isLast": True}}, None),
+    ],
+)
+def test_a_cursor_on_a_page_that_says_it_is_the_last_is_not_followed(last, next_path):
+    first = {"ids": [1], "nextCursor": 1, "pageInfo": {"endCursor": 1}}
+    assert collect([first, {"ids": [2], **last}], next_path=next_path) == [1, 2]
+
+
+@pytest.mark.parametrize("other", [{"comments": {"hasMore": False}}, {"has_more_comments": False}])
+def test_the_end_of_another_list_ends_nothing(other):
+    first = {"ids": [1], "nextCursor": 1, **other}
+    assert collect([first, {"ids": [2]}]) == [1, 2]
+    assert "more pages" in verdict(first, "$.ids", "not contains", "2")
+
+
+@pytest.mark.parametrize(
+    ("fields", "has_more"),
+    [
+        ({"cursor": "abc"}, True),
+        ({"cursor": "abc", "nextCursor": None}, False),
+        ({"page_count": 12}, False),
+        ({"page_count": 12, "page": 1}, True),
+        ({"meta": {"page_count": 12}}, True),
+    ],
+)
+def test_what_shows_a_further_page_to_a_negative_assertion(fields, has_more):
+    assert bool(verdict({"ids": [1], **fields}, "$.ids", "not contains", "2")) == has_more

@@ -1,7 +1,7 @@
 import pytest
 from assertions.verdicts import as_text, complaint, limit
 
-from RobotMCPLibrary.assertions import results
+from RobotMCPLibrary.assertions import absence
 from RobotMCPLibrary.assertions.paths import select
 from RobotMCPLibrary.assertions.time_limit import TimeLimit
 
@@ -74,7 +74,7 @@ def test_a_path_that_explodes_ends_at_the_timeout(path):
     ],
 )
 def test_a_path_is_absent(path):
-    results.check_lacks_path(as_text(USERS), path, limit())
+    absence.check_lacks_path(as_text(USERS), path, limit())
 
 
 @pytest.mark.parametrize(
@@ -102,13 +102,13 @@ def test_a_path_is_absent(path):
     ],
 )
 def test_a_path_is_not_known_to_be_absent(path, message):
-    assert message in complaint(results.check_lacks_path, as_text(USERS), path, limit())
+    assert message in complaint(absence.check_lacks_path, as_text(USERS), path, limit())
 
 
 def test_null_is_there():
-    assert "is null" in complaint(results.check_lacks_path, as_text({"a": None}), "$.a", limit())
+    assert "is null" in complaint(absence.check_lacks_path, as_text({"a": None}), "$.a", limit())
 
 
 def test_one_page_does_not_show_that_an_item_is_absent():
     page = as_text({"ids": [1], "nextCursor": "b"})
-    assert "more pages" in complaint(results.check_lacks_path, page, "$.ids[?@ == 2]", limit())
+    assert "more pages" in complaint(absence.check_lacks_path, page, "$.ids[?@ == 2]", limit())

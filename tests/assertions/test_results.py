@@ -2,9 +2,9 @@ import base64
 import json
 
 import pytest
-from assertions.verdicts import answer, as_text, assertion, complaint, limit, verdict
+from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import content, expected_errors, matching, results, tool_names
+from RobotMCPLibrary.assertions import absence, content, expected_errors, matching, results, tool_names
 from RobotMCPLibrary.assertions.results import Source
 from RobotMCPLibrary.client.results import PagesResult, RpcErrorResult, SummaryResult
 from RobotMCPLibrary.errors import ToolError
@@ -31,8 +31,8 @@ def test_a_negative_assertion_holds_in_both_sources_unless_one_is_named():
     result = answer('{"ids": ["n7"], "key": 1}', structuredContent={"ids": []})
     assert "in the JSON text" in verdict(result, "$.ids", "not contains", "n7")
     assert verdict(result, "$.ids", "not contains", "n7", Source.structured) is None
-    assert "in its JSON text" in complaint(results.check_lacks_path, result, "$.key", limit())
-    results.check_lacks_path(result, "$.key", limit(), Source.structured)
+    assert "in its JSON text" in complaint(absence.check_lacks_path, result, "$.key", limit())
+    absence.check_lacks_path(result, "$.key", limit(), Source.structured)
 
 
 @pytest.mark.parametrize(
@@ -57,17 +57,17 @@ def test_a_negative_assertion_holds_in_both_sources_unless_one_is_named():
     ],
 )
 def test_what_is_anywhere_is_found(result, sought):
-    assert "should not contain" in complaint(results.check_lacks, result, sought)
-    results.check_lacks(result, "elsewhere")
+    assert "should not contain" in complaint(check_lacks, result, sought)
+    check_lacks(result, "elsewhere")
 
 
 @pytest.mark.parametrize("sought", ["", None, [], {}])
 def test_looking_for_nothing_is_refused(sought):
-    assert "needs something to look for" in complaint(results.check_lacks, answer("a"), sought)
+    assert "needs something to look for" in complaint(check_lacks, answer("a"), sought)
 
 
 def test_answers_that_were_not_kept_cannot_be_searched():
-    assert "aren't kept" in complaint(results.check_lacks, SummaryResult({"calls": 2}, "2 calls"), "n7")
+    assert "aren't kept" in complaint(check_lacks, SummaryResult({"calls": 2}, "2 calls"), "n7")
 
 
 def test_a_negative_assertion_on_text_holds_for_each_block():
@@ -87,7 +87,7 @@ def test_an_empty_object_in_a_subset_stands_for_an_empty_one():
     failed = as_text({"errors": {"a": "boom"}})
     assert "$.errors: expected {}" in complaint(results.check_subset, failed, {"errors": {}})
     results.check_subset(as_text({"errors": {}, "more": 1}), {"errors": {}})
-    assert not any(matching.differences([failed.data], [{"errors": {}}], empty_fits_any=True))
+    assert matching.resembles([failed.data], [{"errors": {}}], matching.equal)
 
 
 @pytest.mark.parametrize(("count", "ending"), [(20, "got 1"), (21, "and more")])

@@ -2,7 +2,7 @@
 
 import json
 
-from RobotMCPLibrary.assertions import results
+from RobotMCPLibrary.assertions import absence, results
 from RobotMCPLibrary.assertions.operators import Assertion, Operator
 from RobotMCPLibrary.assertions.time_limit import TimeLimit
 from RobotMCPLibrary.client.results import ToolResult
@@ -20,8 +20,8 @@ def evaluate(expression, variables):
         raise RuntimeError(error) from None
 
 
-def assertion(operator, expected):
-    return Assertion(Operator(operator), expected, limit(), evaluate)
+def assertion(operator, expected, log=print):
+    return Assertion(Operator(operator), expected, limit(), evaluate, log)
 
 
 def answer(*blocks, **fields):
@@ -40,6 +40,10 @@ def complaint(check, *args, **named):
     except (Failure, UsageError) as error:
         return str(error)
     return None
+
+
+def check_lacks(result, sought):
+    absence.check_lacks(result, sought, limit())
 
 
 def verdict(data, path, operator, expected, source=None):

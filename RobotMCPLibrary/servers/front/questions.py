@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ...assertions import matching
+from ...assertions import matching, unwanted_calls
+from ...assertions.time_limit import TimeLimit
 from ...errors import Failure, NoAnswer, UsageError
 from ...masking import secrets
 from ...runtime import loop, scopes
@@ -47,39 +48,42 @@ def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
         )
 
 
-def check_not_called(server: FrontHandle, tool: str, arguments: Json) -> None:
-    """Fails if some call of the tool had at least `arguments`, or if one of them must be misspelt."""
+def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: float) -> None:
+    """Fails if some call of the tool may be meant by `arguments`, or if one of them must be misspelt."""
     wanted = _Wanted(arguments)
     calls = _calls(server, tool)
     definition = server.front.backend.tools().get(tool, {})
-    known = conversion.names_in(definition.get("inputSchema")).union(*calls)
+    schema = definition.get("inputSchema")
+    known = conversion.names_in(schema).union(*calls)
     unknown = {name.removesuffix(":") for name in arguments} - known
     if known and unknown:
         raise UsageError(
             f"Tool '{secrets.quote(tool)}' has no argument '{min(unknown)}' in its schema or its calls, so this "
             f"could not fail. It has: {secrets.quote(', '.join(sorted(known)))}."
         )
-    found = [call for call in calls if wanted.matches(call, empty_fits_any=True)]
+    exact = {name.removesuffix(":") for name in arguments if name.endswith(":")}
+    found = unwanted_calls.among(calls, wanted.as_typed, exact, TimeLimit(seconds))
     if found:
         raise Failure(f"Tool '{secrets.quote(tool)}' of server '{server}' has been called{wanted}.{_listing(found)}")
+    unwanted_calls.refuse_misspelt_keys(wanted.as_typed, schema, calls)
 
 
 class _Wanted:
     """Arguments that a call should have. Typed text stands both for itself and for the value that it spells."""
 
     def __init__(self, arguments: Json) -> None:
-        self._as_typed = conversion.convert(arguments, _ANY_TYPE)
+        self.as_typed = conversion.convert(arguments, _ANY_TYPE)
         self._as_spelt = conversion.convert(arguments, _ANY_TYPE_BUT_TEXT)
-        secrets.learn([self._as_typed, self._as_spelt])
+        secrets.learn([self.as_typed, self._as_spelt])
 
-    def matches(self, call: Any, *, empty_fits_any: bool = False) -> bool:
+    def matches(self, call: Any) -> bool:
         def has(name: str, value: Any) -> bool:
-            return not any(matching.differences(call, {name: value}, empty_fits_any=empty_fits_any))
+            return not any(matching.differences(call, {name: value}))
 
-        return all(has(name, self._as_typed[name]) or has(name, self._as_spelt[name]) for name in self._as_typed)
+        return all(has(name, self.as_typed[name]) or has(name, self._as_spelt[name]) for name in self.as_typed)
 
     def __str__(self) -> str:
-        return f" with {secrets.quote(self._as_typed)}" if self._as_typed else ""
+        return f" with {secrets.quote(self.as_typed)}" if self.as_typed else ""
 
 
 def _received(server: FrontHandle) -> list[Received]:

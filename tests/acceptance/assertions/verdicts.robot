@@ -110,6 +110,36 @@ Notifications Are Searched In Depth
     Call Tool    wire    lines:=[{"jsonrpc": "2.0", "method": "notifications/com.example/tick", "params": {"of": "n7"}}]
     Run Keyword And Expect Error    *should not contain 'n7'*    Get Notifications    ${None}    not contains    n7
 
+A Notification That A Wait Consumed Is Still Searched
+    Call Tool    wire    lines:=[{"jsonrpc": "2.0", "method": "notifications/com.example/tick", "params": {"of": "n7"}}]
+    Wait For Notification    notifications/com.example/tick
+    Get Notifications    ${None}    ==    []
+    Run Keyword And Expect Error    *should not contain 'n7'*    Get Notifications    ${None}    not contains    n7
+
+An Earlier Result Is Not Searched In Place Of A Tool
+    ${result}=    Call Tool    echo    zip=1
+    Tool Should Exist    echo
+    Get Tool Names    contains    echo
+    Result Should Not Contain    inputSchema
+    Get Tool    echo
+    Run Keyword And Expect Error    What Get Tool returns is no result*    Result Should Not Contain    inputSchema
+    Result Should Not Contain    inputSchema    result=${result}
+    Get Result Text    contains    zip
+
+A Mistake Is Told What To Write
+    Call Tool    echo    zip=1    log=[INFO] up (1)
+    Run Keyword And Expect Error    There is no operator 'not matches'. There are: ==, *    Get Result Text    not matches    a
+    Run Keyword And Expect Error    *taken for an option*    Get Result Text    contains    result=5
+    Run Keyword And Expect Error    *To use a number as text*    Get Result Text    contains    ${1}
+    Run Keyword And Expect Error    *For text, use Get Result Text*    Result Should Match    Hel*
+    Wait For Server Stderr    (?=.INFO. up)
+    Run Keyword And Expect Error    *this is a regular expression*    Wait For Server Stderr    [INFO] up (1)    0.1s
+
+Coloured Stderr Is Searched As It Reads
+    Call Tool    echo    log=\x1b[31mERROR\x1b[0m: db down
+    Wait For Server Stderr    db down
+    Run Keyword And Expect Error    *should not contain*    Get Server Stderr    not contains    ERROR: db down
+
 A Traceback That Was Dropped Is Not Taken For None
     Call Tool    echo    log=Traceback
     Call Tool    act    what=stderr

@@ -33,7 +33,9 @@ Arguments Match By Value And Type
     Fake Tool Should Have Been Called    ${FAKE}    shared    n=2    zip=007    flag=True    nested={"a": 1}
     Fake Tool Should Have Been Called    ${FAKE}    shared    n=${2}
     Fake Tool Should Not Have Been Called    ${FAKE}    shared    n:="2"
-    Fake Tool Should Not Have Been Called    ${FAKE}    shared    zip=7
+    Fake Tool Should Not Have Been Called    ${FAKE}    shared    zip:=7
+    Run Keyword And Expect Error    *has been called*    Fake Tool Should Not Have Been Called    ${FAKE}    shared    zip=7
+    Run Keyword And Expect Error    *has been called*    Fake Tool Should Not Have Been Called    ${FAKE}    shared    zip=0*
     Fake Tool Should Not Have Been Called    ${FAKE}    shared    flag=1
     Run Keyword And Expect Error    * has not been called with {"name": "x"}.\nIts calls in this test (1 of 1):\n*"007"*
     ...    Fake Tool Should Have Been Called    ${FAKE}    shared    name=x

@@ -1,0 +1,70 @@
+"""Asserts that a text or a path is nowhere in a result."""
+
+import itertools
+from typing import Any
+
+from ..client.results import Result
+from ..errors import Failure, UsageError
+from ..masking.secrets import quote
+from . import content, elsewhere
+from .matching import Location, is_nested, show, show_path
+from .paths import select
+from .results import Source, data_of, refuse_one_page
+from .search import Search
+from .time_limit import TimeLimit
+
+
+def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source | None = None) -> None:
+    data = data_of(result, source)
+    selection = select(data, path, limit)
+    what = f"{quote(path)} of {result.origin}"
+    others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.at_any_start(result, path, limit)
+    for where, found in itertools.chain([("", selection)], others):
+        if found.values:
+            place = f"{show_path(found.places[0])} {where}".rstrip()
+            raise Failure(
+                f"The result of {result.origin} should not have {quote(path)}, but {place} is {show(found.values[0])}."
+            )
+        if found.near_miss:
+            raise Failure(f"{what} gets no verdict{where and ' '}{where}. {found.near_miss}")
+    if selection.lacks_parent:
+        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}")
+    if selection.doubt:
+        raise Failure(f"{what} gets no verdict. {selection.doubt}")
+    if not selection.is_single:
+        refuse_one_page(data, what)
+
+
+def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
+    if sought is None or sought in ("", [], {}):
+        raise UsageError(f"Result Should Not Contain needs something to look for, not {show(sought)}.")
+    if not result.received:
+        raise UsageError(f"The answers to {result.origin} aren't kept, so they can't be searched.")
+    search = Search(sought, limit)
+    demand = f"The result of {result.origin} should not contain {show(sought)}"
+    for answer in result.received:
+        place = search.anywhere(answer.raw)
+        if place is not None:
+            failure = Failure(f"{demand}, but does at {show_path(place)}: {quote(_at(answer.raw, place))}")
+            if _is_of_protocol(place):
+                failure.add("That is MCP's own wording. To leave it out, use: Get Result Text    not contains")
+            raise failure.add(search.remark(answer.raw).strip())
+        if len(answer.texts) > 1 and search.anywhere([answer.text, "".join(answer.texts)]) is not None:
+            raise Failure(f"{demand}, but does across its blocks of text: {answer!r}")
+        for kind, payload in content.binary_payloads(answer):
+            if search.anywhere(payload.decode(errors="replace")) is not None:
+                raise Failure(f"{demand}, but does in the decoded bytes of its {quote(kind)}.")
+
+
+def _is_of_protocol(place: Location) -> bool:
+    is_type_of_block = place[:1] == ("content",) and place[2:] == ("type",)
+    return is_type_of_block or place in [("isError",), ("content",), ("structuredContent",), ("resultType",)]
+
+
+def _at(value: Any, place: Location) -> Any:
+    for key in place:
+        # A place may go on into JSON that a text holds.
+        if not is_nested(value):
+            break
+        value = value[key]
+    return value

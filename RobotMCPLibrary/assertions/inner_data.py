@@ -1,0 +1,61 @@
+"""Finds data inside text, such as the JSON in `Found user: {"name": "bob"}`."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..values import json_text
+from .time_limit import TimeLimit
+
+# A quote opens a string only after punctuation, so that an apostrophe in a sentence doesn't.
+_STRING_OR_BRACKET = re.compile(r"""(?<=[\[{,:])\s*+(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|[\[\]{}]""")
+_START_OF_DATA = re.compile(r"""\{\s*["']|\[\s*["'{\[]""")
+_FIELD = re.compile(
+    r"""(?:
+        ["']([\w-]++)\\*["']\ ?:        # "name": in JSON that is cut short, or holds Python's objects
+      | (?<![\w-])([\w-]++)=(?!=)       # name= in a repr, a log or a URL
+      | ^[-*\ \t]*+([\w-]++)\**:(?=[\s*])  # name: in YAML or a Markdown list
+    )(?=[*\ ]{0,3}["']?([^\n,"']{0,200}))""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def values_in(text: str, limit: TimeLimit) -> list[Any]:
+    """Returns the objects and lists that the text holds, as JSON or in Python's spelling."""
+    return _split(text, limit)[0]
+
+
+def values_and_fields_in(text: str, limit: TimeLimit) -> list[Any]:
+    """As `values_in`, and then one object of what the rest of the text writes as `name: value` or `name=value`."""
+    values, rest = _split(text, limit)
+    fields = {field[1] or field[2] or field[3]: field[4] for field in _FIELD.finditer(rest)}
+    return [*values, fields] if fields else values
+
+
+def _split(text: str, limit: TimeLimit) -> tuple[list[Any], str]:
+    """Returns the values, and the text that is left."""
+    if not _START_OF_DATA.search(text):
+        return [], text
+    with contextlib.suppress(ValueError):
+        return [json_text.parse(text)], ""
+    values, rest = [], []
+    position = 0
+    for start, end in sorted(_bracketed(text)):
+        if start < position or not _START_OF_DATA.match(text, start):
+            continue
+        limit.check("The search for JSON inside text")
+        with contextlib.suppress(ValueError):
+            values.append(json_text.parse_typed(text[start:end]))
+            rest.append(text[position:start])
+            position = end
+    return values, "\n".join([*rest, text[position:]])
+
+
+def _bracketed(text: str) -> Iterator[tuple[int, int]]:
+    starts = []
+    for token in _STRING_OR_BRACKET.finditer(text):
+        if token[0] in ("[", "{"):
+            starts.append(token.start())
+        elif token[0] in ("]", "}") and starts:
+            yield starts.pop(), token.end()

@@ -1,0 +1,138 @@
+"""Finds a text in another, however an encoder or a logger has dressed it."""
+
+import html
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from ..masking import secrets
+from . import names, patterns
+from .time_limit import TimeLimit
+
+_ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["'\\/bfnrt]""")
+_MOST_LAYERS_OF_ESCAPES = 8
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_SOURCE_COLUMN = re.compile(r"[\w.-]+:\d+")
+_MARGIN = " \t\r│┃║"
+# A shorter line ended because its text did, so no word was cut there.
+_NARROWEST_WRAPPED_LINE = 40
+_WRAP, _LINE_END = "\n", "\r"
+_SPACED_PUNCTUATION = re.compile(r" ?([:,\[\]{}]) ?")
+_PYTHON_WORDS = {":True": ":true", ":False": ":false", ":None": ":null"}
+_NAME_OF_SEVERAL_WORDS = re.compile(r"[a-z]+(_[a-z]+)+")
+
+
+class Phrase:
+    """Text that must be absent. It is also read as a pattern if it looks like one, unless it is a secret."""
+
+    def __init__(self, text: str, limit: TimeLimit) -> None:
+        self._text = text
+        self._composed = unicodedata.normalize("NFC", text)
+        self._unspaced = "".join(self._composed.split())
+        is_secret = text != secrets.MASK and secrets.mask(text) == secrets.MASK
+        self.pattern = None if is_secret else patterns.implied_by(text, limit)
+        # Such text is never meant as a whole word, so it counts inside one.
+        self.is_fragment = is_secret or text.startswith(("_", "-")) or text.endswith(("_", "-"))
+        is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
+        self._as_json = _as_compact_json(self._composed) if is_piece_of_json else None
+        snake_case = names.in_snake_case(text)
+        is_name = " " not in text and _NAME_OF_SEVERAL_WORDS.fullmatch(snake_case)
+        any_style = snake_case.replace("_", "[-_]?")
+        self._as_key = re.compile(rf"""(?<![\w-]){any_style}["']? ?[:=]""", re.IGNORECASE) if is_name else None
+
+    def is_in(self, text: str) -> bool:
+        return self._text in text or any(self._is_in_form(form) for form in _decoded(text))
+
+    def is_in_key(self, key: str) -> bool:
+        return self.is_in(key) or bool(self._as_key and self._as_key.fullmatch(f"{key}:"))
+
+    def is_whole_in(self, text: str) -> bool:
+        """As `is_in`, but not as a part of a longer word, unless it is a fragment or a pattern."""
+        if self.is_fragment or self.pattern:
+            return self.is_in(text)
+        return self._text in text and re.search(rf"(?<![\w-]){re.escape(self._text)}(?![\w-])", text) is not None
+
+    def _is_in_form(self, text: str) -> bool:
+        if self._composed in text or (self._as_key and self._as_key.search(text)):
+            return True
+        if self._as_json and self._as_json in _as_compact_json(text):
+            return True
+        if self.pattern and self.pattern.find(text):
+            return True
+        is_laid_out = "\n" in text or "  " in text
+        return is_laid_out and self._is_in_lines(_without_layout(text))
+
+    def _is_in_lines(self, lines: str) -> bool:
+        joined = lines.replace(_WRAP, "").replace(_LINE_END, "\n")
+        if self.pattern and self.pattern.find(joined):
+            return True
+        # Text with a tab or a run of spaces is about the layout itself.
+        if not self._unspaced or "  " in self._text or "\t" in self._text:
+            return False
+        return self._unspaced in "".join(joined.split()) and self._across_lines.search(lines) is not None
+
+    @cached_property
+    def _across_lines(self) -> re.Pattern[str]:
+        def wrapped(line: str) -> str:
+            words = [f"{_WRAP}?".join(map(re.escape, word)) for word in line.split(" ")]
+            return r"\s".join(words)
+
+        lines = [line for line in self._composed.splitlines() if line]
+        return re.compile(f"[{_WRAP}{_LINE_END}]".join(map(wrapped, lines)))
+
+
+def _decoded(text: str) -> Iterator[str]:
+    """Yields the text, and then the same with one more encoding undone each time."""
+    yield text
+    for _ in range(_MOST_LAYERS_OF_ESCAPES):
+        # JSON inside JSON has several layers.
+        text, count = _ESCAPE.subn(_unescape, text)
+        if not count:
+            break
+        yield text
+    for undo in (_without_terminal_codes, _without_entities, unquote, _composed):
+        plainer = undo(text)
+        if plainer != text:
+            text = plainer
+            yield text
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return "'" if escape[0] == "\\'" else str(json.loads(f'"{escape[0]}"'))
+
+
+def _without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text)
+
+
+def _without_entities(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _without_layout(text: str) -> str:
+    """Drops a logger's padding, frames and file:line column. A line ends in _WRAP if a word may have been cut."""
+    parts = []
+    for line in text.split("\n"):
+        words = line.strip(_MARGIN).split()
+        is_wide = len(line) >= _NARROWEST_WRAPPED_LINE
+        if is_wide and len(words) > 1 and _SOURCE_COLUMN.fullmatch(words[-1]):
+            words.pop()
+        if words:
+            parts.append(" ".join(words) + (_WRAP if is_wide else _LINE_END))
+    return "".join(parts)
+
+
+def _as_compact_json(text: str) -> str:
+    """Makes JSON that is spaced in any way, and Python's spelling of it, the same."""
+    compact = _SPACED_PUNCTUATION.sub(r"\1", " ".join(text.split())).replace("'", '"')
+    for python_word, json_word in _PYTHON_WORDS.items():
+        compact = compact.replace(python_word, json_word)
+    return compact

@@ -1,0 +1,54 @@
+"""Finds the calls that a tester may mean when asserting that a tool wasn't called with some arguments."""
+
+import difflib
+from typing import Any
+
+from ..errors import UsageError
+from ..masking.secrets import quote
+from ..values.json_values import Json, as_dict, as_list
+from .matching import Location, equal, resembles, show_path, spelt_by, values_named
+from .search import Search
+from .time_limit import TimeLimit
+
+_LIKENESS_OF_A_TYPO = 0.8
+
+
+def among(calls: list[Any], arguments: Json, exact: set[str], limit: TimeLimit) -> list[Any]:
+    """The arguments named in `exact` were given as JSON, so their texts and types mean just what they say."""
+    searches = {name: Search(value, limit) for name, value in arguments.items()}
+
+    def has(call: Any, name: str) -> bool:
+        values = values_named(name, as_dict(call))
+        if name in exact:
+            return any(resembles(value, arguments[name], equal) for value in values)
+        return any(searches[name].describes(value) for value in values)
+
+    return [call for call in calls if all(has(call, name) for name in arguments)]
+
+
+def refuse_misspelt_keys(arguments: Json, schema: Any, calls: list[Any]) -> None:
+    """Raises if an object among the arguments has a key that no call has, and that looks like one which is known."""
+    in_schema = _names_in_schema(schema)
+    for name, value in arguments.items():
+        sent = [as_dict(call).get(name) for call in calls]
+        known = in_schema | {str(place[-1]) for place in _keys(sent, ())}
+        for place in _keys(spelt_by(value), (name,)):
+            key = str(place[-1])
+            similar = difflib.get_close_matches(key, known, 1, _LIKENESS_OF_A_TYPO)
+            if similar and not values_named(key, dict.fromkeys(known)):
+                raise UsageError(
+                    f"Neither the tool's schema nor its calls have {show_path(place).removeprefix('$.')}, so this "
+                    f"could not fail. They have '{quote(similar[0])}'."
+                )
+
+
+def _keys(value: Any, place: Location) -> list[Location]:
+    """Returns the place of each key at any depth. Indexes are left out."""
+    found = [inner for item in as_list(value) for inner in _keys(item, place)]
+    for key, child in as_dict(value).items():
+        found += [(*place, key), *_keys(child, (*place, key))]
+    return found
+
+
+def _names_in_schema(schema: Any) -> set[str]:
+    return {str(place[-1]) for place in _keys(schema, ()) if place[-2:-1] == ("properties",)}
