@@ -18,7 +18,7 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
     data = data_of(result, source)
     selection = select(data, path, limit)
     what = f"{quote(path)} of {result.origin}"
-    others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.at_any_start(result, path, limit)
+    others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.at_any_start(result, selection, limit)
     for where, found in itertools.chain([("", selection)], others):
         if found.values:
             place = f"{show_path(found.places[0])} {where}".rstrip()

@@ -19,20 +19,28 @@ _Read = Callable[[str, TimeLimit], list[Any]]
 Look = tuple[str, Selection]
 
 
-def in_other_data(result: Result, path: str, limit: TimeLimit) -> Iterator[Look]:
-    """Follows the path in the data of each block and each page."""
-    for where, data in _documents(result, path, limit, inner_data.values_in):
-        yield from _looks(where, data, path, limit, inner_data.values_in)
+def in_other_data(result: Result, selection: Selection, limit: TimeLimit) -> Iterator[Look]:
+    """Follows the path, which gave `selection` in the result's own data, in that of each block and each page."""
+    yield from in_texts_below(selection, limit)
+    for where, data in _documents(result, selection.path, limit, inner_data.values_in):
+        yield from _looks(where, data, selection.path, limit, inner_data.values_in)
 
 
-def at_any_start(result: Result, path: str, limit: TimeLimit) -> Iterator[Look]:
+def at_any_start(result: Result, selection: Selection, limit: TimeLimit) -> Iterator[Look]:
     """As `in_other_data`, but `$` may also be a row or what a wrapper holds, and text may write `name: value`."""
     read = inner_data.values_and_fields_in
+    path = selection.path
+    yield from in_texts_below(selection, limit, read)
+    yield from _at_inner_starts("in its data", result.data, path, limit)
     for where, data in _documents(result, path, limit, read):
         yield from _looks(where, data, path, limit, read)
-        if not path.startswith("$.."):
-            for place, start in _starts(data, (), limit):
-                yield f"within {show_path(place)} {where}", select(start, path, limit)
+        yield from _at_inner_starts(where, data, path, limit)
+
+
+def _at_inner_starts(where: str, data: Any, path: str, limit: TimeLimit) -> Iterator[Look]:
+    if not path.startswith("$.."):
+        for place, start in _starts(data, (), limit):
+            yield f"within {show_path(place)} {where}", select(start, path, limit)
 
 
 def in_texts_below(selection: Selection, limit: TimeLimit, read: _Read = inner_data.values_in) -> Iterator[Look]:
@@ -51,7 +59,6 @@ def _looks(where: str, data: Any, path: str, limit: TimeLimit, read: _Read) -> I
 
 
 def _documents(result: Result, path: str, limit: TimeLimit, read: _Read) -> Iterator[tuple[str, Any]]:
-    yield "in its data", result.data
     for number, answer in enumerate(result.received, 1):
         is_page = answer is not result
         if is_page and _INTO_COLLECTED_ITEMS.match(path):
@@ -62,7 +69,9 @@ def _documents(result: Result, path: str, limit: TimeLimit, read: _Read) -> Iter
             yield f"in its data{page}", answer.data
         for where, text in _texts_of(answer):
             for data in read(text, limit):
-                if data != answer.data:
+                # A path that starts with `..` has been through what the data only wraps.
+                is_wrapped = path.startswith("$..") and answer.data == {"result": data}
+                if data != answer.data and not is_wrapped:
                     yield where + page, data
 
 

@@ -1,5 +1,6 @@
 """What each assertion operator means for one value. docs/assertions.md says the same for users."""
 
+import bisect
 import contextlib
 import re
 from collections.abc import Callable, Iterator
@@ -146,9 +147,14 @@ class Assertion:
             return self._unlike(value, expected)
         if matching.equal(value, expected):
             return self.unmet(value, expected)
-        if matching.loosely_equal(value, expected):
+        if matching.loosely_equal(value, expected) or self._differs_only_in_margins(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
+        if isinstance(value, str) and isinstance(expected, str) and self.search.is_pattern_for(value):
+            return f"{self.unmet(value, expected)} That fits it as a pattern. To compare plain text, use 'validate'."
         return None
+
+    def _differs_only_in_margins(self, value: Any) -> bool:
+        return isinstance(value, str) and isinstance(self.expected, str) and value.strip() == self.expected.strip()
 
     def _contains(self, value: Any) -> str | None:
         if isinstance(value, list):
@@ -186,12 +192,23 @@ class Assertion:
             return self._unlike(value, self.expected)
         place = self.search.inside(value)
         if place is not None:
-            where = f" It is at {show_path(place).removeprefix('$')}." if place else ""
+            where = f" It is at {show_path(place).removeprefix('$')}." if place else self._line_of(value)
             return self.unmet(value, self.expected) + where + self.search.remark(value)
         if not isinstance(value, list):
             return None
         self._log_part_of_word(value)
         return self.unlike_item(value)
+
+    def _line_of(self, value: Any) -> str:
+        """A long text is quoted only in part. The line isn't quoted, as it may hold half of a secret."""
+        lines = value.splitlines(keepends=True) if isinstance(value, str) else []
+        if len(lines) < 2:
+            return ""
+
+        def is_within(count: int) -> bool:
+            return self.search.inside("".join(lines[:count])) is not None
+
+        return f" It ends on line {bisect.bisect_left(range(len(lines)), True, key=is_within):,} of {len(lines):,}."
 
     def _log_part_of_word(self, items: list[Any]) -> None:
         if not isinstance(self.expected, str):

@@ -1,6 +1,6 @@
 """Follows a JSONPath one step at a time, to see what each step passes over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jsonpath
@@ -10,8 +10,9 @@ from jsonpath.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
 from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, NameSelector, SliceSelector, WildcardSelector
 
 from ..masking.secrets import quote
+from ..values.json_values import Json
 from . import path_syntax
-from .matching import is_nested, show, show_path, show_with_type
+from .matching import Location, is_nested, show, show_path, show_with_type
 from .names import without_style
 from .selection import Selection
 from .time_limit import TimeLimit
@@ -19,6 +20,7 @@ from .time_limit import TimeLimit
 
 def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
     query, environment = path_syntax.parse(path, limit)
+    environment.unlike = None
     selection = Selection(path, is_single=query.singular_query())
     # The library's own start would read text as a JSON document.
     root = JSONPathMatch(filter_context={}, obj=data, parent=None, path="$", parts=(), root=data)
@@ -82,19 +84,18 @@ class _Walk:
         names = [selector.name for selector in segment.selectors if isinstance(selector, NameSelector)]
         if not names:
             return
-        if isinstance(segment, JSONPathRecursiveDescentSegment):
-            nodes = [*nodes, *self._items(segment, nodes)]
+        descends = isinstance(segment, JSONPathRecursiveDescentSegment)
         for node in nodes:
-            for name in names:
-                if isinstance(node.obj, dict) and name not in node.obj:
-                    self._note_near_miss(name, node)
+            for place, fields in _objects(node.obj, node.parts, descends):
+                for name in names:
+                    if name not in fields:
+                        self._note_near_miss(name, place, fields)
 
-    def _note_near_miss(self, name: str, node: JSONPathMatch) -> None:
-        fields: Any = node.obj
+    def _note_near_miss(self, name: str, place: Location, fields: Json) -> None:
         wanted = without_style(name)
         for key in fields:
             if without_style(key) == wanted:
-                sentence = f"There is no {show(name)} in {show_path(node.parts)}, but there is {show(key)}."
+                sentence = f"There is no {show(name)} in {show_path(place)}, but there is {show(key)}."
                 self._selection.doubt = self._selection.near_miss = sentence
 
     def _items(self, segment: JSONPathSegment, nodes: list[JSONPathMatch]) -> list[JSONPathMatch]:
@@ -151,6 +152,16 @@ class _Walk:
 
 def _filters_of(segment: JSONPathSegment) -> list[Filter]:
     return [selector for selector in segment.selectors if isinstance(selector, Filter)]
+
+
+def _objects(value: Any, place: Location, descends: bool) -> Iterator[tuple[Location, Json]]:
+    """Yields the value if it is an object, and with `descends` each object below it."""
+    if isinstance(value, dict):
+        yield place, value
+    if descends and is_nested(value):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            if is_nested(child):
+                yield from _objects(child, (*place, key), descends)
 
 
 def _can_hold(value: Any, selector: JSONPathSelector) -> bool:

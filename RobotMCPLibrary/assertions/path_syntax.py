@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import jsonpath
@@ -23,8 +24,12 @@ _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _ESCAPE_SET_OR_DOT = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.", re.DOTALL)
 
 
+@lru_cache(maxsize=4)
 def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"]:
-    """Reads a path by the RFC. One that the RFC refuses, such as `$.content-type`, gets the library's additions."""
+    """Reads a path by the RFC. One that the RFC refuses, such as `$.content-type`, gets the library's additions.
+
+    One assertion, which has one `limit`, may follow its path through many rows, so the outcome is kept.
+    """
     try:
         environment = Environment(path, limit, strict=True)
         query = environment.compile(path)
@@ -68,7 +73,7 @@ class _Parser(jsonpath.Parser):
 
 
 class Environment(jsonpath.JSONPathEnvironment):
-    """It serves one use of one path. `unlike` holds the first two values of unlike types that a filter met."""
+    """It serves one path in one assertion. `unlike` holds the first two values of unlike types that a filter met."""
 
     parser_class = _Parser
     max_recursion_depth = json_text.MAX_DEPTH + 10

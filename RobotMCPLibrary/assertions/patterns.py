@@ -11,7 +11,7 @@ from .time_limit import TimeLimit
 
 # Where it opens no count, a brace is text to `re`. To `regex`, the {e} of `a{e}` allows any number of errors.
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
-_PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
+PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
 
 
 class Find(NamedTuple):
@@ -61,7 +61,7 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
 
 def implied_by(text: str, limit: TimeLimit) -> Regexp | None:
     """Returns what to search for if text that must be absent was meant as a pattern, or None if it can't have been."""
-    prefix = next((prefix for prefix in _PREFIXES if text.startswith(prefix)), "")
+    prefix = next((prefix for prefix in PREFIXES if text.startswith(prefix)), "")
     rest = text.removeprefix(prefix).lstrip()
     match prefix:
         case "REGEXP:":

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from ..masking import secrets
 from . import names, patterns
+from .matching import as_number
 from .time_limit import TimeLimit
 
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["'\\/bfnrt]""")
@@ -33,12 +34,15 @@ class Phrase:
         self._text = text
         self._composed = unicodedata.normalize("NFC", text)
         self._unspaced = "".join(self._composed.split())
+        has_edge_only = len(text.strip().splitlines()) < 2 and "\n" in text
+        self._is_about_layout = not self._unspaced or has_edge_only or any(run in text for run in ("  ", "\t", "\n\n"))
         is_secret = text != secrets.MASK and secrets.mask(text) == secrets.MASK
         self.pattern = None if is_secret else patterns.implied_by(text, limit)
         # Such text is never meant as a whole word, so it counts inside one.
-        self.is_fragment = is_secret or text.startswith(("_", "-")) or text.endswith(("_", "-"))
+        is_affix = text.startswith(("_", "-")) or text.endswith(("_", "-"))
+        self.is_fragment = is_secret or (is_affix and as_number(text) is None)
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
-        self._as_json = _as_compact_json(self._composed) if is_piece_of_json else None
+        self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
         is_name = " " not in text and _NAME_OF_SEVERAL_WORDS.fullmatch(snake_case)
         any_style = snake_case.replace("_", "[-_]?")
@@ -46,6 +50,11 @@ class Phrase:
 
     def is_in(self, text: str) -> bool:
         return self._text in text or any(self._is_in_form(form) for form in _decoded(text))
+
+    def is_in_json(self, text: str) -> bool:
+        """A star in the middle is held to one field, as it would reach from any field of a long text to any other."""
+        has_inner_star = "*" in self._text.strip("*") and not self._text.startswith("REGEXP:")
+        return self._text in text if has_inner_star else self.is_in(text)
 
     def is_in_key(self, key: str) -> bool:
         return self.is_in(key) or bool(self._as_key and self._as_key.fullmatch(f"{key}:"))
@@ -61,17 +70,23 @@ class Phrase:
             return True
         if self._as_json and self._as_json in _as_compact_json(text):
             return True
-        if self.pattern and self.pattern.find(text):
+        if self._fits(text):
             return True
         is_laid_out = "\n" in text or "  " in text
         return is_laid_out and self._is_in_lines(_without_layout(text))
 
+    def _fits(self, text: str) -> bool:
+        # Most texts are ruled out by their lack of one piece, which is much quicker than a timed search.
+        pieces = [] if self._text.startswith(patterns.PREFIXES) else self._text.split("*")
+        if self.pattern is None or not all(piece in text for piece in pieces):
+            return False
+        return self.pattern.find(text) is not None
+
     def _is_in_lines(self, lines: str) -> bool:
         joined = lines.replace(_WRAP, "").replace(_LINE_END, "\n")
-        if self.pattern and self.pattern.find(joined):
+        if self._fits(joined):
             return True
-        # Text with a tab or a run of spaces is about the layout itself.
-        if not self._unspaced or "  " in self._text or "\t" in self._text:
+        if self._is_about_layout:
             return False
         return self._unspaced in "".join(joined.split()) and self._across_lines.search(lines) is not None
 

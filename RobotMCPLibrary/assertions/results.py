@@ -97,7 +97,10 @@ def value_at(
         if in_text:
             _check(assertion, in_text, f"{quote(path)} in the JSON text of {result.origin}")
     if is_negative:
-        others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.in_other_data(result, path, limit)
+        if source:
+            others = elsewhere.in_texts_below(selection, limit)
+        else:
+            others = elsewhere.in_other_data(result, selection, limit)
         for where, other in others:
             if other.values != selection.values:
                 _check_finds(assertion, other, f"{what}, {where},")

@@ -7,10 +7,12 @@ from typing import Any
 
 from . import inner_data
 from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
+from .patterns import fits
 from .phrases import Phrase
 from .time_limit import TimeLimit
 
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
+_NAME_AND_VALUE = re.compile(r"([\w-]+)(?:=|: )(\S.*)")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
 
@@ -32,12 +34,15 @@ class Search:
         if isinstance(self._value, list):
             # A list may be meant as "any of these".
             self._alternatives = [Search(item, limit) for item in self._value]
+        # Text such as `role=admin` may be meant as a field.
+        field = _NAME_AND_VALUE.fullmatch(self._text or "")
+        self._field = {field[1]: field[2]} if field else None
         self._words = list(_words_of(self._value)) if isinstance(self._value, dict) else []
 
     def inside(self, value: Any) -> Location | None:
         """As `anywhere`, but a word or a number in a list counts only as a whole: note-1 isn't in ["note-10"]."""
         if not isinstance(value, list):
-            return self.anywhere(value) if isinstance(value, str | dict) else self._as_whole(value)
+            return self.anywhere(value) if isinstance(value, str | dict) else self._as_word(value)
         for index, item in enumerate(value):
             is_searched = is_nested(item) or (isinstance(item, str) and not _ONE_WORD.fullmatch(item))
             place = self.anywhere(item) if is_searched else self._as_word(item)
@@ -55,6 +60,12 @@ class Search:
     def describes(self, value: Any) -> bool:
         """Tells whether what is sought may stand for this field's value: for one of its items, or some of its words."""
         return resembles(value, self._value if is_nested(self._value) else self._text or "", self._may_mean)
+
+    def is_pattern_for(self, text: str) -> bool:
+        """Tells whether what is sought looks like a pattern, and all of the text fits it."""
+        if not self._text or not self._phrase(self._text).pattern:
+            return False
+        return self._is_in_text(text) if self._text.startswith("REGEXP:") else fits(self._text, text, self._limit)
 
     def remark(self, value: Any) -> str:
         """Returns a sentence for a failure, after a space, if only the reading as a pattern can have been found."""
@@ -79,10 +90,9 @@ class Search:
         return isinstance(part, str) and part != "" and self._phrase(part).is_whole_in(actual)
 
     def _as_word(self, item: Any) -> Location | None:
-        if isinstance(item, str):
-            texts = [search._text for search in [self, *self._alternatives] if search._text]
-            if any(self._phrase(text).is_whole_in(item) for text in texts):
-                return ()
+        phrases = [self._phrase(search._text) for search in [self, *self._alternatives] if search._text]
+        if any(phrase.is_whole_in(_as_text(item)) for phrase in phrases if phrase.is_fragment or phrase.pattern):
+            return ()
         return self._as_whole(item)
 
     def _as_whole(self, value: Any) -> Location | None:
@@ -94,6 +104,8 @@ class Search:
         if not is_nested(value):
             return () if self._is_in_scalar(value) else None
         if is_nested(self._value) and self._is_like(value):
+            return ()
+        if self._field and isinstance(value, dict) and resembles(value, self._field, self._may_mean):
             return ()
         children = value.items() if isinstance(value, dict) else enumerate(value)
         for key, child in children:
@@ -114,13 +126,13 @@ class Search:
             return self._as_whole(value) is not None or self._is_in_text(_as_text(value))
         if self._is_in_text(value):
             return True
-        if isinstance(self._value, str):
+        if isinstance(self._value, str) and not self._field:
             return False
         # What is sought isn't only text, so it may be spelt in another way here.
         spelt = spelt_by(value)
         if is_nested(spelt):
             return self._walk(spelt) is not None
-        inner = inner_data.values_in(value, self._limit) if is_nested(self._value) else []
+        inner = inner_data.values_in(value, self._limit) if is_nested(self._value) or self._field else []
         if any(self._walk(data) is not None for data in inner):
             return True
         return self._as_whole(spelt) is not None or self._is_in_prose(value)
@@ -150,11 +162,8 @@ class Search:
         """Text such as `"id": 7` is in no one key or value."""
         if self._text is None or is_nested(self._value) or not _JSON_PUNCTUATION.search(self._text):
             return False
-        phrase = self._phrase(self._text)
-        if phrase.pattern:
-            # Its stars would reach from one field into another.
-            return self._text in json.dumps(value, ensure_ascii=False, default=_as_text)
-        return phrase.is_in(json.dumps(value, ensure_ascii=False, default=_as_text)) or self._text in repr(value)
+        spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
+        return self._phrase(self._text).is_in_json(spaced) or self._text in repr(value)
 
 
 def _bare_items_of(value: Any) -> set[str]:

@@ -48,6 +48,9 @@ def complaints(text, sought):
         (json.dumps('{"role":"admin"}'), '"role": "admin"'),
         ('{"apiKey": 1}', "api_key"),
         ('Found: {"ownerId": "bob"}', '{"owner_id": "bob"}'),
+        ('Found: {"id": 1, "role": "admin"}', "role=admin"),
+        ('{"role":"admin"}', "role: admin"),
+        ('{"role":"admin"}', '*"role": "admin"*'),
         ("O&#39;Brien", "O'Brien"),
         ("?to=a%40b.c", "a@b.c"),
         ("Zoe\u0308", "Zoë"),
@@ -68,6 +71,9 @@ def test_text_is_found_in_any_form(text, sought):
         ("1\n2", "12"),
         ("the  rapist", "therapist"),
         ("a b\n", "a  b"),
+        ("done now\n", "done\n"),
+        ("a\nb", "a\n\nb"),
+        ('{"role": "administrator"}', "role=admin"),
         ("password", "Password"),
         ("bold", "**bold**"),
         ("some text", "***"),
@@ -93,6 +99,31 @@ def test_what_rich_logs_is_found(width, words_before, length, coloured):
 @pytest.mark.parametrize("sought", ["ghp_", "_def", "*c_d*", '["x", "ghp_"]'])
 def test_a_fragment_counts_inside_a_word_of_a_list(sought):
     assert "should not contain" in verdict(["ghp_abc_def"], "$", "not contains", sought)
+
+
+@pytest.mark.parametrize("sought", ['"role":"admin"', '*"role":"admin"*', 'REGEXP:"role": ?"adm', "role=admin", "41*"])
+def test_a_piece_of_json_is_found_in_data_that_came_as_no_text(sought):
+    result = answer(structuredContent={"role": "admin", "ids": [4111]})
+    assert "should not contain" in complaint(check_lacks, result, sought)
+    assert "should not contain" in verdict(result, "$", "not contains", sought)
+
+
+def test_a_number_in_a_list_counts_as_a_whole_but_fits_a_pattern():
+    assert not verdict([-10], "$", "not contains", "-1")
+    assert "should not contain" in verdict([4111], "$[*]", "not contains", "41*")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("done\n", "done"), ("an error", "*error*"), ("an error", "REGEXP:err")]
+)
+def test_text_is_not_unequal_to_what_may_mean_it(text, expected):
+    assert "should not be" in assertion("!=", expected).problem(text)
+    assert assertion("!=", expected).problem("fine") is None
+
+
+@pytest.mark.parametrize(("sought", "line"), [("one", 1), ("two three", 3), ("four", 4)])
+def test_a_find_in_a_long_text_names_its_line(sought, line):
+    assert assertion("not contains", sought).problem("one\ntwo\nthree\nfour").endswith(f"ends on line {line} of 4.")
 
 
 def test_a_secret_counts_inside_a_word_and_is_no_pattern():
