@@ -141,7 +141,7 @@ Assertions Fail Where They Should
     *is not a valid JSONPath*    $.[
     *should not be 1, but is 1.*$.rows?0?.id*    $.rows[*].id    !=    1
     *can't compare integer 36 with string 'x'.    $.n    !=    x
-    *can't compare string '10' with integer 10.    $.s    !=    ${10}
+    *can't compare string '10' with integer 10. To use a number as text*    $.s    !=    ${10}
     *can't compare boolean true with integer 1.    $.yes    !=    1
     *can't compare integer 2 with boolean true.    $.list    not contains    ${True}
     *should not contain 'a', but is 'ab'.*    $.rows[?@.id==2].name    not contains    a
