@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from enum import EnumType
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, get_args
@@ -29,4 +30,6 @@ def _must_come_untouched(hint: Any) -> bool:
     members = get_args(hint) if isinstance(hint, UnionType) else (hint,)
     kinds = [member for member in members if member not in (None, NoneType)]
     is_text_or_more = str in kinds and len(kinds) > 1
-    return is_text_or_more or any(kind.__module__.startswith("RobotMCPLibrary.") for kind in kinds)
+    # An enum is typed by the name of its member, which Robot has to convert.
+    classes = [kind for kind in kinds if not isinstance(kind, EnumType)]
+    return is_text_or_more or any(kind.__module__.startswith("RobotMCPLibrary.") for kind in classes)
