@@ -353,3 +353,37 @@ def test_the_keyword_connects_from_each_format_and_warns_of_oauth_settings(tmp_p
     """
     (warning,) = run_suite(tmp_path, suite).assert_passed().errors
     assert "are not used: 'oauth'. To sign in, give them to New OAuth User" in warning
+
+
+def server_in(folder, name, entry, section="mcpServers"):
+    file = folder / name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps({section: {"shop": entry}}))
+    return read_server(file, "shop")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"environment": {"A": "1"}}, "'environment' would be ignored. Hosts spell it 'env'"),
+        ({"workingDirectory": "a"}, "Hosts spell it 'cwd'"),
+        ({"arguments": ["a"]}, "Hosts spell it 'args'"),
+        ({"command": f"{sys.executable} server.py"}, "holds a whole command line"),
+    ],
+)
+def test_a_slip_from_another_tool_is_refused(tmp_path, entry, message):
+    with pytest.raises(UsageError, match=message):
+        server_in(tmp_path, "mcp.json", {"command": "npx"} | entry)
+
+
+def test_kiro_runs_in_the_project_which_two_more_variables_name(tmp_path, monkeypatch):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    entry = {"command": "npx", "args": ["${CLAUDE_PROJECT_DIR}", "${cwd}"]}
+    server = server_in(tmp_path, ".kiro/settings/mcp.json", entry)
+    assert [server.cwd, *server.args] == [str(tmp_path)] * 3
+
+
+def test_the_older_form_of_zed(tmp_path):
+    entry = {"command": {"path": "npx", "args": ["a"], "env": {"B": "c"}}, "settings": {}}
+    server = server_in(tmp_path, ".zed/settings.json", entry, "context_servers")
+    assert server == ServerConfig("npx", ["a"], {"B": "c"}, str(tmp_path), transport="stdio")

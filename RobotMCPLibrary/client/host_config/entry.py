@@ -3,6 +3,7 @@
 import difflib
 import json
 import re
+import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,13 @@ TARGET_KEYS = ("command", *URL_KEYS)
 
 _TYPE_KEYS = ("type", "transport", "transportType")
 _OAUTH_KEYS = ("oauth", "auth", "scopes", "oauth_resource")
+# Other tools have these names for a key. They are given without case or separators.
+_OTHER_NAMES = {
+    **dict.fromkeys(("environment", "environmentvariables", "envvars"), "env"),
+    **dict.fromkeys(("workingdirectory", "workingdir", "workdir", "directory"), "cwd"),
+    **dict.fromkeys(("httpheaders", "requestheaders"), "headers"),
+    "arguments": "args",
+}
 _TRANSPORTS: dict[str, Transport] = {
     "stdio": "stdio",
     "local": "stdio",
@@ -98,9 +106,12 @@ class Entry:
         for key in self._fields:
             if key in self.refused_keys:
                 raise ValueError(f"'{key}' is not supported. {self.refused_keys[key]}")
+            if key in self.known_keys:
+                continue
             alike = difflib.get_close_matches(key.lower(), by_lower_case, n=1, cutoff=0.85)
-            if alike and key not in self.known_keys:
-                raise ValueError(f"'{key}' would be ignored. Hosts spell it '{by_lower_case[alike[0]]}'")
+            meant = by_lower_case[alike[0]] if alike else _OTHER_NAMES.get(re.sub("[-_]", "", key.lower()))
+            if meant in self.known_keys:
+                raise ValueError(f"'{key}' would be ignored. Hosts spell it '{meant}'")
 
     def _target_key(self, transport: Transport | None) -> str:
         """Returns the key that holds the command or the URL."""
@@ -136,6 +147,8 @@ class Entry:
         self._variables.check()
         if not command or "://" in command:
             raise ValueError("'command' must name a program. A URL goes in 'url'")
+        if _is_a_command_line(command, cwd):
+            raise ValueError("'command' holds a whole command line. Give the program and each argument separately")
         is_path = Path(command).name != command
         if is_path:
             command = str(cwd / command)
@@ -175,3 +188,12 @@ class Entry:
         if not isinstance(value, str):
             raise ValueError(f"'{place}' must be text")
         return self._variables.fill(value, place, own_names)
+
+
+def _is_a_command_line(command: str, cwd: Path) -> bool:
+    """Whether the first word is a program and the whole is none. A program's path may hold spaces."""
+
+    def is_program(name: str) -> bool:
+        return bool(shutil.which(name) or shutil.which(str(cwd / name)))
+
+    return " " in command and is_program(command.partition(" ")[0]) and not is_program(command)

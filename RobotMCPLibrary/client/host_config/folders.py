@@ -28,6 +28,10 @@ class Folders:
             "pathSeparator": os.sep,
             "/": os.sep,
             "CLAUDE_PLUGIN_ROOT": str(self.plugin or self.file.parent),
+            # A plugin is installed apart from the project in which it is used.
+            "CLAUDE_PROJECT_DIR": os.environ.get("CLAUDE_PROJECT_DIR")
+            or str(Path.cwd() if self.plugin else self.project),
+            "cwd": str(self.project),
             "extensionPath": str(self.file.parent),
             # An extension is installed apart from the project in which it is used.
             "workspacePath": str(Path.cwd()),
@@ -50,7 +54,7 @@ def expand_home(path: str) -> str:
 def _project_of(file: Path) -> Path:
     """Returns the project of a file. A file for all of a user's projects belongs to the current folder."""
     folder = file.parent
-    if folder.parts[-2:] == (".continue", "mcpServers"):
+    if folder.parts[-2:] in ((".continue", "mcpServers"), (".kiro", "settings")):
         folder = folder.parent
     if folder.name.startswith("."):  # This is a host's own folder, such as .vscode or .codex.
         folder = folder.parent

@@ -1,12 +1,13 @@
-"""Reads the entries of the hosts that have keys of their own: Codex, opencode and Continue."""
+"""Reads the entries of the hosts that have keys of their own: Codex, opencode, Continue and Zed."""
 
 import os
 from collections.abc import Mapping
 from typing import ClassVar
 
 from ...masking import secrets
-from ...values.json_values import as_dict
+from ...values.json_values import Json, as_dict
 from .entry import Entry, Transport
+from .folders import Folders
 from .variables import ContinueVariables, OpencodeVariables, Variables
 
 
@@ -111,6 +112,19 @@ class ContinueEntry(Entry):
         if any(name.lower() == "authorization" for name in headers):
             raise ValueError("it has both 'apiKey' and an Authorization header")
         return _with_token(headers, self._text(self._fields["apiKey"], "apiKey"))
+
+
+class ZedEntry(Entry):
+    """Zed's older form has the program, its arguments and its environment in an object under `command`."""
+
+    def __init__(self, fields: Json, folders: Folders) -> None:
+        if isinstance(fields.get("command"), dict):
+            inner = dict(fields["command"])
+            program = inner.pop("path", None)
+            if not program:
+                raise ValueError("its 'command' has no 'path'")
+            fields = fields | inner | {"command": program}
+        super().__init__(fields, folders)
 
 
 def _with_header(headers: dict[str, str], name: str, value: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from ...masking import secrets
 from ...values.json_values import Json, as_dict, as_list
 from .entry import TARGET_KEYS, Entry
 from .folders import Folders
-from .hosts import CodexEntry, ContinueEntry, OpencodeEntry
+from .hosts import CodexEntry, ContinueEntry, OpencodeEntry, ZedEntry
 
 _SECTIONS: dict[tuple[str, ...], type[Entry]] = {
     ("mcpServers",): Entry,
@@ -17,7 +17,8 @@ _SECTIONS: dict[tuple[str, ...], type[Entry]] = {
     ("mcp.servers",): Entry,
     ("settings", "mcp", "servers"): Entry,
     ("settings", "mcp.servers"): Entry,
-    ("context_servers",): Entry,  # This is Zed's.
+    ("customizations", "vscode", "mcp", "servers"): Entry,  # This is a dev container's.
+    ("context_servers",): ZedEntry,
     ("mcp_servers",): CodexEntry,
 }
 
