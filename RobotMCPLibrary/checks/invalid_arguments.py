@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple, get_args
 
 from ..client.connection import Connection
 from ..client.results import ToolResult
@@ -12,6 +12,7 @@ from ..errors import Failure, HttpError, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol.error_codes import INTERNAL_ERROR
 from ..schema import conversion, problems, spoiling, validation
+from ..schema.bad_values import Kind
 from ..values.json_values import Json, as_dict
 
 _SIGNS_OF_A_CRASH = re.compile(
@@ -24,29 +25,52 @@ _SIGNS_OF_A_CRASH = re.compile(
     |\AError\ (executing|calling)\ tool\ [^\s:]+\s*\Z""",
     re.VERBOSE | re.MULTILINE,
 )
+_STRICT_NUMBERS = (
+    "A Python server takes true for 1 where an argument is a plain int or float. "
+    "Declare it as StrictInt or StrictFloat, from pydantic."
+)
 
 
-async def try_all(connection: Connection, name: str, typed: Json, seconds: float) -> tuple[int, ToolResult]:
-    """Fails unless the server refuses each spoiled example and accepts the valid one.
+class Outcome(NamedTuple):
+    refused: int
+    result: ToolResult  # This is the result of the valid example.
+    warning: str | None
 
-    Returns how many it refused, and the result of the valid one.
-    """
+
+def kinds_in(cells: Collection[str]) -> set[str]:
+    """Reads cells such as `skip:null,pattern`. They have no `=`, since every name is free for a tool's arguments."""
+    kinds = set()
+    for cell in cells:
+        listed = {kind.strip() for kind in cell.removeprefix("skip:").split(",")}
+        if not cell.startswith("skip:") or not listed <= set(get_args(Kind)):
+            raise UsageError(
+                f"'{quote(cell)}' is neither name=value nor skip: and a kind of case. "
+                f"The kinds are {', '.join(get_args(Kind))}."
+            )
+        kinds |= listed
+    return kinds
+
+
+async def try_all(connection: Connection, name: str, typed: Json, skip: Collection[str], seconds: float) -> Outcome:
+    """Fails unless the server refuses each spoiled example and accepts the valid one."""
     tools = {tool["name"]: tool for tool in await connection.tools.list(seconds)}
     if name not in tools:
         raise Failure(f"{connection.subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
     schema = as_dict(tools[name].get("inputSchema"))
     example = conversion.convert(typed, schema, seconds)
-    cases = await asyncio.to_thread(_cases, name, schema, example, connection.revision, seconds)
+    cases, untried = await asyncio.to_thread(_plan, name, schema, example, connection.revision, seconds, skip)
     faults = []
-    for what, arguments in cases:
+    failed_kinds = set()
+    for what, arguments, kind in cases:
         fault = await _fault(connection, name, arguments, seconds)
         if fault:
             faults.append(f"{what}: {fault}".replace("\n", "\n    "))
+            failed_kinds.add(kind)
         if not connection.is_open:
             await connection.open(seconds)
     if faults:
         said = f"did not refuse {len(faults)} of {len(cases)} invalid calls of tool '{quote(name)}':"
-        raise Failure("\n  ".join([f"{connection.subject} {said}", *faults]))
+        raise Failure("\n  ".join([f"{connection.subject} {said}", *faults]) + "\n" + _advice(failed_kinds))
     # The valid call comes last, or a tool that creates something would refuse all the others as duplicates.
     try:
         result = await connection.call_tool(name, example, seconds)
@@ -54,7 +78,24 @@ async def try_all(connection: Connection, name: str, typed: Json, seconds: float
             raise result.error
     except Failure as failure:
         raise failure.add("That was the valid example, so the refusals of the invalid ones prove nothing.") from None
-    return len(cases), result
+    return Outcome(len(cases), result, _warning(name, untried))
+
+
+def _advice(kinds: Collection[str]) -> str:
+    cell = "skip:" + ",".join(sorted(kinds))
+    advice = f"If the server is to stay as it is, leave such calls out with the cell {cell} after the tool's name."
+    # Where other wrong types pass too, the server validates nothing, and strict numbers wouldn't mend that.
+    is_lax_about_numbers = "boolean-for-number" in kinds and "type" not in kinds
+    return f"{_STRICT_NUMBERS}\n{advice}" if is_lax_about_numbers else advice
+
+
+def _warning(name: str, untried: list[str]) -> str | None:
+    if not untried:
+        return None
+    return (
+        f"Tool '{quote(name)}' may not enforce these limits, as we found no value that breaks only them: "
+        f"{quote('; '.join(untried), 2000)}. Give a fuller example, or try them with Call Tool And Expect Error."
+    )
 
 
 def shows_a_crash(error: Any) -> bool:
@@ -70,7 +111,9 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _cases(name: str, schema: Json, example: Json, revision: str, seconds: float) -> list[spoiling.Case]:
+def _plan(
+    name: str, schema: Json, example: Json, revision: str, seconds: float, skip: Collection[str]
+) -> spoiling.Plan:
     tool = f"tool '{quote(name)}'"
     problem = validation.problem(example, schema, revision, seconds)
     if isinstance(problem, problems.Mismatch):
@@ -80,12 +123,13 @@ def _cases(name: str, schema: Json, example: Json, revision: str, seconds: float
     try:
         if isinstance(problem, problems.Undecided):
             raise problems.BeyondOurLimits(problem.text)
-        cases = spoiling.cases(schema, example, revision, seconds)
+        plan = spoiling.plan(schema, example, revision, seconds, skip)
     except problems.BeyondOurLimits as limit:
         raise Failure(f"A limit of ours keeps us from trying {tool}: {limit}.") from None
-    if not cases:
-        raise Failure(f"The input schema of {tool} forbids nothing that could be tried.")
-    return cases
+    if not plan.cases:
+        but = " but what is skipped" if skip else ""
+        raise Failure(f"The input schema of {tool} forbids nothing that could be tried{but}.")
+    return plan
 
 
 async def _fault(connection: Connection, name: str, arguments: Any, seconds: float) -> str | None:

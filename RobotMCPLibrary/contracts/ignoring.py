@@ -5,17 +5,26 @@ from collections.abc import Sequence
 from typing import Any
 
 import jsonpath
+from jsonpath.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
+from jsonpath.selectors import NameSelector
 
 from ..assertions.paths import check_library
 from ..assertions.time_limit import TimeLimit
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..protocol.lists import KEYS
+from ..schema import parts, references
 from ..values import json_text
 from . import contract_file
 from .contract_file import Contract
 
 _IGNORED = object()
+# A path that ends in one of these means the keyword or the field, though an argument may have the same name.
+_RESERVED_NAMES = {
+    *parts.KEYWORDS,
+    *("name", "uri", "uriTemplate", "mimeType", "size", "icons", "annotations", "execution", "arguments", "_meta"),
+    *("inputSchema", "outputSchema", "audience", "priority", "lastModified", *KEYS),
+}
 
 
 def paths_in(given: Sequence[str] | str) -> list[str]:
@@ -61,9 +70,41 @@ def _matches(path: str, contract: Contract, limit: TimeLimit) -> list[jsonpath.J
         raise path_syntax.invalid(path, "expected a path that starts with $, such as $.tools[*].description")
     query, _ = path_syntax.parse(path, limit)
     try:
-        return list(query.finditer(contract))
+        matches = list(query.finditer(contract))
     except jsonpath.JSONPathError as error:
         raise path_syntax.invalid(path, str(error.args[0])) from None
+    roots = [tool.get(field) for tool in contract["tools"] for field in ("inputSchema", "outputSchema")]
+    schemas = {id(schema) for root in roots for _, schema in references.reachable(root)}
+    return [match for match in matches if _is_meant(query, match, schemas)]
+
+
+def _keyword_above(match: jsonpath.JSONPathMatch, schemas: set[int]) -> str | None:
+    """Returns the keyword, such as `properties` or `default`, among whose names or data a match lies.
+
+    Returns None for a match that is a keyword itself, or is in no schema. `schemas` has the id of each schema.
+    """
+    step = match
+    while step.parent is not None:
+        if id(step.parent.obj) in schemas:
+            return None if step is match else str(step.parts[-1])
+        step = step.parent
+    return None
+
+
+def _is_meant(query: jsonpath.JSONPath, match: jsonpath.JSONPathMatch, schemas: set[int]) -> bool:
+    """`$..description` means the keyword. An argument of that name is meant only by a path that says `properties`."""
+    keyword_above = _keyword_above(match, schemas)
+    if keyword_above is None:
+        return True
+    last_step, name = query.segments[-1], match.parts[-1]
+    if name not in _RESERVED_NAMES and _spells_out(last_step, name):
+        return True
+    is_descendant_step = isinstance(last_step, JSONPathRecursiveDescentSegment)
+    return not is_descendant_step and any(_spells_out(step, keyword_above) for step in query.segments)
+
+
+def _spells_out(step: JSONPathSegment, name: object) -> bool:
+    return any(isinstance(selector, NameSelector) and selector.name == name for selector in step.selectors)
 
 
 def _pruned(value: Any) -> Any:

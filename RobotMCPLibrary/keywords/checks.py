@@ -50,12 +50,17 @@ class CheckKeywords(Keywords, tag="Checks"):
         return {id: verdict.status for id, verdict in verdicts.items()}
 
     @keyword("Tool Should Reject Invalid Arguments")
-    def tool_should_reject_invalid_arguments(self, name: str, /, **arguments: Any) -> int:
+    def tool_should_reject_invalid_arguments(self, name: str, /, *skip: str, **arguments: Any) -> int:
         """Calls a tool with each argument missing, mistyped or out of range, and fails unless it refuses each call.
 
-        `arguments` are one valid example, as for `Call Tool`. Each invalid call differs from it in one place and
+        `arguments` are one valid example, as for `Call Tool`. Each invalid call differs from it in one argument and
         breaks the tool's input schema. The failure lists each that was accepted, that got an internal error or a
         traceback, or that crashed or hung the server. Returns the number of invalid calls.
+
+        A limit for which no bad value is found gets a warning. A cell such as `skip:boolean-for-number,null`, after
+        the tool's name, leaves out those kinds of case. The other kinds are `missing`, `type`, `range`, `length`,
+        `choice`, `pattern`, `unique` and `other`. A Python tool with a plain `int` takes `true` for 1: declare it as
+        pydantic's `StrictInt`, or skip `boolean-for-number`.
 
         The tool really runs: for any call that it accepts, and at the end for the example, which must succeed.
         That call's result becomes the latest, so that what it made can be cleaned up.
@@ -63,14 +68,17 @@ class CheckKeywords(Keywords, tag="Checks"):
         ```robotframework
         Connect To MCP Server    python    server.py
         Tool Should Reject Invalid Arguments    get_product    name=mug
+        Tool Should Reject Invalid Arguments    add    skip:boolean-for-number    a=2    b=3
         ```
         """
         from ..checks import invalid_arguments
 
         connection = registry.begin_call()
         typed = reveal(arguments, "an argument")
-        refused, result = loop.run(
-            invalid_arguments.try_all(connection, name, typed, self.seconds(connection=connection))
-        )
-        registry.set_result(connection, result)
-        return refused
+        kinds = invalid_arguments.kinds_in(skip)
+        seconds = self.seconds(connection=connection)
+        outcome = loop.run(invalid_arguments.try_all(connection, name, typed, kinds, seconds))
+        registry.set_result(connection, outcome.result)
+        if outcome.warning:
+            logger.warn(outcome.warning)
+        return outcome.refused

@@ -20,7 +20,8 @@ class ContractKeywords(Keywords, tag="Checks"):
         A breaking change fails: something removed, a new required argument, narrower input, wider output.
         Compatible changes and changed descriptions warn, or fail with `exact=True`.
 
-        `ignore` names parts that may vary: a JSONPath into the file, or a list of them.
+        `ignore` names parts that may vary: a JSONPath into the file, or a list of them. `$..description`
+        matches that keyword, and no argument of that name.
 
         A missing file fails. `-v RFMCP_UPDATE_CONTRACTS:True` writes the file instead of comparing with it.
 

@@ -1,7 +1,9 @@
 """Names and words the change of one keyword between two schemas."""
 
+import math
 import os
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from ..masking.secrets import cut_position, quote
@@ -57,7 +59,7 @@ def shown(value: Any) -> str:
 
 def of_annotations(old: Schema, new: Schema) -> Iterator[Difference]:
     for name in sorted(parts.ANNOTATIONS & {*old, *new}):
-        if not changed(name, old, new):
+        if name in old and name in new and parts.value_key(old[name]) == parts.value_key(new[name]):
             continue
         if name == "default" and name in old:
             yield Difference("default", was_now(name, old, new))
@@ -71,6 +73,36 @@ def of_keyword(name: str, old: Schema, new: Schema) -> Iterator[Difference]:
         yield from _of_choices(as_list(old[name]), as_list(new[name]))
     elif (name in old) != (name in new) or parts.value_key(old[name]) != parts.value_key(new[name]):
         yield Difference(_effect(name, old, new), was_now(name, old, new))
+
+
+def of_bound(end: str, old: Schema, new: Schema) -> Iterator[Difference]:
+    """Compares the `minimum` or the `maximum` of two numbers together with its exclusive twin."""
+    names = sorted({end, f"exclusive{end.title()}"} & {*old, *new})
+    are_numbers = all(type(side[name]) in (int, float) for side in (old, new) for name in names if name in side)
+    if len(names) < 2 or not are_numbers:
+        for name in names:
+            yield from of_keyword(name, old, new)
+        return
+    is_whole = old["type"] == new["type"] == "integer"
+    before, after = (_tightness(end, side, is_whole) for side in (old, new))
+    if before != after:
+        text = ", and ".join(was_now(name, old, new) for name in names if changed(name, old, new))
+        yield Difference("narrower" if after > before else "wider", text)
+
+
+def _tightness(end: str, schema: Schema, is_whole: bool) -> tuple[float, bool]:
+    """Returns a key that is the greater, the less a bound allows."""
+    sign = 1 if end == "minimum" else -1
+    found = [(-math.inf, False)]
+    for name, is_exclusive in ((end, False), (f"exclusive{end.title()}", True)):
+        if name not in schema:
+            continue
+        bound = sign * schema[name]
+        if is_whole and abs(bound) != math.inf:
+            found.append((math.floor(bound) + 1 if is_exclusive else math.ceil(bound), False))
+        else:
+            found.append((bound, is_exclusive))
+    return max(found)
 
 
 def _of_choices(old: list[Any], new: list[Any]) -> Iterator[Difference]:
@@ -100,4 +132,10 @@ def _effect(name: str, old: Schema, new: Schema) -> Effect:
         is_lower_limit = "min" in name.lower()
         has_risen = new[name] > old[name]
         return "narrower" if has_risen == is_lower_limit else "wider"
+    if name == "multipleOf" and are_numbers and all(0 < side[name] < math.inf for side in (old, new)):
+        ratio = Fraction(str(old[name])) / Fraction(str(new[name]))
+        if ratio.denominator == 1:
+            return "wider"
+        if ratio.numerator == 1:
+            return "narrower"
     return "different"

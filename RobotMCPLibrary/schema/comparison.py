@@ -5,6 +5,7 @@ One thing is taken on trust: that nobody sends a property which a schema neither
 
 import time
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, get_args
 
 from ..masking.secrets import quote
@@ -13,7 +14,7 @@ from . import changes, drafts, parts, references
 from .changes import Difference, Effect
 from .parts import Place, Schema
 from .problems import BeyondOurLimits
-from .variants import resolved, variants
+from .variants import resolved, variants, with_choices_joined
 
 # One changed definition can be reached by millions of paths.
 _MOST_OF_ONE_EFFECT = 50
@@ -28,7 +29,7 @@ _KEYWORDS_OF_TYPE = {
 _TYPED = set().union(*_KEYWORDS_OF_TYPE.values())
 # With these values, a keyword changes nothing.
 _NEUTRAL = {"minLength": 0, "minItems": 0, "minProperties": 0, "uniqueItems": False, "nullable": False}
-_COMPARED_ELSEWHERE = {"type", "properties", "required", *parts.DEFINITIONS, *parts.ANNOTATIONS}
+_COMPARED_ELSEWHERE = {"type", "properties", "required", *changes.BOUNDS, *parts.DEFINITIONS, *parts.ANNOTATIONS}
 _NAMES_OF_PLACES = {"$id", "$anchor", "$dynamicAnchor"}
 
 
@@ -91,6 +92,8 @@ class _Comparison:
         old, new = resolved(old, old_root), resolved(new, new_root)
         yield from changes.of_annotations(old, new)
         olds, news = variants(_rules(old), old_root), variants(_rules(new), new_root)
+        yield from _wording_of_choices(olds, news)
+        olds, news = with_choices_joined(olds), with_choices_joined(news)
         types = f"type was {_types(olds)}, now {_types(news)}"
         # Each old variant needs a new one that covers it, and the other way round.
         for before, covering in _candidates(olds, news):
@@ -109,6 +112,9 @@ class _Comparison:
         kind = "number" if old["type"] == "integer" else old["type"]
         if kind == "object":
             yield from self._properties(old, new)
+        if kind == "number":
+            yield from changes.of_bound("minimum", old, new)
+            yield from changes.of_bound("maximum", old, new)
         ignored = _COMPARED_ELSEWHERE | _NAMES_OF_PLACES | (_TYPED - _KEYWORDS_OF_TYPE.get(kind, set()))
         old, new = _without_neutral(old), _without_neutral(new)
         sees_others = bool(parts.UNEVALUATED & {*old, *new})
@@ -175,9 +181,38 @@ class _Comparison:
         for place, before in olds.items():
             after = news[place]
             if isinstance(before, dict | bool) and isinstance(after, dict | bool):
-                yield from map(_as_different, self._of(before, after, f"({quote(' '.join(place))})"))
+                for found in self._of(before, after, f"({quote(' '.join(place))})"):
+                    yield found if name == "allOf" and self._holds_for_all_parts(found) else _as_different(found)
             elif canonical(before) != canonical(after):
                 yield Difference("different", changes.was_now(name, old, new))
+
+    def _holds_for_all_parts(self, difference: Difference) -> bool:
+        """Whether a change in one part of an `allOf` does the same to the whole.
+
+        A property that is new to this part may be one that another part named or invited.
+        """
+        if difference.effect == "added":
+            return difference.path.endswith(self._steps_to_fresh_names)
+        return difference.effect in ("narrower", "wider")
+
+    @cached_property
+    def _steps_to_fresh_names(self) -> tuple[str, ...]:
+        olds, news = ([schema for _, schema in references.reachable(root)] for root in self._roots)
+        inviting = ("additionalProperties", "unevaluatedProperties", "patternProperties")
+        if any(schema.get(keyword, False) is not False for schema in olds for keyword in inviting):
+            return ()
+        known = {name for schema in olds for name in (*as_dict(schema.get("properties")), *parts.required(schema))}
+        names = {name for schema in news for name in as_dict(schema.get("properties"))}
+        return tuple(f".{quote(name)}" for name in names - known)
+
+
+def _wording_of_choices(olds: list[Schema], news: list[Schema]) -> Iterator[Difference]:
+    """Compares the titles and descriptions of the choices that both sides have, before they are joined."""
+    by_choices = {canonical(new["enum"]): new for new in news if "enum" in new}
+    for old in olds:
+        if "enum" in old and canonical(old["enum"]) in by_choices:
+            found = changes.of_annotations(old, by_choices[canonical(old["enum"])])
+            yield from (difference for difference in found if difference.effect == "wording")
 
 
 def _schemas_under(name: str, schema: Schema, root: Any) -> dict[Place, Any]:
@@ -194,7 +229,8 @@ def _as_different(difference: Difference) -> Difference:
 
 
 def _without_neutral(schema: Schema) -> Schema:
-    return {name: value for name, value in schema.items() if name not in _NEUTRAL or value != _NEUTRAL[name]}
+    kept = {name: value for name, value in schema.items() if name not in _NEUTRAL or value != _NEUTRAL[name]}
+    return {name: value for name, value in kept.items() if not parts.allows_any_name(name, value)}
 
 
 def _candidates(variants: list[Schema], others: list[Schema]) -> Iterator[tuple[Schema, list[Schema]]]:
@@ -230,4 +266,7 @@ def _capped(found: Iterable[Difference]) -> list[Difference]:
     by_effect: dict[Effect, list[Difference]] = {effect: [] for effect in get_args(Effect)}
     for difference in dict.fromkeys(found):
         by_effect[difference.effect].append(difference)
+    for group in by_effect.values():
+        if len(group) > _MOST_OF_ONE_EFFECT:
+            group.sort(key=lambda difference: difference.path.count("."))  # The nearest places say the most.
     return [difference for group in by_effect.values() for difference in group[:_MOST_OF_ONE_EFFECT]]

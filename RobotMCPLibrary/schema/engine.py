@@ -143,6 +143,10 @@ def _explained(error: ValidationError, about: str) -> Finding:
     finding["types"] = _wanted_types(error)
     if isinstance(error.kind, ValidationErrorKind.Required):
         finding["message"] = f"'{error.kind.property}' is a required property"
+    if isinstance(error.kind, ValidationErrorKind.Pattern) and not str(error.instance).isascii():
+        classes = [name for name in (r"\w", r"\d", r"\b") if name in error.kind.pattern]
+        if classes:
+            finding["message"] += f" (in JSON Schema, {classes[0]} knows only ASCII)"
     return finding
 
 

@@ -1,12 +1,14 @@
 """Makes up data that fits a tool's output schema."""
 
+import contextlib
 import math
 from typing import Any
 
 from ..values.json_values import Json
-from . import references, validation
+from . import parts, references, validation
 
 _MOST_VALUES = 10_000
+_EMPTY: Json = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 _FORMATS = {
     "date": "2000-01-01",
     "date-time": "2000-01-01T00:00:00Z",
@@ -34,6 +36,20 @@ def example(schema: Json, revision: str | None = None) -> Any:
     if problem:
         raise ValueError(problem.text)
     return value
+
+
+def sample(variant: Json, root: Json) -> Any:
+    """Returns a value of the variant's one type that may well fit it. A list has an item. `root` is localized."""
+    rules = {keyword: rule for keyword, rule in variant.items() if keyword not in parts.ANNOTATIONS}
+    if variant["type"] == "array":
+        variant = rules = rules | {"minItems": max(rules.get("minItems", 0), 1)}
+    # The default comes first, but it may be for another option of a union.
+    for schema in (variant, rules):
+        with contextlib.suppress(RecursionError, OverflowError, TypeError, AttributeError):
+            value = _Maker(root).make(schema)
+            if parts.within(parts.type_of(value), variant["type"]):
+                return value
+    return _EMPTY.get(variant["type"])
 
 
 class _Maker:
@@ -91,6 +107,8 @@ def _number(schema: Json) -> Any:
     low: Any = schema.get("minimum", schema.get("exclusiveMinimum", -1))
     high: Any = schema.get("maximum", schema.get("exclusiveMaximum", 1))
     guesses = [0, low, math.floor(low) + 1, high, math.ceil(high) - 1, (low + high) / 2]
+    if schema.get("multipleOf"):
+        guesses.append((low // schema["multipleOf"] + 1) * schema["multipleOf"])
     for guess, problem in zip(guesses, validation.problems(guesses, schema), strict=True):
         if not problem:
             return guess

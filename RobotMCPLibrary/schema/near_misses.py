@@ -7,8 +7,8 @@ from collections.abc import Collection
 _SHORTEST_WITH_TYPOS = 4
 
 
-def meant(name: str, known: Collection[str], given: Collection[str]) -> str | None:
-    """Returns the one of `known` that `name` is another spelling of, or else one typo away from.
+def meant(name: str, known: Collection[str], given: Collection[str], *, typos: bool = True) -> str | None:
+    """Returns the one of `known` that `name` is another spelling of, or with `typos` one typo away from.
 
     A name that is `given` too is not what a typo was meant to be.
     """
@@ -18,7 +18,7 @@ def meant(name: str, known: Collection[str], given: Collection[str]) -> str | No
         if letters and letters == other_letters:
             return other
     for other, other_letters in candidates.items():
-        if other not in given and _is_one_typo_apart(letters, other_letters):
+        if typos and other not in given and _is_one_typo_apart(letters, other_letters):
             return other
     return None
 
@@ -29,7 +29,10 @@ def _letters(name: str) -> str:
 
 def _is_one_typo_apart(one: str, other: str) -> bool:
     """Whether a letter is added, dropped or changed, or two are swapped."""
-    if min(len(one), len(other)) < _SHORTEST_WITH_TYPOS:
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) > 1 and longer == shorter + "s":
+        return True
+    if len(longer) < _SHORTEST_WITH_TYPOS:
         return False
     same = 0
     while same < min(len(one), len(other)) and one[same] == other[same]:

@@ -1,11 +1,11 @@
 """Says what a schema allows at most: which types, which names, and which schema applies to a part of a value."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from ..values import json_text
-from ..values.json_values import as_dict, as_list
+from ..values.json_values import as_dict, as_list, canonical
 from . import parts, references
 from .parts import Schema
 from .problems import BeyondOurLimits, Undecided
@@ -31,11 +31,33 @@ class Outline:
             return frozenset() if schema is False else ANY_TYPE
         return self._once(schema, ("types", text), frozenset(), lambda: self._types(schema, text))
 
-    def part(self, schema: Any, key: str | int) -> Any:
-        """Returns the schema of a property or an item."""
+    def part(self, schema: Any, key: str | int, ruled_out: frozenset[int] = frozenset()) -> Any:
+        """Returns the schema of a property or an item. `ruled_out` is what the method of that name returned."""
         if not isinstance(schema, dict):
             return schema is not False
-        return self._once(schema, ("part", key), cast(Any, False), lambda: self._part(schema, key))
+        question = "part", key, ruled_out
+        return self._once(schema, question, cast(Any, False), lambda: self._part(schema, key, ruled_out))
+
+    def ruled_out(self, schema: Any, fields: Mapping[Any, Any]) -> frozenset[int]:
+        """Returns the ids of the branches that an object isn't meant for, going by a tag such as `kind`."""
+        found: set[int] = set()
+        for inner in self._applied(schema):
+            for options in _alternatives(inner):
+                others = [option for option in options if self._has_another_tag(option, fields)]
+                if len(others) < len(options):
+                    found.update(map(id, others))
+            condition = inner.get("if")
+            if not isinstance(condition, dict):
+                continue
+            tags = self._tags(condition)
+            if self._has_another_tag(condition, fields):
+                found.add(id(inner.get("then", condition)))
+            elif tags and self.names(condition) <= tags.keys() <= fields.keys():
+                found.add(id(inner.get("else", condition)))
+        return frozenset(found)
+
+    def invites_other_names(self, schema: Any) -> bool:
+        return any(inner.get("additionalProperties", False) is not False for inner in self._applied(schema))
 
     def names(self, schema: Any) -> set[str]:
         """Returns the names of properties that a schema mentions."""
@@ -56,16 +78,29 @@ class Outline:
             self._answers[key] = schema, work_out()
         return cast(T, self._answers[key][1])
 
+    def _has_another_tag(self, option: Any, fields: Mapping[Any, Any]) -> bool:
+        given = [(fields[name], choices) for name, choices in self._tags(option).items() if name in fields]
+        return any(not any(_may_mean(value, choice) for choice in choices) for value, choices in given)
+
+    def _tags(self, option: Any) -> dict[str, list[Any]]:
+        """Returns the choices of each property that has only a few."""
+
+        def work_out() -> dict[str, list[Any]]:
+            properties = [item for inner in self._always_applied(option) for item in _properties(inner).items()]
+            rules = [(name, _choices(rule)) for name, inner in properties for rule in self._always_applied(inner)]
+            return {name: choices for name, choices in rules if choices is not None}
+
+        return self._once(option, ("tags",), {}, work_out)
+
     def _types(self, schema: Schema, text: str) -> frozenset[str]:
+        if parts.allows_nothing(schema):
+            return frozenset()
         types = ANY_TYPE
         declared = schema.get("type")
         if isinstance(declared, str | list):
-            names = {declared} if isinstance(declared, str) else set(map(str, declared))
-            if schema.get("nullable"):
-                names.add("null")
-            types &= _with_integer(names)
-        choices = [schema["const"]] if "const" in schema else schema.get("enum")
-        if isinstance(choices, list):
+            types &= _with_integer({declared} if isinstance(declared, str) else set(map(str, declared)))
+        choices = _choices(schema)
+        if choices is not None:
             # In ["auto", 1, 2] the text `1` can only mean the number.
             possible = [choice for choice in choices if not isinstance(choice, str) or choice == text]
             types &= _with_integer(set(map(json_text.type_of, possible)))
@@ -73,13 +108,18 @@ class Outline:
             types &= self.types(inner, text)
         for options in _alternatives(schema):
             types &= frozenset().union(*(self.types(option, text) for option in options))
-        return types
+        return types | {"null"} if schema.get("nullable") else types
 
-    def _part(self, schema: Schema, key: str | int) -> Any:
-        found = [self._own_part(schema, key), *(self.part(inner, key) for inner in self._all_of(schema))]
-        for options in _alternatives(schema):
+    def _part(self, schema: Schema, key: str | int, ruled_out: frozenset[int]) -> Any:
+        found = [self._own_part(schema, key), *(self.part(inner, key, ruled_out) for inner in self._all_of(schema))]
+        groups = _alternatives(schema)
+        # A branch that may not apply is heard only where nothing else speaks of the key.
+        is_decided = any(id(schema[keyword]) in ruled_out for keyword in ("if", "then", "else") if keyword in schema)
+        if is_decided or not _objects(found):
+            groups.append(_conditionals(schema))
+        for options in groups:
             # Only the options that speak of this key count: the others are for null, or for another shape.
-            speaking = _objects(self.part(option, key) for option in options)
+            speaking = _objects(self.part(option, key, ruled_out) for option in options if id(option) not in ruled_out)
             if speaking:
                 found.append({"anyOf": speaking})
         found = _objects(found)
@@ -89,10 +129,8 @@ class Outline:
 
     def _own_part(self, schema: Schema, key: str | int) -> Any:
         if isinstance(key, int):
-            leading = as_list(schema.get("prefixItems")) or as_list(schema.get("items"))
-            if key < len(leading):
-                return leading[key]
-            return schema.get("additionalItems" if isinstance(schema.get("items"), list) else "items")
+            leading = parts.leading_items(schema)
+            return leading[key] if key < len(leading) else parts.other_items(schema)
         if key in _properties(schema):
             return schema["properties"][key]
         for pattern, inner in as_dict(schema.get("patternProperties")).items():
@@ -107,15 +145,15 @@ class Outline:
 
     def _applied(self, schema: Any) -> list[Schema]:
         """Returns `schema`, and each that it combines or refers to."""
-        found: dict[int, Schema] = {}
-        waiting = [schema]
-        while waiting:
-            inner = waiting.pop()
-            if isinstance(inner, dict) and id(inner) not in found:
-                found[id(inner)] = inner
-                waiting += self._all_of(inner)
-                waiting += [option for options in _alternatives(inner) for option in options]
-        return list(found.values())
+
+        def inner_schemas(outer: Schema) -> list[Any]:
+            options = [option for options in _alternatives(outer) for option in options]
+            return [*self._all_of(outer), *options, *_conditionals(outer)]
+
+        return self._once(schema, ("applied",), [], lambda: _reached(schema, inner_schemas))
+
+    def _always_applied(self, schema: Any) -> list[Schema]:
+        return _reached(schema, self._all_of)
 
     def _name_patterns(self, schema: Any) -> list[str]:
         return [pattern for inner in self._applied(schema) for pattern in as_dict(inner.get("patternProperties"))]
@@ -135,6 +173,33 @@ class Outline:
             if type(problem) is Undecided:
                 raise BeyondOurLimits(f"we can't match the names against patternProperties ({problem})")
             self._matches[pattern, name] = problem is None
+
+
+def _reached(schema: Any, inner_schemas: Callable[[Schema], list[Any]]) -> list[Schema]:
+    found: dict[int, Schema] = {}
+    waiting = [schema]
+    while waiting:
+        inner = waiting.pop()
+        if isinstance(inner, dict) and id(inner) not in found:
+            found[id(inner)] = inner
+            waiting += inner_schemas(inner)
+    return list(found.values())
+
+
+def _choices(schema: Schema) -> list[Any] | None:
+    choices = [schema["const"]] if "const" in schema else schema.get("enum")
+    return choices if isinstance(choices, list) else None
+
+
+def _may_mean(value: Any, choice: Any) -> bool:
+    if isinstance(value, str) and not isinstance(choice, str):
+        return value.strip().lower() in (canonical(choice), str(choice).lower())
+    return bool(value == choice)
+
+
+def _conditionals(schema: Schema) -> list[Any]:
+    dependent = [*as_dict(schema.get("dependentSchemas")).values(), *as_dict(schema.get("dependencies")).values()]
+    return _objects([schema.get("then"), schema.get("else"), *dependent])
 
 
 def _properties(schema: Schema) -> Schema:

@@ -22,6 +22,15 @@ UNEVALUATED = {"unevaluatedProperties", "unevaluatedItems"}
 DEFINITIONS = {"$defs", "definitions"}
 # The schemas under these keywords judge the value itself, and not its properties or items.
 IN_PLACE = {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"}
+KEYWORDS = {
+    *("type", "enum", "const", "format", "pattern", "required", "dependentRequired", "nullable", "discriminator"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems", "example"),
+    *(f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties", "Contains")),
+    *("$schema", "$id", "$ref", "$anchor", "contentEncoding", "contentMediaType", "contentSchema"),
+    *ANNOTATIONS,
+    *MAPS_OF_SCHEMAS,
+    *HOLDERS_OF_SCHEMAS,
+}
 
 
 def type_of(value: Any) -> str:
@@ -72,3 +81,23 @@ def walk(root: Any, start: Place = ()) -> Iterator[tuple[Place, Schema]]:
             yield place, schema
             inner = [(place + steps, child) for keyword in schema for steps, child in children(schema, keyword).items()]
             waiting += reversed(inner)
+
+
+def leading_items(schema: Schema) -> list[Any]:
+    """Returns the schemas of a tuple's positions."""
+    return as_list(schema.get("prefixItems")) or as_list(schema.get("items"))
+
+
+def other_items(schema: Schema) -> Any:
+    """Returns the schema of the items that come after a tuple's positions, which in a plain list are all."""
+    return schema.get("additionalItems" if isinstance(schema.get("items"), list) else "items")
+
+
+def allows_any_name(keyword: str, value: Any) -> bool:
+    """Whether this is a `propertyNames` that only says what is always so, as zod 4 writes for a record."""
+    return keyword == "propertyNames" and value in (True, {}, {"type": "string"})
+
+
+def allows_nothing(schema: Schema) -> bool:
+    """zod 3 writes `{"not": {}}` for a value that is left out."""
+    return schema.get("not") in (True, {})

@@ -55,6 +55,28 @@ def unportable(pattern: str) -> Iterator[str]:
             yield text
 
 
+def with_literals_escaped(pattern: str) -> str:
+    """Escapes what JavaScript without the `u` flag takes literally: a lone brace, and the hyphen of `[\\w-.]`."""
+    return _TOKEN.sub(_escaped_token, pattern)
+
+
+def _escaped_token(token: re.Match[str]) -> str:
+    text = token[0]
+    if text in ("{", "}"):
+        return "\\" + text
+    if not token["set"]:
+        return text
+    opening = "[^" if text.startswith("[^") else "["
+    return opening + "".join(map(_escaped_member, _members(text))) + "]"
+
+
+def _escaped_member(member: re.Match[str]) -> str:
+    first, last = member.group("first", "last")
+    if not last or not _CLASSES.intersection((first, last)):
+        return member[0]
+    return "".join(r"\-" if piece == "-" else piece for piece in (first, "-", last))
+
+
 def _members(characters: str) -> Iterator[re.Match[str]]:
     return _IN_SET.finditer(characters[1:-1].removeprefix("^"))
 

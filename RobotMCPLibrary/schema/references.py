@@ -14,9 +14,14 @@ from .parts import Place, Schema
 _ROOT_ADDRESS = "https://schema.invalid/root"
 
 
+def copied(root: Any) -> Any:
+    """Unlike a deep copy, this shares no part between two places."""
+    return json.loads(json.dumps(root))
+
+
 def localized(root: Any) -> Any:
     """Returns a copy in which references by `$id` or `$anchor`, or from inside an `$id`, are pointers from the root."""
-    root = json.loads(json.dumps(root))
+    root = copied(root)
     addresses, places = _index(root)
     for place, schema in list(reachable(root)):
         reference = schema.get("$ref")
@@ -30,6 +35,21 @@ def localized(root: Any) -> Any:
         elif not is_anchor and (address, "") in places:
             schema["$ref"] = _pointer(places[address, ""]) + fragment
     return root
+
+
+def detached(root: Schema) -> tuple[Schema, Schema]:
+    """Returns a copy of `root`, and a new root that holds it among its definitions.
+
+    Any part of the copy is a whole schema once it is given the keywords of the new root.
+    """
+    copy = localized(root)
+    for _, schema in list(reachable(copy)):
+        for keyword in ("$id", "id", "$anchor", "$schema"):
+            schema.pop(keyword, None)
+        if str(schema.get("$ref")).startswith("#"):
+            schema["$ref"] = "#/definitions/top" + schema["$ref"].removeprefix("#")
+    dialect = {"$schema": root["$schema"]} if "$schema" in root else {}
+    return copy, dialect | {"definitions": {"top": copy}}
 
 
 def needs_localizing(root: Any) -> bool:

@@ -1,129 +1,266 @@
-"""Spoils a valid example of a tool's arguments in one way at a time."""
+"""Spoils a valid example of a tool's arguments in one way at a time, and says which limits it can't break."""
 
-import math
-from collections.abc import Iterator
+import itertools
+import time
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from ..masking.secrets import quote
 from ..values.json_values import as_dict, as_list, canonical
-from . import parts, references, validation
+from . import bad_values, examples, parts, references, validation
+from .bad_values import Kind, Limit
 from .parts import Schema
-from .problems import BeyondOurLimits, Mismatch, Undecided
+from .problems import BeyondOurLimits, FormatMismatch, Mismatch, Problem, Undecided
 from .variants import variants
 
 _MOST_CASES = 5000
 _MOST_CHARACTERS = 50_000_000
-# A longer text or list would test the size of messages, not the tool.
-_LONGEST = 100_000
+# Another option of a union may allow the first guess, so a few are kept.
+_MOST_GUESSES = 3
 # The first that a schema forbids is used. No server would convert it to a valid value, as many turn "1" into 1.
-_OF_OTHER_TYPES: tuple[Any, ...] = ("wrong type", {"wrong": "type"}, ["wrong type"], 12345, None)
-_UNKNOWN = "rfmcp_unknown"
+_OF_OTHER_TYPES: tuple[Any, ...] = ("wrong type", {"wrong": "type"}, ["wrong type"], 12345)
+_ABSENT = object()
 
 
 class Case(NamedTuple):
     what: str  # An example is: items[0].count above its maximum (11)
     arguments: Any
+    kind: Kind
 
 
-def cases(
-    schema: Schema, example: dict[str, Any], revision: str | None = None, seconds: float | None = None
-) -> list[Case]:
-    """Each differs from `example` in one place, and the whole schema forbids it. Raises BeyondOurLimits."""
-    root = references.localized(schema)
-    unique: dict[str, Case] = {}
+class Plan(NamedTuple):
+    cases: list[Case]
+    untried: list[str]  # An example is: the pattern of items[0].name
+
+
+class _Attempt(NamedTuple):
+    """The first of `cases` that the whole schema forbids is used."""
+
+    kind: Kind
+    cases: list[Case]
+    limit: str | None = None  # This is reported as untried if none is.
+
+
+class _Spot(NamedTuple):
+    """A place in the arguments. `put` returns the whole arguments with a value in that place."""
+
+    path: str
+    put: Callable[[Any], Any]
+    is_made_up: bool = False  # It lies in a list or an object that the example doesn't have.
+
+    def case(self, kind: Kind, fault: str, wrong: Any) -> Case:
+        return Case(f"{self.path or 'the arguments'} {fault} ({quote(canonical(wrong), 40)})", self.put(wrong), kind)
+
+    def field(self, fields: dict[str, Any], name: str) -> "_Spot":
+        path = f"{self.path}.{quote(name)}" if self.path else quote(name)
+        return self._replace(path=path, put=lambda value: self.put(fields | {name: value}))
+
+    def item(self, items: list[Any], index: int) -> "_Spot":
+        before, after = items[:index], items[index + 1 :]
+        return self._replace(path=f"{self.path}[{index}]", put=lambda value: self.put([*before, value, *after]))
+
+
+def plan(
+    schema: Schema,
+    example: dict[str, Any],
+    revision: str | None = None,
+    seconds: float = 30,
+    skip: Collection[str] = (),
+) -> Plan:
+    """Each case differs from `example` in one argument, and the whole schema forbids it. Raises BeyondOurLimits."""
+    spoiler = _Spoiler(schema, revision, seconds)
+    try:
+        attempts = _bounded(attempt for attempt in spoiler.attempts(example) if attempt.kind not in skip)
+    except OverflowError:
+        raise BeyondOurLimits("its schema has a number that is too large") from None
+    except RecursionError:
+        raise BeyondOurLimits("its schema nests too deeply") from None
+    proposed = {canonical(case.arguments): case.arguments for attempt in attempts for case in attempt.cases}
+    forbidden = spoiler.forbidden(proposed)
+    cases: dict[str, Case] = {}
+    untried = []
+    for attempt in attempts:
+        usable = [case for case in attempt.cases if canonical(case.arguments) in forbidden]
+        if usable:
+            cases.setdefault(canonical(usable[0].arguments), usable[0])
+        elif attempt.limit:
+            untried.append(attempt.limit)
+    return Plan(list(cases.values()), list(dict.fromkeys(untried)))
+
+
+def _bounded(attempts: Iterator[_Attempt]) -> list[_Attempt]:
+    found: list[_Attempt] = []
     characters = 0
-    for number, case in enumerate(_inside(root, example, "", root)):
-        text = canonical(case.arguments)
-        characters += len(text)
-        if number >= _MOST_CASES or characters > _MOST_CHARACTERS:
+    for attempt in attempts:
+        characters += sum(len(canonical(case.arguments)) for case in attempt.cases)
+        if len(found) >= _MOST_CASES or characters > _MOST_CHARACTERS:
             raise BeyondOurLimits("there are more ways to spoil the example than we can try")
-        unique.setdefault(text, case)
-    found = validation.problems([case.arguments for case in unique.values()], schema, revision, seconds)
-    for problem in found:
-        if isinstance(problem, Undecided):
-            raise BeyondOurLimits(problem.text)
-    return [case for case, problem in zip(unique.values(), found, strict=True) if isinstance(problem, Mismatch)]
+        found.append(attempt)
+    return found
 
 
-def _spoiled(schema: Any, value: Any, path: str, root: Schema) -> Iterator[Case]:
-    options = _variants(schema, root)
-    kinds = {variant["type"] for variant in options}
-    for wrong in _OF_OTHER_TYPES:
-        if not any(parts.within(parts.type_of(wrong), kind) for kind in kinds):
-            yield Case(f"{path} of the wrong type ({canonical(wrong)})", wrong)
-            break
-    if kinds & {"integer", "number"} and "boolean" not in kinds:
-        # Python takes True for the number 1, so this slips through many a check of the type.
-        yield Case(f"{path} a boolean for a number (true)", True)
-    for variant in options:
-        for fault, wrong in _out_of_range(variant, value):
-            yield Case(f"{path} {fault} ({quote(canonical(wrong), 40)})", wrong)
-    yield from _inside(schema, value, path, root)
+class _Spoiler:
+    def __init__(self, schema: Schema, revision: str | None, seconds: float) -> None:
+        self._schema = schema
+        self._top, self._root = references.detached(schema)
+        self._revision = revision
+        self._ends = time.monotonic() + seconds
+        self._entered: set[str] = set()
+        # Each verdict may cost a process, and a recursive schema asks for the same ones again and again.
+        self._known_fits: dict[str, list[Any]] = {}
+
+    def attempts(self, example: dict[str, Any]) -> Iterator[_Attempt]:
+        objects = [variant for variant in variants(self._top, self._root) if variant["type"] == "object"]
+        return self._of_options(objects, example, _Spot("", lambda arguments: arguments))
+
+    def forbidden(self, proposed: dict[str, Any]) -> set[str]:
+        """Returns the keys of the arguments that are forbidden for more than a name which the schema doesn't know.
+
+        Most servers drop such a name, also where their schema says `additionalProperties: false`.
+        """
+        for schema in (self._schema, _with_any_names(self._schema)):
+            found = self._problems(list(proposed.values()), schema)
+            verdicts = zip(proposed.items(), found, strict=True)
+            proposed = dict(entry for entry, problem in verdicts if isinstance(problem, Mismatch))
+        return set(proposed)
+
+    def _of_value(self, schema: Any, value: Any, spot: _Spot, *, is_required: bool = False) -> Iterator[_Attempt]:
+        options = [variant for variant in variants(schema, self._root) if self._is_possible(variant)]
+        kinds = {variant["type"] for variant in options}
+        for wrong in _OF_OTHER_TYPES:
+            if not any(parts.within(parts.type_of(wrong), kind) for kind in kinds):
+                yield _Attempt("type", [spot.case("type", "of the wrong type", wrong)])
+                break
+        # Many servers take null for an optional argument that is left out, which does no harm.
+        if is_required and "null" not in kinds and not any(variant.get("nullable") for variant in options):
+            yield _Attempt("null", [spot.case("null", "without a value", None)])
+        if kinds & {"integer", "number"} and "boolean" not in kinds:
+            # Python takes True for the number 1, so this slips through many a check of the type.
+            yield _Attempt("boolean-for-number", [spot.case("boolean-for-number", "a boolean for a number", True)])
+        yield from self._of_options(options, value, spot)
+
+    def _is_possible(self, variant: Schema) -> bool:
+        """Whether the schemas that could not be merged into a variant allow its type."""
+        groups = [[inner] for inner in as_list(variant.get("allOf"))]
+        groups += [variant[keyword] for keyword in ("anyOf", "oneOf") if keyword in variant]
+        return all(any(self._of_its_type(variant, inner) for inner in group) for group in groups)
+
+    def _of_its_type(self, variant: Schema, inner: Any) -> list[Schema]:
+        """Returns the variants of `inner` that a value of `variant` can fit."""
+        kind = variant["type"]
+        found = variants(inner, self._root)
+        return [other for other in found if parts.within(kind, other["type"]) or parts.within(other["type"], kind)]
+
+    def _of_options(self, options: list[Schema], value: Any, spot: _Spot) -> Iterator[_Attempt]:
+        """Spoils `value` for each option that it fits, and a made-up value for each of the others."""
+        kind = "absent" if value is _ABSENT else parts.type_of(value)
+        alike = [option for option in options if parts.within(kind, option["type"])]
+        for option in options:
+            is_given = option in alike and (len(alike) == 1 or self._fitting([value], option))
+            if is_given:
+                yield from self._of_variant(option, value, spot)
+            else:
+                yield from self._of_made_up(option, spot)
+
+    def _of_made_up(self, variant: Schema, spot: _Spot) -> Iterator[_Attempt]:
+        if variant["type"] in ("array", "object"):
+            # A schema may refer to itself, so inside what is made up, each shape is entered once.
+            if spot.is_made_up and canonical(variant) in self._entered:
+                return
+            self._entered.add(canonical(variant))
+            spot = spot._replace(is_made_up=True)
+        sample = examples.sample(variant, self._root)
+        if variant["type"] == "object" and not self._fitting([sample], variant):
+            # The server would refuse each case for what is wrong with the sample.
+            yield _Attempt("other", [], f"the fields of an object for {spot.path or 'the arguments'}")
+        else:
+            yield from self._of_variant(variant, sample, spot)
+
+    def _of_variant(self, variant: Schema, sample: Any, spot: _Spot) -> Iterator[_Attempt]:
+        self._check_time()
+        spare_items = []
+        if variant["type"] == "array":
+            item_options = variants(parts.other_items(variant), self._root)
+            spare_items = [choice for option in item_options for choice in option.get("enum", ())]
+            # An empty list has no item to spoil or to repeat.
+            sample = sample or examples.sample(variant, self._root)
+        for limit in bad_values.limits(variant, sample, spare_items):
+            yield from self._of_limit(limit, variant, spot)
+        if variant["type"] == "array":
+            yield from self._of_items(variant, sample, spot)
+        elif variant["type"] == "object":
+            yield from self._of_fields(variant, sample, spot)
+        # These are the schemas that could not be merged into the variant.
+        combined = [inner for keyword in ("allOf", "anyOf", "oneOf") for inner in as_list(variant.get(keyword))]
+        referred = [references.target(variant, self._root)] if "$ref" in variant else []
+        for inner in [*combined, *referred]:
+            for option in self._of_its_type(variant, inner):
+                if self._fitting([sample], option):
+                    yield from self._of_variant(option, sample, spot)
+                else:
+                    yield from self._of_made_up(option, spot)
+
+    def _of_limit(self, limit: Limit, variant: Schema, spot: _Spot) -> Iterator[_Attempt]:
+        """Prefers a value that breaks this limit alone, since a server may refuse any other for another limit."""
+        name = f"the {limit.keyword} of {spot.path or 'the arguments'}"
+        allowed = self._fitting(limit.guesses, variant)
+        breaking = [guess for guess in limit.guesses if guess not in allowed]
+        alone = self._fitting(breaking, {key: rule for key, rule in variant.items() if key != limit.keyword})
+        cases = [spot.case(limit.kind, limit.fault, wrong) for wrong in (alone or breaking)[:_MOST_GUESSES]]
+        yield _Attempt(limit.kind, cases, None if limit.keyword == "type" else name)
+        if breaking and not alone and not limit.is_exhaustive:
+            yield _Attempt(limit.kind, [], name)
+
+    def _of_items(self, variant: Schema, items: list[Any], spot: _Spot) -> Iterator[_Attempt]:
+        schemas = [*parts.leading_items(variant), parts.other_items(variant)]
+        for index, inner in enumerate(schemas[: len(items) + 1]):
+            if inner and isinstance(inner, dict):
+                is_valid = index < len(items) and self._fitting([items[index]], inner)
+                yield from self._of_value(inner, items[index] if is_valid else _ABSENT, spot.item(items, index))
+
+    def _of_fields(self, variant: Schema, fields: dict[str, Any], spot: _Spot) -> Iterator[_Attempt]:
+        required = parts.required(variant)
+        for name in required:
+            others = {key: value for key, value in fields.items() if key != name}
+            yield _Attempt("missing", [Case(f"{spot.field(fields, name).path} missing", spot.put(others), "missing")])
+        named = as_dict(variant.get("properties"))
+        schemas = dict.fromkeys(fields, variant.get("additionalProperties")) | named
+        if schemas.keys() == named.keys():
+            schemas[bad_values.UNKNOWN] = variant.get("additionalProperties")
+        for name, inner in schemas.items():
+            if inner and isinstance(inner, dict):
+                value = fields.get(name, _ABSENT)
+                yield from self._of_value(inner, value, spot.field(fields, name), is_required=name in required)
+
+    def _fitting(self, values: list[Any], part: Schema) -> list[Any]:
+        """Returns those of the values that fit a part of the schema, whatever their `format`."""
+        if not values:
+            return []
+        question = canonical([values, part])
+        if question not in self._known_fits:
+            needed = ("$schema", "definitions") if '"$ref"' in question else ("$schema",)
+            found = self._problems(values, part | {key: self._root[key] for key in needed if key in self._root})
+            fits = [problem is None or isinstance(problem, FormatMismatch) for problem in found]
+            self._known_fits[question] = list(itertools.compress(values, fits))
+        return self._known_fits[question]
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._ends:
+            raise BeyondOurLimits("finding invalid values takes us longer than the timeout")
+
+    def _problems(self, values: list[Any], schema: Schema) -> list[Problem | None]:
+        found = validation.problems(values, schema, self._revision, self._ends - time.monotonic())
+        for problem in found:
+            if isinstance(problem, Undecided):
+                self._check_time()
+                raise BeyondOurLimits(problem.text)
+        return found
 
 
-def _inside(schema: Any, value: Any, path: str, root: Schema) -> Iterator[Case]:
-    for variant in _variants(schema, root):
-        if variant["type"] == "array" and as_list(value):
-            leading = as_list(variant.get("prefixItems")) or as_list(variant.get("items"))
-            item = leading[0] if leading else variant.get("items")
-            for what, wrong in _spoiled(item, value[0], f"{path}[0]", root):
-                yield Case(what, [wrong, *value[1:]])
-        elif variant["type"] == "object" and isinstance(value, dict):
-            prefix = f"{path}." if path else ""
-            for name in parts.required(variant):
-                yield Case(f"{prefix}{quote(name)} missing", {key: value[key] for key in value if key != name})
-            schemas = dict.fromkeys(value, variant.get("additionalProperties")) | as_dict(variant.get("properties"))
-            for name, inner in schemas.items():
-                for what, wrong in _spoiled(inner, value.get(name), prefix + quote(name), root):
-                    yield Case(what, value | {name: wrong})
-
-
-def _variants(schema: Any, root: Schema) -> list[Schema]:
-    found = variants(schema, root)
-    combined = [inner for variant in found for inner in as_list(variant.get("allOf"))]
-    return found + [variant for inner in combined for variant in variants(inner, root)]
-
-
-def _out_of_range(schema: Schema, value: Any) -> Iterator[tuple[str, Any]]:
-    kind = schema["type"]
-    limits = {name: limit for name, limit in schema.items() if parts.type_of(limit) in ("integer", "number")}
-    if kind in ("integer", "number"):
-        yield from _wrong_numbers(schema, limits, value if type(value) in (int, float) else 0)
-    elif kind == "string":
-        yield from _wrong_lengths(limits, "Length", value if isinstance(value, str) and value else "a")
-        if "enum" in schema:
-            yield "not among its choices", _UNKNOWN
-        if "pattern" in schema:
-            yield "against its pattern", "~ ~"
-    elif kind == "array":
-        yield from _wrong_lengths(limits, "Items", as_list(value))
-        if schema.get("uniqueItems") and as_list(value):
-            yield "with a repeated item", [*value, value[0]]
-
-
-def _wrong_numbers(schema: Schema, limits: dict[str, Any], number: float) -> Iterator[tuple[str, Any]]:
-    is_whole = schema["type"] == "integer"
-    if "minimum" in limits:
-        yield "below its minimum", math.ceil(limits["minimum"]) - 1
-    if "exclusiveMinimum" in limits:
-        yield "at its exclusive minimum", limits["exclusiveMinimum"]
-    if "maximum" in limits:
-        yield "above its maximum", math.floor(limits["maximum"]) + 1
-    if "exclusiveMaximum" in limits:
-        yield "at its exclusive maximum", limits["exclusiveMaximum"]
-    if "enum" in schema:
-        yield "not among its choices", max(schema["enum"]) + 1
-    elif is_whole:
-        yield "not a whole number", number + 0.5
-    if "multipleOf" in limits:
-        yield "not a multiple", number + (1 if is_whole else limits["multipleOf"] / 2)
-
-
-def _wrong_lengths(limits: dict[str, Any], unit: str, sample: str | list[Any]) -> Iterator[tuple[str, Any]]:
-    for name, fault, step in ((f"min{unit}", "too short", -1), (f"max{unit}", "too long", 1)):
-        if name not in limits:
-            continue
-        length = int(limits[name]) + step
-        if 0 <= length <= _LONGEST:
-            repeats = length // max(len(sample), 1) + 1
-            yield fault, (sample * repeats)[:length]
+def _with_any_names(schema: Schema) -> Schema:
+    copy: Schema = references.copied(schema)
+    for _, inner in references.reachable(copy):
+        for keyword in ("additionalProperties", "unevaluatedProperties"):
+            if inner.get(keyword) is False:
+                inner[keyword] = True
+    return copy

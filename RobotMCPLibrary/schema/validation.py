@@ -15,7 +15,7 @@ from typing import Any
 from ..masking.secrets import quote
 from ..values import json_text
 from ..values.json_values import as_dict
-from . import drafts, engine, parts, patterns, references
+from . import drafts, engine, parts, patterns, references, respelling
 from .effort import Effort
 from .problems import (
     BrokenReference,
@@ -124,14 +124,15 @@ class _Reading:
 
     def __init__(self, schema: Any, text: bytes, drafts: list[str]) -> None:
         self._schema = schema
-        self._text = text
+        self._respelt = respelling.for_the_engine(schema)
+        self._text = _encode(self._respelt).encode()
         self._drafts = drafts
         self._effort = Effort(schema, text.decode())
         self.compiled = self._compile() if self._effort.is_bounded else None
 
     def _compile(self) -> engine.Compiled | None:
         try:
-            compiled = engine.Compiled(self._schema, self._drafts, linear=True)
+            compiled = engine.Compiled(self._respelt, self._drafts, linear=True)
         except (engine.Refused, ValueError):
             return None
         # Draft 4 has references of its own kind, which the estimate doesn't follow.
@@ -176,7 +177,8 @@ class _Reading:
         where = quote(json_text.path_of(finding["path"]))
         match finding["about"]:
             case "value":
-                return Mismatch(_describe(finding, judged), self._problem(finding["also"], judged))
+                said = _describe(finding, judged) + self._hint(finding, judged)
+                return Mismatch(said, self._problem(finding["also"], judged))
             case "format":
                 return FormatMismatch(_describe(finding, judged))
             case "schema":
@@ -186,6 +188,12 @@ class _Reading:
             case "reference":
                 return self._reference_problem(finding["message"])
         return Undecided(f"at {where}, {finding['message']}")
+
+    def _hint(self, finding: engine.Finding, judged: Any) -> str:
+        is_unwanted_null = finding["types"] and _part_at(finding, judged) is None
+        if is_unwanted_null and b'"nullable":true' in self._text:
+            return ' (JSON Schema has no "nullable": add "null" to the type)'
+        return ""
 
     def _reference_problem(self, message: str) -> Problem:
         for place, reference in references.unresolved(references.localized(self._schema)):
@@ -237,14 +245,20 @@ def _describe(finding: engine.Finding, judged: Any) -> str:
     return f"{path}{reason}" if finding["types"] else f"at {path}, {reason}"
 
 
-def _reason(finding: engine.Finding, judged: Any, subject: str = "it") -> str:
+def _part_at(finding: engine.Finding, judged: Any) -> Any:
     part = judged
     for step in finding["path"]:
         if isinstance(part, dict):
             part = part.get(str(step))
         elif isinstance(part, list):
             part = part[int(step)]
+    return part
+
+
+def _reason(finding: engine.Finding, judged: Any, subject: str = "it") -> str:
+    part = _part_at(finding, judged)
     shown = f'"{quote(part, 200)}"' if isinstance(part, str) else quote(part, 200)
     if finding["types"]:
-        return f"{subject} should be {' or '.join(finding['types'])}, but is {json_text.type_of(part)} {shown}"
+        actual = "null" if part is None else f"{json_text.type_of(part)} {shown}"
+        return f"{subject} should be {' or '.join(finding['types'])}, but is {actual}"
     return quote(finding["message"]).replace(engine.VALUE, shown, 1)

@@ -50,7 +50,7 @@ def variants(schema: Any, root: Any) -> list[Schema]:
         characters += len(text)
         if characters > _MOST_CHARACTERS:
             raise BeyondOurLimits("it combines more choices than we can go through")
-        if text in seen:
+        if text in seen or parts.allows_nothing(schema):
             continue
         seen.add(text)
         options = _options(schema, root)
@@ -59,6 +59,19 @@ def variants(schema: Any, root: Any) -> list[Schema]:
         else:
             found += _by_type(schema)
     return found
+
+
+def with_choices_joined(found: list[Schema]) -> list[Schema]:
+    """Makes one variant of those that differ only in their choices and wording, as a list of titled constants does."""
+    joined: dict[str, Schema] = {}
+    for variant in found:
+        if "enum" not in variant:
+            joined[canonical(variant)] = variant
+            continue
+        rest = {name: value for name, value in variant.items() if name not in ("enum", "title", "description")}
+        without_choices: Schema = rest | {"enum": []}
+        joined.setdefault(canonical(without_choices), without_choices)["enum"] += variant["enum"]
+    return list(joined.values())
 
 
 def _merged(outer: Schema, keyword: str, inner: Any) -> Schema | None:

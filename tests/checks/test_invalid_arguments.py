@@ -2,11 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import run_suite
+from harness import ROOT, run_suite
+from jsonschema_rs import Draft202012Validator
 
-from RobotMCPLibrary.checks.invalid_arguments import shows_a_crash
+from RobotMCPLibrary.checks.invalid_arguments import kinds_in, shows_a_crash
+from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.schema.problems import BeyondOurLimits
-from RobotMCPLibrary.schema.spoiling import cases
+from RobotMCPLibrary.schema.spoiling import plan
 
 ORDER = {
     "type": "object",
@@ -21,10 +23,11 @@ ORDER = {
 
 
 def test_each_argument_is_spoiled_in_each_way():
-    found = cases(ORDER, {"count": 2, "lines": [{"size": "S"}]})
+    found = plan(ORDER, {"count": 2, "lines": [{"size": "S"}]}).cases
     assert [case.what for case in found] == [
         "count missing",
         'count of the wrong type ("wrong type")',
+        "count without a value (null)",
         "count a boolean for a number (true)",
         "count below its minimum (0)",
         "count above its maximum (11)",
@@ -34,11 +37,12 @@ def test_each_argument_is_spoiled_in_each_way():
         'lines[0] of the wrong type ("wrong type")',
         "lines[0].size missing",
         'lines[0].size of the wrong type ({"wrong": "type"})',
+        "lines[0].size without a value (null)",
         'lines[0].size not among its choices ("rfmcp_unknown")',
         'note of the wrong type ({"wrong": "type"})',
-        'note too long ("aaaa")',
+        'note too long ("exae")',
     ]
-    assert found[9].arguments == {"count": 2, "lines": [{}]}
+    assert found[10].arguments == {"count": 2, "lines": [{}]}
 
 
 @pytest.mark.parametrize(
@@ -47,19 +51,91 @@ def test_each_argument_is_spoiled_in_each_way():
         ({"exclusiveMinimum": 0, "maximum": 0.5}, 0.25, [0, 1]),
         ({"multipleOf": 5}, 5, [7.5]),
         ({"pattern": "^[a-z]+$", "minLength": 2, "maxLength": 10**9}, "ab", ["a", "~ ~"]),
-        ({"uniqueItems": True, "maxItems": 2}, [1], [[1, 1, 1], [1, 1]]),
+        ({"uniqueItems": True, "maxItems": 2}, [1], [[1, 2, 3], [1, 1]]),
         ({"anyOf": [{"maximum": 1}, {"minimum": 2}]}, 1, []),
         ({"allOf": [{"minimum": 1}, {"minimum": 0, "maximum": 2}]}, 1, [0, -1, 3]),
         ({}, 1, []),
     ],
 )
 def test_only_what_the_schema_forbids_is_tried(schema, valid, wrong):
-    assert [case.arguments["a"] for case in cases({"properties": {"a": schema}}, {"a": valid})] == wrong
+    assert [case.arguments["a"] for case in plan({"properties": {"a": schema}}, {"a": valid}).cases] == wrong
+
+
+TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+
+
+def record(*required, **properties):
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+def list_of(items, **limits):
+    return {"type": "array", "items": items, **limits}
+
+
+@pytest.mark.parametrize(
+    ("declared", "enforced", "valid"),
+    [
+        *((TEXT | {"pattern": it}, TEXT, "a") for it in ("^[^/]+$", "^[^<>]*$", r"^(?!.*\.\.).*$", "^(?!admin)")),
+        (TEXT | {"pattern": "^[^/]+$", "minLength": 20}, TEXT | {"minLength": 20}, "a" * 20),
+        (TEXT | {"pattern": "^a@b+$", "maxLength": 9}, TEXT | {"pattern": "^a@b+$"}, "a@b"),
+        (list_of(WHOLE, maxItems=2, uniqueItems=True), list_of(WHOLE, uniqueItems=True), [1]),
+        (list_of(WHOLE, maxItems=2, uniqueItems=True), list_of(WHOLE, maxItems=2), [1, 2]),
+        (list_of(WHOLE | {"minimum": 1}), list_of(WHOLE), []),
+        ({"anyOf": [TEXT, list_of(TEXT | {"maxLength": 2})]}, {"anyOf": [TEXT, list_of(TEXT)]}, "a"),
+        ({"type": "object", "minProperties": 1}, {"type": "object"}, {"b": 1}),
+        ({"type": "object", "maxProperties": 1}, {"type": "object"}, {"b": 1}),
+        ({"type": "object", "additionalProperties": WHOLE}, {"type": "object"}, {}),
+        (record(b=record(c=WHOLE | {"maximum": 3})), record(b=record(c=WHOLE)), {}),
+        ({"type": "array", "prefixItems": [WHOLE, TEXT]}, {"type": "array", "prefixItems": [WHOLE]}, [1, "a"]),
+        (WHOLE | {"multipleOf": 5, "maximum": 10}, WHOLE | {"multipleOf": 5}, 5),
+        ({"allOf": [TEXT, {"minLength": 1}]}, {"minLength": 1}, "a"),
+        ({"type": "boolean", "const": True}, {"type": "boolean"}, True),
+        (TEXT, {"type": ["string", "null"]}, "a"),
+    ],
+)
+def test_a_server_that_leaves_out_one_limit_accepts_a_case(declared, enforced, valid):
+    server = Draft202012Validator(record("a", a=enforced))
+    cases = plan(record("a", a=declared), {"a": valid}).cases
+    assert any(server.is_valid(case.arguments) for case in cases)
+
+
+@pytest.mark.parametrize("required", [True, False])
+def test_a_server_that_drops_unknown_fields_accepts_no_case(required):
+    options = [record(*[name][:required], **{name: kind}) for name, kind in (("id", WHOLE), ("name", TEXT))]
+    declared = {"anyOf": [option | {"additionalProperties": False} for option in options]}
+    server = Draft202012Validator(record("a", a={"anyOf": options}))
+    cases = plan(record("a", a=declared), {"a": {"id": 1}}).cases
+    assert cases and not any(server.is_valid(case.arguments) for case in cases)
+
+
+@pytest.mark.parametrize(
+    ("schema", "valid", "untried"),
+    [
+        (TEXT | {"maxLength": 10**9}, "a", ["the maxLength of a"]),
+        (TEXT | {"pattern": "^[^☃]*$"}, "a", ["the pattern of a"]),
+        (TEXT | {"pattern": "^a{3}$", "maxLength": 3}, "aaa", ["the maxLength of a"]),
+        (record() | {"dependentRequired": {"b": ["c"]}}, {}, ["the dependentRequired of a"]),
+        (record(b=record("c", c=TEXT | {"pattern": "^z"})), {}, ["the fields of an object for a.b"]),
+        (TEXT | {"pattern": "^a+$", "minLength": 1}, "a", []),
+        ({"oneOf": [WHOLE, {"type": "number", "title": "Any"}]}, 0.5, []),
+        (record(next={"$ref": "#/properties/a"}), {}, []),
+    ],
+)
+def test_a_limit_that_is_not_tried_is_named(schema, valid, untried):
+    assert plan(record(a=schema), {"a": valid}).untried == untried
+
+
+def test_a_kind_of_case_can_be_left_out():
+    found = plan(record("a", a=WHOLE), {"a": 1}, skip=kinds_in(["skip:boolean-for-number, null", "skip:type"]))
+    assert [case.what for case in found.cases] == ["a missing"]
+    for cell in ("skip:bool", "null", "skip:"):
+        with pytest.raises(UsageError, match="The kinds are missing, type"):
+            kinds_in([cell])
 
 
 def test_a_case_that_we_cannot_judge_is_not_dropped_in_silence():
     with pytest.raises(BeyondOurLimits, match="we never fetch"):
-        cases({"properties": {"a": {"$ref": "urn:elsewhere"}}, "required": ["a"]}, {"a": 1})
+        plan({"properties": {"a": {"$ref": "urn:elsewhere"}}, "required": ["a"]}, {"a": 1})
 
 
 @pytest.mark.parametrize(
@@ -100,14 +176,15 @@ def test_the_keyword(tmp_path):
     }
     suite = "".join(
         f"{name}\n    Connect To MCP Server    python    {server}    tools.json    {manner}    alias=shop\n"
-        f"    ${{n}}=    Tool Should Reject Invalid Arguments    {call}\n    Should Be Equal    ${{n}}    ${{10}}\n"
+        f"    ${{n}}=    Tool Should Reject Invalid Arguments    {call}\n    Should Be Equal    ${{n}}    ${{16}}\n"
         "    Get Result Value    $.arguments.count    ==    2\n"
         for name, (manner, call) in calls.items()
     )
     tests = run_suite(tmp_path, suite).tests
     assert tests["Strict"].passed, tests["Strict"].message
-    heading = "Server 'shop' did not refuse 1 of 10 invalid calls of tool 'order':\n  "
+    heading = "Server 'shop' did not refuse 1 of 16 invalid calls of tool 'order':\n  "
     assert tests["Careless"].message.startswith(f"{heading}count above its maximum (11): accepted, with the result")
+    assert tests["Careless"].message.endswith("with the cell skip:range after the tool's name.")
     assert tests["Fragile"].message.startswith(f"{heading}count missing: Server 'shop' exited with code 1")
     assert "KeyError: 'count'" in tests["Fragile"].message
     assert tests["Throwing"].message.startswith(f"{heading}count missing: an internal error, which is no refusal.")
@@ -117,3 +194,28 @@ def test_the_keyword(tmp_path):
     assert "must fit its input schema, but at $.count, 20 is greater" in tests["Bad Example"].message
     assert "forbids nothing" in tests["Nothing To Try"].message
     assert "Did you mean 'order'?" in tests["Misspelt"].message
+
+
+def test_a_python_server_that_takes_true_for_a_number(tmp_path):
+    server = (ROOT / "docs/examples/server.py").as_posix()
+    strict = Path(__file__).with_name("tool_server.py").as_posix()
+    long_text = record("a", a=TEXT | {"maxLength": 10**9})
+    (tmp_path / "tools.json").write_text(json.dumps([{"name": "note", "inputSchema": long_text}]))
+    run = run_suite(
+        tmp_path,
+        f"""
+        Plain
+            Connect To MCP Server    python    {server}
+            Tool Should Reject Invalid Arguments    add    a=2    b=3
+        Skipped
+            Connect To MCP Server    python    {server}
+            Tool Should Reject Invalid Arguments    add    skip:boolean-for-number    a=2    b=3
+        Untried
+            Connect To MCP Server    python    {strict}    tools.json    strict
+            Tool Should Reject Invalid Arguments    note    a=x
+        """,
+    )
+    assert "Declare it as StrictInt or StrictFloat" in run.tests["Plain"].message
+    assert "the cell skip:boolean-for-number after" in run.tests["Plain"].message
+    assert run.tests["Skipped"].passed and run.tests["Untried"].passed
+    assert "breaks only them: the maxLength of a." in (tmp_path / "output" / "output.xml").read_text(encoding="utf-8")

@@ -314,3 +314,46 @@ junk = st.recursive(
 def test_malformed_schemas_are_compared_too(old, new):
     assert changes(old, old) == []
     assert all(change.text.startswith("Tool 't'") for change in changes(old, new))
+
+
+def titled(*choices):
+    return TEXT | {"oneOf": [{"const": choice, "title": choice.upper()} for choice in choices]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TEXT | {"enum": ["x", "y"]}, titled("x", "y")),
+        ({"allOf": [record(b=TEXT), record(c=TEXT)]}, {"allOf": [record(b=TEXT), record(c=TEXT, d=TEXT)]}),
+        ({"default": 1}, {"default": 1.0}),
+        ({"type": "object"}, {"type": "object", "propertyNames": TEXT}),
+        ({"anyOf": [{"anyOf": [{"not": {}}, TEXT]}, NULL]}, {"anyOf": [TEXT, NULL]}),
+        (WHOLE | {"exclusiveMinimum": 0}, WHOLE | {"minimum": 1}),
+        (WHOLE | {"maximum": 9}, WHOLE | {"exclusiveMaximum": 10}),
+    ],
+)
+def test_a_harmless_change_breaks_neither_side(old, new):
+    assert breaks(record(a=old), record(a=new)) == breaks(record(a=old), record(a=new), "outputSchema") == []
+
+
+@pytest.mark.parametrize(
+    ("wide", "narrow", "text"),
+    [
+        (titled("x", "y"), titled("x"), 'no longer allows "y"'),
+        ({"type": "number", "exclusiveMinimum": 0}, {"type": "number", "minimum": 1}, "minimum was not set, now 1"),
+        ({"type": "number", "multipleOf": 0.01}, {"type": "number", "multipleOf": 0.1}, "multipleOf was 0.01"),
+    ],
+)
+def test_a_narrowing_is_named_once_and_its_reverse_is_harmless(wide, narrow, text):
+    [change] = breaks(record(a=wide), record(a=narrow))
+    assert text in change
+    assert breaks(record(a=narrow), record(a=wide)) == []
+
+
+def test_a_field_that_another_part_of_an_all_of_has_is_not_new():
+    assert breaks({"allOf": [record(b={}), record(c=TEXT)]}, {"allOf": [record(b={}), record(b=TEXT, c=TEXT)]})
+
+
+def test_a_changed_title_of_a_choice_is_shown():
+    renamed = TEXT | {"oneOf": [{"const": "x", "title": "Ex"}, {"const": "y", "title": "Y"}]}
+    assert [change.kind for change in changes(record(a=titled("x", "y")), record(a=renamed))] == ["wording"]

@@ -57,3 +57,22 @@ def test_paths_are_given_alone_or_as_a_list():
     assert ignoring.paths_in("") == []
     assert ignoring.paths_in("$.tools[0,1]") == ["$.tools[0,1]"]
     assert ignoring.paths_in('["$.a", "$.b"]') == ignoring.paths_in(("$.a", "$.b")) == ["$.a", "$.b"]
+
+
+def taking(**properties):
+    return contract({"name": "t", "inputSchema": {"type": "object", "properties": properties}})
+
+
+@pytest.mark.parametrize("name", ["description", "title", "default", "annotations"])
+@pytest.mark.parametrize("form", ["$..{}", "$..*.{}", "$..properties..{}", "$.tools[*].inputSchema.*.{}"])
+def test_an_argument_is_not_taken_for_the_keyword_of_its_name(name, form):
+    old, new = taking(**{name: {"type": "string"}}), taking()
+    assert changes(old, new, form.format(name)) == [f"Tool 't', input {name}: removed"]
+    assert changes(old, new, f"$..properties.{name}") == []
+
+
+def test_data_is_not_taken_for_a_keyword():
+    old, new = (taking(a={"description": text, "default": {"description": text}}) for text in "xy")
+    [change] = changes(old, new, "$..description")
+    assert "default was" in change
+    assert changes(old, new, "$..description", "$..default.description") == []

@@ -72,7 +72,8 @@ def test_a_near_miss_is_refused_wherever_the_name_is_written():
     ("names", "schema"),
     [
         (["colour"], EDIT),
-        (["ids"], EDIT),
+        (["ip"], EDIT),
+        (["address2"], {"properties": {"address1": {}}, "additionalProperties": {"type": "string"}}),
         (["path", "paths"], EDIT),
         (["dry_run"], EDIT | {"patternProperties": {"_run$": {}}}),
     ],
@@ -108,3 +109,65 @@ def test_a_long_chain_of_references_is_named_as_our_limit():
     levels = {str(n): {"$ref": f"#/$defs/{n + 1}"} for n in range(5000)}
     with pytest.raises(UsageError, match="too deeply for us"):
         conversion.convert({"a": "1"}, {"$ref": "#/$defs/0", "$defs": levels})
+
+
+TEXT = {"type": "string"}
+
+
+@pytest.mark.parametrize(("name", "known"), [("id", "ids"), ("ids", "id"), ("pth", "path")])
+def test_a_short_near_miss_is_refused(name, known):
+    with pytest.raises(UsageError, match=f"Did you mean '{known}'"):
+        conversion.convert({name: "1"}, {"properties": {known: {}}})
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "advice"),
+    [
+        ('["a"]', ["array"], "Write a:= and JSON for a list"),
+        ("{'a': 1}", ["object", "null"], "Write a:= and JSON for an object"),
+        ("False", ["boolean", "integer"], 'Write a:=false for a boolean, or a:="False" for the text'),
+        ("7", ["boolean", "integer"], 'Write a:=7 for a number, or a:="7" for the text'),
+    ],
+)
+def test_text_that_may_be_another_type_too_is_refused(text, others, advice):
+    schema = {"type": ["string", *others]}
+    with pytest.raises(UsageError, match=advice):
+        convert(text, schema)
+    holder = {"type": "object", "properties": {"b": schema}}
+    with pytest.raises(UsageError, match="inside 'a' is ambiguous"):
+        convert({"b": text}, holder)
+    assert convert(json.dumps({"b": text}), holder) == {"b": text}
+
+
+@pytest.mark.parametrize(
+    ("text", "others"),
+    [("7", ["integer", "null"]), ("19.90", ["number"]), ("007", ["integer", "boolean"]), ("[draft] a", ["array"])],
+)
+def test_an_id_an_amount_and_plain_text_stay_text(text, others):
+    assert convert(text, {"type": ["string", *others]}) == text
+
+
+def tagged(tag, value):
+    return {"type": "object", "properties": {"k": {"const": tag}, "v": value}}
+
+
+CONDITIONAL = {"if": {"properties": {"k": {"const": "pin"}}}, "then": tagged("pin", WHOLE)}
+
+
+@pytest.mark.parametrize(
+    ("schema", "typed", "sent"),
+    [
+        ({"anyOf": [{"anyOf": [{"not": {}}, WHOLE]}, {"type": "null"}]}, "5", 5),
+        ({"allOf": [WHOLE], "nullable": True}, "null", None),
+        ({"oneOf": [tagged("pin", WHOLE), tagged("word", TEXT)]}, {"k": "pin", "v": "7"}, {"k": "pin", "v": 7}),
+        ({"oneOf": [tagged("pin", WHOLE), tagged("word", TEXT)]}, {"k": "word", "v": "7"}, {"k": "word", "v": "7"}),
+        ({"oneOf": [tagged(1, WHOLE), tagged(2, TEXT)]}, {"k": "1", "v": "7"}, {"k": 1, "v": 7}),
+        (CONDITIONAL | {"properties": {"v": {}}}, {"k": "pin", "v": "7"}, {"k": "pin", "v": 7}),
+        (CONDITIONAL, {"k": "word", "v": "7"}, {"k": "word", "v": "7"}),
+        ({"dependentSchemas": {"k": tagged("pin", WHOLE)}}, {"k": "pin", "v": "7"}, {"k": "pin", "v": 7}),
+    ],
+)
+def test_the_branch_that_applies_gives_the_type(schema, typed, sent):
+    assert convert(typed, schema) == sent
+    if isinstance(typed, dict):
+        assert conversion.convert(typed, schema) == sent

@@ -199,3 +199,27 @@ JUNK = st.recursive(
 def test_no_schema_makes_validation_raise(value, schema):
     problem = validation.problem(value, schema, "2025-06-18")
     assert problem is None or not problem.text.startswith("our validator")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"),
+    [(r"^[\w-.]+$", "a-b.", "a,"), (r"^[^.-\d]$", "/", "-"), ("^{[a-z]{2}}$", "{ab}", "ab"), ("^[+-.]$", ",", "a")],
+)
+def test_a_pattern_is_read_as_javascript_without_the_u_flag_does(pattern, good, bad):
+    assert validation.problem(good, {"pattern": pattern}) is None
+    assert isinstance(validation.problem(bad, {"pattern": pattern}), Mismatch)
+
+
+@pytest.mark.parametrize("name", ["Page<User>", "My Type", "Größe", "A[b]", "100%"])
+@pytest.mark.parametrize("draft", [{}, DRAFT_7])
+def test_a_reference_may_hold_any_name(name, draft):
+    schema = draft | {"items": {"$ref": f"#/definitions/{name}"}, "definitions": {name: {"type": "integer"}}}
+    assert validation.problem([1], schema) is None
+    assert isinstance(validation.problem(["a"], schema), Mismatch)
+
+
+def test_a_common_misreading_gets_a_hint():
+    said = validation.problem(None, {"type": "string", "nullable": True}).text
+    assert said == '$ should be string, but is null (JSON Schema has no "nullable": add "null" to the type)'
+    assert validation.problem("é", {"pattern": r"^\w$"}).text.endswith(r"\w knows only ASCII)")
+    assert "ASCII" not in validation.problem("!", {"pattern": r"^\w$"}).text
