@@ -1,6 +1,7 @@
 """What the keywords do with a fake's handle, from one test to the next."""
 
 import contextlib
+import functools
 
 import httpx2
 import pytest
@@ -119,7 +120,7 @@ def test_a_request_satisfies_one_wait(fake):
 )
 def test_exactly_one_of_the_two_checks_passes(fake, sent, typed, matches):
     call(fake, "echo", n=sent)
-    checks = [questions.check_called, questions.check_not_called]
+    checks = [questions.check_called, functools.partial(questions.check_not_called, seconds=30)]
     passing, failing = checks if matches else reversed(checks)
     passing(fake, "echo", typed)
     with pytest.raises(Failure, match=r"Its calls in this test \(1 of 1\)"):
@@ -128,9 +129,9 @@ def test_exactly_one_of_the_two_checks_passes(fake, sent, typed, matches):
 
 def test_a_misspelt_name_is_no_verdict(fake):
     with pytest.raises(UsageError, match="no tool 'eco'"):
-        questions.check_not_called(fake, "eco", {})
+        questions.check_not_called(fake, "eco", {}, 30)
     with pytest.raises(UsageError, match="no argument 'c'"):
-        questions.check_not_called(fake, "calculator_add", {"c": "1"})
+        questions.check_not_called(fake, "calculator_add", {"c": "1"}, 30)
     with pytest.raises(UsageError, match="'tool/call' is no method"):
         questions.requests(fake, "tool/call")
 

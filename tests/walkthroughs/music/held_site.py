@@ -16,6 +16,17 @@ site = build_app(f"http://localhost:{port}")
 released = {}
 
 
+def uncached(send):
+    """The browser doesn't ask for what it has cached, so that couldn't be held."""
+
+    async def send_uncached(message):
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message.get("headers", ()), (b"cache-control", b"no-store")]
+        await send(message)
+
+    return send_uncached
+
+
 async def held_site(scope, receive, send):
     path = scope.get("path")
     if path == "/test/hold":
@@ -25,7 +36,7 @@ async def held_site(scope, receive, send):
     else:
         if path in released:
             await released[path].wait()
-        return await site(scope, receive, send)
+        return await site(scope, receive, uncached(send))
     return await PlainTextResponse("done")(scope, receive, send)
 
 
