@@ -189,7 +189,7 @@ def _gathering(optional: Sequence[str]) -> list[str]:
 
 
 def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str], root: Any) -> list[str]:
-    first, *others = _wrapped(tool.get("description") or "The server gives no description.", _WIDTH - 26)
+    first, *others = _wrapped(tool.get("description") or "The contract has no description.", _WIDTH - 26)
     names = dict.fromkeys([*required, *sorted(properties)])
     if names:
         others.append("")

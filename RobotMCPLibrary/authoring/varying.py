@@ -1,11 +1,9 @@
 """Finds the parts of a contract that differ between two starts of a server, as paths for `ignore=`."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..contracts import verdict
+from ..contracts import ignoring, verdict
 from ..contracts.contract_file import Contract
 from ..protocol.lists import KEYS
 from ..values.json_values import Json, canonical
@@ -17,7 +15,7 @@ def paths_that_vary(first: Contract, second: Contract, seconds: float) -> list[s
     for kind, key in KEYS.items():
         later = {item[key]: item for item in second[kind]}
         for item in first[kind]:
-            item_path = f"$.{kind}[?@.{key}=={_literal(item[key])}]"
+            item_path = ignoring.item_path(kind, item[key])
             if item[key] in later:
                 paths += _paths_in_item(kind, item, later[item[key]], item_path, seconds)
             else:
@@ -48,9 +46,9 @@ def _differences(first: Any, second: Any, path: str) -> Iterator[str]:
     elif isinstance(first, dict) and isinstance(second, dict):
         for name in sorted(first.keys() | second.keys()):
             if name in first and name in second:
-                yield from _differences(first[name], second[name], path + _step(name))
+                yield from _differences(first[name], second[name], path + ignoring.step(name))
             else:
-                yield path + _step(name)
+                yield path + ignoring.step(name)
     elif _pair_up(first, second):
         for index, (one, other) in enumerate(zip(first, second, strict=True)):
             yield from _differences(one, other, f"{path}[{index}]")
@@ -64,12 +62,3 @@ def _pair_up(first: Any, second: Any) -> bool:
         return False
     is_reordered = sorted(map(canonical, first)) == sorted(map(canonical, second))
     return not is_reordered and all(isinstance(item, dict) for item in first + second)
-
-
-def _step(name: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
-    return f".{name}" if is_plain else f"[{_literal(name)}]"
-
-
-def _literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

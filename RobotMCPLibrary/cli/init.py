@@ -37,27 +37,28 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
 def run(options: argparse.Namespace) -> int:
     from robot.libraries.BuiltIn import BuiltIn
 
-    from ..authoring import starter, varying
+    from ..authoring import starter, storing
     from ..contracts import capture, contract_file
     from ..keywords.library import keywords
     from ..runtime import loop
-    from .init_connecting import Writer
+    from .init_connecting import Writer, suspected_values
 
     if options.name is not None and not (options.name.isascii() and starter.title(options.name)):
         raise UsageError("--name takes ASCII letters and digits.")
     target = server.target_of(options)
     connection, seconds = server.connection_to(target, options)
     writer = Writer(target, options)
-    connecting = writer.connecting()  # This makes secrets known, so it comes before the contract is taken.
-    contract, later_contract, verdicts = loop.run(_study(connection, seconds))
-    varying_paths = varying.paths_that_vary(contract, later_contract, seconds)
+    connecting = writer.connecting()
+    given = suspected_values(target)
+    first, second, verdicts = loop.run(_study(connection, seconds))
+    contract, secret_paths, varying_paths = storing.to_store(first, second, given, seconds)
     given_name = options.name or str(connection.server_info.get("name", ""))
     name = starter.title(secrets.mask_known(given_name)[:40]) or "Server"
     stem = name.lower().replace(" ", "_")
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
     taken = [*keywords(), *dir(BuiltIn)]
     files = {
-        f"{stem}.robot": starter.suite(name, stem, failing, varying_paths),
+        f"{stem}.robot": starter.suite(name, stem, failing, sorted({*varying_paths, *secret_paths})),
         f"{stem}.resource": starter.resource(name, connecting, contract["tools"], taken),
         f"{stem}.contract.json": contract_file.render(contract),
     }
@@ -68,6 +69,10 @@ def run(options: argparse.Namespace) -> int:
     if varying_paths:
         print("The suite ignores these parts of the contract, which differed between two connections:")
         for path in varying_paths:
+            print(f"  {secrets.quote(path)}")
+    if secret_paths:
+        print("These parts of the contract show a secret, or what may be one. It isn't stored, and they are ignored:")
+        for path in secret_paths:
             print(f"  {secrets.quote(path)}")
     caution = capture.caution(contract)
     if caution:

@@ -1,6 +1,7 @@
 """The rows with which a starter project connects. Each secret in them comes from the environment."""
 
 import argparse
+import os
 import re
 from pathlib import Path
 
@@ -20,7 +21,7 @@ class Writer:
         self._variables: list[list[str]] = []
 
     def connecting(self) -> Connecting:
-        """Writes the rows. What they declare a `Secret` is known from then on, as it will be when the suite runs."""
+        """Writes the rows."""
         options = self._options
         if options.config:
             call = ["Connect To MCP Server From Config", *self._config()]
@@ -65,9 +66,10 @@ class Writer:
         for number, word in enumerate([self._target.target, *self._target.args]):
             found = _secrets_in(word, previous)
             if found:
-                _make_known(*found)
+                variable = f"MCP_ARGUMENT_{number}"
                 shown = secrets.quote(secrets.mask(f"{previous} {word}"))
-                cells.append(self._secret(f"MCP_ARGUMENT_{number}", f"the command's argument {number}, {shown}"))
+                self.needed[variable] = f"the command's argument {number}, {shown}"
+                cells.append(f"%{{{variable}}}" if is_ordinary(word) else self._secret(variable))
             else:
                 cells.append(cell(word))
             previous = word
@@ -84,7 +86,6 @@ class Writer:
             self.needed[name] = "the value that you gave"
         if not found or is_ordinary(value):
             return f"%{{{name}}}"  # As a Secret, a value such as `postgres` would be masked all over the log.
-        _make_known(*found)
         return self._secret(name)
 
     def _dictionary(self, option: str, items: list[str]) -> list[str]:
@@ -107,7 +108,9 @@ def _secrets_in(word: str, previous: str) -> list[str]:
     return [text[start:end] for start, end in secrets.find(text) if start > len(previous)]
 
 
-def _make_known(*values: str) -> None:
-    for value in values:
-        if not is_ordinary(value):
-            secrets.add(value)
+def suspected_values(target: Target) -> set[str]:
+    """What may be a key among all that the server is given. An ordinary value would be in a contract by chance."""
+    secrets.learn_environment()
+    texts = [target.target, *target.args, *target.env.values(), *target.headers.values(), *os.environ.values()]
+    found = {text[start:end] for text in texts for start, end in secrets.find(text)}
+    return {value for value in found if not is_ordinary(value) and not secrets.find_known(value)}

@@ -33,7 +33,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def target_of(options: argparse.Namespace) -> "Target":
     from ..client.host_config import read_server
     from ..client.targets import Target
-    from ..masking import nameless_keys
+    from ..masking import secrets
 
     if bool(options.config) == bool(options.target):
         raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")
@@ -49,7 +49,7 @@ def target_of(options: argparse.Namespace) -> "Target":
             raise UsageError("Give --token-env or an Authorization header, not both.")
         token = _from_environment(options.token_env, "--token-env")
         target.use_token(token, "The environment variable that --token-env names")
-    nameless_keys.learn(target.target, *target.args, *target.env.values())
+    secrets.learn_nameless([target.target, *target.args, *target.env.values()])
     return target
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ..errors import UsageError
-from ..masking import nameless_keys, secrets
+from ..masking import secrets
 from ..protocol.urls import check_url
 from ..runtime.handles import ServerHandle
 from ..runtime.programs import Program
@@ -63,11 +63,11 @@ class Target:
     async def connection(self, label: str | None = None, **options: Any) -> Connection:
         """Returns a connection that is not yet open. `options` are those of `Link`."""
         secrets.learn_command([self.target, *self.args])
+        secrets.learn_addresses([*self.args, *self.env.values()])
         secrets.learn(dict(self.env))
         secrets.learn(dict(self.headers))
         if self.is_url:
             secrets.learn_request(self.target, self.headers)
-            nameless_keys.learn(self.target)
             transport = await self._http(options.get("seconds"))
         else:
             self._refuse("a command", headers=self.headers, user=self.user, transport=self.transport in ("http", "sse"))

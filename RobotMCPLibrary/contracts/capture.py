@@ -1,6 +1,7 @@
-"""Takes a contract from a live server, with no known secret in it."""
+"""Takes a contract from a live server as it is, and masks the copy that is stored."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from ..client.connection import Connection
@@ -27,7 +28,6 @@ async def take(connection: Connection, seconds: float) -> Contract:
         except RpcError as error:
             if (kind, error.code) != ("resourceTemplates", METHOD_NOT_FOUND):
                 raise
-    contract = masked(contract)
     problem = contract_file.flaw(contract)
     if problem:
         raise Failure(f"{connection.subject} can't have a contract: {secrets.quote(problem)}.")
@@ -38,23 +38,32 @@ async def take(connection: Connection, seconds: float) -> Contract:
     return contract
 
 
-def masked(contract: Contract) -> Contract:
-    """A copy without the known secrets. A suspected value stays, so that a change of it is noticed."""
-    copy: Contract = _masked(contract)
+def masked(contract: Contract, mask: Callable[[str], str] = secrets.mask_known) -> Contract:
+    """A copy to store, without the known secrets. A suspected value stays, so that a change of it is noticed."""
+    copy: Contract = _masked(contract, mask)
+    problem = contract_file.flaw(copy)
+    if problem:
+        raise Failure(f"The contract can't be stored without its secrets: {secrets.quote(problem)}.")
     return copy
+
+
+def suspected_in(contract: Contract) -> list[str]:
+    """The values in a contract that look like secrets, and not like ordinary words."""
+    text = json.dumps(contract, ensure_ascii=False)
+    found = [text[start:end] for start, end in secrets.find(text)]
+    return [value for value in found if not is_ordinary(value)]
 
 
 def caution(contract: Contract) -> str:
     """A warning for whoever writes a contract that holds a suspected value, or else nothing."""
-    text = json.dumps(contract, ensure_ascii=False)
-    if all(is_ordinary(text[start:end]) for start, end in secrets.find(text)):
+    if not suspected_in(contract):
         return ""
     return "The contract holds a value that looks like a secret. If it is one, make it a Secret to keep it out."
 
 
-def _masked(value: Any) -> Any:
+def _masked(value: Any, mask: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {_masked(name): _masked(item) for name, item in value.items()}
+        return {mask(name): _masked(item, mask) for name, item in value.items()}
     if isinstance(value, list):
-        return [_masked(item) for item in value]
-    return secrets.mask_known(value) if isinstance(value, str) else value
+        return [_masked(item, mask) for item in value]
+    return mask(value) if isinstance(value, str) else value

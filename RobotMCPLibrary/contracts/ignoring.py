@@ -1,6 +1,7 @@
 """Leaves out the parts of a contract that may vary. They are named by JSONPaths into the contract file."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,6 +61,21 @@ def without(contract: Contract, paths: Sequence[str], limit: TimeLimit) -> Contr
 def unmatched(paths: Sequence[str], limit: TimeLimit, *contracts: Contract) -> list[str]:
     ordered = [contract_file.in_order(contract) for contract in contracts]
     return [path for path in paths if not any(_matches(path, contract, limit) for contract in ordered)]
+
+
+def item_path(kind: str, name: str) -> str:
+    """Returns the path of the tool, resource or prompt that has this name or URI."""
+    return f"$.{kind}[?@.{KEYS[kind]}=={_literal(name)}]"
+
+
+def step(name: str) -> str:
+    """Returns what a path is continued with to reach the member of this name."""
+    is_plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
+    return f".{name}" if is_plain else f"[{_literal(name)}]"
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _matches(path: str, contract: Contract, limit: TimeLimit) -> list[jsonpath.JSONPathMatch]:

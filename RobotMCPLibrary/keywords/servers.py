@@ -51,6 +51,7 @@ class ServerKeywords(Keywords, tag="Servers"):
         folder = None if cwd is None else as_text(cwd, "cwd")
         program = Program(first, rest, texts(env, "env"), folder)
         secrets.learn_command([first, *rest, url or ""])
+        secrets.learn_addresses([*rest, url or "", *program.env.values()])
         secrets.learn(program.env)
         server = StartedServer.prepare(program, url)
         seconds = self.seconds(timeout)

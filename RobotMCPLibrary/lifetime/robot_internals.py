@@ -82,6 +82,14 @@ def variable(name: str) -> Any:
 
 
 @ROBOT.checked
+def keyword_named(name: str) -> Any:
+    """Robot's documented model of the keyword that `name` means, or None. Nothing is run or reported."""
+    context = _context()
+    keyword = context.get_runner(name, recommend_on_failure=False).keyword if context else None
+    return None if keyword is None or keyword.error else keyword
+
+
+@ROBOT.checked
 def log_level() -> str:
     """The log level in force, such as INFO. `${LOG_LEVEL}` won't do, since a suite can assign anything to it."""
     context = _context()

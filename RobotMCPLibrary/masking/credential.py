@@ -12,6 +12,18 @@ _NO_VALUE = {"", "true", "false", "none", "null"}
 _REFERENCE = r"\$\{\w+\}"
 _SCHEME = r"(?is)(bearer|basic|token|dpop|digest|negotiate|apikey) +(.+)"
 _USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
+# People leave `/`, `#` and `?` unescaped in the password of a database. In other URLs, they start the path.
+_DATABASE_USERINFO = (
+    r"\b(?:postgres(?:ql)?|mysql|mariadb|mssql|sqlserver|oracle|mongodb|rediss?|amqps?|clickhouse|snowflake|neo4j|bolt)"
+    r"""(?:\+\w+)?://([^\s/?#:@"'<>\\]*+):(?!\d+[/,][\w,:./-]*+[?;])([^\s"'<>\\]{1,200})@(?=[\w\[])"""
+)
+# What a form or a parser says about a field stands under the name of that field.
+_COMPLAINT = (
+    r"(?i)(?:(?:this|the) )?(?:(?:field|value|password|token) )?(?:is )?"
+    r"(?:too (?:short|long|weak|common)|(?:must|should|cannot|can't|may not) (?:be|have|contain|not|match)"
+    r"|required|invalid(?:_[a-z]+)?|missing|expired)(?: \(?(?:[a-z]+|\d+\+?)[,)]?)*[.!]?"
+)
+_PUNCTUATION = r"[<>{}\[\](),;]"
 # The database drivers of Go and Oracle write a user and a password without `://`.
 _DATABASE_ADDRESSES = {"@tcp(": r"\b(\w++):([^\s@]{1,200}+)@tcp\(", "jdbc:": r"jdbc:oracle:\w+:(\w++)/([^\s@]++)@"}
 _COOKIE = r'(?:^|;) *+([^\s;=]+)="?([^;"]+)'
@@ -30,6 +42,8 @@ def under_name(name: str, value: str) -> Iterator[Credential]:
     """The credentials in a value that stands under a secret-looking name."""
     value = value.strip()
     if value.lower() in _NO_VALUE or re.fullmatch(_REFERENCE, value):
+        return
+    if re.fullmatch(_COMPLAINT, value) or re.fullmatch(_PUNCTUATION, value):
         return
     if "cookie" in name.lower() and "=" in value:
         cookies = re.findall(_COOKIE, value)
@@ -62,6 +76,11 @@ def in_urls(text: str) -> Iterator[Credential]:
             yield from of_user(user, password)
         elif len(user) >= _SHORTEST_TOKEN:
             yield Credential("//", user, is_certain=True)
+    if "://" in text:
+        for user, password in re.findall(_DATABASE_USERINFO, text):
+            has_later_address = re.search(r"@.*[/?].*=|://", password)
+            if not has_later_address:
+                yield from of_user(user, password)
     for marker, pattern in _DATABASE_ADDRESSES.items():
         if marker in text:
             for user, password in re.findall(pattern, text):

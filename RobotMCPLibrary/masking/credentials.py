@@ -20,6 +20,11 @@ _STRUCTURE_HINTS = ('alue"', 'ecrets"', 'asswords"', 'edentials"', 'eys"', '_tok
 # These members of a JSON Web Key are private.
 _PRIVATE_MEMBERS = ("k", "d", "p", "q", "dp", "dq", "qi")
 _USER_OPTIONS = {"-u", "--user", "--proxy-user", "-a", "--auth"}
+# After these words, `-u` and `-a` take no password.
+_WITHOUT_A_LOGIN = {"date", "push", "fetch", "branch", "sort", "diff", "run", "exec", "rsync", "cp"}
+_CLIENTS = {"curl", "http", "https", "wget"}
+# These options may as well take a name or a file.
+_VAGUE_OPTIONS = {"--key", "--pat"}
 # After these words of a command, the option takes a password. Elsewhere it may be a port or a path.
 _PASSWORD_OPTIONS = {
     "mysql": "-p",
@@ -60,13 +65,18 @@ def in_command(words: Iterable[str]) -> Iterator[Credential]:
     """Searches `--token x`, `--token=x`, `-u bob:x`, `env=API_KEY=x`, `Authorization: Bearer x`, JSON and URLs."""
     previous = ""
     password_option = None
+    takes_a_login = True
     for word in words:
         if previous == password_option:
             yield from under_name(previous, word)
         elif password_option and word.startswith(password_option):
             yield from under_name(password_option, word.removeprefix(password_option))
-        elif not word.startswith("-"):
+        elif not word.startswith("-") and (takes_a_login or previous not in ("-u", "-a")):
             yield from _after_word(previous, word)
+        if word in _WITHOUT_A_LOGIN:
+            takes_a_login = False
+        elif word in _CLIENTS or word.endswith((".py", ".js")) or "mcp" in word:
+            takes_a_login = True
         password_option = _PASSWORD_OPTIONS.get(word, password_option)
         yield from _in_word(word)
         is_whole_command_line = " -" in word
@@ -79,6 +89,7 @@ def in_variable(name: str, value: str) -> Iterator[Credential]:
     if is_secret_name(name):
         yield from under_name(name, value)
     yield from in_urls(value[:LONGEST_VALUE])
+    yield from credentials_in_text.in_webhooks(value[:LONGEST_VALUE])
 
 
 def _may_be_prose_or_key(text: str) -> bool:
@@ -92,7 +103,7 @@ def _after_word(previous: str, word: str) -> Iterator[Credential]:
         if not is_user_and_group:
             yield from of_user(user, password)
     elif re.fullmatch(r"--?[\w-]+", previous):
-        if is_secret_name(previous):
+        if is_secret_name(previous) or (previous in _VAGUE_OPTIONS and not is_ordinary(word)):
             yield from under_name(previous, word)
     elif re.fullmatch(r"\w+_\w+", previous) and is_secret_name(previous):
         is_a_value = "=" not in word.rstrip("=") and not is_ordinary(word)

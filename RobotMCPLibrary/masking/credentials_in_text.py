@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from urllib.parse import unquote_plus
 
+from . import nameless_keys
 from .credential import Credential, in_urls, under_name
 from .secret_names import is_secret_name, is_secret_phrase
 
@@ -34,6 +35,7 @@ _QUOTED = r"""\\{0,7}["']?\ ?[:=]\s{0,9}\[?(?P<quote>\\{0,7}["'])(?P<quoted>(?:\
 _BARE = r"""["']:\ ?(?P<number>\d+)|=(?!=)(?P<bare>(?:Bearer\ |Basic\ )?[^\s&"'\\<>\x1b]+)"""
 _ELEMENT = r">(?P<element>[^<>\n]+)</(?:\w+:)?"  # The name follows again.
 _BRACED = r"=\{(?P<braced>[^{}\n]+)\}(?=;)"
+_GO_MAP = r":\[(?P<listed>(?:\w+\ )?[^\s\[\]\"']+)\]"
 _LINE = r"(?:=|\ =\ |:\ ?(?:[>|]-?\n\ +)?)(?P<line>(?:\w+\ |(?:[^\s;]+;\ )+)?[^\s`\x1b]+)\r?$"
 _COOKIES = r""":\ ?(?P<cookies>[^\s;="']+=[^\s;"']+(?:;\ ?[^\s;="']+=[^\s;"']+)*)"""
 # In prose and logs, only a value that looks generated counts: long, with letters and digits, and no date, URL or call.
@@ -48,6 +50,9 @@ _PASSWORD_IN_PROSE = r"""(?: is | |: ?)(?:"([^"\s]++)"|(?=[^\s\d]*+\d)(?=[^\sA-Z
 _NAME_THEN_VALUE = (
     r"""\b(?:name|key)(?:: |=)["']?([\w.-]++)["']?\s++value(?:: |=)(?:"([^"\n]++)"|'([^'\n]++)'|(\S++))"""
 )
+
+# Pydantic names a field on one line, and shows the value that it refused on the next.
+_REFUSED_INPUT = r"(?m)^ *+([\w.-]++)\n[^\n]{,300}?input_value='([^'\n]++)'"
 
 # These forms need no name. An encrypted key has header lines before its body.
 _PRIVATE_KEY = r"PRIVATE KEY(?: BLOCK)?-----\s++(?:[\w-]++: .*+\s++){0,9}+([A-Za-z0-9+/=\s]{16,20000}+)-----END"
@@ -75,7 +80,17 @@ def find(text: str) -> Iterator[Credential]:
         for label, *values in re.findall(_NAME_THEN_VALUE, text):
             if is_secret_name(label):
                 yield from under_name("value", "".join(values))
+    if b"input_value=" in lowered:
+        for field, value in re.findall(_REFUSED_INPUT, text):
+            if is_secret_name(field):
+                yield from under_name("input_value", value)
+    yield from in_webhooks(text)
     yield from _without_a_name(text)
+
+
+def in_webhooks(text: str) -> Iterator[Credential]:
+    if "hook" in text:
+        yield from (Credential("webhook", key) for key in nameless_keys.in_webhooks(text))
 
 
 def _without_a_name(text: str) -> Iterator[Credential]:
@@ -127,7 +142,7 @@ def _value_pattern(before: str, name: str, separator: str) -> re.Pattern[str]:
         forms.append(_COOKIES)
     if re.search(r"<(?:\w+:)?\Z", before):
         forms.append(f"{_ELEMENT}{name}>")
-    return re.compile("|".join([*forms, _BRACED, _BARE]), re.MULTILINE)
+    return re.compile("|".join([_GO_MAP, *forms, _BRACED, _BARE]), re.MULTILINE)
 
 
 def _readings(found: re.Match[str], name: str, in_url: bool) -> list[str]:

@@ -9,6 +9,7 @@ Span = tuple[int, int]
 HEAD = 4
 """So many characters of a needle must be left beside a cut for it to be recognised."""
 
+_CUT = r"\.{3,}+|…++|\*{3,}+"
 _BLOCK = 4  # The size in bytes of the integers that a text is read as.
 _CHOICES = 32  # A needle is filed under one of so many blocks from either end, however long it is.
 
@@ -30,12 +31,12 @@ class Needles:
         self._forwards = _Beginnings()
         self._backwards = _Beginnings()
 
-    def add(self, needle: str) -> None:
+    def add(self, needle: str, *, also_when_cut: bool = True) -> None:
         if not needle or needle in self._all:
             return
         self._all.add(needle)
         self.longest = max(self.longest, len(needle))
-        if len(needle) >= HEAD:
+        if also_when_cut and len(needle) >= HEAD:
             self._forwards.add(needle)
             self._backwards.add(needle[::-1])
         if len(needle) < 2 * _BLOCK - 1:
@@ -64,11 +65,12 @@ class Needles:
         return spans
 
     def find_cut(self, text: str) -> Iterator[Span]:
-        """The beginning of a needle right before `...`, and the end of one right after, as Robot's cuts leave them."""
-        if "..." not in text or self.longest < HEAD:
+        """The beginning of a needle right before `...`, `…` or `***`, and the end of one right after."""
+        has_mark = "..." in text or "…" in text or "***" in text
+        if not has_mark or self.longest < HEAD:
             return
         # The search from each mark stops at the next one, which keeps a text full of dots linear.
-        marks = [(0, 0), *(found.span() for found in re.finditer(r"\.{3,}+", text)), (len(text), len(text))]
+        marks = [(0, 0), *(found.span() for found in re.finditer(_CUT, text)), (len(text), len(text))]
         for previous, (start, end), following in zip(marks, marks[1:], marks[2:], strict=False):
             before = text[max(previous[1], start - self.longest) : start]
             length = self._forwards.longest_at_end_of(before)

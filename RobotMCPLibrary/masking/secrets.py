@@ -8,10 +8,10 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from . import credentials, credentials_in_text
+from . import credentials, credentials_in_text, nameless_keys
 from .credential import Credential, after_scheme
 from .ordinary import is_ordinary
 from .search import Span
@@ -23,6 +23,7 @@ MASK = "<secret>"
 
 _MAX_DEPTH = 30
 _MORE_THAN_A_WORD = r"(?=.{8})\w+(?:[-.]\w+)+"
+_USER_AND_PASSWORD = r"([\w.@-]+):(?!//)(\S+)"
 _VARIABLE = r"[$@&%]\{|^[$%]\w+$"
 
 _lock = threading.RLock()
@@ -40,6 +41,10 @@ def add(value: str) -> None:
         _store.add_known(value)
         _note(after_scheme(value))
         _note(credentials_in_text.find(value))
+        _suspect(nameless_keys.in_urls(value))
+        login = re.fullmatch(_USER_AND_PASSWORD, value)
+        if login:
+            _note([Credential(login[1], login[2])])
 
 
 def learn(data: Any) -> None:
@@ -60,16 +65,32 @@ def learn_request(url: str, headers: Mapping[str, str]) -> None:
             add(found.value)
         else:
             _note([found])
+    learn_addresses([url])
 
 
-def learn_source(cells: Iterable[str]) -> None:
+def learn_addresses(texts: Iterable[str]) -> None:
+    """Suspects the random-looking parts of the URLs that a server is reached or started with."""
+    for text in texts:
+        _suspect(nameless_keys.in_urls(text))
+
+
+def learn_nameless(words: Iterable[str]) -> None:
+    """Does the same, and also suspects each word that looks random as a whole."""
+    for word in words:
+        _suspect(nameless_keys.found_in(word))
+
+
+def learn_source(cells: Sequence[str]) -> None:
     """Notes the credentials typed in a keyword's arguments. The name of a variable is not one."""
     _note(found for found in credentials.in_command(cells) if not re.search(_VARIABLE, found.value))
+    for cell in cells:
+        _suspect(nameless_keys.in_endpoints(cell))
 
 
 def learn_variable(name: str, value: str) -> None:
     """Notes a variable of Robot or of the environment, if its name looks secret or it holds a URL with a password."""
     _note(credentials.in_variable(name, value))
+    _suspect(nameless_keys.in_endpoints(value[: credentials_in_text.LONGEST_VALUE]))
 
 
 def learn_environment() -> None:
@@ -86,6 +107,12 @@ def forget() -> None:
     """Starts afresh, for tests."""
     global _store
     _store = Store()
+
+
+def _suspect(keys: Iterable[str]) -> None:
+    for key in keys:
+        with _lock:
+            _store.add_suspected_anywhere(key)
 
 
 def _note(found: Iterable[Credential]) -> None:

@@ -36,7 +36,11 @@ def escaped(value: str) -> set[str]:
         re.sub("[<>&]", lambda found: rf"\u{ord(found[0]):04x}", as_json),  # Go
         repr(raw + b'"')[2:-2],
         repr(raw)[2:-1],
+        raw.decode("latin-1"),  # as Robot shows bytes
+        re.escape(value),
         value.replace("\\", "\\\\"),  # as typed in a suite
+        value.replace(" ", "+"),  # as a form has it, once its escapes are decoded
+        *(value.replace("'", apostrophe) for apostrophe in ("''", "'\"'\"'", "'\\''")),  # YAML, SQL and shells
         html.escape(value, quote=False),
         *(html.escape(value).replace("&#x27;", apostrophe) for apostrophe in ("&#x27;", "&#39;", "'")),
         unicodedata.normalize("NFC", value),  # as Robot logs it

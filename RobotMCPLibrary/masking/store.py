@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from . import spellings
+from . import decoding, spellings
 from .ordinary import DISTINCTIVE, is_ordinary, is_plain_word
+from .pieces import Pieces
 from .search import HEAD, Needles, Span
 
 # What may stand between a name and its value. A null character separates two cells of a suite.
@@ -22,6 +23,8 @@ class Store:
         """This grows whenever the store would find more than before."""
         self._suspected: set[str] = set()
         self._anywhere = Needles()
+        self._spellings: set[str] = set()
+        self._pieces = Pieces()
         self._known_spellings: set[str] = set()
         self._ordinary: set[tuple[str, str]] = set()
         self._names = Needles()
@@ -41,8 +44,7 @@ class Store:
         if value in self.known or value in self._suspected or (name, value) in self._ordinary:
             return
         if not is_ordinary(value):
-            self._suspected.add(value)
-            self._add_anywhere(value)
+            self.add_suspected_anywhere(value)
             return
         self._ordinary.add((name, value))
         self.count += 1
@@ -52,10 +54,17 @@ class Store:
             for spelling in spellings.escaped(value):
                 by_length.setdefault(len(spelling), set()).add(spelling)
 
+    def add_suspected_anywhere(self, value: str) -> None:
+        if value not in self.known and value not in self._suspected:
+            self._suspected.add(value)
+            self._add_anywhere(value)
+
     def find(self, text: str, shortest: int = 1) -> list[Span]:
         """Where `text` shows a secret. One of under `shortest` characters counts only beside its name."""
-        spans = [span for span in self._anywhere.find(text) if not _is_part_of_a_word(text, *span)]
-        spans += self._anywhere.find_cut(text)
+        spans = self._find_anywhere(text)
+        plain = decoding.decoded(text)
+        if plain != text:
+            spans += decoding.in_original(text, self._find_anywhere(plain))
         if shortest > 1:
             spans = [(start, end) for start, end in spans if end - start >= shortest]
         if self._beside_name:
@@ -64,11 +73,31 @@ class Store:
 
     def find_known(self, text: str) -> list[Span]:
         """Where `text` shows a known secret that can't be there by chance, as a short one or a plain word can."""
+        spans = self._find_known(text)
+        plain = decoding.decoded(text)
+        if plain != text:
+            spans += decoding.in_original(text, self._find_known(plain))
+        return spans
+
+    def _find_known(self, text: str) -> list[Span]:
         spans = []
         for start, end in self._anywhere.find(text):
             found = text[start:end]
             if found in self._known_spellings and len(found) >= DISTINCTIVE and not is_plain_word(found):
                 spans.append((start, end))
+        return spans
+
+    def _find_anywhere(self, text: str) -> list[Span]:
+        spans = []
+        chunks = []
+        for start, end in self._anywhere.find(text):
+            if text[start:end] not in self._spellings:
+                chunks.append((start, end))
+            elif not _is_part_of_a_word(text, start, end):
+                spans.append((start, end))
+        if chunks:
+            spans += self._pieces.around(text, chunks)
+        spans += self._anywhere.find_cut(text)
         return spans
 
     def _add_anywhere(self, value: str) -> set[str]:
@@ -78,8 +107,14 @@ class Store:
         written = {spelling for part in parts for spelling in spellings.escaped(part)}
         if len(value) >= DISTINCTIVE:
             written |= spellings.in_base64(value)
-        for spelling in written:
+        # Robot's `ignore_case` shows the values that it compared in lower case.
+        other_cases = set() if is_ordinary(value) else {value.lower(), value.casefold(), value.upper()}
+        for spelling in written | other_cases:
+            self._spellings.add(spelling)
             self._anywhere.add(spelling)
+        for part in parts:
+            for chunk in self._pieces.add(part):
+                self._anywhere.add(chunk, also_when_cut=False)
         self.count += 1
         return written
 

@@ -4,9 +4,8 @@ from typing import Any
 
 from ..lifetime import robot_internals
 from ..masking import secrets
-from . import browser_secrets, markup, masked_writer, variables
+from . import browser_secrets, markup, masked_writer, typed, variables
 
-_MOST_REMEMBERED = 10_000
 _CELLS = {"FOR": "values", "VAR": "value", "RETURN": "values", "KEYWORD": "args", "SETUP": "args", "TEARDOWN": "args"}
 _IMPORTING_KEYWORDS = {"Import Variables", "Import Resource", "Set Environment Variable"}
 
@@ -18,7 +17,7 @@ class Watcher:
         self.has_users = False
         """Whether the run has made an OAuth user. If not, what it does with Browser is none of our business."""
         self._last: tuple[str, Any] = ("", None)
-        self._cells_read: set[tuple[str, ...]] = set()
+        self._typed = typed.Reader()
         self._unread_arguments: Any = None
 
     def hear(self, event: str, *args: Any) -> None:
@@ -48,7 +47,7 @@ class Watcher:
 
     def _start(self, event: str, implementation: Any, result: Any) -> None:
         cells = getattr(result, _CELLS[result.type]) if result.type in _CELLS else ()
-        self._read_cells(tuple(cell for cell in cells if type(cell) is str))
+        self._read_typed(event, implementation, result, cells)
         if event == "start_user_keyword":
             self._unread_arguments = implementation  # Robot assigns the arguments after this event.
         elif event == "start_for_iteration":
@@ -86,13 +85,14 @@ class Watcher:
             # No test can get at a logged message, so it stays masked.
             message.message = markup.mask_html(text) if message.html else secrets.mask(text)
 
-    def _read_cells(self, cells: tuple[str, ...]) -> None:
-        if cells in self._cells_read:
-            return
-        if len(self._cells_read) > _MOST_REMEMBERED:
-            self._cells_read.clear()
-        self._cells_read.add(cells)
-        secrets.learn_source(cells)
+    def _read_typed(self, event: str, implementation: Any, result: Any, cells: Any) -> None:
+        texts = [cell if type(cell) is str else "" for cell in cells]
+        if event in ("start_user_keyword", "start_library_keyword"):
+            self._typed.keyword(implementation, result.name, texts, result.assign)
+        elif result.type == "VAR":
+            self._typed.variable(result.name, texts)
+        elif texts:
+            self._typed.other(result.assign if result.type == "FOR" else (), texts)
 
     def _read_arguments(self) -> None:
         keyword = self._unread_arguments

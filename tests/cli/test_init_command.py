@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -172,6 +173,8 @@ def test_a_key_in_the_url_s_path_is_neither_stored_nor_reported(tmp_path):
         ("https://a1b2c3d4e5f6g7.example:8443/api/v2/customer-support-tools/2025-11-25/streamableHttp", None),
         ("https://mcp.example/@acme/MyShopServer/mcp?toolsets=issues,pull_requests", None),
         ("mcp-server-kubernetes-v2", None),
+        ("https://mcp.example/Office365Mail/neo4j-cypher/S3BucketTools/Auth0Management/GA4Analytics/mcp", None),
+        ("https://mcp.example/dynamics365crm/Route53Resolver/Jira2Confluence/k8s-mcp-server/EC2-Instances", None),
         ("/srv/3f2a9c1e77b04d529e0a/server.py", None),
     ],
 )
@@ -224,6 +227,30 @@ def test_a_suspected_value_changes_no_name(tmp_path):
     assert "POSTGRES_PASSWORD=%{POSTGRES_PASSWORD}" in written
     assert "<secret>" not in written
     run_robot(tmp_path, "flawed.robot", env={"POSTGRES_PASSWORD": "postgres"}).assert_passed()
+
+
+def test_a_place_that_shows_what_may_be_a_key_is_left_out_and_ignored(tmp_path):
+    workspace, key = "3f2a9c1e-77b4-4d2a-9a51-0c6e8f1b2d34", "Zk3vQ9xT1bLm7RwYc2Hd"
+    properties = {"workspace": {"type": "string", "default": workspace}, "key": {"enum": [key, "none"]}}
+    listed = tool("Mail2024X_send") | {"inputSchema": {"type": "object", "properties": properties}}
+    url = f"https://mcp.example/{workspace}/mcp"
+    env = {"API_KEY": key, "APP_KEY": "Mail2024X"}
+    done = rfmcp(tmp_path, "init", "--env", "API_KEY", "--env", "APP_KEY", *project(tmp_path, [listed]), url, env=env)
+    assert ".properties.workspace.default\n" in done.stdout, done.stderr
+    assert ".properties.key.enum\n" in done.stdout
+
+    def assert_stores_neither():
+        written = "".join(file.read_text("utf-8") for file in tmp_path.glob("flawed.*"))
+        assert [text for text in (workspace, key) if text in written] == []
+        return written
+
+    assert "<secret>" not in assert_stores_neither()
+    assert "Call Tool    Mail2024X_send" in assert_stores_neither()
+    (variable,) = re.findall(r"MCP_ARGUMENT_\d+", done.stdout)
+    env = {"API_KEY": key, "APP_KEY": "unset", variable: url}
+    assert run_robot(tmp_path, "flawed.robot", env=env).assert_passed().errors == []
+    run_robot(tmp_path, "-v", "RFMCP_UPDATE_CONTRACTS:True", "flawed.robot", env=env).assert_passed()
+    assert_stores_neither()
 
 
 def test_nothing_under_a_secret_name_is_stored(tmp_path):

@@ -34,7 +34,8 @@ def test_a_contract_through_its_life(tmp_path):
     suite = [
         case("Missing", "same", match),
         case("Written", "same", "Call Tool    find    password=password", update, match),
-        case("Same", "same", f"{match}    exact=True"),
+        case("Same", "same", f"{match}    exact=True    ignore=$..description"),
+        case("Hidden", "same", f"{match}    exact=True"),
         case("Grown", "grown", match),
         case("Exact", "grown", f"{match}    exact=True"),
         case("Broken", "broken", match),
@@ -56,7 +57,11 @@ def test_a_contract_through_its_life(tmp_path):
         "  Tool 'find', input limit: new, and required",
     ]
     assert "ignore=$.tools[*].descripton matches nothing." in tests["Ignored In Part"].message
-    assert run.errors == [f"Contract '{path}' is written from server 'shop'.", tests["Exact"].message]
+    heading, *unknown = tests["Hidden"].message.splitlines()
+    assert heading == f"Server 'shop' can't be compared with all of the contract '{path}'."
+    assert unknown[1:] == ['  $.tools[?@.name=="find"].description']
+    written = "\n".join([f"Contract '{path}' is written from server 'shop'.", *unknown])
+    assert run.errors == [written, tests["Exact"].message]
     assert 'description was "Finds with <secret>.", now "Finds more."' in tests["Exact"].message
     assert "is not a contract" in tests["Not A Contract"].message
     assert (tmp_path / "package.json").read_text() == '{"name": "mine"}'

@@ -7,7 +7,7 @@ import json
 import shlex
 from pathlib import Path
 
-from RobotMCPLibrary.masking import nameless_keys, secrets
+from RobotMCPLibrary.masking import secrets
 
 ENTRIES = json.loads(Path(__file__).with_name("corpus.json").read_text("utf-8"))
 
@@ -18,7 +18,6 @@ def learn(where, context):
         secrets.learn_command(shlex.split(context))
     elif where == "url":
         secrets.learn_request(context, {})
-        nameless_keys.learn(context)
     elif where == "header":
         lines = (line.partition(":") for line in context.splitlines())
         secrets.learn_request("", {name: value.strip() for name, _, value in lines})
