@@ -11,6 +11,7 @@ HEAD = 4
 
 _CUT = r"\.{3,}+|…++|\*{3,}+"
 _BLOCK = 4  # The size in bytes of the integers that a text is read as.
+_MOST_SEARCHES = 200  # More searches of a whole text take longer than one loop over its blocks.
 _CHOICES = 32  # A needle is filed under one of so many blocks from either end, however long it is.
 
 
@@ -52,17 +53,26 @@ class Needles:
 
     def find(self, text: str) -> list[Span]:
         """Every occurrence, overlapping ones too, in no order."""
-        candidates = {needle for needle in self._tiny if needle in text}
-        if self._blocks:
-            for block in self._blocks.intersection(_blocks(text)):
-                candidates.update(self._by_block[block])
-        spans = []
-        for needle in candidates:
-            start = text.find(needle)
-            while start >= 0:
-                spans.append((start, start + len(needle)))
-                start = text.find(needle, start + 1)
+        spans: list[Span] = []
+        for needle in self._tiny:
+            if needle in text:
+                spans += _occurrences(needle, text, 0, len(text))
+        present = self._blocks.intersection(_blocks(text)) if self._blocks else set()
+        if len(present) > _MOST_SEARCHES:
+            return spans + self._find_near(present, text)
+        for needle in {needle for block in present for needle in self._by_block[block]}:
+            spans += _occurrences(needle, text, 0, len(text))
         return spans
+
+    def _find_near(self, present: set[int], text: str) -> list[Span]:
+        """Searches only around each block, so that a text full of needles isn't read once for each."""
+        spans: set[Span] = set()
+        for index, block in enumerate(_blocks(text)):
+            if block in present:
+                position = index * _BLOCK
+                for needle in self._by_block[block]:
+                    spans.update(_occurrences(needle, text, max(0, position - len(needle)), position + len(needle)))
+        return list(spans)
 
     def find_cut(self, text: str) -> Iterator[Span]:
         """The beginning of a needle right before `...`, `…` or `***`, and the end of one right after."""
@@ -80,6 +90,13 @@ class Needles:
             length = self._backwards.longest_at_end_of(after[::-1])
             if length:
                 yield end, end + length
+
+
+def _occurrences(needle: str, text: str, start: int, end: int) -> Iterator[Span]:
+    position = text.find(needle, start, end)
+    while position >= 0:
+        yield position, position + len(needle)
+        position = text.find(needle, position + 1, end)
 
 
 def _blocks(text: str) -> memoryview:

@@ -290,6 +290,16 @@ def test_needles_finds_what_a_plain_search_finds(words, text, many):
     assert set(needles.find(text)) == expected
 
 
+def test_needles_finds_the_same_in_a_text_that_is_full_of_them():
+    draw = random.Random(3)
+    words = ["".join(draw.choices(string.ascii_letters, k=draw.randint(7, 30))) for _ in range(500)]
+    needles = Needles()
+    for word in words:
+        needles.add(word)
+    text = "".join(words)
+    assert sorted(needles.find(text)) == [(text.index(word), text.index(word) + len(word)) for word in words]
+
+
 def test_thousands_of_secrets():
     draw = random.Random(1)
     values = ["eyJhbGci" + "".join(draw.choices(string.ascii_letters, k=draw.randint(8, 40))) for _ in range(2000)]
