@@ -100,6 +100,13 @@ class LenientDispatcher(Dispatcher):
             # It was probably the answer, so waiting on is no use.
             self.interrupt(lambda _: breaches.failure(finding, kind))
 
+    def _refuse_error_without_id(self, message: Json) -> None:
+        super()._refuse_error_without_id(message)
+        if self._pending and not self._may_be_at_a_notification:
+            # It was probably the answer, so waiting on is no use.
+            finding = _finding("sent an error with no id", message)
+            self.interrupt(lambda _: breaches.failure(finding, Kind.STRAY_ANSWER))
+
     def warn(self, text: str) -> None:
         """The checks say the same, each under its own id."""
 

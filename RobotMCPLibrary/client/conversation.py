@@ -5,18 +5,20 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from ..errors import Disconnected, NoAnswer, OverLimit, RpcError, UsageError
+from ..errors import Disconnected, Failure, NoAnswer, OverLimit, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol.envelope import title_of
 from ..protocol.error_codes import MISSING_CAPABILITY
+from ..protocol.lists import KEYS
 from ..protocol.meta import LOG_LEVEL
 from ..runtime import scopes
 from ..runtime.waits import within
 from ..transports.base import Transport
-from ..values.json_values import Json, as_dict, as_list
+from ..values.json_values import Json, as_dict
 from .cursors import Cursors
 from .inbound import Inbound
 from .link import Link
+from .results import unreadable
 from .started_server import StartedServer
 
 T = TypeVar("T")
@@ -118,10 +120,23 @@ class Conversation(Link):
         params = None
         while True:
             page = await self.request(method, params, seconds, with_tools=False)
-            items += as_list(page.get(key))
+            if not isinstance(page.get(key), list):
+                raise self.unreadable(method, f"$.{key} is no list", page)
+            if key != "tools":
+                self.require_named(method, key, page[key])
+            items += page[key]
             if page.get("nextCursor") is None:
                 return items
             params = {"cursor": cursors.follow(page["nextCursor"])}
+
+    def require_named(self, method: str, key: str, items: list[Any]) -> None:
+        """An item with no name may be the very one that a test expects to be absent."""
+        for item in items:
+            if not isinstance(as_dict(item).get(KEYS[key]), str):
+                raise self.unreadable(method, f"an item has no {KEYS[key]}", item)
+
+    def unreadable(self, method: str, why: str, evidence: Any) -> Failure:
+        return unreadable(f"{method} on server '{self.label}'", why, evidence)
 
     async def set_log_level(self, level: str | None, seconds: float) -> None:
         """The handshake era can't unset a level, so there None asks for `debug`."""

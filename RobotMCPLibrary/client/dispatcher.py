@@ -16,7 +16,7 @@ from ..runtime.event import Event
 from ..runtime.loop import Deadline
 from ..runtime.transcript import CLIENT
 from ..runtime.waits import within
-from ..transports.base import Outgoing, Transport
+from ..transports.base import HttpErrorForAnother, Outgoing, Transport
 from ..values.json_values import Json
 from .receiver import Pending, Receiver, key_of
 
@@ -70,7 +70,9 @@ class Dispatcher(Receiver):
             raise UsageError(f"A request with id {quote(key)} is still waiting for its answer.")
         reply: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         outgoing.answered = reply.done
-        pending = Pending(key, self._record("request", outgoing), reply, method == "subscriptions/listen", any_error)
+        event = self._record("request", outgoing)
+        is_standing = method == "subscriptions/listen"
+        pending = Pending(key, event, reply, is_standing, any_error, method, self._notifications_sent)
         self._pending[key] = pending
         deadline = Deadline(seconds, lambda: self._time_out(pending, seconds)) if seconds else None
         sending = None
@@ -154,6 +156,7 @@ class Dispatcher(Receiver):
             self._given_up.add(pending.id)
             if (
                 isinstance(error, HttpError)
+                and not isinstance(error, HttpErrorForAnother)
                 and error.error
                 and error_codes.has_status(error.error["code"], error.status)
             ):
@@ -188,6 +191,9 @@ class Dispatcher(Receiver):
 
     def _record(self, kind: Any, outgoing: Outgoing) -> Event:
         secrets.learn(outgoing.message)
+        # Over Streamable HTTP, whatever a server says to a notification stays in the response to that POST.
+        if kind == "notification" and self.transport.name != "http":
+            self._notifications_sent += 1
         self.expectations.sent(outgoing.message)
         body = outgoing.message or outgoing.data.decode(errors="replace")
         return self._heard(Event(kind, CLIENT, self.label, outgoing.title, body, len(outgoing.data)))

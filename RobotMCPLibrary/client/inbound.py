@@ -74,7 +74,7 @@ class Inbound:
         dispatcher = link.dispatcher
         method = quote(message["method"], 200)
         flaws = [
-            Flaw(flaw.kind, f"sent a {method} in which {flaw}") for flaw in shapes.request_flaws(link.revision, message)
+            Flaw(flaw.kind, f"sent {method}, in which {flaw}") for flaw in shapes.request_flaws(link.revision, message)
         ]
         if link.is_stateless:
             flaws.append(Flaw(Kind.STATELESS_REQUEST, f"sent a request, which MCP {link.revision} forbids"))

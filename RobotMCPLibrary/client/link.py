@@ -13,6 +13,7 @@ from ..runtime.stderr import Stderr
 from ..transports.base import Transport
 from ..values.json_values import Json, as_dict
 from .dispatcher import Dispatcher
+from .results import unreadable
 from .session import Session
 
 
@@ -96,6 +97,12 @@ class Link:
             since = before if isinstance(failure, Refusal) else 0
             failure.add_stderr(self.stderr.last_lines(since))
             raise
+
+    def require_readable_capabilities(self) -> None:
+        """Keeps capabilities that a tolerated breach has spoilt from passing for those of a server with nothing."""
+        greeting = self.session.greeting
+        if not isinstance(greeting.get("capabilities"), dict):
+            raise unreadable(f"connecting to server '{self.label}'", "$.capabilities is no object", greeting)
 
     def require(self, method: str, keyword: str) -> None:
         """Refuses a keyword whose method the agreed revision doesn't have."""

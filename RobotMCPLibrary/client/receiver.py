@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import Failure, OverLimit
+from ..errors import Disconnected, Failure, NoAnswer, OverLimit
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..protocol import breaches, envelope, shapes
 from ..protocol.breaches import Flaw, Kind
+from ..protocol.error_codes import INVALID_REQUEST, PARSE_ERROR
 from ..protocol.expectations import Expectations
 from ..protocol.revisions import BATCHING_REVISION, HANDSHAKE_REVISIONS
 from ..runtime import transcript
@@ -21,6 +22,8 @@ from ..values import json_text
 from ..values.json_values import Json
 
 _JUNK_SHOWN = 2**16
+# A message with one of these breaches may be skipped, and may have been meant for an answer.
+_SKIPPED = (Kind.JUNK, Kind.ENVELOPE, Kind.STRAY_ANSWER)
 
 
 @dataclass(slots=True)
@@ -31,7 +34,10 @@ class Pending:
     event: Event
     reply: "asyncio.Future[Json]"
     standing: bool  # It is a subscription, which no keyword waits for.
-    takes_any_error: bool
+    takes_any_error: bool  # It is a raw message, whose id the server may be unable to read.
+    method: Any
+    notifications_before: int
+    skipped: str = ""  # This is the last tolerated message that came meanwhile, and may have been the answer.
 
 
 @dataclass
@@ -66,6 +72,9 @@ class Receiver(ABC):
         self.batch: Batch | None = None
         self.late_answers = 0
         self._in_order = True
+        # These count our notifications, and those that the server is past since it has answered a later request.
+        self._notifications_sent = 0
+        self._notifications_passed = 0
         self._unreported: Failure | None = None
         self._pending: dict[Any, Pending] = {}
         self._given_up: set[Any] = set()
@@ -123,13 +132,15 @@ class Receiver(ABC):
     def notification_flaws(self, message: Json) -> list[Flaw]:
         """Judges the notification that is being passed on. Each text follows the server's name in a sentence."""
         flaws = [
-            Flaw(flaw.kind, f"sent a {quote(message['method'], 200)} in which {flaw}")
+            Flaw(flaw.kind, f"sent {quote(message['method'], 200)}, in which {flaw}")
             for flaw in shapes.notification_flaws(self.revision, message)
         ]
         return flaws + self.expectations.flaws(message, in_order=self._in_order)
 
     def _settle(self, message: Json, size: int) -> None:
         id = key_of(message.get("id"))
+        if not self._in_order and id in self._pending:
+            self.breach(Kind.STRAY_ANSWER, "answered on the GET stream, and not in its response to the POST,", message)
         self.expectations.answered(id, message.get("result", {}))
         key = self._key_answered_by(id, message)
         answered = self._pending.get(key)
@@ -141,24 +152,48 @@ class Receiver(ABC):
             request = answered.event
             self._heard(Event("response", self.label, CLIENT, request.title, message, size, failed, request))
             del self._pending[key]
+            self._notifications_passed = max(self._notifications_passed, answered.notifications_before)
             if not answered.reply.done():
                 answered.reply.set_result(message)
         elif key in self._given_up:
             self.late_answers += 1
+            if key is None:
+                self._note_skipped("sent an answer with no id, which was taken for that of a raw message", message)
             self._heard(Event("note", self.label, CLIENT, "answer that nothing waits for", message, size))
+        elif id is None and "error" in message:
+            self._refuse_error_without_id(message)
         else:
             self.breach(Kind.STRAY_ANSWER, "answered a request that was never sent, or answered one twice", message)
 
+    @property
+    def _may_be_at_a_notification(self) -> bool:
+        return self._notifications_passed < self._notifications_sent
+
+    def _refuse_error_without_id(self, message: Json) -> None:
+        if self._may_be_at_a_notification:
+            said = "sent an error with no id, probably for a notification of ours, which must get no answer,"
+        else:
+            said = "sent an error with no id, though an error must have the id of its request,"
+        self.breach(Kind.STRAY_ANSWER, said, message)
+
     def _key_answered_by(self, id: Any, message: Json) -> Any:
         if id is None and "error" in message:
-            # The server couldn't read a request's id. That was the raw message, or else the only one waiting.
-            waiting = [pending for pending in self._pending.values() if not pending.standing]
-            if None in self._given_up:
-                waiting = [pending for pending in waiting if pending.takes_any_error]
-            return waiting[0].id if len(waiting) == 1 else None
+            return self._key_refused_by(message["error"])
         if id not in self._pending and None in self._pending:
             return None  # The raw message is a batch, or had an id that we couldn't read.
         return id
+
+    def _key_refused_by(self, error: Json) -> Any:
+        """Returns the key of the request that an error with no id answers. Where that would be a guess, it is None."""
+        waiting = [pending for pending in self._pending.values() if not pending.standing]
+        for pending in waiting:
+            # Old servers refuse server/discover in any way that they like.
+            finds_the_era = pending.method == "server/discover" and self.revision in HANDSHAKE_REVISIONS
+            if pending.takes_any_error or finds_the_era:
+                return pending.id
+        could_not_read = error["code"] in (PARSE_ERROR, INVALID_REQUEST)
+        may_be_for_another = len(waiting) != 1 or self._may_be_at_a_notification or None in self._given_up
+        return waiting[0].id if could_not_read and not may_be_for_another else None
 
     def give_up(self, key: Any) -> None:
         """Lets an answer with this id pass."""
@@ -173,8 +208,14 @@ class Receiver(ABC):
         shown = "." if evidence is None else f":\n  {quote(evidence)}"
         if kind in self.tolerated:
             self._warn_of(kind, f"{what.removesuffix(',')}{shown}")
+            if kind in _SKIPPED:
+                self._note_skipped(what, evidence)
         else:
             self.interrupt(lambda when: breaches.failure(f"{self.subject} {what} {when}{shown}", kind))
+
+    def _note_skipped(self, what: str, evidence: Any) -> None:
+        for pending in self._pending.values():
+            pending.skipped = f"Meanwhile it {what.removesuffix(',')}: {quote(evidence, 200)}"
 
     def reject(self, lead: str, flaws: Iterable[Flaw]) -> None:
         """Raises the flaws of an answer that the caller holds, in one failure. Those that are tolerated only warn."""
@@ -246,6 +287,8 @@ class Receiver(ABC):
 
     def _fail(self, pending: Pending, failure: Exception) -> None:
         if not pending.reply.done():
+            if isinstance(failure, NoAnswer | Disconnected):
+                failure.add(pending.skipped)
             pending.reply.set_exception(failure)
             if not pending.standing:
                 request = pending.event

@@ -3,10 +3,18 @@
 from functools import cached_property
 from typing import Any, Self
 
-from ..errors import ToolError
+from ..errors import Failure, ToolError
 from ..masking.secrets import quote
 from ..values import json_text
-from ..values.json_values import Json, as_list
+from ..values.json_values import Json, as_dict, as_list
+
+_BLOCKS_WITHOUT_TEXT = ("image", "audio", "resource", "resource_link")
+
+
+def unreadable(origin: str, why: str, evidence: Any) -> Failure:
+    """Returns the failure for a part that a tolerated breach has spoilt, and that must not pass for an empty one."""
+    said = f"The result of {origin} can't be read, even with its breach tolerated, since {why}"
+    return Failure(f"{said}: {quote(evidence, 300)}")
 
 
 class Result:
@@ -29,7 +37,7 @@ class Result:
 
     @property
     def content(self) -> list[Json]:
-        return _blocks(self.raw.get("content"))
+        return [block for block in as_list(self.raw.get("content")) if isinstance(block, dict)]
 
     @cached_property
     def texts(self) -> list[str]:
@@ -38,6 +46,14 @@ class Result:
     @cached_property
     def text(self) -> str:
         return "\n".join(self.texts)
+
+    @property
+    def readable_text(self) -> str:
+        """As `text`, but the whole result as JSON where that fails. It is for messages."""
+        try:
+            return self.text
+        except Failure:
+            return json_text.encode(self.raw)
 
     @cached_property
     def data(self) -> Any:
@@ -63,7 +79,19 @@ class Result:
             return [json_text.parse(text) for text in self.texts]
 
     def __repr__(self) -> str:
-        return quote(self.text if self.texts else self.raw, 200)
+        return quote(self.readable_text or self.raw, 200)
+
+    def _list_at(self, key: str) -> list[Any]:
+        items = self.raw.get(key)
+        if not isinstance(items, list):
+            raise unreadable(self.origin, f"$.{key} is no list", self.raw)
+        return items
+
+    def _readable_blocks(self, blocks: list[Any]) -> list[Json]:
+        for block in blocks:
+            if not _is_readable(as_dict(block)):
+                raise unreadable(self.origin, "a block of its content is malformed", block)
+        return blocks
 
 
 class ToolResult(Result):
@@ -76,6 +104,12 @@ class ToolResult(Result):
         # Under strict=False it may be anything, and only a clear "no" passes.
         self.is_error = raw.get("isError") not in (None, False, "false")
         self.is_structured = raw.get("structuredContent") is not None
+
+    @property
+    def content(self) -> list[Json]:
+        if self.is_structured and self.raw.get("content") is None:
+            return []  # All that it has to say is in its structured content.
+        return self._readable_blocks(self._list_at("content"))
 
     def json(self) -> Any:
         return self.raw["structuredContent"] if self.is_structured else self.text_as_json
@@ -122,11 +156,18 @@ class ResourceResult(Result):
 
     @property
     def content(self) -> list[Json]:
-        return [{"type": "resource", "resource": item} for item in _blocks(self.raw.get("contents"))]
+        return [{"type": "resource", "resource": item} for item in self._contents()]
+
+    def _contents(self) -> list[Json]:
+        items = self._list_at("contents")
+        for item in items:
+            if not any(isinstance(as_dict(item).get(key), str) for key in ("text", "blob")):
+                raise unreadable(self.origin, "an item has neither text nor a blob", item)
+        return items
 
     @cached_property
     def texts(self) -> list[str]:
-        return [str(item["text"]) for item in _blocks(self.raw.get("contents")) if "text" in item]
+        return [str(item["text"]) for item in self._contents() if item.get("text") is not None]
 
     def json(self) -> Any:
         return self.text_as_json
@@ -135,8 +176,13 @@ class ResourceResult(Result):
 class PromptResult(Result):
     @property
     def content(self) -> list[Json]:
-        return _blocks([message.get("content") for message in _blocks(self.raw.get("messages"))])
+        blocks = [as_dict(message).get("content", message) for message in self._list_at("messages")]
+        return self._readable_blocks(blocks)
 
 
-def _blocks(value: Any) -> list[Json]:
-    return [block for block in as_list(value) if isinstance(block, dict)]
+def _is_readable(block: Json) -> bool:
+    """A block of an unknown type is readable, unless it has text that would go unseen."""
+    kind = block.get("type")
+    if kind == "text":
+        return isinstance(block.get("text"), str)
+    return kind in _BLOCKS_WITHOUT_TEXT or (isinstance(kind, str) and "text" not in block)

@@ -112,6 +112,8 @@ class Subscriptions:
             if isinstance(error, NoAnswer):
                 error.add(connection.transport.hint())
             await self._end(key)
+            if isinstance(error, NoAnswer):
+                connection.dispatcher.raise_unreported()  # An acknowledgment with a wrong id is the better reason.
             raise
         finally:
             del self._acknowledged[id]

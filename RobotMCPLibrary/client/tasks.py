@@ -6,6 +6,7 @@ from ..errors import Failure, Refusal
 from ..masking.secrets import quote
 from ..protocol.breaches import Flaw, Kind
 from ..protocol.envelope import is_error_object, title_of
+from ..protocol.meta import RELATED_TASK
 from ..runtime.waits import within
 from ..values.json_values import Json, as_dict
 from .conversation import Conversation
@@ -29,7 +30,9 @@ class Task:
         self.id: str = self.state["taskId"]
 
     async def refresh(self, seconds: float | None) -> Json:
-        self.state = self._checked(await self._ask("tasks/get", seconds))
+        state = self._checked(await self._ask("tasks/get", seconds))
+        self._require_own_id("tasks/get", "$.taskId", state["taskId"])
+        self.state = state
         return self.state
 
     async def outcome(self, seconds: float | None) -> Json:
@@ -40,13 +43,31 @@ class Task:
                 result = await (self._poll() if connection.is_stateless else self._ask("tasks/result", None))
         except (Failure, asyncio.CancelledError) as error:
             if connection.is_open and self.state["status"] not in _ENDED and not isinstance(error, Refusal):
-                try:
-                    await self._ask("tasks/cancel", _CANCEL_SECONDS)
-                except Failure as refusal:
-                    connection.dispatcher.warn(f"The task may still be running. {refusal}")
+                await self._cancel()
             raise
+        if not connection.is_stateless:
+            related = as_dict(as_dict(result.get("_meta")).get(RELATED_TASK))
+            self._require_own_id("tasks/result", f"the taskId of {RELATED_TASK} in $._meta", related.get("taskId"))
         connection.session.check("tools/call", self._params, {"resultType": "complete", **result})
         return result
+
+    def _require_own_id(self, method: str, place: str, id: object) -> None:
+        if id != self.id:
+            found = "missing" if id is None else f"'{quote(id)}'"
+            flaw = Flaw(Kind.WRONG_TASK, f"{place} is {found}")
+            self._connection.dispatcher.reject(f"answered {method} for the task '{quote(self.id)}', but", [flaw])
+
+    async def _cancel(self) -> None:
+        connection = self._connection
+        try:
+            state = await self._ask("tasks/cancel", _CANCEL_SECONDS)
+        except Failure as refusal:
+            connection.dispatcher.warn(f"The task may still be running. {refusal}")
+            return
+        # The stateless era only acknowledges the wish.
+        if not connection.is_stateless and state.get("status") != "cancelled":
+            said = "accepted tasks/cancel, but did not cancel the task,"
+            connection.dispatcher.breach(Kind.UNCANCELLED_TASK, said, state)
 
     async def _poll(self) -> Json:
         connection = self._connection

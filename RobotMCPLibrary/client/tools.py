@@ -38,14 +38,20 @@ class Tools:
 
     async def list(self, seconds: float | None) -> list[Json]:
         """Asks the server afresh. A tool with a tolerated flaw is included, unless no client could call it."""
-        return [tool for number, tool in enumerate(await self._fetch(seconds), 1) if self._judge(tool, number)]
+        tools = await self._fetch(seconds)
+        usable = [tool for number, tool in enumerate(tools, 1) if self._judge(tool, number)]
+        self._connection.require_named("tools/list", "tools", tools)
+        return usable
 
     async def is_listed(self, name: str, seconds: float | None) -> bool:
         """Asks the server afresh. A malformed tool counts as listed."""
         tools = await self._fetch(seconds)
         for number, tool in enumerate(tools, 1):
             self._judge(tool, number)
-        return name in map(_name_of, tools)
+        if name in map(_name_of, tools):
+            return True
+        self._connection.require_named("tools/list", "tools", tools)
+        return False
 
     async def _fetch(self, seconds: float | None) -> Any:
         changes = self._changes
@@ -113,9 +119,10 @@ class Tools:
             raise error.add(self._hints(name, tool, arguments)) from None
         result = ToolResult(raw, f"tools/call '{quote(name, 200)}' on server '{connection.label}'")
         if result.is_error:
-            said = quote(result.text if result.texts else raw, 2000)
+            text = result.readable_text
+            said = quote(text or raw, 2000)
             result.error = ToolError(
-                f"{connection.subject} answered tools/call '{quote(name)}' with an error: {said}", result.text
+                f"{connection.subject} answered tools/call '{quote(name)}' with an error: {said}", text
             )
             result.error.tool_is_listed = tool is not None
             result.error.add(self._hints(name, tool, arguments)).add_stderr(connection.stderr.last_lines(written))

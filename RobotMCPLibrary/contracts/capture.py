@@ -16,6 +16,7 @@ from .contract_file import Contract
 
 
 async def take(connection: Connection, seconds: float) -> Contract:
+    connection.require_readable_capabilities()
     contract: Contract = {kind: [] for kind in LISTS}
     for kind, (capability, method) in LISTS.items():
         if capability not in connection.capabilities:

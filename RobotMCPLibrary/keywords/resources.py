@@ -5,12 +5,13 @@ from typing import Any
 from robot.utils import DotDict
 
 from ..client import registry, uri_templates
-from ..client.results import PromptResult, ResourceResult, Result
+from ..client.results import PromptResult, ResourceResult, Result, unreadable
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..protocol.envelope import title_of
 from ..protocol.lists import LISTS
 from ..runtime import loop, scopes
+from ..values.json_values import as_dict
 from .base import Keywords, keyword, texts
 
 
@@ -158,5 +159,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
                 )
             params["context"] = {"arguments": texts(context, "the context")}
         answer = self._request("completion/complete", params)
+        if not isinstance(as_dict(answer.raw.get("completion")).get("values"), list):
+            raise unreadable(answer.origin, "$.completion.values is no list", answer.raw)
         completion = registry.set_result(connection, Result(answer.raw["completion"], answer.origin))
         return list(completion.raw["values"])

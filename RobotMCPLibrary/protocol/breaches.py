@@ -48,6 +48,8 @@ class Kind(StrEnum):
     NESTED_FORM = "nested-form"
     UNPAIRED_TOOL_USE = "unpaired-tool-use"
     UNASKED_TASK = "unasked-task"
+    WRONG_TASK = "wrong-task"
+    UNCANCELLED_TASK = "uncancelled-task"
 
     UNKNOWN_REVISION = "unknown-revision"
     HTTP_BODY = "http-body"

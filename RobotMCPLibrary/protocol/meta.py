@@ -13,6 +13,7 @@ CLIENT_CAPABILITIES = f"{PREFIX}clientCapabilities"
 SERVER_INFO = f"{PREFIX}serverInfo"
 LOG_LEVEL = f"{PREFIX}logLevel"
 SUBSCRIPTION_ID = f"{PREFIX}subscriptionId"
+RELATED_TASK = f"{PREFIX}related-task"
 TASKS_EXTENSION = f"{PREFIX}tasks"
 
 CLIENT = {"name": "RobotMCPLibrary", "version": __version__}

@@ -127,7 +127,9 @@ def _form_field(parts: Parts) -> Shape:
     flat = tagged("type", by_type | parts.since("2025-11-25", {"array": several}))
 
     def judge(value: Any, place: Place, report: Report) -> None:
-        if _is_nested(as_dict(value), parts.revision):
+        if as_dict(value).get("type") == "array" and parts.revision < "2025-11-25":
+            report.add(Kind.NESTED_FORM, place, "is a list, but a form has no multiple choice before 2025-11-25")
+        elif _is_nested(as_dict(value), parts.revision):
             report.add(Kind.NESTED_FORM, place, "is nested, but a form's fields must be flat")
         else:
             flat(value, place, report)

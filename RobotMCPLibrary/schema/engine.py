@@ -26,9 +26,9 @@ _DRAFTS = {
     "draft-04": jsonschema_rs.Draft4Validator,
 }
 # Validators disagree on these formats, so no value is held to them.
-_DISPUTED_FORMATS = ("regex", "iri", "iri-reference", "idn-email", "idn-hostname")
+_DISPUTED_FORMATS = ("regex", "iri", "iri-reference", "idn-email", "idn-hostname", "duration")
 # Hosts enforce these formats in the drafts that don't define them, too.
-_LATER_FORMATS = ("uuid", "duration")
+_LATER_FORMATS = ("uuid",)
 
 
 class Finding(TypedDict):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ..errors import Failure
+from ..errors import Failure, HttpError
 from ..runtime.stderr import Stderr
 
 
@@ -18,6 +18,10 @@ class Outgoing:
     title: str
     headers: Mapping[str, str]
     answered: Callable[[], bool] | None = None  # This is None if no answer is due.
+
+
+class HttpErrorForAnother(HttpError):
+    """The JSON-RPC error in its body has another id than the request, so only the status answers that."""
 
 
 class Receiver(Protocol):

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..masking.secrets import quote
+
+# A secret is masked only if it is seen whole, so far more is kept of a line than is shown.
+_BYTES_KEPT = 2**16
+
 
 class StreamEvent(NamedTuple):
     name: bytes
@@ -17,6 +22,7 @@ class Position:
 
     last_id: bytes = b""
     retry_seconds: float = 1.0
+    hint: str = ""  # This is the hint of the response that ended last.
 
 
 class EventReader:
@@ -30,6 +36,13 @@ class EventReader:
         self._ends_in_return = False
         self._name = b""
         self._data = bytearray()
+        self._passed_over = ""
+
+    def hint(self) -> str:
+        """Returns a sentence about what looks like a message, but is none by the rules of event streams."""
+        if self.held:
+            return f"Its event stream ends in an event with no blank line after it: {_shown(self._data + self._line)}"
+        return self._passed_over
 
     @property
     def held(self) -> int:
@@ -51,6 +64,8 @@ class EventReader:
         if self._is_first_line:
             self._is_first_line = False
             line = line.removeprefix(codecs.BOM_UTF8)
+        if line.startswith(b"{"):
+            self._passed_over = f"Its event stream has a line without 'data:', which clients skip: {_shown(line)}"
         if line:
             field, _, value = line.partition(b":")
             self._take(bytes(field), value.removeprefix(b" "))
@@ -59,6 +74,9 @@ class EventReader:
         event = StreamEvent(self._name or b"message", bytes(self._data[:-1]))
         self._name = b""
         self._data = bytearray()
+        if event.name != b"message" and b'"jsonrpc"' in event.data:
+            name = _shown(event.name)
+            self._passed_over = f"It sent a message in an event named '{name}'. Clients read only 'message' events."
         if event.data:
             yield event
 
@@ -72,3 +90,7 @@ class EventReader:
             self._id = bytes(value)
         elif field == b"retry" and value.isdigit():
             self._position.retry_seconds = float(value) / 1000
+
+
+def _shown(data: bytes | bytearray) -> str:
+    return quote(data[:_BYTES_KEPT].decode(errors="replace").strip(), 200)

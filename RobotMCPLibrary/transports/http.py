@@ -13,7 +13,7 @@ from ..protocol import breaches
 from ..protocol.envelope import is_error_object
 from ..protocol.headers import SESSION
 from ..values import json_text
-from .base import Outgoing, Receiver, Transport
+from .base import HttpErrorForAnother, Outgoing, Receiver, Transport
 from .event_stream import EventReader, Position, StreamEvent
 from .http_client import new_client
 
@@ -30,6 +30,7 @@ class HttpTransport(Transport):
         self.auth = auth
         self._stream_task: asyncio.Task[None] | None = None
         self._responses: set[httpx2.Response] = set()  # These are being read.
+        self._readers: list[EventReader] = []
 
     def another(self) -> Transport:
         return type(self)(self.url, self.headers, self.auth)
@@ -63,7 +64,7 @@ class HttpTransport(Transport):
                         request = following
                         continue
                     if not response.is_success:
-                        raise await self._refusal(response, title)
+                        raise await self._refusal(response, title, sent=body)
                     self._responses.add(response)
                     try:
                         yield response
@@ -82,13 +83,17 @@ class HttpTransport(Transport):
             # It comes from the login, and must not be taken for the MCP server's answer.
             raise failure.plain() from None
 
-    async def _refusal(self, response: httpx2.Response, title: str, problem: str = "") -> HttpError:
+    async def _refusal(
+        self, response: httpx2.Response, title: str, problem: str = "", sent: Outgoing | None = None
+    ) -> HttpError:
         text = (await read_body(response, ERROR_BODY_BYTES)).decode(errors="replace")
         rpc_error = None
+        answered_id = None
         with contextlib.suppress(ValueError, TypeError, KeyError):
             body = json_text.parse(text)
             secrets.learn(body)
             rpc_error = body["error"] if is_error_object(body["error"]) else None
+            answered_id = body.get("id")
         if response.status_code == 404 and SESSION in response.request.headers:
             problem = ": it has forgotten the MCP session"
         elif response.next_request:
@@ -100,20 +105,29 @@ class HttpTransport(Transport):
             details.append(f"Body: {quote(text.strip())}")
         details += response.extensions.get("rfmcp.advice", [])  # This says why an OAuth user couldn't help.
         message = "\n".join([f"{self._receiver.subject} answered {title} with {status}{problem}.", *details])
-        return HttpError(message, "\n".join([status, *details]), response.status_code, response.headers, rpc_error)
+        reason = "\n".join([status, *details])
+        if sent and sent.answered and answered_id not in (None, sent.message.get("id")):
+            refusal = HttpErrorForAnother(message, reason, response.status_code, response.headers, rpc_error)
+            return refusal.add("The error in the body has another id than the request.")
+        return HttpError(message, reason, response.status_code, response.headers, rpc_error)
 
     async def _events(self, response: httpx2.Response, title: str, position: Position) -> AsyncIterator[StreamEvent]:
         if media_type(response) != EVENT_STREAM:
             raise await self._wrong_body(response, title, "an event stream")
         reader = EventReader(position)
         limit = self._receiver.max_bytes
-        async for chunk in response.aiter_bytes():
-            events = list(reader.feed(chunk))
-            if reader.held > limit or any(len(event.data) > limit for event in events):
-                self._receiver.refuse_size()
-                raise OverLimit(f"{self._receiver.subject} sent an event over our limit for {title}.")
-            for event in events:
-                yield event
+        self._readers.append(reader)
+        try:
+            async for chunk in response.aiter_bytes():
+                events = list(reader.feed(chunk))
+                if reader.held > limit or any(len(event.data) > limit for event in events):
+                    self._receiver.refuse_size()
+                    raise OverLimit(f"{self._receiver.subject} sent an event over our limit for {title}.")
+                for event in events:
+                    yield event
+        finally:
+            self._readers.remove(reader)
+            position.hint = reader.hint()
 
     async def _wrong_body(self, response: httpx2.Response, title: str, expected: str) -> Failure:
         kind = media_type(response)
@@ -127,7 +141,7 @@ class HttpTransport(Transport):
             if encoding != "identity" and media_type(response) == EVENT_STREAM:
                 said = f"A compressed event stream ({quote(encoding, 50)}) was open."
                 return f"{said} Compression holds events back, unless the server flushes it after each."
-        return ""
+        return "\n".join(filter(None, dict.fromkeys(reader.hint() for reader in self._readers)))
 
 
 def media_type(response: httpx2.Response) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 import httpx2
 
 from ..errors import Disconnected, Failure, HttpError
+from ..protocol import breaches
 from ..protocol.headers import SESSION, VERSION
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..runtime import transcript
@@ -77,7 +78,8 @@ class StreamableHttpTransport(HttpTransport):
                 raise
         while outgoing.answered and not outgoing.answered():
             if stateless or not position.last_id:
-                raise Disconnected(f"{self._receiver.subject} ended its HTTP response to {outgoing.title} unanswered.")
+                said = f"{self._receiver.subject} ended its HTTP response to {outgoing.title} unanswered."
+                raise Disconnected(said).add(position.hint)
             await asyncio.sleep(max(position.retry_seconds, _SHORTEST_RETRY_SECONDS))
             await self._follow(outgoing.title, position, self._receiver.receive)
 
@@ -92,10 +94,19 @@ class StreamableHttpTransport(HttpTransport):
             body = await read_body(response, self._receiver.max_bytes)
             if len(body) > self._receiver.max_bytes:
                 self._receiver.refuse_size()
-            else:
+            elif body.strip():
                 self._receiver.receive(body)
+            else:
+                raise self._no_body(response, outgoing.title)
+        elif response.status_code == 202:
+            raise self._no_body(response, outgoing.title)
         else:
             raise await self._wrong_body(response, outgoing.title, "JSON or an event stream")
+
+    def _no_body(self, response: httpx2.Response, title: str) -> Failure:
+        said = f"{self._receiver.subject} answered {title} with HTTP {response.status_code} and no message."
+        rule = "The answer to a request belongs in the response to its POST."
+        return breaches.failure(f"{said} {rule}", breaches.Kind.HTTP_BODY)
 
     async def _read_messages(self, response: httpx2.Response, title: str, position: Position, take: _Take) -> None:
         async for event in self._events(response, title, position):

@@ -97,6 +97,8 @@ class Server:
             capabilities = {"tools": {}}
             if method.startswith(("prompts/", "resources/")):
                 method = "unknown"
+        if not self.stateless and "resources" in capabilities:
+            capabilities["resources"] = {"subscribe": True}
         if self.flaw.endswith("subscriptions"):
             capabilities["tools"] = {"listChanged": True}
         if self.flaw == f"lacks {method}":
@@ -126,6 +128,8 @@ class Server:
                 return {"resourceTemplates": []}
             case "resources/read", _:
                 raise Refused(self.unless("wrong not found", -32602 if self.stateless else -32002, -32603))
+            case "resources/subscribe" | "resources/unsubscribe", False:
+                return {}
             case "prompts/list", _:
                 return {"prompts": [{"name": "greet", "arguments": [{"name": "who", "required": True}]}]}
             case "prompts/get", _ if self.flaw == f"gives prompt {'greet' if params['name'] == 'greet' else 'any'}":
@@ -289,6 +293,8 @@ def serving(revision, flaw="", *, protected=False):
                 return None if flaw == "needs no version header" or flaw.startswith("also speaks ") else -32020
             if flaw == "refuses the revision first" and {version, in_meta} != {STATELESS}:
                 return -32022
+            if flaw == f"also speaks {version}":
+                return -32600  # The older era wants a session.
             if version != in_meta:
                 if flaw == "mismatch is -32600":
                     return -32600

@@ -87,6 +87,20 @@ FLAWS = [
     ("capabilities.tool-calls", "FAIL", "http", NEW, "lacks tools/call", "HTTP 404 and error -32601"),
     ("capabilities.tool-calls", "FAIL", "stdio", OLD, "-32601: No method tools/call", "(MUST)"),
     ("capabilities.tool-calls", "FAIL", "http", OLD, "calls are 501", "HTTP 501"),
+    ("capabilities.resource-reads", "FAIL", "stdio", OLD, "lacks resources/read", "-32601", "resources.not-found"),
+    (
+        "capabilities.prompt-gets",
+        "FAIL",
+        "http",
+        NEW,
+        "lacks prompts/get",
+        "-32601",
+        "prompts.unknown",
+        "prompts.missing-argument",
+    ),
+    ("capabilities.subscribe", "FAIL", "stdio", OLD, "lacks resources/subscribe", "-32601"),
+    ("capabilities.log-level", "WARN", "stdio", OLD, "lacks logging/setLevel", "-32601"),
+    ("capabilities.declared", "FAIL", "stdio", OLD, '{"prompts/list": {"prompts": {}}}', "no list", "messages.schema"),
     ("capabilities.completions", "WARN", "stdio", OLD, "lacks completion/complete", "-32601"),
     ("pagination.ends", "FAIL", "stdio", OLD, "endless", "repeats the cursor 'rest'"),
     ("pagination.stable", "WARN", "stdio", OLD, "cursor works once", '["third"], and then []'),
@@ -260,6 +274,10 @@ def test_each_check_has_a_server_that_fails_it_and_one_that_passes_it():
 )
 def test_what_only_looks_wrong_passes(kind, revision, flaw):
     assert complaints(verdicts(kind, revision, flaw)) == {}
+
+
+def test_a_server_of_both_eras_may_go_by_the_rules_of_an_older_header():
+    assert verdicts("http", NEW, "also speaks 2025-11-25")["http.version-header"].status == "PASS"
 
 
 def test_a_program_that_only_floods_stdout_passes_nothing():

@@ -144,7 +144,8 @@ def respond(request, send):
     if method == "tasks/get":
         return {"result": task_states.pop(0) if len(task_states) > 1 else task_states[0]}
     if method == "tasks/result":
-        return {"result": task_states[-1]["result"]} if "result" in task_states[-1] else None
+        related = {"_meta": {"io.modelcontextprotocol/related-task": {"taskId": TASK["taskId"]}}}
+        return {"result": task_states[-1]["result"] | related} if "result" in task_states[-1] else None
     if method == "tasks/cancel":
         return {"result": {**TASK, "status": "cancelled"}}
     if method in ("tasks/update", "ping"):

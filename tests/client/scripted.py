@@ -6,13 +6,17 @@
 - `tool`: more fields for its one tool, `play`
 - `answers`: the result, or the `error`, of any method
 - `agreed`: what it acknowledges of a subscription
+- `to_initialized`: the error with which it answers notifications/initialized
+- `frame`: how it writes the answer to a call over HTTP, with `%s` for the message, and `status` for that response
 - `quirk`: one way in which its transport misbehaves
 
 The tool sends the messages in `before`, answers with `result`, and sends those in `after`. In these, "TOKEN" stands for
 the call's progress token and "LISTEN" for the id of the latest subscription. With `busy`, it first asks for time.
+With `id`, the answer has that id.
 """
 
 import json
+import queue
 import sys
 import threading
 import time
@@ -27,6 +31,7 @@ GREETING = {"capabilities": {"tools": {}, **SCRIPT.get("capabilities", {})}}
 STREAM = "text/event-stream"
 names = {"LISTEN": None, "TOKEN": None}
 seen = set()
+FOR_GET = queue.Queue()
 
 
 def filled(message):
@@ -70,17 +75,19 @@ def replies(message):
     """Returns the text of each message that follows this one."""
     if isinstance(message, list):
         return [b"[" + b",".join(reply for item in message for reply in replies(item)) + b"]"]
+    if message.get("method") == "notifications/initialized" and "to_initialized" in SCRIPT:
+        return [filled({"id": None, "error": SCRIPT["to_initialized"]})]
     if "id" not in message or "method" not in message:
         return []
     method = message["method"]
     params = message.get("params", {})
     seen.add(method)
-    if QUIRK == "deaf" and method == "server/discover":
+    if (QUIRK, method) in (("deaf", "server/discover"), ("slow-task", "tasks/result")):
         return []
     if method == "subscriptions/listen" and method not in SCRIPT.get("answers", {}):
         names["LISTEN"] = message["id"]
         agreed = {"notifications": SCRIPT.get("agreed", params["notifications"])}
-        agreed["_meta"] = {"io.modelcontextprotocol/subscriptionId": "LISTEN"}
+        agreed["_meta"] = {"io.modelcontextprotocol/subscriptionId": "other" if QUIRK == "wrong-listen" else "LISTEN"}
         return [filled({"method": "notifications/subscriptions/acknowledged", "params": agreed})]
     result = result_of(method, params)
     usual = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
@@ -88,7 +95,8 @@ def replies(message):
         usual = {}
     answer = result if "error" in result else {"result": usual | result}
     arguments = params.get("arguments", {})
-    sent = [*arguments.get("before", []), {"id": message["id"], **answer}, *arguments.get("after", [])]
+    id = None if QUIRK == "errors-without-id" and "error" in answer else arguments.get("id", message["id"])
+    sent = [*arguments.get("before", []), {"id": id, **answer}, *arguments.get("after", [])]
     if QUIRK == "deaf":
         sent.append({"id": "stray", "result": {}})
     return [filled(one) for one in sent]
@@ -141,6 +149,9 @@ class Handler(BaseHTTPRequestHandler):
             self.stay_open(b"event: endpoint\ndata: " + SCRIPT["endpoint"].encode() + b"\n\n")
         elif QUIRK in ("stream-ends", "stream-returns") and self.streams == 1:
             self.reply(200, b"retry: 1500\n\n", STREAM)
+        elif QUIRK == "answer-on-get":
+            self.reply(200, b"", STREAM, more=2**20)
+            self.wfile.write(events(FOR_GET.get()))
         elif QUIRK == "stream-returns":
             self.stay_open(b"")
         else:
@@ -156,6 +167,12 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(403)
         elif not lines:
             self.reply(202)
+        elif "frame" in SCRIPT and method == "tools/call":
+            body = SCRIPT["frame"].encode().replace(b"%s", lines[0])
+            self.reply(SCRIPT.get("status", 200), body, "application/json" if "status" in SCRIPT else STREAM)
+        elif QUIRK == "answer-on-get" and method == "tools/call":
+            FOR_GET.put(lines)
+            self.stay_open(b"")
         elif QUIRK == "cut-twice" and method == "tools/call":
             Handler.held = lines
             self.reply(200, b"id: 1\nretry: 10\n\n", STREAM, more=9)

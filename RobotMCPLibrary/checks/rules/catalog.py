@@ -5,6 +5,7 @@ from types import ModuleType
 from ..check import Check
 from . import (
     authorization,
+    capabilities,
     features,
     http,
     messages,
@@ -35,7 +36,7 @@ def _harmless_checks_in(*modules: ModuleType) -> list[Check]:
 
 OPENS = opening.opens
 CHECKS = [
-    *_harmless_checks_in(opening, requests, features, subscriptions),
+    *_harmless_checks_in(opening, requests, capabilities, features, subscriptions),
     *_harmless_checks_in(tool_definitions, tool_schemas, tool_presentation),
     *_harmless_checks_in(http, sessions, authorization, oauth_metadata),
     *_DISRUPTIVE,

@@ -1,4 +1,4 @@
-"""Checks of capabilities, lists, resources, prompts and logging. They read, and change nothing."""
+"""Checks of lists, resources, prompts and logging. They read, and change nothing."""
 
 import contextlib
 import re
@@ -8,99 +8,15 @@ from ...masking.secrets import quote
 from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND
 from ...protocol.lists import KEYS, LISTS
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ...values.json_values import as_dict, as_list, canonical
-from ..check import Check, Findings, since
+from ...values.json_values import as_dict, as_list
+from ..check import Check, Findings
 from ..probe import UNKNOWN, EndlessList, OverlongList, Probe, items_of
 from ..reply import Reply
 from ..verdict import Skip, Undecided
+from .capabilities import UNKNOWN_URI, refusals_of_list, reply_to_unknown_level
 
-_CAPABILITIES = ("tools", "resources", "prompts")
 # By RFC 3986, a URI is a scheme and then only these characters.
 _URI = re.compile(r"[a-z][a-z\d+.-]*:(?:[\w\-.~:/?#\[\]@!$&'()*+,;=]|%[\da-f]{2})*", re.ASCII | re.IGNORECASE)
-
-
-async def _refusals_of_list(probe: Probe, kind: str) -> Findings:
-    # A list without an end is a matter for pagination.ends.
-    with contextlib.suppress(EndlessList):
-        pages = await probe.pages(kind)
-        if pages[-1].result is None:
-            yield str(pages[-1])
-
-
-@Check(
-    "capabilities.declared",
-    "MUST",
-    "What the server declares, it lists",
-    fix="Answer the list request, with an empty list if need be, or drop the capability.",
-    clause="architecture#capability-negotiation",
-)
-async def declared(probe: Probe) -> Findings:
-    kinds = [kind for kind in _CAPABILITIES if kind in probe.capabilities]
-    if not kinds:
-        raise Skip("The server declares no tools, resources or prompts.")
-    for kind in kinds:
-        async for refusal in _refusals_of_list(probe, kind):
-            yield refusal
-
-
-@Check(
-    "capabilities.undeclared",
-    "MUST",
-    "What the server lists, it declares",
-    fix="Declare the capability. Hosts don't ask for what isn't declared.",
-    clause="server/tools#capabilities",
-)
-async def undeclared(probe: Probe) -> Findings:
-    for kind in _CAPABILITIES:
-        if kind in probe.capabilities:
-            continue
-        # A server owes no answer about a capability that it hasn't declared.
-        with contextlib.suppress(Failure):
-            items = items_of(await probe.pages(kind), kind)
-            if items:
-                yield f"It lists {len(items):,} {kind}, but doesn't declare the {kind} capability."
-
-
-@Check(
-    "capabilities.tool-calls",
-    "MUST",
-    "A server that declares tools knows tools/call",
-    fix="Answer tools/call. For an unknown tool the error is -32602, since -32601 says that the method is missing.",
-    clause="server/tools#calling-tools",
-)
-async def tool_calls(probe: Probe) -> Findings:
-    await probe.items("tools")  # With no tool to call, nobody misses the method.
-    reply = await probe.ask("tools/call", {"name": UNKNOWN, "arguments": {}}, "for an unknown tool")
-    if reply.status == 403:
-        raise Skip(f"{reply} The server wants credentials that allow it.")
-    if (reply.code == METHOD_NOT_FOUND and not _is_about_the_tool(reply)) or (
-        not reply.message and reply.status in (405, 501)
-    ):
-        yield str(reply)
-    elif not reply.message:
-        raise Undecided(f"{reply} That doesn't show whether it knows the method.")
-
-
-def _is_about_the_tool(reply: Reply) -> bool:
-    """Many servers use the code of a missing method for a missing tool too, and only their words tell which it is."""
-    words = canonical(reply.error).lower().replace("tools/call", "")
-    return UNKNOWN in words or re.search(r"(?<![a-z])tool(?![a-z])", words) is not None
-
-
-@Check(
-    "capabilities.completions",
-    "SHOULD",
-    "A server that declares completions knows completion/complete",
-    fix="Answer completion/complete, or drop the capability.",
-    clause="server/utilities/completion#capabilities",
-    revisions=since("2025-03-26"),
-)
-async def completions(probe: Probe) -> Findings:
-    probe.require("completions")
-    params = {"ref": {"type": "ref/prompt", "name": UNKNOWN}, "argument": {"name": UNKNOWN, "value": ""}}
-    reply = await probe.ask("completion/complete", params)
-    if reply.code == METHOD_NOT_FOUND:
-        yield str(reply)
 
 
 @Check(
@@ -193,7 +109,7 @@ async def uris(probe: Probe) -> Findings:
 )
 async def templates(probe: Probe) -> Findings:
     probe.require("resources")
-    async for refusal in _refusals_of_list(probe, "resourceTemplates"):
+    async for refusal in refusals_of_list(probe, "resourceTemplates"):
         yield refusal
 
 
@@ -207,7 +123,7 @@ async def templates(probe: Probe) -> Findings:
 )
 async def not_found(probe: Probe) -> Findings:
     probe.require("resources")
-    reply = await probe.ask("resources/read", {"uri": f"{UNKNOWN}://resource"}, "for an unknown resource")
+    reply = await probe.ask("resources/read", {"uri": UNKNOWN_URI}, "for an unknown resource")
     # The newer code is right in older revisions too, so that nobody is told to go back from it.
     right_codes = [INVALID_PARAMS] if probe.is_stateless else [INVALID_PARAMS, RESOURCE_NOT_FOUND]
     if reply.code not in right_codes:
@@ -256,7 +172,8 @@ async def missing_argument(probe: Probe) -> Findings:
     revisions=HANDSHAKE_REVISIONS,
 )
 async def invalid_level(probe: Probe) -> Findings:
-    probe.require("logging")
-    reply = await probe.ask("logging/setLevel", {"level": UNKNOWN}, "for an unknown level")
+    reply = await reply_to_unknown_level(probe)
+    if reply.code == METHOD_NOT_FOUND:
+        raise Skip("The server doesn't know logging/setLevel.")
     if reply.code != INVALID_PARAMS:
         yield str(reply)

@@ -72,8 +72,8 @@ async def notification(probe: Probe) -> Findings:
 @Check(
     "http.version-header",
     "MUST",
-    "An unsupported or contradicting MCP-Protocol-Version header gets status 400",
-    fix="Check the header of each request. In the stateless era it has to match _meta, or the error is -32020.",
+    "An unsupported MCP-Protocol-Version header gets status 400, and one that contradicts _meta error -32020 too",
+    fix="Check the header of each request. From 2026-07-28, compare it with the revision in _meta.",
     clause="basic/transports#protocol-version-header",
     stateless_clause=f"{_PAGE}#protocol-version-header",
     revisions=since("2025-06-18"),
@@ -93,8 +93,12 @@ async def version_header(probe: Probe) -> Findings:
             reply = await probe.ask(
                 "server/discover", how=how, meta={"protocolVersion": in_meta}, headers={VERSION: in_header}
             )
-            if not _refuses_contradiction(reply, other):
-                yield str(reply)
+            if _refuses_contradiction(reply, other):
+                continue
+            # A server that speaks the header's older revision may go by its rules, in which _meta names no revision.
+            if in_header in HANDSHAKE_REVISIONS and await _handshake_agrees_on(probe, in_header) == in_header:
+                continue
+            yield f"{reply} HTTP 400 and error {HEADER_MISMATCH} are due."
 
 
 def _refuses_contradiction(reply: Reply, other_revision: str) -> bool:
@@ -123,13 +127,19 @@ async def version_required(probe: Probe) -> Findings:
 
 
 async def _serves_clients_without_the_header(probe: Probe) -> bool:
-    params = initialize_params(_LAST_WITHOUT_VERSION_HEADER, {})
+    agreed = await _handshake_agrees_on(probe, _LAST_WITHOUT_VERSION_HEADER)
+    return agreed is not None and agreed <= _LAST_WITHOUT_VERSION_HEADER
+
+
+async def _handshake_agrees_on(probe: Probe, offered: str) -> str | None:
+    """Returns the revision that the server agrees on, or None if it has no handshake."""
+    params = initialize_params(offered, {})
     async with probe.another_dispatcher() as dispatcher:
         dispatcher.forgive()  # The answer is of another revision than the one that this run judges.
         request = envelope.message("initialize", params, dispatcher.next_id())
-        reply = await dispatcher.ask(request, {}, f"initialize for {_LAST_WITHOUT_VERSION_HEADER}", probe.seconds)
+        reply = await dispatcher.ask(request, {}, f"initialize for {offered}", probe.seconds)
     agreed = as_dict(reply.result).get("protocolVersion")
-    return agreed in HANDSHAKE_REVISIONS and agreed <= _LAST_WITHOUT_VERSION_HEADER
+    return agreed if agreed in HANDSHAKE_REVISIONS else None
 
 
 @Check(

@@ -4,6 +4,7 @@ import contextlib
 
 from ...errors import Failure, HttpError
 from ...masking.secrets import quote
+from ...protocol.breaches import Flaw, Kind
 from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...transports.base import Outgoing
@@ -110,7 +111,7 @@ async def notifications(probe: Probe) -> Findings:
             await probe.dispatcher.notify(probe.unknown_notification, {}, probe.seconds)
         await probe.ask(probe.idle_method, how="after an unknown notification")
     for stray in strays:
-        yield f"It answered an unknown notification: {quote(stray, 200)}"
+        yield Flaw(Kind.STRAY_ANSWER, f"It answered an unknown notification: {quote(stray, 200)}")
 
 
 @Check(
