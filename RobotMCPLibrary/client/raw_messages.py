@@ -1,4 +1,4 @@
-"""Sends text to the server as it is, for negative tests."""
+"""Sends a message to the server as it is, for negative tests."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -22,17 +22,17 @@ class BatchResult(Result):
 
 
 async def send_raw(
-    link: Link, text: str, own_headers: Mapping[str, str], answered: bool, seconds: float
+    link: Link, data: bytes, own_headers: Mapping[str, str], answered: bool, seconds: float
 ) -> Result | None:
     """Returns the whole message that answers it, or None if it isn't to be `answered`."""
     try:
-        value = json_text.parse(text)
+        value = json_text.parse(data.decode(errors="surrogatepass"))
     except ValueError:
         value = None
     message = as_dict(value)
     sent_headers = headers.for_message(link.revision, message.get("method"), message.get("params"))
     sent_headers |= {name.lower(): value for name, value in own_headers.items()}
-    outgoing = Outgoing(text.encode(errors="surrogatepass"), message, "the raw message", sent_headers)
+    outgoing = Outgoing(data, message, "the raw message", sent_headers)
     origin = f"the raw message to server '{link.label}'"
     dispatcher = link.dispatcher
     requests = [item for item in map(as_dict, as_list(value)) if "method" in item and is_id(item.get("id"))]

@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..runtime import loop
 from ..values.booleans import parse_boolean
 from ..values.json_values import Json
-from .argument_types import FilePath, JsonObject, Switch, Text
+from .argument_types import FilePath, JsonObject, Text
 from .base import Keywords, as_text, json_object, keyword, parsed
 from .tools import revealed
 
@@ -23,7 +23,7 @@ class AnswerKeywords(Keywords, tag="Server requests"):
         *,
         model: str = "scripted",
         result: JsonObject | None = None,
-        decline: Switch = False,
+        decline: bool = False,
     ) -> None:
         """Queues the answer to the server's next request for a completion from the client's model.
 

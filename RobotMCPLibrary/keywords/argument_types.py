@@ -17,19 +17,22 @@ JsonObject = dict[str, Any] | str | Secret
 Names = Sequence[str] | str
 
 
-def for_a_run(method: Callable[..., Any]) -> dict[str, Any]:
+def for_a_run(method: Callable[..., Any], is_dry: bool) -> dict[str, Any]:
     """Returns the method's types, with `Any` for each argument that must come untouched for the keyword to read.
 
     To fit a union with `str`, Robot would turn a list or None into its Python text. For one of our own classes, it
     would turn `${EMPTY}` into None.
     """
-    return {name: Any if _must_come_untouched(hint) else hint for name, hint in method.__annotations__.items()}
+    return {name: _for_a_run(hint, is_dry) for name, hint in method.__annotations__.items()}
 
 
-def _must_come_untouched(hint: Any) -> bool:
+def _for_a_run(hint: Any, is_dry: bool) -> Any:
     members = get_args(hint) if isinstance(hint, UnionType) else (hint,)
     kinds = [member for member in members if member not in (None, NoneType)]
+    enums = [kind for kind in kinds if isinstance(kind, EnumType)]
+    if is_dry and enums:
+        # A dry run runs no keyword, so only Robot can refuse a word that isn't among the choices.
+        return enums[0] | None
     is_text_or_more = str in kinds and len(kinds) > 1
-    # An enum is typed by the name of its member, which Robot has to convert.
-    classes = [kind for kind in kinds if not isinstance(kind, EnumType)]
-    return is_text_or_more or any(kind.__module__.startswith("RobotMCPLibrary.") for kind in classes)
+    is_ours = any(kind.__module__.startswith("RobotMCPLibrary.") for kind in kinds if kind not in enums)
+    return Any if is_text_or_more or is_ours else hint

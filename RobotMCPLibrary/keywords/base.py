@@ -112,6 +112,8 @@ def as_text(value: Any, name: str) -> str:
     revealed = reveal(value, name)
     if revealed is None or isinstance(revealed, dict | list):
         raise UsageError(f"The value of {name} must be text or a number, not {json_text.type_of(revealed)}.")
+    if isinstance(revealed, bytes | bytearray):
+        raise UsageError(f"The value of {name} must be text or a number, not bytes. Use Decode Bytes To String.")
     return str(revealed)
 
 

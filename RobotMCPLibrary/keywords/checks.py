@@ -36,7 +36,7 @@ class CheckKeywords(Keywords, tag="Checks"):
         from ..checks import runner, summary
         from ..checks.probe import Probe
 
-        chosen = runner.select(checks, [skip] if isinstance(skip, str) else skip)
+        chosen = runner.select(checks, [skip] if isinstance(skip, str) else skip or [])
         is_strict = parsed("fail_on_warning", fail_on_warning, parse_boolean)
         connection = registry.connection()
         probe = Probe(connection, self.seconds(connection=connection), auth_only=runner.is_auth_only(chosen))

@@ -71,6 +71,17 @@ class RobotMCPLibrary(
     or a breach of the protocol fails the keyword that meets it. The same suite runs on every revision of MCP, over
     stdio, Streamable HTTP and HTTP+SSE. The examples here run in the project's `docs/examples` folder.
 
+    # What keywords return to pass on
+
+    | A type in a signature | Is returned by |
+    |---|---|
+    | `ServerHandle` | `Start MCP Server`, or any `Start Fake ...` keyword |
+    | `FakeHandle`, `FrontHandle` | Any `Start Fake ...` keyword |
+    | `OAuthFakeHandle` | `Start Fake OAuth Server` |
+    | `User` | `New OAuth User` |
+    | `BackgroundCall` | `Start Tool Call` |
+    | `Result` | `Call Tool`, and every other keyword that sets the latest result |
+
     # Assertions
 
     Most `Get ...` keywords return a value, and assert on it when given an operator and an expected value:
@@ -128,9 +139,10 @@ class RobotMCPLibrary(
         super().__init__(settings)
         self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener(), CellListener()]
         is_running = BuiltIn().robot_running
+        is_dry = BuiltIn().dry_run_active
         for method in keywords().values():
             # With no types of ours, Robot reads the annotations, as it should for libdoc and editors.
-            vars(method)["robot_types"] = argument_types.for_a_run(method) if is_running else ()
+            vars(method)["robot_types"] = argument_types.for_a_run(method, is_dry) if is_running else ()
 
 
 def keywords() -> dict[str, Callable[..., Any]]:

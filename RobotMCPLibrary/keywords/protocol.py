@@ -16,9 +16,9 @@ from ..protocol import envelope
 from ..protocol.notifications import LOG_LEVELS, full_name
 from ..runtime import loop, scopes
 from ..values.booleans import parse_boolean
-from .argument_types import Duration, JsonObject, Switch, Text
+from .argument_types import Duration, JsonObject, Text
 from .assertions import NOTHING, OperatorName, assertion_of
-from .base import as_text, json_object, keyword, parsed, texts
+from .base import as_text, json_object, keyword, parsed, reveal, texts
 from .resources import RequestKeywords
 
 
@@ -177,10 +177,16 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
 
     @keyword("Send Raw MCP Message")
     def send_raw_mcp_message(
-        self, text: Text, *, answered: Switch = True, headers: JsonObject | None = None, timeout: Duration | None = None
+        self,
+        text: Text | bytes,
+        *,
+        answered: bool = True,
+        headers: JsonObject | None = None,
+        timeout: Duration | None = None,
     ) -> Result | None:
         """Sends `text` as it is, valid or not. The result's data is the whole message that answers it, error or not.
 
+        Bytes go out as they are too, and a list or a dictionary as JSON.
         For a batch, which only 2025-03-26 has, the data is the list of the answers.
         With `answered=False` nothing is waited for. Over HTTP, `headers` add to or replace the usual ones.
 
@@ -196,5 +202,13 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         connection = registry.begin_call()
         is_answered = parsed("answered", answered, parse_boolean)
         seconds = self.seconds(timeout, connection)
-        result = loop.run(send_raw(connection, as_text(text, "text"), texts(headers, "headers"), is_answered, seconds))
+        result = loop.run(send_raw(connection, _raw_bytes(text), texts(headers, "headers"), is_answered, seconds))
         return None if result is None else registry.set_result(connection, result)
+
+
+def _raw_bytes(text: object) -> bytes:
+    if isinstance(text, bytes | bytearray):
+        return bytes(text)
+    if isinstance(text, list | dict):
+        return envelope.dump(reveal(text, "text"))
+    return as_text(text, "text").encode(errors="surrogatepass")

@@ -72,5 +72,5 @@ def declared_capabilities(given: Any) -> Declared:
     if isinstance(given, dict) or str(given).lstrip().startswith("{"):
         return queued_answers.declare([]) | json_object(given, "capabilities")
     if isinstance(given, list | tuple):
-        return queued_answers.declare(given)
+        return queued_answers.declare([str(name) for name in given])
     return queued_answers.declare(re.findall(r"[^\s,]+", str(given or "").lower()))

@@ -19,6 +19,7 @@ What Is No Text Is Refused
     *must be text or a number, not object.    Connect To MCP Server    http://localhost    token=${{{'a': 1}}}
     *must be text or a number, not array.     Set Roots    ${{['a', 'b']}}
     *must be text or a number, not object.    Queue Sampling Answer    ${{{'ok': True}}}
+    *must be text or a number, not bytes.*    Connect To MCP Server    python    ${{b'x'}}
     *expected a time above zero*              Set MCP Timeout    ${True}
 
 An Unfilled Variable Is Not A Missing Argument
@@ -32,6 +33,14 @@ Plain Types Are Still Converted
     Switch MCP Connection    7
     Send MCP Request    tools/destroy    error=-32601
 
+A Raw Message May Be Bytes Or A Dictionary
+    ${fake}=    Start Fake HTTP Server
+    Connect To MCP Server    ${fake}    protocol=2025-11-25
+    Send Raw MCP Message    ${{b'{"jsonrpc": "2.0", "id": 78, "method": "ping"}'}}
+    Get Result Value    $.id    ==    78
+    Send Raw MCP Message    ${{{"jsonrpc": "2.0", "id": 79, "method": "ping"}}}
+    Get Result Value    $.id    ==    79
+
 A Secret May Hold A Whole Dictionary
     VAR    ${env: Secret}    %{WHOLE}
     ${fake}=    Start Fake Stdio Server
@@ -44,3 +53,16 @@ A Secret May Hold A Whole Dictionary
 def test_values_come_as_they_were_given(tmp_path):
     run = run_suite(tmp_path, SUITE, env={"WHOLE": '{"PLACE": "QQ5e7Hn2Lp0"}'}).assert_passed()
     assert "QQ5e7Hn2Lp0" not in (run.output / "output.xml").read_text("utf-8")
+
+
+def test_a_dry_run_refuses_a_wrong_operator(tmp_path):
+    suite = """
+        Right
+            Get Result Text    not contains    x
+            Get Result Text
+        Wrong
+            Get Result Text    equalz    1
+    """
+    tests = run_suite(tmp_path, suite, "--dryrun").tests
+    assert {name: test.status for name, test in tests.items()} == {"Right": "PASS", "Wrong": "FAIL"}
+    assert "equalz" in tests["Wrong"].message
