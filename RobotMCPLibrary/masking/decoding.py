@@ -8,14 +8,15 @@ from urllib.parse import unquote
 from .search import Span
 
 _ESCAPE = (
-    r"\\{1,4}u[dD][89abAB][\da-fA-F]{2}\\{1,4}u[\da-fA-F]{4}|\\{1,4}u(?!001[bB]\[)[\da-fA-F]{4}"
+    r"\\++u[dD][89abAB][\da-fA-F]{2}\\++u[\da-fA-F]{4}|\\++u(?!001[bB]\[)[\da-fA-F]{4}"
     r"|%[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}"
-    r"|\x1b\[[\d;]{,30}m|\\{1,4}(?:x1b|u001[bB])\[[\d;]{,30}m"
+    r"|\x1b\[[\d;]{,30}m|\\++(?:x1b|u001[bB])\[[\d;]{,30}m"
+    r"|\\{2,}+"  # Each level of quoting doubles the backslashes, so any number of them is read as one.
 )
 
 
 def decoded(text: str) -> str:
-    if "%" in text or "\x1b" in text or "\\u" in text or "\\x1b" in text:
+    if "%" in text or "\x1b" in text or "\\u" in text or "\\x1b" in text or "\\\\" in text:
         return re.sub(_ESCAPE, lambda found: _meaning(found[0]), text)
     return text
 
@@ -44,5 +45,7 @@ def _meaning(escape: str) -> str:
         return unquote(escape)
     if escape.endswith("m"):
         return ""
+    if escape.endswith("\\"):
+        return "\\"
     units = bytes.fromhex(re.sub(r"[\\u]", "", escape))
     return units.decode("utf-16-be", "replace")

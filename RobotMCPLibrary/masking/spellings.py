@@ -36,6 +36,8 @@ def escaped(value: str) -> set[str]:
         re.sub("[<>&]", lambda found: rf"\u{ord(found[0]):04x}", as_json),  # Go
         repr(raw + b'"')[2:-2],
         repr(raw)[2:-1],
+        ascii(value)[1:-1],
+        ascii(value + '"')[1:-2],
         raw.decode("latin-1"),  # as Robot shows bytes
         re.escape(value),
         value.replace("\\", "\\\\"),  # as typed in a suite

@@ -105,6 +105,7 @@ class Store:
         lines = [line.strip() for line in value.splitlines()]
         parts = {value.strip(), *(line for line in lines if len(line) >= DISTINCTIVE and not line.startswith("-----"))}
         written = {spelling for part in parts for spelling in spellings.escaped(part)}
+        written |= {decoding.decoded(spelling) for spelling in written if "\\" in spelling}
         if len(value) >= DISTINCTIVE:
             written |= spellings.in_base64(value)
         # Robot's `ignore_case` shows the values that it compared in lower case.

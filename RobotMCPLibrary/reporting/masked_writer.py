@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from robot.result import WhileIteration
+
 from ..masking import secrets
 from . import fields, markup
 
@@ -78,7 +80,8 @@ _MASKS: dict[str, Masks] = {
 
 def masked_fields(result: Any) -> dict[str, Any]:
     """The fields of a suite, test, keyword or control structure that masking changes, with their masked values."""
-    masks = _MASKS.get(result.type, {})
+    # An iteration of WHILE assigns nothing, and Robot warns whoever asks.
+    masks = {} if isinstance(result, WhileIteration) else _MASKS.get(result.type, {})
     masked = {}
     for name, mask in masks.items():
         value = getattr(result, name, None)

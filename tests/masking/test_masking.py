@@ -204,7 +204,9 @@ ENCODINGS = {
     "json": json.dumps,
     "json in utf-8": lambda value: json.dumps(value, ensure_ascii=False),
     "json twice": lambda value: json.dumps(json.dumps(value)),
+    "json four times": lambda value: json.dumps(json.dumps(json.dumps(json.dumps(value)))),
     "repr": repr,
+    "ascii": ascii,
     "repr of json": lambda value: repr(json.dumps(value)),
     "repr of bytes": lambda value: repr(value.encode()),
     "url": quote,
@@ -224,6 +226,16 @@ def test_any_secret_in_any_encoding(forget, middle, encoding, around):
     assert "Zq8v" not in masked
     assert "Tk9w" not in masked
     assert secrets.mask(masked) == masked
+
+
+@pytest.mark.parametrize("middle", ["\\", '\\"', "\\ü", "\\\\\n'", "\\u0041"])
+@pytest.mark.parametrize("quoting", [json.dumps, repr, ascii])
+def test_a_secret_is_masked_however_often_it_was_quoted(middle, quoting):
+    text = f"Zq8v{middle}Tk9w"
+    secrets.add(text)
+    for _ in range(6):
+        text = quoting(text)
+        assert secrets.mask(text).strip("\\\"'") == "<secret>"
 
 
 @pytest.mark.parametrize("user", ["a", "al", "bob"])

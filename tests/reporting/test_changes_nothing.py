@@ -104,3 +104,26 @@ def test_a_run_is_the_same_with_and_without_suspected_values(tmp_path):
     assert suspected == plain
     assert len(plain[2]) == len(values)
     assert shown_masked != shown_plain
+
+
+def test_no_control_structure_makes_python_warn(tmp_path):
+    suite = """
+        Uses Each
+            VAR    ${key: Secret}    %{KEY}
+            FOR    ${each}    IN    a
+                WHILE    True    limit=1    on_limit=pass
+                    IF    False    BREAK    ELSE    CONTINUE
+                END
+            END
+            TRY
+                GROUP    Fails
+                    Fail    x
+                END
+            EXCEPT    x    AS    ${error}
+                No Operation
+            FINALLY
+                No Operation
+            END
+    """
+    run = run_suite(tmp_path, suite, env={"KEY": "Zq8vLm3xTk9w", "PYTHONWARNINGS": "always"}).assert_passed()
+    assert "is deprecated" not in run.console
