@@ -1,10 +1,12 @@
 """Finds the parts of a contract that differ between two starts of a server, as paths for `ignore=`."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
 from ..contracts import ignoring, verdict
 from ..contracts.contract_file import Contract
+from ..errors import UsageError
 from ..protocol.lists import KEYS
 from ..values.json_values import Json, canonical
 
@@ -31,8 +33,10 @@ def _paths_in_item(kind: str, first: Json, second: Json, item_path: str, seconds
     needed = list(_differences(first, second, item_path))
     for path in list(needed):
         others = [other for other in needed if other != path]
-        if not verdict.changes_between(before, after, others, seconds):
-            needed = others
+        # Without this path, the others may leave out a definition that is still referred to, which is refused.
+        with contextlib.suppress(UsageError):
+            if not verdict.changes_between(before, after, others, seconds):
+                needed = others
     return needed
 
 
@@ -51,7 +55,7 @@ def _differences(first: Any, second: Any, path: str) -> Iterator[str]:
                 yield path + ignoring.step(name)
     elif _pair_up(first, second):
         for index, (one, other) in enumerate(zip(first, second, strict=True)):
-            yield from _differences(one, other, f"{path}[{index}]")
+            yield from _differences(one, other, path + ignoring.list_step(path, index, one))
     else:
         yield path
 

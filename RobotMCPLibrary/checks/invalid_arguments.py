@@ -21,6 +21,11 @@ _SIGNS_OF_A_CRASH = re.compile(
     |^goroutine\ \d+\ \[ |panicked\ at\  |runtime\ error:\ (invalid\ memory|index\ out)
     |Cannot\ read\ propert(y|ies)\  |\.\w{1,99}\ is\ not\ a\ function
     |object\ has\ no\ attribute\ |NullPointerException
+    |unsupported\ operand\ type\(s\) |object\ is\ not\ (subscriptable|iterable|callable)
+    |not\ supported\ between\ instances
+    |can\ only\ concatenate\  |has\ no\ len\(\) |indices\ must\ be\ integers |(list|tuple|string)\ index\ out\ of\ range
+    |\b(Key|Index|Attribute|ZeroDivision|UnboundLocal|Reference)Error: |Cannot\ destructure\ property
+    |interface\ conversion:\  |ClassCastException |NullReferenceException
     # This is all that the Python SDK and FastMCP say of an exception that they hide.
     |\AError\ (executing|calling)\ tool\ [^\s:]+\s*\Z""",
     re.VERBOSE | re.MULTILINE,

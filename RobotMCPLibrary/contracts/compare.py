@@ -94,8 +94,11 @@ def _schema(side: str, old: Any, new: Any, ends: float) -> Iterator[Change]:
     except BeyondOurLimits as limit:
         yield Change("undecided", f", {side}: the schema changed, and {limit}")
         return
+    unproved = {(text, path) for effect, text, path in found if effect == "different"}
     for effect, text, path in found:
         line = f", {side} {path.removeprefix('.')}".rstrip() + f": {text}"
+        if (text, path) in unproved:
+            line += " (can't be proved harmless)"
         if effect in _BREAKS[side]:
             yield Change("breaking", line)
         elif effect == "wording":

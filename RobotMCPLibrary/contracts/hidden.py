@@ -69,7 +69,7 @@ def _paths(texts: Collection[str], value: Any, path: str) -> Iterator[str]:
             yield from _paths(texts, item, path + ignoring.step(name))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _paths(texts, item, f"{path}[{index}]")
+            yield from _paths(texts, item, path + ignoring.list_step(path, index, item))
 
 
 def _texts_among(items: Iterable[Any]) -> list[str]:

@@ -25,10 +25,10 @@ def changes_between(stored: Contract, live: Contract, ignore: Sequence[str], sec
     if not ignore:
         return compare.compare(stored, live, seconds)
     limit = TimeLimit(seconds)
-    kept = ignoring.without(stored, ignore, limit)
+    kept = ignoring.to_compare(stored, ignore, limit)
     if any(stored.values()) and not any(kept.values()):
         raise UsageError(f"ignore={quote(', '.join(ignore))} leaves nothing to compare.")
-    return compare.compare(kept, ignoring.without(live, ignore, limit), limit.seconds_left())
+    return compare.compare(kept, ignoring.to_compare(live, ignore, limit), limit.seconds_left())
 
 
 def update(path: Path, live: Contract, label: str, ignore: Sequence[str], seconds: float) -> str:
@@ -90,7 +90,7 @@ def _without_ignored_suspects(contract: Contract, ignore: Sequence[str], seconds
 def _not_compared(stored: Contract, guessed: set[str], ignore: Sequence[str], seconds: float) -> list[str]:
     if not guessed:
         return []
-    return hidden.paths_to(guessed, ignoring.without(stored, ignore, TimeLimit(seconds)))
+    return hidden.paths_to(guessed, ignoring.to_compare(stored, ignore, TimeLimit(seconds)))
 
 
 def _describe_unknown(paths: list[str]) -> str:

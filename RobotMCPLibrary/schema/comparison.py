@@ -1,6 +1,7 @@
 """Says how one JSON Schema differs from another in what it allows. What can't be proved harmless is `different`.
 
-One thing is taken on trust: that nobody sends a property which a schema neither names nor invites.
+Two things are taken on trust: that nobody sends a property which a schema neither names nor invites, and that nobody
+leaves out the tag which a `discriminator` names.
 """
 
 import time
@@ -14,6 +15,7 @@ from . import changes, drafts, parts, references
 from .changes import Difference, Effect
 from .parts import Place, Schema
 from .problems import BeyondOurLimits
+from .tags import Tags
 from .variants import resolved, variants, with_choices_joined
 
 # One changed definition can be reached by millions of paths.
@@ -95,13 +97,15 @@ class _Comparison:
         yield from _wording_of_choices(olds, news)
         olds, news = with_choices_joined(olds), with_choices_joined(news)
         types = f"type was {_types(olds)}, now {_types(news)}"
+        tags = Tags(olds, news, self._roots)
         # Each old variant needs a new one that covers it, and the other way round.
-        for before, covering in _candidates(olds, news):
+        for before, covering in _candidates(olds, news, tags):
             rivals = [_capped(self._variants(before, after)) for after in covering]
-            yield from (found for found in _closest(rivals, "narrower", types) if found.effect != "wider")
-        for after, covering in _candidates(news, olds):
+            lost = _unpaired(before, "narrower", tags, types)
+            yield from (found for found in _closest(rivals, lost) if found.effect != "wider")
+        for after, covering in _candidates(news, olds, tags):
             rivals = [_capped(self._variants(before, after)) for before in covering]
-            for found in _closest(rivals, "wider", types):
+            for found in _closest(rivals, _unpaired(after, "wider", tags, types)):
                 if found.effect in ("wider", "different", "removed"):
                     yield found._replace(effect="wider")
 
@@ -175,6 +179,9 @@ class _Comparison:
     def _inner(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
         """Compares the schemas under a keyword if both sides have them in the same places, and else its text."""
         olds, news = _schemas_under(name, old, self._roots[0]), _schemas_under(name, new, self._roots[1])
+        if name == "$ref" and not changes.changed(name, old, new) and olds.keys() != news.keys():
+            yield Difference("different", f"its $ref to {quote(old[name])} leads nowhere on one side")
+            return
         if not olds or olds.keys() != news.keys():
             yield from changes.of_keyword(name, old, new)
             return
@@ -233,7 +240,7 @@ def _without_neutral(schema: Schema) -> Schema:
     return {name: value for name, value in kept.items() if not parts.allows_any_name(name, value)}
 
 
-def _candidates(variants: list[Schema], others: list[Schema]) -> Iterator[tuple[Schema, list[Schema]]]:
+def _candidates(variants: list[Schema], others: list[Schema], tags: Tags) -> Iterator[tuple[Schema, list[Schema]]]:
     """Yields each variant with those that might cover it. Most have a twin, which saves comparing all with all."""
     twins = {canonical(_rules(other)): other for other in others}
     for variant in variants:
@@ -241,18 +248,28 @@ def _candidates(variants: list[Schema], others: list[Schema]) -> Iterator[tuple[
         if twin:
             yield variant, [twin]
         else:
-            yield variant, [other for other in others if parts.within(variant["type"], other["type"])]
+            alike = [other for other in others if parts.within(variant["type"], other["type"])]
+            yield variant, tags.partners(variant, alike)
 
 
 def _rules(schema: Schema) -> Schema:
     return {name: value for name, value in schema.items() if name not in parts.ANNOTATIONS}
 
 
-def _closest(rivals: list[list[Difference]], harm: Effect, types: str) -> list[Difference]:
-    def distance(rival: list[Difference]) -> tuple[int, int]:
-        return sum(found.effect in (harm, "different", "removed") for found in rival), len(rival)
+def _unpaired(variant: Schema, harm: Effect, tags: Tags, types: str) -> Difference:
+    """Returns what to say of a variant that has no counterpart."""
+    if not tags.of(variant):
+        return Difference(harm, types)
+    verb = "no longer allows" if harm == "narrower" else "now allows"
+    values = quote(", ".join(map(changes.shown, tags.of(variant))))
+    return Difference(harm, f"{verb} {values}", f".{quote(tags.name)}")
 
-    return min(rivals, key=distance, default=[Difference(harm, types)])
+
+def _closest(rivals: list[list[Difference]], unpaired: Difference) -> list[Difference]:
+    def distance(rival: list[Difference]) -> tuple[int, int]:
+        return sum(found.effect in (unpaired.effect, "different", "removed") for found in rival), len(rival)
+
+    return min(rivals, key=distance, default=[unpaired])
 
 
 def _types(variants: list[Schema]) -> str:

@@ -124,6 +124,10 @@ class _Converter:
 
     def _from_text(self, text: str, schema: Any, origin: _Origin) -> Any:
         types = self._outline.types(schema, text)
+        may_be_either = "string" in types and "integer" in types and not origin.is_quoted
+        if may_be_either and _JSON_NUMBER.fullmatch(text):
+            # Where the string must look like 10px or a date, 10 can only be the number.
+            types = self._outline.types(schema, text, strict=True)
         if "string" not in types:
             value = _read(text, prefers_integer="number" not in types)
             return value if json_text.type_of(value) in types else text

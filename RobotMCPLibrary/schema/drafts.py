@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+from ..masking.secrets import quote
 from ..values.json_values import as_dict
 from . import changes, parts, references
 from .changes import Difference
@@ -38,6 +39,9 @@ def doubts(old: Any, new: Any) -> Iterator[Difference]:
     used = {keyword for schema in schemas for keyword in schema}
     for keyword in sorted(used & {"$dynamicRef", "$recursiveRef"}):
         yield Difference("different", f"changed, and we can't follow its {keyword}")
+    for reference in sorted(references.broken(new) - references.broken(old)):
+        if reference.startswith("#"):
+            yield Difference("different", f"its $ref to {quote(reference)} leads nowhere")
     drafts = {declared(old), declared(new)}
     if not changes.changed("$schema", as_dict(old), as_dict(new)) or (len(drafts) == 1 and None not in drafts):
         return

@@ -8,7 +8,7 @@ from ..values import json_text
 from ..values.json_values import as_dict, as_list, canonical
 from . import parts, references
 from .parts import Schema
-from .problems import BeyondOurLimits, Undecided
+from .problems import BeyondOurLimits, FormatMismatch, Mismatch, Undecided
 
 T = TypeVar("T")
 
@@ -25,11 +25,11 @@ class Outline:
         self._answers: dict[tuple[Any, ...], tuple[Schema, Any]] = {}
         self._matches: dict[tuple[str, str], bool] = {}
 
-    def types(self, schema: Any, text: str) -> frozenset[str]:
-        """Returns the types that `text` may be read as."""
+    def types(self, schema: Any, text: str, *, strict: bool = False) -> frozenset[str]:
+        """Returns the types that `text` may be read as. With `strict`, a string must fit its pattern and format."""
         if not isinstance(schema, dict):
             return frozenset() if schema is False else ANY_TYPE
-        return self._once(schema, ("types", text), frozenset(), lambda: self._types(schema, text))
+        return self._once(schema, ("types", text, strict), frozenset(), lambda: self._types(schema, text, strict))
 
     def part(self, schema: Any, key: str | int, ruled_out: frozenset[int] = frozenset()) -> Any:
         """Returns the schema of a property or an item. `ruled_out` is what the method of that name returned."""
@@ -92,23 +92,38 @@ class Outline:
 
         return self._once(option, ("tags",), {}, work_out)
 
-    def _types(self, schema: Schema, text: str) -> frozenset[str]:
+    def _types(self, schema: Schema, text: str, strict: bool) -> frozenset[str]:
         if parts.allows_nothing(schema):
             return frozenset()
         types = ANY_TYPE
         declared = schema.get("type")
         if isinstance(declared, str | list):
             types &= _with_integer({declared} if isinstance(declared, str) else set(map(str, declared)))
+        else:
+            types &= _implied_types(schema, text)
+        if strict and "string" in types and self._is_misfit(text, schema):
+            types -= {"string"}
         choices = _choices(schema)
         if choices is not None:
             # In ["auto", 1, 2] the text `1` can only mean the number.
             possible = [choice for choice in choices if not isinstance(choice, str) or choice == text]
             types &= _with_integer(set(map(json_text.type_of, possible)))
         for inner in self._all_of(schema):
-            types &= self.types(inner, text)
+            types &= self.types(inner, text, strict=strict)
         for options in _alternatives(schema):
-            types &= frozenset().union(*(self.types(option, text) for option in options))
+            types &= frozenset().union(*(self.types(option, text, strict=strict) for option in options))
         return types | {"null"} if schema.get("nullable") else types
+
+    def _is_misfit(self, text: str, schema: Schema) -> bool:
+        rules = {keyword: schema[keyword] for keyword in ("pattern", "format") if keyword in schema}
+        if not rules:
+            return False
+        from . import validation  # It loads the validator, which few calls need.
+
+        return isinstance(validation.problem(text, rules, seconds=self._seconds_left()), Mismatch | FormatMismatch)
+
+    def _seconds_left(self) -> float | None:
+        return None if self._ends is None else self._ends - time.monotonic()
 
     def _part(self, schema: Schema, key: str | int, ruled_out: frozenset[int]) -> Any:
         found = [self._own_part(schema, key), *(self.part(inner, key, ruled_out) for inner in self._all_of(schema))]
@@ -168,7 +183,7 @@ class Outline:
         fresh = [name for name in names if (pattern, name) not in self._matches]
         if not fresh:
             return
-        seconds = None if self._ends is None else self._ends - time.monotonic()
+        seconds = self._seconds_left()
         for name, problem in zip(fresh, validation.problems(fresh, {"pattern": pattern}, seconds=seconds), strict=True):
             if type(problem) is Undecided:
                 raise BeyondOurLimits(f"we can't match the names against patternProperties ({problem})")
@@ -184,6 +199,16 @@ def _reached(schema: Any, inner_schemas: Callable[[Schema], list[Any]]) -> list[
             found[id(inner)] = inner
             waiting += inner_schemas(inner)
     return list(found.values())
+
+
+def _implied_types(schema: Schema, text: str) -> frozenset[str]:
+    """A schema with no `type` that describes properties or items takes JSON of that kind for what it looks like."""
+    opening = text.lstrip()[:1]
+    if opening == "{" and schema.keys() & {"properties", "additionalProperties", "patternProperties"}:
+        return frozenset({"object"})
+    if opening == "[" and schema.keys() & {"items", "prefixItems"}:
+        return frozenset({"array"})
+    return ANY_TYPE
 
 
 def _choices(schema: Schema) -> list[Any] | None:

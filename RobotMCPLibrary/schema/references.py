@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from ..values import json_text
+from ..values.json_values import as_dict
 from . import parts
 from .parts import Place, Schema
 
@@ -50,6 +51,44 @@ def detached(root: Schema) -> tuple[Schema, Schema]:
             schema["$ref"] = "#/definitions/top" + schema["$ref"].removeprefix("#")
     dialect = {"$schema": root["$schema"]} if "$schema" in root else {}
     return copy, dialect | {"definitions": {"top": copy}}
+
+
+def unshared(root: Any) -> tuple[Any, list[tuple[Schema, Schema]]]:
+    """Returns a root in which a `$ref` to a part that is in use, such as another property, leads to a copy of it.
+
+    The copies are among its definitions. Each schema that was copied is returned too, with its copy.
+    """
+    copy = localized(root)
+    schemas = [schema for _, schema in reachable(copy)]
+    originals = {}
+    for schema in schemas:
+        referred = target(schema, copy)
+        if referred is not None and _is_in_use(json_text.pointer_steps(schema["$ref"])):
+            originals[schema["$ref"]] = referred
+            schema["$ref"] = _pointer(("$defs", schema["$ref"]))
+    if not originals:
+        return root, []
+    for schema in schemas[1:]:
+        # Every reference is a pointer from the root by now, and these would give it another start.
+        for keyword in ("$id", "id", "$anchor"):
+            schema.pop(keyword, None)
+    copies = copied(originals)
+    pairs = zip(parts.walk({"$defs": originals}), parts.walk({"$defs": copies}), strict=True)
+    twins = [(original, twin) for (_, original), (_, twin) in pairs]
+    copy["$defs"] = as_dict(copy.get("$defs")) | copies
+    return copy, twins
+
+
+def _is_in_use(place: list[str]) -> bool:
+    """Whether a place is inside another schema. The root and a definition are there to be shared."""
+    if not place or place[0] not in parts.KEYWORDS:
+        return False
+    return place[0] not in parts.DEFINITIONS or len(place) > 2
+
+
+def broken(root: Any) -> set[str]:
+    """Returns the references of a localized root that lead nowhere."""
+    return {str(reference) for _, reference in unresolved(root)}
 
 
 def needs_localizing(root: Any) -> bool:

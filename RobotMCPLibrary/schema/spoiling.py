@@ -11,7 +11,7 @@ from . import bad_values, examples, parts, references, validation
 from .bad_values import Kind, Limit
 from .parts import Schema
 from .problems import BeyondOurLimits, FormatMismatch, Mismatch, Problem, Undecided
-from .variants import variants
+from .variants import resolved, variants
 
 _MOST_CASES = 5000
 _MOST_CHARACTERS = 50_000_000
@@ -190,6 +190,7 @@ class _Spoiler:
             yield from self._of_items(variant, sample, spot)
         elif variant["type"] == "object":
             yield from self._of_fields(variant, sample, spot)
+            yield from self._of_exclusive_fields(variant, sample, spot)
         # These are the schemas that could not be merged into the variant.
         combined = [inner for keyword in ("allOf", "anyOf", "oneOf") for inner in as_list(variant.get(keyword))]
         referred = [references.target(variant, self._root)] if "$ref" in variant else []
@@ -231,6 +232,21 @@ class _Spoiler:
             if inner and isinstance(inner, dict):
                 value = fields.get(name, _ABSENT)
                 yield from self._of_value(inner, value, spot.field(fields, name), is_required=name in required)
+
+    def _of_exclusive_fields(self, variant: Schema, fields: dict[str, Any], spot: _Spot) -> Iterator[_Attempt]:
+        """Adds the fields that another option of a `oneOf` requires, so that the object fits two."""
+        guesses = []
+        for written in as_list(variant.get("oneOf")):
+            option = resolved(written, self._root)
+            named = as_dict(variant.get("properties")) | as_dict(option.get("properties"))
+            lacking = {name: variants(named.get(name), self._root) for name in parts.required(option)}
+            added = {name: examples.sample(found[0], self._root) for name, found in lacking.items() if found}
+            if added.keys() - fields.keys():
+                guesses.append(added | fields)
+        if guesses:
+            yield from self._of_limit(
+                Limit("oneOf", "choice", "with the fields of two options", guesses), variant, spot
+            )
 
     def _fitting(self, values: list[Any], part: Schema) -> list[Any]:
         """Returns those of the values that fit a part of the schema, whatever their `format`."""

@@ -30,6 +30,8 @@ def resolved(written: Any, root: Any) -> Schema:
             merged = _merged(schema, "$ref", references.target(schema, root))
         elif len(as_list(schema.get("allOf"))) == 1:
             merged = _merged(schema, "allOf", schema["allOf"][0])
+        elif "allOf" in schema:
+            merged = _merged(schema, "allOf", _one_record(as_list(schema["allOf"]), root))
         else:
             merged = None
         if merged is None:
@@ -74,6 +76,27 @@ def with_choices_joined(found: list[Schema]) -> list[Schema]:
     return list(joined.values())
 
 
+def tag_choices(variant: Schema, root: Any) -> dict[str, list[Any]]:
+    """Returns the choices of each property that lists them."""
+    choices = {name: _choices(resolved(inner, root)) for name, inner in as_dict(variant.get("properties")).items()}
+    return {name: listed for name, listed in choices.items() if listed}
+
+
+def _one_record(records: list[Any], root: Any) -> Schema | None:
+    """Joins the parts of an `allOf` if each only lists properties, and no two list the same one."""
+    joined: Schema = {"type": "object", "properties": {}, "required": []}
+    for written in records:
+        is_reference = as_dict(written).keys() == {"$ref"}
+        record = as_dict(references.target(written, root) if is_reference else written)
+        properties = as_dict(record.get("properties"))
+        is_plain = record.get("type") == "object" and record.keys() <= joined.keys()
+        if not is_plain or not properties or properties.keys() & joined["properties"].keys():
+            return None
+        joined["properties"] |= properties
+        joined["required"] += parts.required(record)
+    return joined if records else None
+
+
 def _merged(outer: Schema, keyword: str, inner: Any) -> Schema | None:
     if not isinstance(inner, dict):
         return None
@@ -101,9 +124,19 @@ def _options(schema: Schema, root: Any) -> list[Any]:
         options = [_merged(schema, keyword, resolved(option, root)) for option in as_list(schema.get(keyword))]
         if not options or None in options:
             continue
+        if keyword == "oneOf":
+            options = [_with_tag_required(as_dict(option)) for option in options]
         if keyword == "anyOf" or _are_exclusive(options, root):
             return options
     return []
+
+
+def _with_tag_required(option: Schema) -> Schema:
+    """A `discriminator` needs its tag, though pydantic lists a tag that has a default as optional."""
+    tag = as_dict(option.get("discriminator")).get("propertyName")
+    if not isinstance(tag, str) or tag in parts.required(option):
+        return option
+    return option | {"required": [*parts.required(option), tag]}
 
 
 def _are_exclusive(options: list[Any], root: Any) -> bool:

@@ -152,6 +152,11 @@ def test_a_case_that_we_cannot_judge_is_not_dropped_in_silence():
         ("args.text.trim is not a function", True),
         ("'sinn' is not a function that we know", False),
         ("count must be at least 1", False),
+        ("unsupported operand type(s) for +: 'int' and 'str'", True),
+        ("'NoneType' object is not subscriptable", True),
+        ("KeyError: 'count'", True),
+        ("interface conversion: interface {} is string, not float64", True),
+        ("InvalidKeyError: no such key", False),
     ],
 )
 def test_a_crash_is_told_from_a_refusal(text, is_crash):
@@ -219,3 +224,9 @@ def test_a_python_server_that_takes_true_for_a_number(tmp_path):
     assert "the cell skip:boolean-for-number after" in run.tests["Plain"].message
     assert run.tests["Skipped"].passed and run.tests["Untried"].passed
     assert "breaks only them: the maxLength of a." in (tmp_path / "output" / "output.xml").read_text(encoding="utf-8")
+
+
+def test_the_fields_of_two_exclusive_options_are_sent_together():
+    schema = record(a={"type": "string"}, b={"type": "string"}) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}
+    both = [case.arguments for case in plan(schema, {"a": "x"}).cases if case.kind == "choice"]
+    assert {"a": str, "b": str} in [{name: type(value) for name, value in each.items()} for each in both]

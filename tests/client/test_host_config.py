@@ -207,3 +207,24 @@ def test_any_entry_is_read_as_text_or_refused(tmp_path_factory, entry, target):
     assert server.target
     texts = [server.target, *server.args, *server.env.values(), *server.headers.values()]
     assert all(isinstance(text, str) for text in texts)
+
+
+@pytest.mark.parametrize("name", ["containerWorkspaceFolder", "CLAUDE_PLUGIN_DATA"])
+def test_a_variable_of_the_host_is_not_called_an_environment_variable(read, monkeypatch, name):
+    config = shop(command="run", args=[f"${{{name}}}"])
+    monkeypatch.delenv(name, raising=False)
+    with pytest.raises(UsageError, match="only a host can fill"):
+        read(config)
+    monkeypatch.setenv(name, "here")
+    assert read(config).args == ["here"]
+
+
+def test_local_env_is_the_environment(read, monkeypatch):
+    monkeypatch.setenv("SHOP_MODE", "quick")
+    assert read(shop(command="run", args=["${localEnv:SHOP_MODE}"])).args == ["quick"]
+
+
+def test_a_setting_beside_the_servers_is_refused(read):
+    with pytest.raises(UsageError, match="'env' stands beside the servers"):
+        read({"mcpServers": {"shop": {"command": "run"}, "env": {"A": "1"}}})
+    assert read({"mcpServers": {"shop": {"command": "run"}, "env": {"command": "other"}}}).target == "run"

@@ -357,3 +357,52 @@ def test_a_field_that_another_part_of_an_all_of_has_is_not_new():
 def test_a_changed_title_of_a_choice_is_shown():
     renamed = TEXT | {"oneOf": [{"const": "x", "title": "Ex"}, {"const": "y", "title": "Y"}]}
     assert [change.kind for change in changes(record(a=titled("x", "y")), record(a=renamed))] == ["wording"]
+
+
+def pets(*options, discriminator=True):
+    union = {"oneOf": list(options)}
+    return record(pet=union | {"discriminator": {"propertyName": "kind"}} if discriminator else union)
+
+
+def pet(kind, required=(), **fields):
+    return record(required, kind={"const": kind, "default": kind}, **fields)
+
+
+@pytest.mark.parametrize("field", ["inputSchema", "outputSchema"])
+def test_a_new_optional_field_in_a_discriminated_union_is_compatible(field):
+    found = changes(pets(pet("cat"), pet("dog")), pets(pet("cat"), pet("dog", nick=TEXT)), field)
+    assert [change.kind for change in found] == ["compatible"]
+
+
+@pytest.mark.parametrize("required", [(), ["kind"]])
+def test_options_are_paired_by_their_tag(required):
+    options = [pet(kind, required, **{f"{kind}_food": TEXT}) for kind in ("cat", "dog", "bird")]
+    few, many = pets(*options[:2]), pets(*reversed(options))
+    assert breaks(few, many) == breaks(many, few, "outputSchema") == []
+    assert breaks(many, few) == ["Tool 't', input pet.kind: no longer allows \"bird\""]
+    assert breaks(few, many, "outputSchema") == ["Tool 't', output pet.kind: now allows \"bird\""]
+
+
+def test_a_new_discriminator_makes_its_tag_required():
+    options = [pet("cat"), pet("dog")]
+    assert breaks(record(pet={"anyOf": options}), pets(*options)) == ["Tool 't', input pet.kind: now required"]
+
+
+def test_a_change_that_only_lacks_proof_says_so():
+    old, new = (pets(pet("cat"), dog, discriminator=False) for dog in (pet("dog"), pet("dog", nick=TEXT)))
+    [text] = breaks(old, new)
+    assert text.endswith("nick: new, and optional (can't be proved harmless)")
+
+
+@pytest.mark.parametrize("field", ["inputSchema", "outputSchema"])
+def test_flattening_an_all_of_is_no_change(field):
+    joined = record(x={"allOf": [record(["a"], a=TEXT), record(b=TEXT)]})
+    assert changes(joined, record(x=record(["a"], a=TEXT, b=TEXT)), field) == []
+    assert breaks(joined, record(x=record(["a"], a=TEXT, b=WHOLE)), field)
+
+
+@pytest.mark.parametrize("field", ["inputSchema", "outputSchema"])
+@pytest.mark.parametrize("definition", [False, WHOLE])
+def test_a_reference_that_no_longer_resolves_breaks(field, definition):
+    broken = record(a={"$ref": "#/$defs/A", "type": "number"})
+    assert any("leads nowhere" in text for text in breaks(broken | {"$defs": {"A": definition}}, broken, field))

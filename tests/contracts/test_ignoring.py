@@ -27,9 +27,20 @@ def test_only_what_a_path_matches_is_ignored():
     assert old["tools"][0] == tool("find", "monday")
 
 
-def test_an_index_counts_as_in_the_file():
-    old, new = contract(tool("a", 1), tool("b", 1)), contract(tool("b", 1), tool("a", 2))
-    assert changes(old, new, "$.tools[0]..default") == []
+@pytest.mark.parametrize(
+    "path", ["$.tools[0]..default", "$.tools[-1]", "$.tools[1:]", "$..[0]", "$.*[0]", "$.prompts[*].arguments[0]"]
+)
+def test_what_has_a_name_is_not_picked_by_its_position(path):
+    old, new = contract(tool("b", 1), tool("c", 1)), contract(tool("a", 1), tool("b", 2), tool("c", 1))
+    with pytest.raises(UsageError, match="picks by position"):
+        changes(old, new, path)
+
+
+def test_the_path_that_we_give_for_an_argument_of_a_prompt_is_accepted():
+    old, new = (contract() | {"prompts": [{"name": "p", "arguments": [{"name": "a", "title": text}]}]} for text in "xy")
+    path = "$.prompts[*].arguments"
+    assert changes(old, new)
+    assert changes(old, new, path + ignoring.list_step(path, 0, {"name": "a"}) + ".title") == []
 
 
 def test_whole_items_and_lists_may_come_and_go():
@@ -76,3 +87,28 @@ def test_data_is_not_taken_for_a_keyword():
     [change] = changes(old, new, "$..description")
     assert "default was" in change
     assert changes(old, new, "$..description", "$..default.description") == []
+
+
+def shipping(zip_code, reference="#/properties/billing", **more):
+    return taking(billing={"type": "object", "properties": {"zip": zip_code}, **more}, shipping={"$ref": reference})
+
+
+@pytest.mark.parametrize("path", ["$..properties.billing", "$..billing.properties.zip", "$..billing..type"])
+@pytest.mark.parametrize("reference", ["#/properties/billing", "#address"])
+def test_an_ignored_part_is_still_compared_where_it_is_referred_to(path, reference):
+    old, new = (shipping({"type": kind}, reference, **{"$anchor": "address"}) for kind in ("string", "number"))
+    assert changes(old, new, path) == ["Tool 't', input shipping.zip: type was string, now number"]
+    assert changes(old, new, path, "$..properties.shipping") == []
+    assert changes(old, new, "$..properties.zip") == []
+
+
+def test_a_default_varies_wherever_its_schema_is_used():
+    assert changes(shipping({"default": 1}), shipping({"default": 2}), "$..billing.properties.zip.default") == []
+
+
+def test_a_definition_that_is_referred_to_cannot_be_left_out():
+    schema = {"properties": {"a": {"$ref": "#/$defs/A"}}, "$defs": {"A": {"type": "string"}}}
+    both = contract({"name": "t", "inputSchema": schema})
+    with pytest.raises(UsageError, match="which tool 't' refers to"):
+        changes(both, both, "$..['$defs'].A")
+    assert changes(both, both, "$..['$defs'].A", "$..properties.a") == []

@@ -171,3 +171,18 @@ def test_the_branch_that_applies_gives_the_type(schema, typed, sent):
     assert convert(typed, schema) == sent
     if isinstance(typed, dict):
         assert conversion.convert(typed, schema) == sent
+
+
+def test_properties_or_items_stand_for_a_missing_type():
+    assert convert('{"n": "1"}', {"properties": {"n": {"type": "integer"}}}) == {"n": 1}
+    assert convert("[1]", {"items": {"type": "integer"}}) == [1]
+    assert convert("[1]", {"properties": {}}) == "[1]"
+    assert convert("[1]", {"type": "string", "items": {}}) == "[1]"
+
+
+@pytest.mark.parametrize(
+    ("rule", "sent"),
+    [({"pattern": r"^\d+px$"}, 10), ({"format": "uuid"}, 10), ({"pattern": r"^\d+$"}, "10"), ({"format": "own"}, "10")],
+)
+def test_digits_that_the_string_cannot_be_are_the_number(rule, sent):
+    assert convert("10", {"anyOf": [{"type": "integer"}, {"type": "string", **rule}]}) == sent

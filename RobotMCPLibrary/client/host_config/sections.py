@@ -21,6 +21,8 @@ _SECTIONS: dict[tuple[str, ...], type[Entry]] = {
     ("context_servers",): ZedEntry,
     ("mcp_servers",): CodexEntry,
 }
+# One brace too early puts such a key among the servers.
+_SETTINGS_OF_A_SERVER = {"env", "envFile", "environment", "args", "cwd", "headers"}
 
 
 class _Listed(NamedTuple):
@@ -41,6 +43,9 @@ def find(file: Path, data: Any, name: str) -> Entry:
         raise ValueError("two sections or entries define it differently")
     if not isinstance(first.fields, dict):
         raise ValueError("the entry must be an object")
+    for other in [*of_project, *listed]:
+        if other.name in _SETTINGS_OF_A_SERVER and not as_dict(other.fields).keys() & set(TARGET_KEYS):
+            raise ValueError(f"'{other.name}' stands beside the servers, where it is ignored. Move it into an entry")
     return first.form(first.fields, Folders(file, data))
 
 

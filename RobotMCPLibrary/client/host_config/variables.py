@@ -11,6 +11,12 @@ from ...values import json_files
 from . import files
 from .folders import Folders, expand_home
 
+# These look like environment variables, but their values come from a host's own state.
+_FILLED_BY_HOSTS = {
+    *("containerWorkspaceFolder", "containerWorkspaceFolderBasename", "devcontainerId", "CLAUDE_PLUGIN_DATA"),
+    *("localWorkspaceFolder", "localWorkspaceFolderBasename", "execPath", "file", "fileDirname", "relativeFile"),
+}
+
 
 class Variables:
     """Leaves all text as it is. Problems are collected, so that one message can name every variable that is missing."""
@@ -61,7 +67,7 @@ class DollarVariables(Variables):
         if self._folders.roots and written.startswith(("workspaceFolder", "workspaceRoot")):
             choices = " or ".join(f"${{workspaceFolder:{name}}}" for name in self._folders.roots)
             return self._refuse(f"${{{written}}} in '{place}' must name a folder of the workspace: {choices}")
-        name = written.removeprefix("env:")
+        name = re.sub("^(env|localEnv):", "", written)
         if ":" in name:
             return self._refuse(f"only a host can fill ${{{name}}} in '{place}', so use ${{env:NAME}} instead")
         if match["default"] is not None and not os.environ.get(name):
@@ -71,6 +77,9 @@ class DollarVariables(Variables):
         if written in own_names and not self._host_would_fill(name):
             # The program fills this one from its environment, as mcp-remote does, so no secret is on its command line.
             return match[0]
+        if written in _FILLED_BY_HOSTS and written not in os.environ:
+            advice = "so set an environment variable of that name in its stead"
+            return self._refuse(f"only a host can fill ${{{written}}} in '{place}', {advice}")
         return self.look_up(name, place)
 
     def _host_would_fill(self, name: str) -> bool:
