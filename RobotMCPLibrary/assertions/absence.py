@@ -3,18 +3,19 @@
 import itertools
 from typing import Any
 
-from ..client.results import Result
+from ..client.results import Result, ToolResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from . import content, elsewhere
 from .matching import Location, is_nested, show, show_path
 from .paths import select
-from .results import Source, data_of, refuse_one_page
+from .results import Source, data_of, refuse_one_page, refuse_unkept
 from .search import Search
 from .time_limit import TimeLimit
 
 
 def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source | None = None) -> None:
+    refuse_unkept(result)
     data = data_of(result, source)
     selection = select(data, path, limit)
     what = f"{quote(path)} of {result.origin}"
@@ -38,12 +39,11 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
 def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
     if sought is None or sought in ("", [], {}):
         raise UsageError(f"Result Should Not Contain needs something to look for, not {show(sought)}.")
-    if not result.received:
-        raise UsageError(f"The answers to {result.origin} aren't kept, so they can't be searched.")
+    refuse_unkept(result)
     search = Search(sought, limit)
     demand = f"The result of {result.origin} should not contain {show(sought)}"
     for answer in result.received:
-        place = search.anywhere(answer.raw)
+        place = search.anywhere(_to_search(answer, sought))
         if place is not None:
             failure = Failure(f"{demand}, but does at {show_path(place)}: {quote(_at(answer.raw, place))}")
             if _is_of_protocol(place):
@@ -54,6 +54,13 @@ def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
         for kind, payload in content.binary_payloads(answer):
             if search.anywhere(payload.decode(errors="replace")) is not None:
                 raise Failure(f"{demand}, but does in the decoded bytes of its {quote(kind)}.")
+
+
+def _to_search(answer: Result, sought: Any) -> Any:
+    """Most results have MCP's key `isError`, in which `error` would always be found as a word of another case."""
+    if isinstance(answer, ToolResult) and sought in ("error", "ERROR"):
+        return {key: value for key, value in answer.raw.items() if key != "isError"}
+    return answer.raw
 
 
 def _is_of_protocol(place: Location) -> bool:

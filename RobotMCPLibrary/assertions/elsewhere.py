@@ -67,6 +67,9 @@ def _documents(result: Result, path: str, limit: TimeLimit, read: _Read) -> Iter
         page = f" on page {number}" if is_page else ""
         if is_page:
             yield f"in its data{page}", answer.data
+        meta = as_dict(answer.raw).get("_meta")
+        if meta and path.startswith("$.."):
+            yield f"in its _meta{page}", meta
         for where, text in _texts_of(answer):
             for data in read(text, limit):
                 # A path that starts with `..` has been through what the data only wraps.

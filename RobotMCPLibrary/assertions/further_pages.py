@@ -51,10 +51,12 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
         if _is_within(field.place, ended):
             continue
         count = as_number(field.value) or 0
-        counts_items = _ITEM_COUNT.fullmatch(field.name) or (field.name == "total" and has_position)
+        # An order has a `total` too.
+        is_among_paging_fields = has_position or _owner(field) != field.place[:-1]
+        counts_items = _ITEM_COUNT.fullmatch(field.name) or (field.name == "total" and is_among_paging_fields)
         has_more_items = counts_items and count > items
         # A document has a `page_count` too.
-        is_about_paging = guess or has_position or field.name == "totalpages" or _owner(field) != field.place[:-1]
+        is_about_paging = guess or is_among_paging_fields or field.name == "totalpages"
         has_more_pages = _PAGE_COUNT.fullmatch(field.name) and is_about_paging and count > 1
         is_cursor = may_have_cursor and _CURSOR.fullmatch(field.name) and field.value and isinstance(field.value, str)
         if has_more_items or has_more_pages or is_cursor or _points_on(field, guess):

@@ -72,7 +72,10 @@ def _check_other_list(assertion: Assertion, selection: Selection, what: str) -> 
     assertion.check(selection.values, what)
     for index, value in enumerate(selection.values):
         if matching.loosely_equal(value, assertion.spelt):
-            _raise_for_match(assertion.unmet(value, assertion.spelt), selection, index, what)
+            problem = assertion.unmet(value, assertion.spelt)
+            if not isinstance(value, list):
+                problem += " A list of one item also stands for that item. For the list alone, use 'validate'."
+            _raise_for_match(problem, selection, index, what)
 
 
 def _validate(assertion: Assertion, selection: Selection, what: str) -> None:

@@ -1,5 +1,6 @@
 """Comparing JSON values: strictly for an assertion that they agree, and loosely for one that they don't."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,10 +8,12 @@ from ..masking.secrets import quote
 from ..schema.conversion import read_number
 from ..values import json_text
 from .names import without_style
+from .times import as_times
 
 Location = tuple[str | int, ...]
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
+_LIST_OF_ONE_TEXT = re.compile(r"\['([^']+)'\]")
 
 
 def equal(actual: Any, expected: Any) -> bool:
@@ -37,15 +40,28 @@ def differences(actual: Any, subset: Any, path: Location = ()) -> Iterator[str]:
     elif isinstance(actual, list) and isinstance(subset, list) and len(actual) == len(subset):
         for index, expected in enumerate(subset):
             yield from differences(actual[index], expected, (*path, index))
+    elif isinstance(actual, list) and isinstance(subset, list) and 0 < len(subset) < len(actual):
+        yield (
+            f"{show_path(path)}: expected {show(subset)}, got {show(actual)}. A list must have all its items. "
+            "For one of them, use Get Result Value with an index or a filter."
+        )
     elif not equal(actual, subset):
         yield f"{show_path(path)}: expected {show(subset)}, got {show(actual)}"
 
 
 def loosely_equal(actual: Any, expected: Any) -> bool:
-    """As `equal`, but text also equals what it spells, so that "7", "7.0" and 7 are all the same."""
-    if equal(actual, expected) or equal(actual, unquoted(expected)):
+    """As `equal`, but text also equals what it spells, so that "7", "7.0" and 7 are all the same.
+
+    An expected list of one item also stands for that item, since a path with a filter returns its match so.
+    """
+    if any(equal(actual, reading) for reading in (expected, unquoted(expected), unlisted(expected))):
         return True
+    times = as_times(actual, expected)
+    if times:
+        return times[0] == times[1]
     actual, expected = spelt_by(actual), spelt_by(expected)
+    if isinstance(expected, list) and len(expected) == 1 and loosely_equal(actual, expected[0]):
+        return True
     if isinstance(actual, dict) and isinstance(expected, dict):
         return actual.keys() == expected.keys() and all(loosely_equal(actual[key], expected[key]) for key in expected)
     if isinstance(actual, list) and isinstance(expected, list):
@@ -91,6 +107,11 @@ def unquoted(value: Any) -> Any:
     """Returns text without the quotes around it, which a tester may have typed out of habit."""
     is_quoted = isinstance(value, str) and len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
     return value[1:-1] if is_quoted else value
+
+
+def unlisted(value: Any) -> Any:
+    """Returns `id u2` for `id ['u2']`, which is what Robot makes of a list of one item inside other text."""
+    return _LIST_OF_ONE_TEXT.sub(r"\1", value) if isinstance(value, str) and "['" in value else value
 
 
 def as_number(value: Any) -> Any:

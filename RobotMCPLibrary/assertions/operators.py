@@ -178,7 +178,8 @@ class Assertion:
             if isinstance(items[int(place[0])], str):
                 problem += "For a part of one, use: validate    any('text' in item for item in value)"
             else:
-                problem += "For a part of one, use 'validate', or a filter where there is a path: $.rows[?@.id == 1]"
+                problem += "For a part of one, use a filter, as in $.rows[?@.id == 1], or: "
+                problem += "validate    any('text' in str(item) for item in value)"
         return problem
 
     @cached_property

@@ -19,8 +19,12 @@ from . import matching
 from .patterns import Regexp
 from .selection import advice_on_counting
 from .time_limit import TimeLimit
+from .times import as_times
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_ORDERS = ("<", "<=", ">", ">=")
+_QUOTED = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+_PYTHON_LIST = re.compile(r"\['[^']*'(, '[^']*')*\]")
 _ESCAPE_SET_OR_DOT = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.", re.DOTALL)
 
 
@@ -30,6 +34,11 @@ def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"
 
     One assertion, which has one `limit`, may follow its path through many rows, so the outcome is kept.
     """
+    if any(_PYTHON_LIST.search(text) for text in _QUOTED.findall(path)):
+        raise UsageError(
+            f"The path {quote(path)} has a list inside quotes. Get Result Value returns a list for a path with a "
+            "filter or a wildcard, so take its item, as in ${id}[0]. For a bracket that is meant, write \\\\u005b."
+        )
     try:
         environment = Environment(path, limit, strict=True)
         query = environment.compile(path)
@@ -106,6 +115,8 @@ class Environment(jsonpath.JSONPathEnvironment):
             return Regexp(pattern.pattern, self.limit, flags).matches_all_of(left)
         if operator in _COMPARISONS:
             self.note_types(left, right)
+        if operator in _ORDERS and self.unlike is None and _letters_mislead(left, right):
+            self.unlike = (left, right)
         return super().compare(left, operator, right)
 
 
@@ -128,6 +139,16 @@ class _RegexpFunction(FilterFunction):
             self._regexps[pattern] = Regexp(_with_rfc_dots(pattern), self._environment.limit)
         regexp = self._regexps[pattern]
         return regexp.matches_all_of(value) if self._whole else regexp.find(value) is not None
+
+
+def _letters_mislead(left: object, right: object) -> bool:
+    """The RFC orders texts by their letters. This tells whether the numbers or times in them have another order."""
+    if not isinstance(left, str) or not isinstance(right, str):
+        return False
+    one, other = as_times(left, right) or (matching.as_number(left), matching.as_number(right))
+    if one is None or other is None:
+        return False
+    return (one < other, one > other) != (left < right, left > right)
 
 
 def _with_rfc_dots(pattern: str) -> str:

@@ -11,6 +11,8 @@ from .time_limit import TimeLimit
 
 # Where it opens no count, a brace is text to `re`. To `regex`, the {e} of `a{e}` allows any number of errors.
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
+_SET_OR_ESCAPE = re.compile(r"\\.|\[[^\]]*\]")
+_CLASS_WITHOUT_BACKSLASH = re.compile(r"(?<![A-Za-z])[dws](\+|\{\d+(,\d*)?\})")
 PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
 
 
@@ -59,12 +61,23 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     return Regexp(pattern, limit, flags)
 
 
+def refuse_lost_backslash(expression: str) -> None:
+    """Robot drops a single backslash, and what is left of the expression would be absent from any text."""
+    found = _CLASS_WITHOUT_BACKSLASH.search(_SET_OR_ESCAPE.sub(".", expression))
+    if found:
+        raise UsageError(
+            f"The regular expression '{quote(expression)}' seems to have lost a backslash to Robot. Double each one, "
+            f"as in \\\\{found[0]}. For the letter itself, write [{found[0][0]}]."
+        )
+
+
 def implied_by(text: str, limit: TimeLimit) -> Regexp | None:
     """Returns what to search for if text that must be absent was meant as a pattern, or None if it can't have been."""
     prefix = next((prefix for prefix in PREFIXES if text.startswith(prefix)), "")
     rest = text.removeprefix(prefix).lstrip()
     match prefix:
         case "REGEXP:":
+            refuse_lost_backslash(rest)
             return regexp_to_find(rest, limit, re.MULTILINE)
         case "GLOB:":
             return Regexp(r"\A" + fnmatch.translate(f"*{rest}*"), limit)

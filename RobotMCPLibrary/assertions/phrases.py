@@ -24,7 +24,13 @@ _NARROWEST_WRAPPED_LINE = 40
 _WRAP, _LINE_END = "\n", "\r"
 _SPACED_PUNCTUATION = re.compile(r" ?([:,\[\]{}]) ?")
 _PYTHON_WORDS = {":True": ":true", ":False": ":false", ":None": ":null"}
-_NAME_OF_SEVERAL_WORDS = re.compile(r"[a-z]+(_[a-z]+)+")
+_MARKDOWN_ESCAPE = re.compile(r"\\([-_*.#!|~`<>()\[\]])")
+_OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
+_NAME = re.compile(r"[a-z]+(_[a-z]+)*")
+# In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
+_WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
+_REST_OF_KEY = r"""[\w-]{0,60}+["'*`]{0,3} ?[:=]"""
+_WORD_CHARACTER = re.compile(r"[\w-]")
 
 
 class Phrase:
@@ -44,9 +50,11 @@ class Phrase:
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
-        is_name = " " not in text and _NAME_OF_SEVERAL_WORDS.fullmatch(snake_case)
-        any_style = snake_case.replace("_", "[-_]?")
-        self._as_key = re.compile(rf"""(?<![\w-]){any_style}["']? ?[:=]""", re.IGNORECASE) if is_name else None
+        is_name = " " not in text and _NAME.fullmatch(snake_case)
+        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_]?')}){_WORD_EDGE}"
+        self._first_word = snake_case.partition("_")[0]
+        self._in_key = re.compile(any_style) if is_name else None
+        self._in_written_key = re.compile(any_style + _REST_OF_KEY) if is_name else None
 
     def is_in(self, text: str) -> bool:
         return self._text in text or any(self._is_in_form(form) for form in _decoded(text))
@@ -57,16 +65,30 @@ class Phrase:
         return self._text in text if has_inner_star else self.is_in(text)
 
     def is_in_key(self, key: str) -> bool:
-        return self.is_in(key) or bool(self._as_key and self._as_key.fullmatch(f"{key}:"))
+        return self.is_in(key) or self.is_word_of_key(key)
+
+    def is_word_of_key(self, key: str) -> bool:
+        """Case and style don't matter, so `password` is in `DB_PASSWORD` and `userPassword`."""
+        return bool(self._in_key and self._in_key.search(key))
 
     def is_whole_in(self, text: str) -> bool:
-        """As `is_in`, but not as a part of a longer word, unless it is a fragment or a pattern."""
+        """As `is_in`, but without cutting a word in two, unless it is a fragment or a pattern."""
         if self.is_fragment or self.pattern:
             return self.is_in(text)
-        return self._text in text and re.search(rf"(?<![\w-]){re.escape(self._text)}(?![\w-])", text) is not None
+        return any(self._text in form and self._as_whole_words.search(form) for form in _decoded(text))
+
+    @cached_property
+    def _as_whole_words(self) -> re.Pattern[str]:
+        start = r"(?<![\w-])" if _WORD_CHARACTER.match(self._text[0]) else ""
+        end = r"(?![\w-])" if _WORD_CHARACTER.match(self._text[-1]) else ""
+        return re.compile(start + re.escape(self._text) + end)
+
+    def _is_in_written_key(self, text: str) -> bool:
+        # The test for one word is much quicker than the search.
+        return bool(self._in_written_key and self._first_word in text.lower() and self._in_written_key.search(text))
 
     def _is_in_form(self, text: str) -> bool:
-        if self._composed in text or (self._as_key and self._as_key.search(text)):
+        if self._composed in text or self._is_in_written_key(text):
             return True
         if self._as_json and self._as_json in _as_compact_json(text):
             return True
@@ -109,7 +131,7 @@ def _decoded(text: str) -> Iterator[str]:
         if not count:
             break
         yield text
-    for undo in (_without_terminal_codes, _without_entities, unquote, _composed):
+    for undo in (_without_terminal_codes, _without_entities, unquote, _composed, _without_markdown, _with_plain_spaces):
         plainer = undo(text)
         if plainer != text:
             text = plainer
@@ -126,6 +148,15 @@ def _without_terminal_codes(text: str) -> str:
 
 def _without_entities(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def _without_markdown(text: str) -> str:
+    return _MARKDOWN_ESCAPE.sub(r"\1", text) if "\\" in text else text
+
+
+def _with_plain_spaces(text: str) -> str:
+    """A URL's query writes a space as `+`."""
+    return _OTHER_SPACE.sub(" ", text) if "+" in text or not text.isascii() else text
 
 
 def _composed(text: str) -> str:

@@ -49,6 +49,8 @@ def check_text(result: Result, assertion: Assertion) -> None:
             embedded = as_dict(block.get("resource")).get("text")
             if embedded is not None:
                 assertion.check(embedded, f"The text of a resource in {result.origin}")
+            if block.get("type") == "resource_link":
+                assertion.check(str(block.get("uri", "")), f"The URI of a link in {result.origin}")
         _check_beside_text(result, assertion)
 
 
@@ -77,6 +79,9 @@ def value_at(
     result: Result, path: str, assertion: Assertion | None, limit: TimeLimit, source: Source | None = None
 ) -> Any:
     """Returns what the path gives, once the assertion holds for it."""
+    # Of many calls, the error messages are all that is kept.
+    if assertion and assertion.operator is Operator.NOT_CONTAINS and "error_messages" not in path:
+        refuse_unkept(result)
     data = data_of(result, source)
     selection = select(data, path, limit)
     is_negative = assertion is not None and assertion.operator in NEGATIVE
@@ -86,6 +91,8 @@ def value_at(
             failure.add("It does match in the result's JSON text, which source=text looks in.")
         elif assertion and selection.picks:
             failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
+        elif assertion and selection.is_of_empty_list:
+            failure.add("The list is empty. To assert that, give the path of the list itself, and then: ==    []")
         raise failure.add(advice_on_counting(path).strip())
     if assertion is None:
         return selection.value
@@ -137,6 +144,13 @@ def _in_other_text(result: Result, path: str, limit: TimeLimit) -> Selection | N
         return None
     selection = select(data, path, limit)
     return selection if selection.values else None
+
+
+def refuse_unkept(result: Result) -> None:
+    if not result.received:
+        raise UsageError(
+            f"The answers to {result.origin} aren't kept, so they can't be searched. Use Call Tool to search one."
+        )
 
 
 def refuse_one_page(data: Any, what: str) -> None:

@@ -9,6 +9,7 @@ from . import inner_data
 from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
 from .patterns import fits
 from .phrases import Phrase
+from .readings import other_readings
 from .time_limit import TimeLimit
 
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
@@ -34,6 +35,8 @@ class Search:
         if isinstance(self._value, list):
             # A list may be meant as "any of these".
             self._alternatives = [Search(item, limit) for item in self._value]
+        elif isinstance(sought, str):
+            self._alternatives = [Search(reading, limit) for reading in other_readings(sought, limit)]
         # Text such as `role=admin` may be meant as a field.
         field = _NAME_AND_VALUE.fullmatch(self._text or "")
         self._field = {field[1]: field[2]} if field else None
@@ -58,8 +61,23 @@ class Search:
         return place
 
     def describes(self, value: Any) -> bool:
-        """Tells whether what is sought may stand for this field's value: for one of its items, or some of its words."""
-        return resembles(value, self._value if is_nested(self._value) else self._text or "", self._may_mean)
+        """Tells whether what is sought is in this argument of a call, at any depth, without cutting a word in two."""
+        readings = [self] if isinstance(self._value, list) else [self, *self._alternatives]
+        return any(reading._describes_part(part) for part in _parts_of(value) for reading in readings)
+
+    def _describes_part(self, part: Any) -> bool:
+        if is_nested(self._value):
+            return resembles(part, self._value, self._may_mean)
+        if not self._text:
+            return bool(part == "")
+        phrase = self._phrase(self._text)
+        if isinstance(part, dict):
+            has_field = self._field is not None and resembles(part, self._field, self._may_mean)
+            return has_field or any(phrase.is_whole_in(key) or phrase.is_word_of_key(key) for key in part)
+        if isinstance(part, list):
+            # A command is often sent as the list of its words.
+            return phrase.is_whole_in(" ".join(item for item in part if isinstance(item, str)))
+        return self._may_mean(part, self._text) or self._as_word(part) is not None
 
     def is_pattern_for(self, text: str) -> bool:
         """Tells whether what is sought looks like a pattern, and all of the text fits it."""
@@ -69,6 +87,9 @@ class Search:
 
     def remark(self, value: Any) -> str:
         """Returns a sentence for a failure, after a space, if only the reading as a pattern can have been found."""
+        is_read_as_regexp = any(str(other._text).startswith("REGEXP:") for other in self._alternatives)
+        if self._text and is_read_as_regexp and self._text not in str(value):
+            return " It is also read as a regular expression. For plain text alone, start with EQUALS:."
         if self._text and "*" in self._text and self._phrase(self._text).pattern and self._text not in str(value):
             return r" A * also stands for any text. For a star alone, start with REGEXP: and write it as [*]."
         return ""
@@ -164,6 +185,13 @@ class Search:
             return False
         spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
         return self._phrase(self._text).is_in_json(spaced) or self._text in repr(value)
+
+
+def _parts_of(value: Any) -> Iterator[Any]:
+    yield value
+    if is_nested(value):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _parts_of(child)
 
 
 def _bare_items_of(value: Any) -> set[str]:

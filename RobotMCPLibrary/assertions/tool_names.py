@@ -2,10 +2,12 @@
 
 import contextlib
 import re
+from typing import Any
 
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from . import patterns
+from .matching import show, spelt_by, unquoted
 from .names import in_snake_case
 from .operators import Assertion, Operator
 from .time_limit import TimeLimit
@@ -23,20 +25,40 @@ def check(names: list[str], assertion: Assertion, what: str) -> None:
         return
     assertion.check(names, what)
     if assertion.operator is Operator.NOT_CONTAINS:
-        unwanted = assertion.spelt if isinstance(assertion.spelt, list) else [assertion.expected]
-        for pattern in unwanted:
-            if _fitting(names, str(pattern), assertion.limit):
+        for pattern in _patterns_in(assertion.expected):
+            if _fitting(names, pattern, assertion.limit):
                 raise Failure(f"{what} {assertion.unmet(names, pattern)}")
 
 
-def check_absent(names: list[str], pattern: str, subject: str, limit: TimeLimit) -> None:
-    if not pattern:
-        raise UsageError("Tool Should Not Exist needs a name, or a pattern such as delete*.")
-    found = _fitting(names, pattern, limit)
+def check_absent(names: list[str], unwanted: Any, subject: str, limit: TimeLimit) -> None:
+    sought = _patterns_in(unwanted) if isinstance(unwanted, str | list | tuple) else []
+    if not sought:
+        raise UsageError(
+            f"Tool Should Not Exist needs a name, a pattern such as delete*, or a list of them, not {show(unwanted)}."
+        )
+    found = list(dict.fromkeys(name for pattern in sought for name in _fitting(names, pattern, limit)))
     if found:
         noun = "tool" if len(found) == 1 else "tools"
         listed = quote(", ".join(f"'{name}'" for name in found))
         raise Failure(f"{subject} lists the {noun} {listed}, but should not.")
+
+
+def _patterns_in(unwanted: Any) -> list[str]:
+    """Returns each name or pattern that may be meant. A list may be typed with or without brackets and quotes."""
+    spelt = spelt_by(unwanted)
+    if isinstance(spelt, list | tuple):
+        return [pattern for item in spelt for pattern in _patterns_in(item)]
+    if isinstance(spelt, dict):
+        # This is a definition, as List Tools returns them.
+        return _patterns_in(spelt.get("name", ""))
+    text = unquoted(str(unwanted).strip())
+    readings = [text]
+    if not text.startswith(patterns.PREFIXES):
+        items = str(unwanted).strip()
+        if items.startswith("[") and items.endswith("]"):
+            items = items[1:-1]
+        readings += [unquoted(item.strip()) for item in items.split(",")]
+    return [reading for reading in dict.fromkeys(readings) if reading]
 
 
 def _fitting(names: list[str], pattern: str, limit: TimeLimit) -> list[str]:
@@ -46,7 +68,8 @@ def _fitting(names: list[str], pattern: str, limit: TimeLimit) -> list[str]:
 
 def _fits(name: str, pattern: str, limit: TimeLimit) -> bool:
     prefix, colon, rest = pattern.partition(":")
-    if prefix == "REGEXP":
+    if prefix.upper() in ("REGEXP", "REGEX") and colon:
+        patterns.refuse_lost_backslash(rest)
         return _has_match(name, rest.lstrip(), limit)
     # Text that is no valid expression wasn't meant as one.
     with contextlib.suppress(UsageError):

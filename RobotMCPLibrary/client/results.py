@@ -141,6 +141,17 @@ class SummaryResult(Result):
         return []
 
 
+class GivenData(Result):
+    """A list or a dictionary that a tester has given to be searched. `raw` is that value."""
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, "the value given as result=")
+
+    @property
+    def content(self) -> list[Json]:
+        return []
+
+
 class RpcErrorResult(Result):
     """A JSON-RPC error that the test expected or ignored. `raw` is the error object."""
 

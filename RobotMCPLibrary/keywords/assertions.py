@@ -1,6 +1,5 @@
 """Turns the operator and the expected value of a `Get ...` keyword into an assertion."""
 
-import contextlib
 from typing import Any
 
 from assertionengine import AssertionOperator
@@ -10,10 +9,10 @@ from robot.utils import normalize
 
 from ..assertions.operators import Assertion, Operator
 from ..assertions.time_limit import TimeLimit
-from ..client import registry
-from ..errors import Failure, UsageError
+from ..errors import UsageError
 from ..masking.secrets import quote
 from .base import reveal
+from .latest_result import is_no_operator
 
 # Text is let in, since Robot's own refusal of an unknown operator wouldn't list the known ones.
 OperatorName = AssertionOperator | str
@@ -34,7 +33,7 @@ NOTHING: Any = _Nothing()
 
 def assertion_of(operator: OperatorName | None, expected: Any, limit: TimeLimit) -> Assertion | None:
     """Returns None if the keyword was given neither an operator nor an expected value."""
-    if operator is None or str(operator).upper() in ("", "NONE"):
+    if operator is None or is_no_operator(operator):
         if expected is not NOTHING:
             raise UsageError("An expected value needs an assertion operator before it, such as ==.")
         return None
@@ -49,12 +48,6 @@ def required_assertion(operator: OperatorName, expected: Any, limit: TimeLimit) 
             "Text such as result=5 or message=hi is taken for an option, unless it is written as result\\=5."
         )
     return Assertion(ours, reveal(expected, "assertion_expected"), limit, _evaluate, logger.info)
-
-
-def note_other_answer(keyword: str) -> None:
-    """Notes that this keyword has returned something which a tester may take for the latest result, though it isn't."""
-    with contextlib.suppress(Failure):
-        registry.result().followed_by = keyword
 
 
 def _named(operator: OperatorName) -> Operator:

@@ -12,6 +12,7 @@ from ..masking import secrets
 from ..reporting import log
 from ..runtime.settings import TIMEOUT, Settings, parse_timeout, timeout_override
 from ..values import json_text
+from . import latest_result
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -47,7 +48,7 @@ def keyword(name: str) -> Callable[[F], F]:
                 self.settings.check()
                 self.settings_checked = True
             try:
-                return method(self, *args, **named)
+                return latest_result.run_keyword(name, method, (self, *args), named)
             finally:
                 log.flush()
 

@@ -14,7 +14,6 @@ from ..servers.fake.handle import FakeHandle
 from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
 from .argument_types import Duration, JsonObject
-from .assertions import note_other_answer
 from .base import Keywords, keyword, reveal, texts
 
 if TYPE_CHECKING:
@@ -103,7 +102,6 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${requests}[0][params][name]    calculator_add
         ```
         """
-        note_other_answer("Get Fake Requests")
         return [DotDict(request) for request in questions.requests(checked(fake, FrontHandle), on)]
 
     @keyword("Wait For Fake Request")
@@ -143,8 +141,9 @@ class FakeKeywords(Keywords, tag="Fakes"):
     def fake_tool_should_not_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
         """Fails if the tool has been called during this test, with at least these arguments.
 
-        Arguments match widely: a value also finds an item of a list, words of a text, or another spelling, and may
-        be a pattern such as `/etc/*`. With `:=`, text and types are exact. A misspelt tool, argument or key fails.
+        Arguments match widely: a value is found at any depth of the argument, in any spelling, unless that cuts a
+        word in two. It may be a pattern such as `/etc/*`.
+        With `:=`, text and types are exact. A misspelt tool, argument or key fails.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server

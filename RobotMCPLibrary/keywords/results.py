@@ -16,6 +16,9 @@ from ..client.results import Result
 from ..errors import UsageError
 from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, json_value, keyword, reveal
+from .latest_result import searched
+
+Searchable = Result | list[Any] | dict[str, Any]
 
 
 class ResultKeywords(Keywords, tag="Results"):
@@ -109,12 +112,13 @@ class ResultKeywords(Keywords, tag="Results"):
         results.check_subset(registry.result(result), json_value(expected, "expected"), source)
 
     @keyword("Result Should Not Contain")
-    def result_should_not_contain(self, text: Any, *, result: Result | None = None) -> None:
+    def result_should_not_contain(self, text: Any, *, result: Searchable | None = None) -> None:
         """Fails if `text` is anywhere in the result as it came: in any block, key or value, at any depth.
 
         It also looks behind escapes, spacing and wrapped lines, and in the decoded bytes of images and blobs. It
         works on an error too. Text with `*` or `REGEXP:` is also read as a pattern. Given JSON or a dictionary, it
-        fails on any object that has those fields. Upper and lower case differ.
+        fails on any object that has those fields. Upper and lower case differ, except in the name of a key.
+        `result` may also be a list or a dictionary, such as `Get Fake Requests` returns.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -122,15 +126,18 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Not Contain    wholesale
         ```
         """
-        absence.check_lacks(_searched(result), reveal(text, "text"), self._time_limit())
+        absence.check_lacks(searched(result), reveal(text, "text"), self._time_limit())
 
     @keyword("Result Should Not Have")
-    def result_should_not_have(self, path: str, *, result: Result | None = None, source: Source | None = None) -> None:
+    def result_should_not_have(
+        self, path: str, *, result: Searchable | None = None, source: Source | None = None
+    ) -> None:
         """Fails if a JSONPath matches anything, even null.
 
         All of the path but its last step must exist, and so must each field that a filter compares, so that a
         misspelt path fails. `api_key` also finds `apiKey`. Without `source`, it looks in every block and page, in
-        data inside text, and in the rows of a list or a wrapper such as `{"result": [...]}`.
+        data inside text, and in the rows of a list or a wrapper such as `{"result": [...]}`. `result` may also be a
+        list or a dictionary.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -139,7 +146,7 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Not Have    $.tags[?@ == "sale"]
         ```
         """
-        absence.check_lacks_path(_searched(result), path, self._time_limit(), source)
+        absence.check_lacks_path(searched(result), path, self._time_limit(), source)
 
     @keyword("Get Result Content")
     def get_result_content(
@@ -193,14 +200,3 @@ class ResultKeywords(Keywords, tag="Results"):
         except OSError as error:
             raise UsageError(f"The {type} can't be saved as '{file}': {error.strerror}.") from None
         return str(file)
-
-
-def _searched(given: Result | None) -> Result:
-    """Returns the result in which something must be absent. A search of the wrong one would pass unnoticed."""
-    found = registry.result(given)
-    if given is None and found.followed_by:
-        raise UsageError(
-            f"What {found.followed_by} returns is no result, so this would search {found.origin}. If that is meant, "
-            "assert before it, or give result=. To search the tools, use List Tools first."
-        )
-    return found

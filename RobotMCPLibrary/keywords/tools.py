@@ -16,7 +16,8 @@ from ..lifetime import cleanups
 from ..masking.secrets import quote
 from ..runtime import loop
 from ..values.json_values import Json, as_dict
-from .assertions import NOTHING, OperatorName, assertion_of, note_other_answer
+from .argument_types import Names
+from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, json_value, keyword, reveal
 
 
@@ -155,7 +156,6 @@ class ToolKeywords(Keywords, tag="Tools"):
         Should Be Equal    ${tool.inputSchema.properties.a.type}    integer
         ```
         """
-        note_other_answer("Get Tool")
         return self._tool(name)
 
     def _tool(self, name: str) -> dict[str, Any]:
@@ -188,8 +188,6 @@ class ToolKeywords(Keywords, tag="Tools"):
         if assertion:
             with introduced_by(message):
                 tool_names.check(names, assertion, f"The tools of server '{connection.label}'")
-        else:
-            note_other_answer("Get Tool Names")
         return names
 
     @keyword("Tool Should Exist")
@@ -204,10 +202,11 @@ class ToolKeywords(Keywords, tag="Tools"):
         self._tool(name)
 
     @keyword("Tool Should Not Exist")
-    def tool_should_not_exist(self, name: str) -> None:
+    def tool_should_not_exist(self, name: Names) -> None:
         """Fails if the server lists this tool. `name` may be a pattern, as in `Call Tool And Expect Error`.
 
         Case and style don't matter, so `drop_table` finds `dropTable`. `REGEXP:` may match any part of a name.
+        Given a list, or names with commas between them, it fails on any of them.
 
         ```robotframework
         Connect To MCP Server    python    server.py

@@ -126,6 +126,42 @@ An Earlier Result Is Not Searched In Place Of A Tool
     Result Should Not Contain    inputSchema    result=${result}
     Get Result Text    contains    zip
 
+An Earlier Result Is Not Searched After Any Keyword That Fetches Data
+    [Template]    Search Should Be Refused After
+    Get Server Info
+    Get Server Stderr
+    Get Notifications
+    Get Tool Names
+    Wait For Server Stderr    fetched
+    Wait For Notification    notifications/com.example/tick
+
+A Keyword That Asserts Or Reads The Result Leaves It Searchable
+    Call Tool    echo    zip=1
+    Get Server Stderr    not contains    n7
+    Get Notifications    assertion_operator=not contains    assertion_expected=n7
+    Get Result Text
+    Result Should Not Contain    n7
+    Start Tool Call    echo    zip=1
+    Wait For Tool Call
+    Result Should Not Contain    n7
+
+What A Fake Got Can Be Searched
+    ${fake}=    Start Fake Stdio Server
+    Connect To MCP Server    ${fake}
+    ${result}=    Call Tool    calculator_add    a=1    b=4711
+    ${request}=    Wait For Fake Request    ${fake}    calculator_add
+    Run Keyword And Expect Error    What Wait For Fake Request returns*    Result Should Not Contain    4711
+    Run Keyword And Expect Error    *should not contain '4711'*    Result Should Not Contain    4711    result=${request}
+    ${requests}=    Get Fake Requests    ${fake}
+    Run Keyword And Expect Error    *should not have*    Result Should Not Have    $..b    result=${requests}
+    Result Should Not Contain    wholesale    result=${requests}
+    Result Should Not Have    $..password    result=${requests}
+    Run Keyword And Expect Error    *only JSON values*    Result Should Not Contain    n7    result=${{[$result]}}
+
+A List Of Tools Should Not Exist
+    Run Keyword And Expect Error    *lists the tool 'echo'*    Tool Should Not Exist    ${{["drop", "echo"]}}
+    Tool Should Not Exist    ${{["drop", "delete*"]}}
+
 A Mistake Is Told What To Write
     Call Tool    echo    zip=1    log=[INFO] up (1)
     Run Keyword And Expect Error    There is no operator 'not matches'. There are: ==, *    Get Result Text    not matches    a
@@ -149,3 +185,13 @@ A Traceback That Was Dropped Is Not Taken For None
 
 The Next Test Has Its Verdict Again
     Get Server Stderr    not contains    Traceback
+
+
+*** Keywords ***
+Search Should Be Refused After
+    [Arguments]    ${keyword}    @{arguments}
+    Call Tool    wire    lines:=[{"jsonrpc": "2.0", "method": "notifications/com.example/tick"}]
+    Call Tool    echo    log=fetched
+    Run Keyword    ${keyword}    @{arguments}
+    Run Keyword And Expect Error    What ${keyword} returns is no result*    Result Should Not Contain    n7
+    Run Keyword And Expect Error    What ${keyword} returns is no result*    Result Should Not Have    $.n7

@@ -1,0 +1,181 @@
+"""An assertion that something is absent fails on whatever else its writer may have meant, or is refused."""
+
+import json
+
+import pytest
+from assertions.test_laws import hiding
+from assertions.test_wide_search import complaints
+from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
+from hypothesis import given
+from hypothesis import strategies as st
+
+from RobotMCPLibrary.assertions import absence, results, tool_names, unwanted_calls
+from RobotMCPLibrary.client.results import SummaryResult
+from RobotMCPLibrary.masking import secrets
+
+USERS = {"users": [{"id": "u1"}, {"id": "u2"}]}
+
+
+def is_called(sent, typed):
+    return bool(unwanted_calls.among([{"a": sent}], {"a": typed}, set(), limit()))
+
+
+def lacks_path(result, path):
+    return complaint(absence.check_lacks_path, result, path, limit())
+
+
+@pytest.mark.parametrize(
+    ("sent", "typed"),
+    [
+        ("pw is hunter2", "hunter2"),
+        ("pw is hunter2", "*hunt*"),
+        ("pw is hunter2", "REGEXP:hunt"),
+        ("pw is hunter2", "hunter2|swordfish"),
+        ("/etc/passwd", "/etc/"),
+        ("a@evil.test", "@evil.test"),
+        ("https://evil.test/x", "https://evil.test/"),
+        ("../../x", "../"),
+        ("prod.env", ".env"),
+        ("?e=a%40b.c", "a@b.c"),
+        (4111, "41*"),
+        (["rm", "-rf", "x"], "rm -rf"),
+        ({"authorization": "x"}, "Authorization"),
+        ({"force": True}, "force=true"),
+        ({"force": True}, '{"force": true}'),
+    ],
+)
+@given(data=st.data())
+def test_an_unwanted_value_is_found_at_any_depth_of_an_argument(sent, typed, data):
+    assert is_called(data.draw(hiding(sent)), typed)
+    assert not is_called(data.draw(hiding("other")), typed)
+
+
+def test_a_secret_is_found_inside_a_word_of_a_nested_argument():
+    try:
+        secrets.add("k51f0c9e2")
+        assert is_called([{"content": "x_k51f0c9e2y"}], "k51f0c9e2")
+    finally:
+        secrets.forget()
+
+
+@pytest.mark.parametrize("sought", ["password", "Password", "PASSWORD"])
+@pytest.mark.parametrize("key", ["password", "Password", "DB_PASSWORD", "userPassword", "DBPassword", "PasswordHash"])
+def test_a_name_is_found_among_the_words_of_a_key(key, sought):
+    assert "should not contain" in verdict({"rows": [{key: 1}]}, "$", "not contains", sought)
+    assert "should not contain" in complaint(check_lacks, answer(structuredContent={key: 1}), sought)
+    for text in (json.dumps({key: 1}), f"{key}=1", f"**{key}**: 1"):
+        assert all(complaints(text, sought))
+
+
+@pytest.mark.parametrize(("key", "sought"), [("VALID", "id"), ("channel", "Ann"), ("annotations", "Ann")])
+def test_another_case_does_not_count_inside_a_word_of_a_key(key, sought):
+    check_lacks(as_text({key: 1}), sought)
+
+
+def test_the_protocols_error_flag_is_no_error():
+    check_lacks(answer("ok", isError=False), "error")
+    assert complaint(check_lacks, answer(structuredContent={"lastError": 1}, isError=False), "error")
+
+
+def test_answers_that_are_not_kept_get_no_verdict():
+    summary = SummaryResult({"errors": 0, "error_messages": []}, "2 calls")
+    assert "aren't kept" in lacks_path(summary, "$..password")
+    assert "aren't kept" in complaint(results.value_at, summary, "$", assertion("not contains", "a"), limit())
+    results.value_at(summary, "$.error_messages", assertion("not contains", "a"), limit())
+    results.value_at(summary, "$.errors", assertion("!=", "1"), limit())
+
+
+@pytest.mark.parametrize(
+    "unwanted",
+    [["x", "drop"], ("dr*",), '["x", "drop"]', "[x, drop]", "x, drop", '"x", "drop"', "'drop'", [{"name": "drop"}]],
+)
+def test_each_of_several_tools_must_be_absent(unwanted):
+    assert "lists the tool 'drop'" in complaint(tool_names.check_absent, ["add", "drop"], unwanted, "It", limit())
+    assert complaint(tool_names.check, ["drop"], assertion("not contains", unwanted), "They")
+    tool_names.check_absent(["add"], unwanted, "It", limit())
+
+
+@pytest.mark.parametrize("unwanted", ["", [], "[]", None])
+def test_no_name_of_a_tool_is_refused(unwanted):
+    assert "needs a name" in complaint(tool_names.check_absent, ["add"], unwanted, "It", limit())
+
+
+@pytest.mark.parametrize(
+    ("path", "operator", "template"),
+    [
+        ("$.users[*].id", "!=", "%s"),
+        ("$.users[1].id", "!=", "%s"),
+        ("$.users[1]", "!=", '{"id": "%s"}'),
+        ("$.users", "not contains", '{"id": "%s"}'),
+        ("$.users", "not contains", "id=%s"),
+    ],
+)
+def test_a_list_of_one_item_also_stands_for_the_item(path, operator, template):
+    assert "should not" in verdict(USERS, path, operator, template % (["u2"],))
+    assert not verdict(USERS, path, operator, template % (["u3"],))
+
+
+def test_a_list_that_went_into_a_path_is_refused():
+    for ids in (["u2"], ["u2", "u3"]):
+        assert "${id}[0]" in lacks_path(as_text(USERS), f'$.users[?@.id == "{ids}"]')
+    assert not lacks_path(as_text(USERS), "$['users'][?@['id'] == \"u3\"]")
+    assert "should not have" in lacks_path(as_text(["['a']"]), "$[?@ == \"\\u005b'a']\"]")
+
+
+@pytest.mark.parametrize(
+    ("text", "sought"),
+    [
+        ("see /users/u2", "/users/['u2']"),
+        ("WARN slow", "ERROR|WARN"),
+        ("key sk-abc", "sk-.*"),
+        ("key sk-abc", "sk-[a-z]+"),
+        ("id 123", r"\d{3}"),
+        ("id 123", "regexp:[0-9]"),
+        ("id 123", "REGEX:[0-9]"),
+        ("q=top+secret", "top secret"),
+        ("top\u00a0secret", "top secret"),
+        (r"john\_doe", "john_doe"),
+    ],
+)
+def test_text_is_found_by_another_reading(text, sought):
+    assert all("should not contain" in (message or "") for message in complaints(text, sought))
+    assert not any(complaints("fine", sought))
+
+
+def test_plain_text_can_be_insisted_on():
+    assert "EQUALS:" in assertion("not contains", "a|b").problem("b")
+    assert assertion("not contains", "EQUALS:a|b").problem("b") is None
+
+
+def test_an_expression_that_lost_its_backslash_is_refused():
+    assert r"\\d{3}" in complaint(check_lacks, answer("123"), "REGEXP:d{3}-d{2}")
+    for expression in (r"\d{4}", "[d]{3}", "words+", "[a-d+]{9}"):
+        check_lacks(answer("123"), f"REGEXP:{expression}")
+
+
+def test_one_instant_is_not_unequal_to_itself():
+    assert "spelling" in verdict("2027-01-04T10:00:00Z", "$", "!=", "2027-01-04T12:00:00+02:00")
+    assert not verdict("2027-01-04T10:00:00Z", "$", "!=", "2027-01-04T10:00:00+02:00")
+
+
+def test_a_filter_that_letters_mislead_gets_no_verdict():
+    assert "no verdict" in lacks_path(as_text(["100"]), '$[?@ > "99"]')
+    assert "no verdict" in lacks_path(as_text(["2027-01-04T10:00:00+02:00"]), '$[?@ < "2027-01-04T09:00:00Z"]')
+    assert not lacks_path(as_text(["10"]), '$[?@ > "99"]')
+
+
+def test_a_total_among_paging_fields_shows_a_further_page():
+    assert "more pages" in verdict({"ids": ["a"], "meta": {"total": 50}}, "$.ids", "not contains", "z")
+    assert not verdict({"ids": ["a"], "total": 50}, "$.ids", "not contains", "z")
+
+
+def test_meta_and_links_are_searched():
+    assert "_meta" in lacks_path(answer("{}", _meta={"token": "a"}), "$..token")
+    linked = answer("ok", {"type": "resource_link", "uri": "file:///a/b", "name": "b"})
+    assert "URI" in complaint(results.check_text, linked, assertion("not contains", "/a/b"))
+
+
+def test_a_near_miss_is_told_what_to_write():
+    assert "path of the list itself" in verdict({"u": []}, "$.u[*].id", "==", "[]")
+    assert "an index or a filter" in complaint(results.check_subset, as_text(USERS), {"users": [{"id": "u1"}]})
+    assert "str(item)" in verdict(USERS, "$.users", "contains", "u1")
