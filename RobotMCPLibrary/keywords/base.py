@@ -87,7 +87,10 @@ def reveal(value: Any, name: str) -> Any:
 def json_value(value: Any, name: str) -> Any:
     """Reads an argument that is JSON text, the same in Python's spelling, or the value itself."""
     revealed = reveal(value, name)
-    return parsed(name, revealed, json_text.parse_typed) if isinstance(revealed, str) else revealed
+    found = parsed(name, revealed, json_text.parse_typed) if isinstance(revealed, str) else revealed
+    if isinstance(value, Secret):
+        secrets.add_texts_in(found)
+    return found
 
 
 def json_object(value: Any, name: str) -> dict[str, Any]:
@@ -97,11 +100,8 @@ def json_object(value: Any, name: str) -> dict[str, Any]:
         found = json_text.parse_typed(revealed) if isinstance(revealed, str) else revealed
     except ValueError as error:
         found = error
-    if isinstance(value, Secret) and isinstance(found, dict):
-        # Each value may turn up alone, such as a variable of `env`.
-        for item in found.values():
-            if isinstance(item, str):
-                secrets.add(item)
+    if isinstance(value, Secret):
+        secrets.add_texts_in(found)
     if found is None or isinstance(found, dict):
         return found or {}
     # The value isn't quoted: it may be a secret that we haven't learnt.

@@ -1,16 +1,19 @@
 """A value that looks like a credential, and the parts of it that are the secret."""
 
 import base64
-import contextlib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from .spellings import as_bytes
+
+SCHEMES = ("bearer", "basic", "token", "dpop", "digest", "negotiate", "apikey")
+
 # Patterns are left to `re` to compile and cache, so that importing this package costs nothing.
-_NO_VALUE = {"", "true", "false", "none", "null"}
+_NO_VALUE = {"", "true", "false", "none", "null", *SCHEMES}
 _REFERENCE = r"\$\{\w+\}"
-_SCHEME = r"(?is)(bearer|basic|token|dpop|digest|negotiate|apikey) +(.+)"
+_SCHEME = rf"(?is)({'|'.join(SCHEMES)}) +(.+)"
 _USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
 # People leave `/`, `#` and `?` unescaped in the password of a database. In other URLs, they start the path.
 _DATABASE_USERINFO = (
@@ -60,11 +63,25 @@ def after_scheme(value: str) -> Iterator[Credential]:
     if not found:
         return
     scheme, credential = found.groups()
+    if credential.lower() in SCHEMES:
+        return
     yield Credential(scheme, credential, is_certain=True)
     if scheme.lower() == "basic":
-        with contextlib.suppress(ValueError):
-            user, _, password = base64.b64decode(credential).decode().partition(":")
+        user, _, password = basic_login(credential).partition(":")
+        if password:
             yield Credential(user, password, is_certain=True)
+
+
+def basic_login(encoded: str) -> str:
+    """The `user:password` of Basic authentication, which clients send in UTF-8 or Latin-1. Empty if it isn't base64."""
+    try:
+        raw = base64.b64decode(encoded)
+    except ValueError:
+        return ""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
 
 
 def in_urls(text: str) -> Iterator[Credential]:
@@ -93,5 +110,5 @@ def of_user(user: str, password: str) -> Iterator[Credential]:
         yield Credential(user or "//", written, is_certain=True)
     is_variable = "{" in password
     if not is_variable:
-        encoded = base64.b64encode(unquote(f"{user}:{password}").encode(errors="replace"))
-        yield Credential("Basic", encoded.decode(), is_certain=True)
+        for raw in as_bytes(unquote(f"{user}:{password}")):
+            yield Credential("Basic", base64.b64encode(raw).decode(), is_certain=True)

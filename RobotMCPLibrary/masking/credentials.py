@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import credentials_in_text
-from .credential import Credential, in_urls, of_user, under_name
+from . import credentials_in_text, forms
+from .credential import Credential, of_user, under_name
 from .credentials_in_text import LONGEST_VALUE, VENDOR_PREFIXES
 from .ordinary import is_ordinary
 from .secret_names import is_secret_name
@@ -88,7 +88,7 @@ def in_command(words: Iterable[str]) -> Iterator[Credential]:
 def in_variable(name: str, value: str) -> Iterator[Credential]:
     if is_secret_name(name):
         yield from under_name(name, value)
-    yield from in_urls(value[:LONGEST_VALUE])
+    yield from forms.find(value[:LONGEST_VALUE])
     yield from credentials_in_text.in_webhooks(value[:LONGEST_VALUE])
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 from urllib.parse import unquote_plus
 
-from . import nameless_keys
-from .credential import Credential, in_urls, under_name
+from . import forms, nameless_keys
+from .credential import Credential, under_name
 from .secret_names import is_secret_name, is_secret_phrase
 
 LONGEST_VALUE = 20_000
@@ -54,10 +54,8 @@ _NAME_THEN_VALUE = (
 # Pydantic names a field on one line, and shows the value that it refused on the next.
 _REFUSED_INPUT = r"(?m)^ *+([\w.-]++)\n[^\n]{,300}?input_value='([^'\n]++)'"
 
-# These forms need no name. An encrypted key has header lines before its body.
-_PRIVATE_KEY = r"PRIVATE KEY(?: BLOCK)?-----\s++(?:[\w-]++: .*+\s++){0,9}+([A-Za-z0-9+/=\s]{16,20000}+)-----END"
+# These forms need no name.
 _SQL_PASSWORD = r"IDENTIFIED BY '([^'\n]++)'"
-_BEARER = r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)"""
 _VENDOR_KEY = r"(?<![\w-]{0})(?=[A-Za-z_-]*+\d)[\w-]{{16,}}+"
 _JWT = r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"
 
@@ -73,9 +71,6 @@ def find(text: str) -> Iterator[Credential]:
                 break
             found, position = _assigned(text, *name.span())
             yield from found
-    if b"bearer " in lowered:
-        for token in re.findall(_BEARER, text):
-            yield Credential("Bearer", token.rstrip("."), is_certain=True)
     if b"value" in lowered:
         for label, *values in re.findall(_NAME_THEN_VALUE, text):
             if is_secret_name(label):
@@ -97,13 +92,11 @@ def _without_a_name(text: str) -> Iterator[Credential]:
     if "Y" in text:
         for password in re.findall(_SQL_PASSWORD, text):
             yield Credential("IDENTIFIED BY", password)
-        for key in re.findall(_PRIVATE_KEY, text):
-            yield Credential("PRIVATE KEY-----", key.strip(), is_certain=True)
     for prefix in VENDOR_PREFIXES:
         if prefix in text:
             pattern = _JWT if prefix == "eyJ" else prefix + _VENDOR_KEY.format(prefix)
             yield from (Credential(prefix, key) for key in re.findall(pattern, text))
-    yield from in_urls(text)
+    yield from forms.find(text)
 
 
 @cache
@@ -120,6 +113,9 @@ def _assigned(text: str, stem: int, end: int) -> tuple[list[Credential], int]:
     window = text[max(0, stem - _LONGEST_NAME) : stem]
     before = window.rstrip(_NAME_CHARACTERS)
     name = window[len(before) :] + text[stem:end]
+    is_a_parsers_token = name.lower() == "token" and before.lower().endswith(("unexpected ", "illegal "))
+    if is_a_parsers_token:
+        return [], end
     in_url = before.endswith(("?", "&", "#")) and text[end] == "="
     in_connection_string = name == "PWD" and before.endswith(";")
     if is_secret_name(name) or in_connection_string or (in_url and name.lower() in _URL_PARAMETERS):
@@ -133,16 +129,16 @@ def _assigned(text: str, stem: int, end: int) -> tuple[list[Credential], int]:
 
 
 def _value_pattern(before: str, name: str, separator: str) -> re.Pattern[str]:
-    forms = [_QUOTED]
+    patterns = [_QUOTED]
     # After a colon, prose ("Invalid token: expired") looks like a header, so only a whole line counts.
     starts_line = not before.rpartition("\n")[2].strip(" \t<>")
     if starts_line and (separator in ": " or name.isupper()):
-        forms.append(_LINE)
+        patterns.append(_LINE)
     if name.lower() in _HEADERS:
-        forms.append(_COOKIES)
+        patterns.append(_COOKIES)
     if re.search(r"<(?:\w+:)?\Z", before):
-        forms.append(f"{_ELEMENT}{name}>")
-    return re.compile("|".join([_GO_MAP, *forms, _BRACED, _BARE]), re.MULTILINE)
+        patterns.append(f"{_ELEMENT}{name}>")
+    return re.compile("|".join([_GO_MAP, *patterns, _BRACED, _BARE]), re.MULTILINE)
 
 
 def _readings(found: re.Match[str], name: str, in_url: bool) -> list[str]:

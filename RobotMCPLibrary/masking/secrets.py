@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from . import credentials, credentials_in_text, nameless_keys
+from . import credentials, credentials_in_text, forms, nameless_keys
 from .credential import Credential, after_scheme
 from .ordinary import is_ordinary
 from .search import Span
@@ -25,6 +25,7 @@ _MAX_DEPTH = 30
 _MORE_THAN_A_WORD = r"(?=.{8})\w+(?:[-.]\w+)+"
 _USER_AND_PASSWORD = r"([\w.@-]+):(?!//)(\S+)"
 _VARIABLE = r"[$@&%]\{|^[$%]\w+$"
+_TEMPLATE = r"[$%]\{[^{}]*\}"
 
 _lock = threading.RLock()
 _store = Store()
@@ -35,16 +36,36 @@ _store = Store()
 
 def add(value: str) -> None:
     """Makes `value` a known secret, which is masked wherever it turns up, earlier or later."""
-    if value in _store.known or not value.strip() or value == MASK:
+    if value in _store.declared or not value.strip() or value == MASK:
         return
     with _lock:
-        _store.add_known(value)
-        _note(after_scheme(value))
-        _note(credentials_in_text.find(value))
+        _store.add_known(value, is_declared=True)
+        _note(after_scheme(value), is_declared=True)
+        _note(credentials_in_text.find(value), is_declared=True)
         _suspect(nameless_keys.in_urls(value))
         login = re.fullmatch(_USER_AND_PASSWORD, value)
         if login:
             _note([Credential(login[1], login[2])])
+
+
+def add_texts_in(data: Any) -> None:
+    """Does the same for each text value in JSON that is secret as a whole, since each may turn up alone."""
+    pending = [data]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            add(item)
+        elif isinstance(item, dict):
+            pending += item.values()
+        elif isinstance(item, list | tuple):
+            pending += item
+
+
+def learn_forms(text: str) -> None:
+    """Notes only the credentials that their form gives away, which is quick and safe enough for any message."""
+    for found in forms.find(text):
+        if not re.search(_TEMPLATE, found.value):
+            _note([found])
 
 
 def learn(data: Any) -> None:
@@ -115,7 +136,7 @@ def _suspect(keys: Iterable[str]) -> None:
             _store.add_suspected_anywhere(key)
 
 
-def _note(found: Iterable[Credential]) -> None:
+def _note(found: Iterable[Credential], *, is_declared: bool = False) -> None:
     for name, value, is_certain in found:
         if MASK in value or not value.strip():
             continue
@@ -123,7 +144,7 @@ def _note(found: Iterable[Credential]) -> None:
             # Documentation is full of `user:password@host`, so the form alone doesn't make an ordinary word known.
             is_bearer_token = name == "Bearer" and re.fullmatch(_MORE_THAN_A_WORD, value)
             if is_certain and (is_bearer_token or not is_ordinary(value)):
-                _store.add_known(value)
+                _store.add_known(value, is_declared=is_declared)
             else:
                 _store.add_suspected(name, value)
 
@@ -137,7 +158,7 @@ def mask(text: str, shortest: int = 1) -> str:
 
 
 def mask_known(text: str) -> str:
-    """For names, tags, contracts and generated files: replaces only known secrets that can't be there by chance."""
+    """For contracts and generated files: replaces only known secrets that can't be there by chance."""
     return replace(text, find_known(text))
 
 
@@ -155,6 +176,14 @@ def find_known(text: str) -> list[Span]:
         return []
     with _lock:
         return _store.find_known(text)
+
+
+def find_declared(text: str) -> list[Span]:
+    """The same for names and tags, without the credentials that are known only by their form in some text."""
+    if not _store.declared:
+        return []
+    with _lock:
+        return _store.find_known(text, only_declared=True)
 
 
 def replace(text: str, spans: list[Span], replacement: str = MASK) -> str:

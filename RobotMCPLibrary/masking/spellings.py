@@ -1,13 +1,16 @@
 """The ways in which servers, libraries and Robot may write one value."""
 
 import base64
+import contextlib
 import html
+import itertools
 import json
 import re
 import unicodedata
 from urllib.parse import quote, quote_plus
 
 _HUGE = 20_000
+_SPECIAL_IN_BASH = r"""[ !"$&'()*,;<>?\[\\\]^`{|}]|^[#~]"""
 _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
@@ -43,6 +46,9 @@ def escaped(value: str) -> set[str]:
         value.replace("\\", "\\\\"),  # as typed in a suite
         value.replace(" ", "+"),  # as a form has it, once its escapes are decoded
         *(value.replace("'", apostrophe) for apostrophe in ("''", "'\"'\"'", "'\\''")),  # YAML, SQL and shells
+        re.sub(_SPECIAL_IN_BASH, r"\\\g<0>", value),  # printf %q
+        re.sub(r'["$`\\]', r"\\\g<0>", value),  # declare -p
+        value.replace('"', '""'),  # CSV
         html.escape(value, quote=False),
         *(html.escape(value).replace("&#x27;", apostrophe) for apostrophe in ("&#x27;", "&#39;", "'")),
         unicodedata.normalize("NFC", value),  # as Robot logs it
@@ -52,11 +58,18 @@ def escaped(value: str) -> set[str]:
     return {twice for spelling in once for twice in _quoted(spelling)}
 
 
+def as_bytes(value: str) -> set[bytes]:
+    """`value` in UTF-8, and in Latin-1, which is what `requests` uses for Basic authentication."""
+    found = {value.encode(errors="replace")}
+    with contextlib.suppress(UnicodeEncodeError):
+        found.add(value.encode("latin-1"))
+    return found
+
+
 def in_base64(value: str) -> set[str]:
     """What stands for `value` in base64, at each of the three places where it can start within a group."""
-    raw = value.encode(errors="replace")
     found = set()
-    for shift in range(3):
+    for raw, shift in itertools.product(as_bytes(value), range(3)):
         # The characters at either end also depend on the neighbouring bytes, and are left out.
         encoded = base64.b64encode(bytes(shift) + raw).decode()[(0, 2, 3)[shift] : (shift + len(raw)) * 4 // 3]
         found |= {encoded, encoded.replace("+", "-").replace("/", "_")}

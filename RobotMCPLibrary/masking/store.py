@@ -19,6 +19,8 @@ class Store:
 
     def __init__(self) -> None:
         self.known: set[str] = set()
+        self.declared: set[str] = set()
+        """These known secrets were given as such. The others only have the form of one, as a test's dummy does too."""
         self.count = 0
         """This grows whenever the store would find more than before."""
         self._suspected: set[str] = set()
@@ -26,6 +28,7 @@ class Store:
         self._spellings: set[str] = set()
         self._pieces = Pieces()
         self._known_spellings: set[str] = set()
+        self._declared_spellings: set[str] = set()
         self._ordinary: set[tuple[str, str]] = set()
         self._names = Needles()
         self._beside_name: dict[str, dict[int, set[str]]] = {}  # The values are filed by name, then by length.
@@ -35,10 +38,15 @@ class Store:
         """No secret that starts before a position ends more than this far after it."""
         return max(self._anywhere.longest, 1000)
 
-    def add_known(self, value: str) -> None:
-        if value not in self.known:
-            self.known.add(value)
-            self._known_spellings |= self._add_anywhere(value)
+    def add_known(self, value: str, *, is_declared: bool) -> None:
+        if value in (self.declared if is_declared else self.known):
+            return
+        written = self._add_anywhere(value)
+        self.known.add(value)
+        self._known_spellings |= written
+        if is_declared:
+            self.declared.add(value)
+            self._declared_spellings |= written
 
     def add_suspected(self, name: str, value: str) -> None:
         if value in self.known or value in self._suspected or (name, value) in self._ordinary:
@@ -71,19 +79,20 @@ class Store:
             spans += self._find_beside_names(text)
         return spans
 
-    def find_known(self, text: str) -> list[Span]:
+    def find_known(self, text: str, *, only_declared: bool = False) -> list[Span]:
         """Where `text` shows a known secret that can't be there by chance, as a short one or a plain word can."""
-        spans = self._find_known(text)
+        wanted = self._declared_spellings if only_declared else self._known_spellings
+        spans = self._find_known(text, wanted)
         plain = decoding.decoded(text)
         if plain != text:
-            spans += decoding.in_original(text, self._find_known(plain))
+            spans += decoding.in_original(text, self._find_known(plain, wanted))
         return spans
 
-    def _find_known(self, text: str) -> list[Span]:
+    def _find_known(self, text: str, wanted: set[str]) -> list[Span]:
         spans = []
         for start, end in self._anywhere.find(text):
             found = text[start:end]
-            if found in self._known_spellings and len(found) >= DISTINCTIVE and not is_plain_word(found):
+            if found in wanted and len(found) >= DISTINCTIVE and not is_plain_word(found):
                 spans.append((start, end))
         return spans
 

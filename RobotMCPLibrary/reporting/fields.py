@@ -13,8 +13,8 @@ COVERAGE_HEADING = "Tool coverage"
 
 
 def mask_identity(name: str) -> str:
-    """Masks a tag, or the name of a suite. These select tests, so a suspected value never changes them."""
-    return secrets.mask_known(name)
+    """Masks a tag, or the name of a suite. These select tests, so only a declared secret changes them."""
+    return secrets.replace(name, secrets.find_declared(name))
 
 
 def mask_test_name(name: str) -> str:

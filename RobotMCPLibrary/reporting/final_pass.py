@@ -80,7 +80,7 @@ def _check(file: BinaryIO) -> None:
     overlap = b""
     while block := file.read(_BLOCK_BYTES):
         text = (overlap + block).decode(errors="replace")
-        for start, end in secrets.find_known(text):
+        for start, end in secrets.find_declared(text):
             found = text[start:end]
             if re.fullmatch(_NEVER_ESCAPED, found) and not is_ordinary(found):
                 raise SecretRemains("A known secret is in a place that this version of the library can't mask.")

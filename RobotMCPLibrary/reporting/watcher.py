@@ -81,6 +81,8 @@ class Watcher:
         if message.level in ("FAIL", "WARN", "ERROR"):
             secrets.learn_environment()
             secrets.learn(text)
+        else:
+            secrets.learn_forms(text)
         if secrets.count():
             # No test can get at a logged message, so it stays masked.
             message.message = markup.mask_html(text) if message.html else secrets.mask(text)
