@@ -9,8 +9,9 @@ from typing import Any
 from ..client.dispatcher import NOT_SUPPORTED, Dispatcher
 from ..errors import HttpError, RpcError
 from ..masking.secrets import quote
-from ..protocol import breaches, envelope
+from ..protocol import breaches, envelope, shapes
 from ..protocol.breaches import TOLERABLE, Flaw, Kind
+from ..protocol.revisions import HANDSHAKE_REVISIONS
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
 from ..values.json_values import Json, as_dict
@@ -58,7 +59,15 @@ class LenientDispatcher(Dispatcher):
             self._noted.errors.append(answer["error"])
         else:
             self._noted.results.append((outgoing.message["method"], answer["result"]))
+            if outgoing.message["method"] == "server/discover" and self.revision in HANDSHAKE_REVISIONS:
+                self._judge_offer(answer["result"])
         return answer
+
+    def _judge_offer(self, result: Json) -> None:
+        """If the handshake is used after all, the checks judge by a revision that has no server/discover."""
+        if shapes.is_discovery(result):
+            for flaw in shapes.offer_flaws(result):
+                self.breach(flaw.kind, f"answered server/discover with a result in which {flaw},", result)
 
     @contextlib.contextmanager
     def catching_strays(self) -> Iterator[list[Json]]:

@@ -153,7 +153,10 @@ class Dispatcher(Receiver):
                 return
             # Nothing is left to cancel.
             self._pending.pop(pending.id, None)
-            self._given_up.add(pending.id)
+            # Over Streamable HTTP an error status is the answer, so any other with this id is a second one.
+            was_answered = isinstance(error, HttpError) and self.transport.name == "http"
+            if not was_answered:
+                self._given_up.add(pending.id)
             if (
                 isinstance(error, HttpError)
                 and not isinstance(error, HttpErrorForAnother)

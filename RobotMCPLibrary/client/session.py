@@ -12,6 +12,7 @@ from ..protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..runtime.loop import Deadline
 from ..values.json_values import Json, as_dict, as_list
 from .dispatcher import Dispatcher
+from .results import unreadable
 
 # After this long, a silent server is offered the handshake as well. A slow starter can still answer the probe.
 _PROBE_PATIENCE_SECONDS = 2.5
@@ -57,9 +58,16 @@ class Session:
     ) -> None:
         revision = revision or self._dispatcher.revision
         flaws = shapes.result_flaws(method, revision, result, with_tools=with_tools)
-        if flaws:
-            title = quote(envelope.title_of(method, params), 200)
-            self._dispatcher.reject(f"answered {title} with a result that breaks MCP {revision}:", flaws)
+        if not flaws:
+            return
+        title = quote(envelope.title_of(method, params), 200)
+        self._reject(title, revision, flaws)
+        doubt = shapes.doubt_about_outcome(method, revision, result)
+        if doubt:
+            raise unreadable(f"{title} on server '{self._dispatcher.label}'", doubt, result)
+
+    def _reject(self, title: str, revision: str, flaws: list[breaches.Flaw]) -> None:
+        self._dispatcher.reject(f"answered {title} with a result that breaks MCP {revision}:", flaws)
 
     def _next_id(self) -> int:
         return self._dispatcher.next_id()
@@ -112,8 +120,8 @@ class Session:
                     return
             try:
                 result = await handshake
-            except Refusal as refusal:
-                raise refusal.add(_forbidden_discovery(probe, refusal)) from None
+            except Failure as failure:
+                raise failure.add(_what_discovery_gave(probe, failure)) from None
             await _call_off(probe)
             await self._finish_handshake(result, None, seconds)
             # Older Python servers answer the probe with pages of stderr, which would bury a later failure's cause.
@@ -149,6 +157,8 @@ class Session:
             if _NEWEST in as_list(result.get("supportedVersions")):
                 self._adopt_discovery(result)
                 return True
+            if shapes.is_discovery(result):
+                self._reject("server/discover", _NEWEST, shapes.offer_flaws(result))
             why = "no stateless revision is offered"
         self._dispatcher.note(f"The handshake is used, since server/discover gave: {why}")
         return False
@@ -170,6 +180,10 @@ class Session:
     def _adopt_discovery(self, result: Json) -> None:
         offered = result.get("supportedVersions")
         if _NEWEST not in as_list(offered):
+            flaws = shapes.offer_flaws(result)
+            self._reject("server/discover", _NEWEST, flaws)
+            if flaws:
+                raise unreadable(f"server/discover on server '{self._dispatcher.label}'", str(flaws[0]), result)
             raise Failure(f"{self._dispatcher.subject} does not speak {_NEWEST}. It offers: {quote(offered)}")
         self.check("server/discover", None, result, _NEWEST)
         self._agree(_NEWEST, result, as_dict(result.get("_meta")).get(meta.SERVER_INFO))
@@ -212,9 +226,14 @@ async def _call_off(probe: "asyncio.Task[Json]") -> None:
         raise error
 
 
-def _forbidden_discovery(probe: "asyncio.Task[Json]", of_handshake: Refusal) -> str:
-    """A server with no handshake may have refused our credentials, which its refusal of initialize doesn't show."""
-    of_probe = probe.exception() if probe.done() else None
+def _what_discovery_gave(probe: "asyncio.Task[Json]", of_handshake: Failure) -> str:
+    """If a server has no handshake, the cause lies in its answer to server/discover, and not in that to initialize."""
+    if not probe.done():
+        return ""
+    of_probe = probe.exception()
+    if of_probe is None:
+        return f"Before that, server/discover gave a result that doesn't offer {_NEWEST}: {quote(probe.result(), 300)}"
+    # It may have refused our credentials.
     statuses = [error.status if isinstance(error, HttpError) else None for error in (of_probe, of_handshake)]
     return f"Before that: {of_probe}" if statuses[0] == 403 and statuses[1] != 403 else ""
 

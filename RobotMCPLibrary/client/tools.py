@@ -118,6 +118,9 @@ class Tools:
             error.tool_is_listed = tool is not None
             raise error.add(self._hints(name, tool, arguments)) from None
         result = ToolResult(raw, f"tools/call '{quote(name, 200)}' on server '{connection.label}'")
+        if raw.get("is_error") is True and not result.is_error:
+            slip = "is_error, which clients ignore, so the call counts as a success. The field is named isError"
+            connection.dispatcher.warn(f"{connection.subject} answered tools/call '{quote(name)}' with {slip}.")
         if result.is_error:
             text = result.readable_text
             said = quote(text or raw, 2000)

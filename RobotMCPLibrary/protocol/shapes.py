@@ -12,12 +12,13 @@ from typing import Any
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict
 from .breaches import Flaw, Kind
-from .grammar import OBJECT, Place, flaws_of, path_of, record
+from .grammar import OBJECT, TEXTS, Place, flaws_of, path_of, record
 from .message_shapes import Messages
 from .revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 
 _MAY_ASK_FOR_INPUT = ("tools/call", "prompts/get", "resources/read")
 _ANY_CALL = record({"params?": record({"_meta?": OBJECT})})
+_OFFER = record({"supportedVersions": TEXTS})
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -64,6 +65,34 @@ def _result_type_flaws(method: str, result: Json) -> list[Flaw]:
     if result["resultType"] in allowed:
         return []
     return [Flaw(Kind.RESULT_TYPE, f"$.resultType is {quote(result['resultType'])}, and not {' or '.join(allowed)}")]
+
+
+def offer_flaws(discovery: Json) -> list[Flaw]:
+    """Judges only the revisions that a result of server/discover offers."""
+    return flaws_of(_OFFER, discovery)
+
+
+def is_discovery(result: Json) -> bool:
+    """Tells a result of server/discover from what an older server may say to any unknown method, such as `{}`."""
+    return "supportedVersions" in result or "resultType" in result
+
+
+def doubt_about_outcome(method: str, revision: str, result: Json) -> str | None:
+    """Returns why a malformed result may stand for a request that has failed or isn't finished."""
+    # A greeting has no outcome, and that of a task is in its status.
+    if method in ("initialize", "server/discover") or method.startswith("tasks/"):
+        return None
+    result_type = result.get("resultType")
+    asks_for_input = result_type == "input_required" and revision in STATELESS_REVISIONS
+    if asks_for_input or (method == "tools/call" and is_task(revision, result)):
+        return None
+    if result_type not in (None, "complete"):
+        return "its resultType doesn't say that the request is complete"
+    if result.get("error"):
+        return "it holds an error"
+    if result.get("inputRequests") or result.get("requestState"):
+        return "it seems to ask for input"
+    return None
 
 
 def tool_flaws(revision: str, tool: Any) -> list[Flaw]:

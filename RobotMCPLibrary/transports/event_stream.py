@@ -77,6 +77,8 @@ class EventReader:
         if event.name != b"message" and b'"jsonrpc"' in event.data:
             name = _shown(event.name)
             self._passed_over = f"It sent a message in an event named '{name}'. Clients read only 'message' events."
+        elif event.name == b"error":
+            self._passed_over = f"It sent an event named 'error', which clients skip: {_shown(event.data)}"
         if event.data:
             yield event
 

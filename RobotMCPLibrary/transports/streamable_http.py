@@ -88,6 +88,9 @@ class StreamableHttpTransport(HttpTransport):
         if not outgoing.answered:
             if kind != EVENT_STREAM:
                 await read_body(response, ERROR_BODY_BYTES)  # This frees the connection for the next request.
+        elif response.status_code == 202:
+            # The official SDKs read no body after this status, whatever it holds.
+            raise self._no_answer(outgoing.title, "HTTP 202 and no message that a client would read")
         elif kind == EVENT_STREAM:
             await self._read_messages(response, outgoing.title, position, self._receiver.receive)
         elif kind == "application/json":
@@ -97,15 +100,13 @@ class StreamableHttpTransport(HttpTransport):
             elif body.strip():
                 self._receiver.receive(body)
             else:
-                raise self._no_body(response, outgoing.title)
-        elif response.status_code == 202:
-            raise self._no_body(response, outgoing.title)
+                raise self._no_answer(outgoing.title, f"HTTP {response.status_code} and no message")
         else:
             raise await self._wrong_body(response, outgoing.title, "JSON or an event stream")
 
-    def _no_body(self, response: httpx2.Response, title: str) -> Failure:
-        said = f"{self._receiver.subject} answered {title} with HTTP {response.status_code} and no message."
-        rule = "The answer to a request belongs in the response to its POST."
+    def _no_answer(self, title: str, instead: str) -> Failure:
+        said = f"{self._receiver.subject} answered {title} with {instead}."
+        rule = "The answer to a request belongs in the response to its POST, with status 200."
         return breaches.failure(f"{said} {rule}", breaches.Kind.HTTP_BODY)
 
     async def _read_messages(self, response: httpx2.Response, title: str, position: Position, take: _Take) -> None:

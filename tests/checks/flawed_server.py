@@ -106,6 +106,8 @@ class Server:
         match method, self.stateless:
             case "server/discover", True:
                 return {"supportedVersions": [STATELESS], "capabilities": capabilities}
+            case "server/discover", False if self.flaw == "offers a string":
+                return {"supportedVersions": STATELESS}
             case "server/discover", False if self.flaw == "exits on discovery":
                 sys.exit("unknown request")
             case "initialize", False:
@@ -258,7 +260,8 @@ def serving(revision, flaw="", *, protected=False):
                 return 429, {}
             if flaw.startswith("calls are ") and request.get("method") == "tools/call":
                 return int(flaw.removeprefix("calls are ")), {}
-            if self.headers["origin"] and flaw != "any origin":
+            looks_local = self.headers.get("origin", "").startswith("http://localhost")
+            if self.headers["origin"] and flaw != "any origin" and not (flaw == "origin prefix" and looks_local):
                 return unless("origin is 400", 403, 400), {}
             if not protected or given == f"Bearer {TOKEN}" or (flaw == "no token needed" and not given):
                 return None

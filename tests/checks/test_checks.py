@@ -144,6 +144,7 @@ FLAWS = [
     ("tools.hints", "WARN", "stdio", OLD, tool(annotations={"title": "It"}), "These don't: 't'."),
     ("tools.cost", "WARN", "stdio", OLD, tool(description="Text " * 2000), "these do: 't' (2,5"),
     ("http.origin", "FAIL", "http", NEW, "any origin", "HTTP 200"),
+    ("http.origin", "FAIL", "http", OLD, "origin prefix", "http://localhost."),
     ("http.origin", "FAIL", "http", OLD, "origin is 400", "HTTP 400"),
     ("http.notification", "FAIL", "http", OLD, "notification is 200", "HTTP 200"),
     ("http.notification", "FAIL", "http", OLD, "202 has a body", "Accepted"),

@@ -113,3 +113,10 @@ def test_a_limit_of_ours_is_neither_a_pass_nor_called_a_breach(method):
     (verdict,) = complaints(OLD, flaw)
     assert verdict.status == "FAIL"
     assert re.match(r"\S+ could not be judged\. .* our limit", verdict.message)
+
+
+def test_a_malformed_discovery_fails_though_the_handshake_works():
+    (verdict,) = complaints(OLD, "offers a string")
+    assert verdict.status == "FAIL"
+    assert "$.supportedVersions should be" in verdict.message
+    assert ids_in(verdict.message) == {"wrong-type"}

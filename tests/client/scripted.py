@@ -91,9 +91,10 @@ def replies(message):
         return [filled({"method": "notifications/subscriptions/acknowledged", "params": agreed})]
     result = result_of(method, params)
     usual = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
-    if "initialize" in seen:
+    if "initialize" in seen or QUIRK == "bare":
         usual = {}
-    answer = result if "error" in result else {"result": usual | result}
+    is_error = "error" in result and (QUIRK, method) != ("error-in-result", "tools/call")
+    answer = result if is_error else {"result": usual | result}
     arguments = params.get("arguments", {})
     id = None if QUIRK == "errors-without-id" and "error" in answer else arguments.get("id", message["id"])
     sent = [*arguments.get("before", []), {"id": id, **answer}, *arguments.get("after", [])]

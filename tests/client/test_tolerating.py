@@ -77,3 +77,13 @@ def test_any_spoilt_notification_or_request_is_only_a_warning(monkeypatch):
     for revision in ("2025-11-25", "2026-07-28"):
         loop.run(feed(revision))
     transcript.take()
+
+
+def test_an_error_flag_in_snake_case_warns(tmp_path):
+    suite = f"""
+    Calls
+        Connect To MCP Server    python    {SCRIPTED}    2025-11-25
+        Call Tool With JSON    play    {{"result": {{"content": [], "is_error": true}}}}
+    """
+    (warning,) = run_suite(tmp_path, suite).assert_passed().errors
+    assert "The field is named isError" in warning

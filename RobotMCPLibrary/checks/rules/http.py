@@ -38,12 +38,15 @@ _NAMING_REQUESTS = {
     transports=_HTTP,
 )
 async def origin(probe: Probe) -> Findings:
-    foreign = f"http://{UNKNOWN}.invalid"
-    reply = await probe.ask(probe.idle_method, how=f"from the origin {foreign}", headers={"origin": foreign})
-    # The status was left open before 2025-11-25.
-    is_refused = reply.status == 403 if probe.revision >= "2025-11-25" else reply.status != 200
-    if not is_refused:
-        yield str(reply)
+    # The later ones get past a server that compares only the start of an origin.
+    for start in ("", "localhost.", "127.0.0.1."):
+        foreign = f"http://{start}{UNKNOWN}.invalid"
+        reply = await probe.ask(probe.idle_method, how=f"from the origin {foreign}", headers={"origin": foreign})
+        # The status was left open before 2025-11-25.
+        is_refused = reply.status == 403 if probe.revision >= "2025-11-25" else reply.status != 200
+        if not is_refused:
+            yield str(reply)
+            return
 
 
 @Check(

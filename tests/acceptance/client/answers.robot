@@ -46,7 +46,42 @@ A Misplaced Answer Is Named
     {"frame": "data: %s\\n"}    *no blank line after it: {"jsonrpc"*
     {"frame": "%s\\n\\n"}    *a line without 'data:'*
     {"frame": "", "status": 202}    *HTTP 202 and no message*Breach: http-body*
+    {"frame": "%s", "status": 202}    *HTTP 202 and no message that a client would read*Breach: http-body*
+    {"frame": "event: error\\ndata: db down\\n\\n"}    *an event named 'error'*: db down*
     {"quirk": "answer-on-get"}    *answered on the GET stream*Breach: stray-answer*
+
+An Answer To A Probe That Got An Error Status Is Stray
+    Connect To Script Over HTTP    2025-11-25    {"quirk": "forbid-discover"}
+    Should Breach    stray-answer    "id": 1    Play    "id": 1
+
+A Malformed Discovery Is Named
+    VAR    ${text}    {"answers": {"server/discover": {"supportedVersions": "2026-07-28"}}}
+    VAR    ${none}    {"answers": {"server/discover": {"capabilities": {}}}}
+    FOR    ${protocol}    IN    auto    2026-07-28
+        Run Keyword And Expect Error    *server/discover*$.supportedVersions*Breach: wrong-type*
+        ...    Connect To Script    2026-07-28    ${text}    protocol=${protocol}
+        Run Keyword And Expect Error    *server/discover*$.supportedVersions*Breach: missing-field*
+        ...    Connect To Script    2026-07-28    ${none}    protocol=${protocol}
+    END
+    Connect To Script    2026-07-28    ${none}    tolerate=missing-field
+    Play
+
+An Empty Discovery Leads To The Handshake
+    Should Be Fine    2025-11-25    {"quirk": "bare", "answers": {"server/discover": {}}}
+    VAR    ${answers}    {"server/discover": {}, "initialize": {"error": {"code": -32601, "message": "No"}}}
+    Run Keyword And Expect Error    *initialize*server/discover gave a result*: {}*
+    ...    Connect To Script    2025-11-25    {"quirk": "bare", "answers": ${answers}}
+
+A Call With No Readable Outcome Never Passes
+    Connect To Script    2026-07-28    strict=False
+    Run Keyword And Expect Error    *can't be read*"resultType": "error"*
+    ...    Play    "result": {"resultType": "error", "content": []}
+    Run Keyword And Expect Error    *can't be read*"resultType": "inputRequired"*
+    ...    Play    "result": {"resultType": "inputRequired", "requestState": "s"}
+    Run Keyword And Expect Error    *seems to ask for input*"inputRequests"*
+    ...    Play    "result": {"resultType": null, "inputRequests": {"a": {"method": "roots/list"}}}
+    Connect To Script    2025-11-25    {"quirk": "error-in-result"}    tolerate=missing-field
+    Run Keyword And Expect Error    *holds an error*db down*    Play    "result": {"error": {"message": "db down"}}
 
 An Acknowledgment With A Wrong Id Is Named
     Run Keyword And Expect Error    *without the id of a subscriptions/listen*Breach: stray-change*

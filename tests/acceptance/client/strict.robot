@@ -41,7 +41,7 @@ Content Is Held To Its Revision
     newer-content    'audio', which came in 2025-03-26    2024-11-05    {}    "result": {"content": [${AUDIO}]}
     newer-content    'resource_link'    2024-11-05    {}    "result": {"content": [${LINK}]}
     uri    with a scheme    2025-11-25    {}    "result": {"content": [{"type": "resource_link", "name": "a", "uri": "b"}]}
-    result-type    $.resultType is done    2026-07-28    {}    "result": {"content": [], "resultType": "done"}
+    result-type    $.resultType is null    2026-07-28    {}    "result": {"content": [], "resultType": null}
     surrogate    .text holds half a surrogate pair (U+D83D)    2025-11-25    {}
     ...    "result": {"content": [{"type": "text", "text": "\\ud83d"}]}
 
