@@ -25,7 +25,7 @@ _HEADINGS: dict[Kind, str] = {
 # A client sends input and receives output, so narrower input breaks it, and so does wider output.
 _BREAKS = {
     "input": {"narrower", "different", "removed", "default"},
-    "output": {"wider", "different", "removed"},
+    "output": {"wider", "different", "removed", "vanished"},
 }
 
 
@@ -96,6 +96,8 @@ def _schema(side: str, old: Any, new: Any, ends: float) -> Iterator[Change]:
         return
     unproved = {(text, path) for effect, text, path in found if effect == "different"}
     for effect, text, path in found:
+        if effect == "vanished" and side == "input":
+            continue  # The narrowing that causes it breaks an input already.
         line = f", {side} {path.removeprefix('.')}".rstrip() + f": {text}"
         if (text, path) in unproved:
             line += " (can't be proved harmless)"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from ..values.json_values import as_dict, canonical
-from . import parts
+from . import examples, parts
 from .parts import Schema
 
 Kind = Literal[
@@ -21,8 +21,11 @@ _LONGEST = 100_000
 _ODD_PIECES = (*string.punctuation, " ", "..", "//", "--", "__", "  ", "0", "Q", "é", "\t", "\n")
 # We know no way to break these, so they are only reported.
 _OTHER_LIMITS = {
-    "array": ("contains",),
-    "object": ("dependentRequired", "dependentSchemas", "dependencies", "propertyNames", "patternProperties"),
+    "array": ("contains", "minContains", "maxContains", "unevaluatedItems"),
+    "object": (
+        *("dependentRequired", "dependentSchemas", "dependencies"),
+        *("propertyNames", "patternProperties", "unevaluatedProperties"),
+    ),
 }
 
 
@@ -40,7 +43,7 @@ def limits(schema: Schema, sample: Any, spare_items: list[Any]) -> Iterator[Limi
     kind = schema["type"]
     if "enum" in schema:
         # What is among the choices keeps every other limit, so those add nothing.
-        yield from _of_choices(kind, schema["enum"])
+        yield from _of_choices(schema)
         return
     if kind in ("integer", "number"):
         yield from _of_number(schema, sample)
@@ -51,8 +54,17 @@ def limits(schema: Schema, sample: Any, spare_items: list[Any]) -> Iterator[Limi
     elif kind == "object":
         yield from _of_object(schema, sample)
     for keyword in ("not", "if", *_OTHER_LIMITS.get(kind, ())):
-        if schema.get(keyword) and not parts.allows_any_name(keyword, schema[keyword]):
+        if keyword in schema and _constrains(keyword, schema[keyword]):
             yield Limit(keyword, "other", "", [])
+
+
+def _constrains(keyword: str, rule: Any) -> bool:
+    if keyword in ("if", "contains", "maxContains"):
+        return True
+    if rule is False:
+        # `not: false` allows all, and most servers drop a name that they don't know.
+        return keyword not in ("not", "unevaluatedProperties")
+    return bool(rule) and rule is not True and not parts.allows_any_name(keyword, rule)
 
 
 def others_like(item: Any, count: int) -> list[Any]:
@@ -74,16 +86,19 @@ def _as_letters(number: int) -> str:
     return "".join(string.ascii_lowercase[int(digit)] for digit in str(number))
 
 
-def _of_choices(kind: str, choices: list[Any]) -> Iterator[Limit]:
+def _of_choices(schema: Schema) -> Iterator[Limit]:
+    kind, choices = schema["type"], schema["enum"]
     guesses: list[Any] = []
     if kind in ("integer", "number"):
         guesses = [max(choices) + 1, min(choices) - 1, max(choices) + 1000]
     elif kind == "boolean":
         guesses = [value for value in (True, False) if value not in choices]
+    elif kind == "string":
+        guesses = [UNKNOWN, *_texts_like(choices[0], schema)]
     elif kind != "null":
-        guesses = [{"string": UNKNOWN, "array": [UNKNOWN], "object": {UNKNOWN: 1}}[kind]]
+        guesses = [[UNKNOWN] if kind == "array" else {UNKNOWN: 1}]
     if guesses:
-        yield Limit("enum", "choice", "not among its choices", guesses, is_exhaustive=True)
+        yield Limit("enum", "choice", "not among its choices", guesses, is_exhaustive=kind == "boolean")
 
 
 def _number_at(schema: Schema, keyword: str) -> Any:
@@ -138,7 +153,17 @@ def _of_text(schema: Schema, text: str) -> Iterator[Limit]:
             guesses += [text.rjust(length, text[0])[-length:], *(letter * length for letter in "aA1")]
         yield Limit(keyword, "length", fault, guesses, is_exhaustive=length == 0)
     if "pattern" in schema:
-        yield Limit("pattern", "pattern", "against its pattern", _odd_texts(schema))
+        lifelike = _texts_like(text, schema) if "format" in schema else []
+        yield Limit("pattern", "pattern", "against its pattern", [*lifelike, *_odd_texts(schema)])
+
+
+def _texts_like(text: str, schema: Schema) -> list[str]:
+    """Returns other texts that may well have the format of `text`.
+
+    A tool that accepts one runs with it, so the host in an address or a URL is only changed to a reserved one.
+    """
+    stock = examples.FORMATS.get(str(schema.get("format")), "q" * len(text))
+    return [stock, f"q{text}", f"{text}.example", text.upper(), text.lower()]
 
 
 def _odd_texts(schema: Schema) -> list[str]:
@@ -165,7 +190,15 @@ def _of_list(schema: Schema, items: list[Any], spare_items: list[Any]) -> Iterat
             for extra in (spare_items, others_like(items[-1], length + len(items))):
                 guesses.append([*items, *(item for item in extra if canonical(item) not in held)][:length])
         is_closed_tuple = parts.other_items(schema) is False
-        yield Limit(keyword, "length", fault, guesses, is_exhaustive=length == 0 or is_closed_tuple)
+        is_implied = is_closed_tuple and (length or 0) > len(parts.leading_items(schema))
+        yield Limit(keyword, "length", fault, guesses, is_exhaustive=length == 0 or is_implied)
+    if parts.other_items(schema) is False:
+        keyword = "additionalItems" if isinstance(schema.get("items"), list) else "items"
+        positions = len(parts.leading_items(schema))
+        full = [*items, *spare_items][:positions]
+        guesses = [[*full, extra] for extra in (*full[-1:], UNKNOWN)]
+        is_implied = schema.get("maxItems", math.inf) <= positions
+        yield Limit(keyword, "length", "too long", guesses, is_exhaustive=is_implied)
     if schema.get("uniqueItems"):
         guesses = [[*items, items[0]], [*items[:-1], items[0]]] if items else []
         yield Limit("uniqueItems", "unique", "with a repeated item", guesses)

@@ -12,7 +12,8 @@ from . import parts
 from .parts import Schema
 
 # "narrower" and "wider" say that values may be lost or gained, and "different" that either may happen.
-Effect = Literal["narrower", "wider", "different", "removed", "added", "default", "wording", "note"]
+# "vanished" is for a field that no value has any more because of a narrowing, which is reported too.
+Effect = Literal["narrower", "wider", "different", "removed", "vanished", "added", "default", "wording", "note"]
 
 WORDING = ("title", "description")
 BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}

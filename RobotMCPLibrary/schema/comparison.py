@@ -103,11 +103,26 @@ class _Comparison:
             rivals = [_capped(self._variants(before, after)) for after in covering]
             lost = _unpaired(before, "narrower", tags, types)
             yield from (found for found in _closest(rivals, lost) if found.effect != "wider")
+            if not covering:
+                yield from self._vanished_fields(before, news)
         for after, covering in _candidates(news, olds, tags):
             rivals = [_capped(self._variants(before, after)) for before in covering]
             for found in _closest(rivals, _unpaired(after, "wider", tags, types)):
                 if found.effect in ("wider", "different", "removed"):
                     yield found._replace(effect="wider")
+
+    def _vanished_fields(self, lost: Schema, news: list[Schema]) -> Iterator[Difference]:
+        """Finds the fields of an option that is gone, at any depth, that none of the remaining options has."""
+        if lost["type"] not in ("object", "array"):
+            return
+        remaining = [new for new in news if new["type"] == lost["type"]] or [{"type": lost["type"]}]
+        lacking = [
+            {found.path for found in self._variants(lost, new) if found.effect in ("removed", "vanished")}
+            for new in remaining
+        ]
+        for path in sorted(set().union(*lacking)):
+            if all(_lies_in(path, paths) for paths in lacking):
+                yield Difference("vanished", "removed with its option of a union", path)
 
     def _variants(self, old: Schema, new: Schema) -> Iterator[Difference]:
         if time.monotonic() > self._ends:
@@ -151,6 +166,8 @@ class _Comparison:
                 yield from self._new_property(old, name, news[name], step)
             elif name in news:
                 yield from self._of(olds[name], news[name], step)
+                if not variants(news[name], self._roots[1]) and variants(olds[name], self._roots[0]):
+                    yield Difference("vanished", "removed, as it now allows no value", step)
 
     def _new_property(self, old: Schema, name: str, schema: Any, step: str) -> Iterator[Difference]:
         """Compares a new property with what the old schema said of the properties that it didn't name."""
@@ -200,7 +217,7 @@ class _Comparison:
         """
         if difference.effect == "added":
             return difference.path.endswith(self._steps_to_fresh_names)
-        return difference.effect in ("narrower", "wider")
+        return difference.effect in ("narrower", "wider", "vanished")
 
     @cached_property
     def _steps_to_fresh_names(self) -> tuple[str, ...]:
@@ -211,6 +228,10 @@ class _Comparison:
         known = {name for schema in olds for name in (*as_dict(schema.get("properties")), *parts.required(schema))}
         names = {name for schema in news for name in as_dict(schema.get("properties"))}
         return tuple(f".{quote(name)}" for name in names - known)
+
+
+def _lies_in(path: str, others: set[str]) -> bool:
+    return any(path == other or path.startswith((f"{other}.", f"{other}[")) for other in others)
 
 
 def _wording_of_choices(olds: list[Schema], news: list[Schema]) -> Iterator[Difference]:

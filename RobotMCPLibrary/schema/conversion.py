@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..values import json_text
+from ..values.slips import slip_in
 from . import near_misses
 from .outline import ANY_TYPE, Outline
 from .problems import BeyondOurLimits
@@ -130,7 +131,10 @@ class _Converter:
             types = self._outline.types(schema, text, strict=True)
         if "string" not in types:
             value = _read(text, prefers_integer="number" not in types)
-            return value if json_text.type_of(value) in types else text
+            if json_text.type_of(value) not in types:
+                return text
+            _refuse_a_slip(origin.argument, text, value)
+            return value
         if not origin.is_quoted and types not in ({"string"}, ANY_TYPE):
             _refuse_if_ambiguous(text, types, origin)
         return text
@@ -180,7 +184,17 @@ def _read(text: str, *, prefers_integer: bool) -> Any:
 
 
 def _exact(name: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
     try:
-        return json_text.parse(value) if isinstance(value, str) else value
+        parsed = json_text.parse(value)
     except ValueError as error:
         raise UsageError(f"{name}:= takes JSON, but '{quote(value)}' isn't: {error}. Text needs quotes.") from None
+    _refuse_a_slip(name, value, parsed)
+    return parsed
+
+
+def _refuse_a_slip(name: str, text: str, parsed: Any) -> None:
+    slip = slip_in(text) if isinstance(parsed, dict | list) else None
+    if slip:
+        raise UsageError(f"Argument '{name}' has {slip}. Nothing was sent.")

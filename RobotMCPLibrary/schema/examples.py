@@ -9,7 +9,7 @@ from . import parts, references, validation
 
 _MOST_VALUES = 10_000
 _EMPTY: Json = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
-_FORMATS = {
+FORMATS = {
     "date": "2000-01-01",
     "date-time": "2000-01-01T00:00:00Z",
     "duration": "P1D",
@@ -79,7 +79,7 @@ class _Maker:
                 return self._array(part)
             case {"type": "string"}:
                 text = "example".ljust(min(part.get("minLength", 0), _MOST_VALUES), "x")
-                return _FORMATS.get(part.get("format"), text[: part.get("maxLength")])
+                return FORMATS.get(part.get("format"), text[: part.get("maxLength")])
             case {"type": "integer" | "number"}:
                 return _number(part)
             case {"type": "boolean"}:

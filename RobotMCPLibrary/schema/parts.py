@@ -55,6 +55,10 @@ def required(schema: Schema) -> list[str]:
     return [name for name in as_list(schema.get("required")) if isinstance(name, str)]
 
 
+def without(schema: Schema, keyword: str) -> Schema:
+    return {name: rule for name, rule in schema.items() if name != keyword}
+
+
 def children(schema: Schema, keyword: str) -> dict[Place, Any]:
     """Returns the schemas under one keyword, by their place."""
     value = schema[keyword]

@@ -11,7 +11,7 @@ from . import bad_values, examples, parts, references, validation
 from .bad_values import Kind, Limit
 from .parts import Schema
 from .problems import BeyondOurLimits, FormatMismatch, Mismatch, Problem, Undecided
-from .variants import resolved, variants
+from .variants import resolved, unmerged, variants
 
 _MOST_CASES = 5000
 _MOST_CHARACTERS = 50_000_000
@@ -20,6 +20,8 @@ _MOST_GUESSES = 3
 # The first that a schema forbids is used. No server would convert it to a valid value, as many turn "1" into 1.
 _OF_OTHER_TYPES: tuple[Any, ...] = ("wrong type", {"wrong": "type"}, ["wrong type"], 12345)
 _ABSENT = object()
+# These formats tell how to show or store a text, and any text has them.
+_FORMATS_OF_ANY_TEXT = (None, "password", "binary", "path", "textarea")
 
 
 class Case(NamedTuple):
@@ -155,12 +157,13 @@ class _Spoiler:
         """Spoils `value` for each option that it fits, and a made-up value for each of the others."""
         kind = "absent" if value is _ABSENT else parts.type_of(value)
         alike = [option for option in options if parts.within(kind, option["type"])]
+        given = [option for option in alike if len(alike) == 1 or self._fitting([value], option)]
         for option in options:
-            is_given = option in alike and (len(alike) == 1 or self._fitting([value], option))
-            if is_given:
+            if option in given:
                 yield from self._of_variant(option, value, spot)
             else:
                 yield from self._of_made_up(option, spot)
+        yield from _without_any_option(given, value, spot)
 
     def _of_made_up(self, variant: Schema, spot: _Spot) -> Iterator[_Attempt]:
         if variant["type"] in ("array", "object"):
@@ -176,7 +179,10 @@ class _Spoiler:
         else:
             yield from self._of_variant(variant, sample, spot)
 
-    def _of_variant(self, variant: Schema, sample: Any, spot: _Spot) -> Iterator[_Attempt]:
+    def _of_variant(
+        self, variant: Schema, sample: Any, spot: _Spot, beside: tuple[Schema, ...] = ()
+    ) -> Iterator[_Attempt]:
+        """`beside` has the other schemas that the same value must fit."""
         self._check_time()
         spare_items = []
         if variant["type"] == "array":
@@ -184,33 +190,46 @@ class _Spoiler:
             spare_items = [choice for option in item_options for choice in option.get("enum", ())]
             # An empty list has no item to spoil or to repeat.
             sample = sample or examples.sample(variant, self._root)
+            if len(sample) < len(parts.leading_items(variant)):
+                spare_items = examples.sample(variant, self._root)[len(sample) :] + spare_items
         for limit in bad_values.limits(variant, sample, spare_items):
-            yield from self._of_limit(limit, variant, spot)
+            yield from self._of_limit(limit, variant, spot, beside)
         if variant["type"] == "array":
             yield from self._of_items(variant, sample, spot)
         elif variant["type"] == "object":
             yield from self._of_fields(variant, sample, spot)
             yield from self._of_exclusive_fields(variant, sample, spot)
-        # These are the schemas that could not be merged into the variant.
-        combined = [inner for keyword in ("allOf", "anyOf", "oneOf") for inner in as_list(variant.get(keyword))]
-        referred = [references.target(variant, self._root)] if "$ref" in variant else []
-        for inner in [*combined, *referred]:
-            for option in self._of_its_type(variant, inner):
+        for inners, rest in unmerged(variant, self._root):
+            given = []
+            for option in [option for inner in inners for option in self._of_its_type(variant, inner)]:
                 if self._fitting([sample], option):
-                    yield from self._of_variant(option, sample, spot)
+                    given.append(option)
+                    yield from self._of_variant(option, sample, spot, (*beside, rest))
                 else:
                     yield from self._of_made_up(option, spot)
+            yield from _without_any_option(given, sample, spot)
 
-    def _of_limit(self, limit: Limit, variant: Schema, spot: _Spot) -> Iterator[_Attempt]:
+    def _of_limit(
+        self, limit: Limit, variant: Schema, spot: _Spot, beside: tuple[Schema, ...] = ()
+    ) -> Iterator[_Attempt]:
         """Prefers a value that breaks this limit alone, since a server may refuse any other for another limit."""
         name = f"the {limit.keyword} of {spot.path or 'the arguments'}"
         allowed = self._fitting(limit.guesses, variant)
         breaking = [guess for guess in limit.guesses if guess not in allowed]
-        alone = self._fitting(breaking, {key: rule for key, rule in variant.items() if key != limit.keyword})
+        alone = breaking
+        for other_limits in (parts.without(variant, limit.keyword), *beside):
+            alone = self._fitting(alone, other_limits, with_formats=True)
         cases = [spot.case(limit.kind, limit.fault, wrong) for wrong in (alone or breaking)[:_MOST_GUESSES]]
         yield _Attempt(limit.kind, cases, None if limit.keyword == "type" else name)
-        if breaking and not alone and not limit.is_exhaustive:
+        is_proof = bool(alone) and not any(map(self._has_unknown_format, (variant, *beside)))
+        if breaking and not is_proof and not limit.is_exhaustive:
             yield _Attempt(limit.kind, [], name)
+
+    def _has_unknown_format(self, variant: Schema) -> bool:
+        """Whether a text has a format that we can't check, and for which a server may refuse any of our values."""
+        if variant["type"] != "string" or variant.get("format") in _FORMATS_OF_ANY_TEXT:
+            return False
+        return bool(self._fitting(["~ {"], {"format": variant["format"]}, with_formats=True))
 
     def _of_items(self, variant: Schema, items: list[Any], spot: _Spot) -> Iterator[_Attempt]:
         schemas = [*parts.leading_items(variant), parts.other_items(variant)]
@@ -229,7 +248,8 @@ class _Spoiler:
         if schemas.keys() == named.keys():
             schemas[bad_values.UNKNOWN] = variant.get("additionalProperties")
         for name, inner in schemas.items():
-            if inner and isinstance(inner, dict):
+            is_forbidden = named.get(name) is False
+            if is_forbidden or (inner and isinstance(inner, dict)):
                 value = fields.get(name, _ABSENT)
                 yield from self._of_value(inner, value, spot.field(fields, name), is_required=name in required)
 
@@ -248,15 +268,15 @@ class _Spoiler:
                 Limit("oneOf", "choice", "with the fields of two options", guesses), variant, spot
             )
 
-    def _fitting(self, values: list[Any], part: Schema) -> list[Any]:
-        """Returns those of the values that fit a part of the schema, whatever their `format`."""
+    def _fitting(self, values: list[Any], part: Schema, *, with_formats: bool = False) -> list[Any]:
+        """Returns those of the values that fit a part of the schema."""
         if not values:
             return []
-        question = canonical([values, part])
+        question = canonical([values, part, with_formats])
         if question not in self._known_fits:
             needed = ("$schema", "definitions") if '"$ref"' in question else ("$schema",)
             found = self._problems(values, part | {key: self._root[key] for key in needed if key in self._root})
-            fits = [problem is None or isinstance(problem, FormatMismatch) for problem in found]
+            fits = [problem is None or (isinstance(problem, FormatMismatch) and not with_formats) for problem in found]
             self._known_fits[question] = list(itertools.compress(values, fits))
         return self._known_fits[question]
 
@@ -271,6 +291,21 @@ class _Spoiler:
                 self._check_time()
                 raise BeyondOurLimits(problem.text)
         return found
+
+
+def _without_any_option(options: list[Schema], value: Any, spot: _Spot) -> Iterator[_Attempt]:
+    """Leaves out a field of each option that an object fits, since the others make up for any one that is missing."""
+    if len(options) < 2 or not isinstance(value, dict):
+        return
+    shared = set.intersection(*(set(parts.required(option)) for option in options))
+    own_names = [set(parts.required(option)) - shared for option in options]
+    if not all(own_names):
+        return
+    dropped = sorted({min(names) for names in own_names})
+    paths = " and ".join(spot.field(value, name).path for name in dropped)
+    others = {name: field for name, field in value.items() if name not in dropped}
+    case = Case(f"{paths} missing", spot.put(others), "missing")
+    yield _Attempt("missing", [case], f"the anyOf of {spot.path or 'the arguments'}")
 
 
 def _with_any_names(schema: Schema) -> Schema:

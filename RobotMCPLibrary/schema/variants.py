@@ -1,5 +1,6 @@
 """Splits a schema into variants of one type each. Every `root` here is localized."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ..values.json_values import as_dict, as_list, canonical
@@ -16,7 +17,6 @@ _GROUPS = (
     ({"items", "additionalItems"}, {"prefixItems", "items"}),
     ({"minContains", "maxContains"}, {"contains"}),
     ({"then", "else"}, {"if"}),
-    ({"nullable"}, {"type"}),
 )
 
 
@@ -61,6 +61,18 @@ def variants(schema: Any, root: Any) -> list[Schema]:
         else:
             found += _by_type(schema)
     return found
+
+
+def unmerged(variant: Schema, root: Any) -> Iterator[tuple[list[Any], Schema]]:
+    """Yields each group of schemas that a variant still holds, of which one must fit, and the variant without it."""
+    required = as_list(variant.get("allOf"))
+    for index, inner in enumerate(required):
+        yield [inner], variant | {"allOf": [*required[:index], {}, *required[index + 1 :]]}
+    for keyword in ("anyOf", "oneOf"):
+        if keyword in variant:
+            yield as_list(variant[keyword]), parts.without(variant, keyword)
+    if "$ref" in variant:
+        yield [references.target(variant, root)], parts.without(variant, "$ref")
 
 
 def with_choices_joined(found: list[Schema]) -> list[Schema]:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, run_suite
-from jsonschema_rs import Draft202012Validator
+from jsonschema_rs import Draft7Validator, Draft202012Validator
 
 from RobotMCPLibrary.checks.invalid_arguments import kinds_in, shows_a_crash
 from RobotMCPLibrary.errors import UsageError
@@ -62,6 +62,9 @@ def test_only_what_the_schema_forbids_is_tried(schema, valid, wrong):
 
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+EMAIL, URI = TEXT | {"format": "email"}, TEXT | {"format": "uri"}
+PAIR = {"type": "array", "prefixItems": [TEXT, WHOLE]}
+B_OR_C = {"anyOf": [{"required": ["b"]}, {"required": ["c"]}]}
 
 
 def record(*required, **properties):
@@ -91,10 +94,20 @@ def list_of(items, **limits):
         ({"allOf": [TEXT, {"minLength": 1}]}, {"minLength": 1}, "a"),
         ({"type": "boolean", "const": True}, {"type": "boolean"}, True),
         (TEXT, {"type": ["string", "null"]}, "a"),
+        (URI | {"pattern": "^https://"}, URI, "https://a.example/"),
+        (EMAIL | {"pattern": r"@corp\.example$"}, EMAIL, "a@corp.example"),
+        (EMAIL | {"allOf": [{"pattern": "@"}, {"pattern": "^a"}]}, EMAIL | {"pattern": "@"}, "a@corp.example"),
+        (EMAIL | {"maxLength": 20}, EMAIL, "a@b.example"),
+        (EMAIL | {"enum": ["a@b.example"]}, EMAIL, "a@b.example"),
+        (PAIR | {"items": False}, PAIR, ["a", 1]),
+        (PAIR | {"items": False}, PAIR, ["a"]),
+        (record(b=TEXT, c=TEXT) | B_OR_C, record(b=TEXT, c=TEXT), {"b": "x", "c": "y"}),
+        (record("d") | B_OR_C, record("d"), {"b": 1, "c": 2, "d": 3}),
+        (record(b=False), record(), {}),
     ],
 )
 def test_a_server_that_leaves_out_one_limit_accepts_a_case(declared, enforced, valid):
-    server = Draft202012Validator(record("a", a=enforced))
+    server = Draft202012Validator(record("a", a=enforced), validate_formats=True)
     cases = plan(record("a", a=declared), {"a": valid}).cases
     assert any(server.is_valid(case.arguments) for case in cases)
 
@@ -117,6 +130,13 @@ def test_a_server_that_drops_unknown_fields_accepts_no_case(required):
         (record() | {"dependentRequired": {"b": ["c"]}}, {}, ["the dependentRequired of a"]),
         (record(b=record("c", c=TEXT | {"pattern": "^z"})), {}, ["the fields of an object for a.b"]),
         (TEXT | {"pattern": "^a+$", "minLength": 1}, "a", []),
+        (TEXT | {"format": "date", "maxLength": 10}, "2000-01-01", ["the maxLength of a"]),
+        (EMAIL | {"pattern": "@"}, "a@b.example", ["the pattern of a"]),
+        (TEXT | {"format": "cuid", "maxLength": 30}, "c1", ["the maxLength of a"]),
+        (TEXT | {"format": "password", "maxLength": 30}, "a", []),
+        (EMAIL | {"maxLength": 20}, "a@b.example", []),
+        (PAIR | {"unevaluatedItems": False}, ["a", 1], ["the unevaluatedItems of a"]),
+        (PAIR | {"items": False, "maxItems": 2}, ["a", 1], []),
         ({"oneOf": [WHOLE, {"type": "number", "title": "Any"}]}, 0.5, []),
         (record(next={"$ref": "#/properties/a"}), {}, []),
     ],
@@ -230,3 +250,11 @@ def test_the_fields_of_two_exclusive_options_are_sent_together():
     schema = record(a={"type": "string"}, b={"type": "string"}) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}
     both = [case.arguments for case in plan(schema, {"a": "x"}).cases if case.kind == "choice"]
     assert {"a": str, "b": str} in [{name: type(value) for name, value in each.items()} for each in both]
+
+
+def test_a_tuple_of_draft_7_is_made_too_long():
+    pair = list_of([TEXT, TEXT])
+    declared = record(a=pair | {"additionalItems": False}) | {"$schema": "http://json-schema.org/draft-07/schema#"}
+    server = Draft7Validator(record(a=pair))
+    cases = plan(declared, {"a": ["x", "y"]}).cases
+    assert [case.what for case in cases if server.is_valid(case.arguments)] == ['a too long (["x", "y", "y"])']

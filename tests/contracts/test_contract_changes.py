@@ -378,7 +378,8 @@ def test_a_new_optional_field_in_a_discriminated_union_is_compatible(field):
 def test_options_are_paired_by_their_tag(required):
     options = [pet(kind, required, **{f"{kind}_food": TEXT}) for kind in ("cat", "dog", "bird")]
     few, many = pets(*options[:2]), pets(*reversed(options))
-    assert breaks(few, many) == breaks(many, few, "outputSchema") == []
+    assert breaks(few, many) == []
+    assert breaks(many, few, "outputSchema") == ["Tool 't', output pet.bird_food: removed with its option of a union"]
     assert breaks(many, few) == ["Tool 't', input pet.kind: no longer allows \"bird\""]
     assert breaks(few, many, "outputSchema") == ["Tool 't', output pet.kind: now allows \"bird\""]
 
@@ -406,3 +407,29 @@ def test_flattening_an_all_of_is_no_change(field):
 def test_a_reference_that_no_longer_resolves_breaks(field, definition):
     broken = record(a={"$ref": "#/$defs/A", "type": "number"})
     assert any("leads nowhere" in text for text in breaks(broken | {"$defs": {"A": definition}}, broken, field))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "paths"),
+    [
+        ({"anyOf": [pet("ok", id=WHOLE), pet("error", why=TEXT)]}, pet("error", why=TEXT), ["a.id"]),
+        ({"anyOf": [pet("ok", b=record(c=TEXT)), pet("error", b=record())]}, pet("error", b=record()), ["a.b.c"]),
+        ({"anyOf": [pet("ok", id=WHOLE), pet("error", id=WHOLE)]}, pet("error", id=WHOLE), []),
+        ({"anyOf": [record(city=TEXT), NULL]}, NULL, ["a.city"]),
+        ({"anyOf": [{"type": "array", "items": record(city=TEXT)}, NULL]}, NULL, ["a[].city"]),
+        ({"anyOf": [record(city=TEXT), NULL]}, record(city=TEXT), []),
+        (TEXT, {"not": {}}, ["a"]),
+        (TEXT, False, ["a"]),
+    ],
+)
+def test_an_output_field_that_no_value_has_any_more_is_removed(old, new, paths):
+    found = breaks(record(a=old), record(a=new), "outputSchema")
+    assert [text.partition(": removed")[0] for text in found] == [f"Tool 't', output {path}" for path in paths]
+
+
+def test_a_reference_that_becomes_nullable_only_gets_wider():
+    reference, definitions = {"$ref": "#/$defs/A"}, {"$defs": {"A": record(b=TEXT)}}
+    old, new = (record(a=use) | definitions for use in (reference, {"allOf": [reference], "nullable": True}))
+    assert breaks(old, new) == []
+    assert breaks(new, old) == ["Tool 't', input a: nullable was true, now not set"]
+    assert breaks(old, new, "outputSchema") == ["Tool 't', output a: nullable was not set, now true"]

@@ -186,3 +186,23 @@ def test_properties_or_items_stand_for_a_missing_type():
 )
 def test_digits_that_the_string_cannot_be_are_the_number(rule, sent):
     assert convert("10", {"anyOf": [{"type": "integer"}, {"type": "string", **rule}]}) == sent
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "slip"),
+    [
+        ("a", "['a' 'b']", "no comma"),
+        ("a", '{"k": ["a"\n"b"]}', "no comma"),
+        ("a", '{"k": 1, "k": 2}', "a key twice"),
+        ("a", "[{'k': 1, 'k': 2}]", "a key twice"),
+        ("a:", '[{"k": 1, "k": 2}]', "a key twice"),
+    ],
+)
+def test_a_slip_that_would_lose_a_value_is_refused(name, text, slip):
+    with pytest.raises(UsageError, match=f"Argument 'a' has .*{slip}"):
+        conversion.convert({name: text}, {"properties": {"a": {"type": ["array", "object"]}}})
+
+
+def test_what_only_looks_like_a_slip_is_sent():
+    assert convert("""[{'k': "'a' 'b'"}, {'k': ''}]""", {"type": "array"}) == [{"k": "'a' 'b'"}, {"k": ""}]
+    assert convert("['a' 'b']", {"type": "string"}) == "['a' 'b']"
