@@ -149,8 +149,10 @@ def _of_text(schema: Schema, text: str) -> Iterator[Limit]:
     for keyword, fault, length in _wrong_lengths(schema, "Length"):
         guesses = []
         if length is not None:
-            guesses = [_repeated(text, length), text.ljust(length, text[-1])[:length]]
-            guesses += [text.rjust(length, text[0])[-length:], *(letter * length for letter in "aA1")]
+            padded = [text.ljust(length, text[-1])[:length], text.rjust(length, text[0])[-length:]]
+            if schema.get("format") == "email":
+                padded.reverse()  # Padding at the start keeps the domain.
+            guesses = [_repeated(text, length), *padded, *(letter * length for letter in "aA1")]
         yield Limit(keyword, "length", fault, guesses, is_exhaustive=length == 0)
     if "pattern" in schema:
         lifelike = _texts_like(text, schema) if "format" in schema else []
@@ -163,7 +165,8 @@ def _texts_like(text: str, schema: Schema) -> list[str]:
     A tool that accepts one runs with it, so the host in an address or a URL is only changed to a reserved one.
     """
     stock = examples.FORMATS.get(str(schema.get("format")), "q" * len(text))
-    return [stock, f"q{text}", f"{text}.example", text.upper(), text.lower()]
+    prefixed = [] if "hostname" in str(schema.get("format")) else [f"q{text}"]
+    return [stock, *prefixed, f"{text}.example", text.upper(), text.lower()]
 
 
 def _odd_texts(schema: Schema) -> list[str]:

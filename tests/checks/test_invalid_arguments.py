@@ -258,3 +258,14 @@ def test_a_tuple_of_draft_7_is_made_too_long():
     server = Draft7Validator(record(a=pair))
     cases = plan(declared, {"a": ["x", "y"]}).cases
     assert [case.what for case in cases if server.is_valid(case.arguments)] == ['a too long (["x", "y", "y"])']
+
+
+@pytest.mark.parametrize(
+    ("schema", "valid", "wrong"),
+    [
+        (EMAIL | {"maxLength": 12}, "a@b.example", "aaa@b.example"),
+        (TEXT | {"format": "hostname", "pattern": r"^example\.com$"}, "example.com", "example.com.example"),
+    ],
+)
+def test_a_host_is_kept_or_becomes_a_reserved_one(schema, valid, wrong):
+    assert plan(record(a=schema), {"a": valid}).cases[-1].arguments == {"a": wrong}
