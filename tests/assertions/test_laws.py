@@ -23,7 +23,7 @@ PATHS = st.sampled_from(
     ["$", "$[0]", "$[0].a", "$[*]", "$[*].a", "$[*].a[*]", "$..a", "$[?@.a].a", "$[?@.a==1]", "$[1:]"]
 )
 OPPOSITES = st.sampled_from([("==", "!="), ("contains", "not contains"), ("<", ">="), (">", "<=")])
-often = settings(max_examples=300)
+often = settings(max_examples=3 * settings().max_examples)
 
 
 def passes(*row):

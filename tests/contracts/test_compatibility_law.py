@@ -4,6 +4,7 @@ import copy
 import random
 
 import pytest
+from hypothesis import settings
 from jsonschema_rs import Draft202012Validator
 
 from RobotMCPLibrary.contracts.compare import compare
@@ -11,7 +12,7 @@ from RobotMCPLibrary.protocol.lists import KEYS
 from RobotMCPLibrary.schema import parts, references
 from RobotMCPLibrary.schema.comparison import differences
 
-ROUNDS = 250
+ROUNDS = max(60, settings().max_examples * 5 // 2)  # The quick run asks for fewer examples.
 SCALARS = [None, True, -1, 0, 1, 1.0, 2, 1.5, "", "a", "ab", "b"]
 TYPES = ["string", "integer", "number", "boolean", "null", "array", "object"]
 NAMES = "ab"

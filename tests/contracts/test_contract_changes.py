@@ -282,7 +282,7 @@ def allowed(schema):
     return {index for index, value in enumerate(VALUES) if validator.is_valid(value)}
 
 
-@settings(max_examples=400)
+@settings(max_examples=4 * settings().max_examples)
 @given(edits())
 def test_no_value_is_lost_without_a_breaking_change(pair):
     old, new = pair

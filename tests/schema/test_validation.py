@@ -194,7 +194,7 @@ JUNK = st.recursive(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=settings().max_examples * 2 // 5)
 @given(JUNK, st.dictionaries(KEYS, JUNK, max_size=2))
 def test_no_schema_makes_validation_raise(value, schema):
     problem = validation.problem(value, schema, "2025-06-18")

@@ -15,7 +15,7 @@ AMOUNTS = st.lists(st.tuples(NUMBERS, st.sampled_from(["", " "]), UNITS).map("".
 CLOCKS = st.lists(st.sampled_from(["0", "01", "75", "2.5", ""]), min_size=2, max_size=4).map(":".join)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=1000)
+@settings(max_examples=10 * settings().max_examples)
 @given(AMOUNTS | CLOCKS | st.integers(0, 10**6) | st.floats(0, 10**6) | st.timedeltas(timedelta(0)))
 def test_a_time_means_what_it_means_to_robot(value):
     try:
