@@ -1,5 +1,6 @@
 """A pytest plugin for `scripts/test quick`. It leaves a test out as it is about to start Robot or a browser."""
 
+import gc
 import os
 import re
 import sys
@@ -55,6 +56,13 @@ def _audit(event, arguments):
 
 def pytest_configure():
     sys.addaudithook(_audit)
+    gc.disable()
+
+
+def pytest_collection_finish():
+    """Each worker imports every test and the SDK. Searching all that for garbage took a tenth of the run."""
+    gc.freeze()
+    gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -67,7 +67,7 @@ Plain Functions Take Models And Any Names, And Give Data Or Results
     Connect    plain.py:extras
     Call Tool    order    order={"count": 2}
     Get Result Value    $    ==    {"count": 2, "note": "none"}
-    Call Tool And Expect Error    *nte: Unexpected keyword argument*    order    order={"count": 2}    nte=x
+    Call Tool And Expect Error    *nte: Unexpected keyword argument*    order    order={"count": 2}    nte:="x"
     Call Tool    echo    name=x    n:=1
     Get Result Value    $    ==    {"name": "x", "n": 1}
     Call Tool And Expect Error    shaped    shaped

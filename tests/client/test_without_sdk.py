@@ -18,8 +18,7 @@ STEPS = """
 """
 
 
-def assert_light(folder, **parts):
-    run_suite(folder, STEPS.format(**parts)).assert_passed()
+def assert_light(folder):
     *modules, frozen = json.loads((folder / "modules.json").read_text())
     assert "RobotMCPLibrary.protocol.shapes" in modules
     assert {"mcp", "mcp_types", "pydantic"}.isdisjoint(modules)
@@ -29,10 +28,13 @@ def assert_light(folder, **parts):
 
 @pytest.mark.parametrize("protocol", ["auto", "2025-11-25"])
 def test_over_stdio(tmp_path, protocol):
-    assert_light(tmp_path, target=f"python    {SERVER}", protocol=protocol, call="add    a=2    b=3")
+    steps = STEPS.format(target=f"python    {SERVER}", protocol=protocol, call="add    a=2    b=3")
+    run_suite(tmp_path, steps).assert_passed()
+    assert_light(tmp_path)
 
 
 @pytest.mark.parametrize("protocol", ["auto", "2025-11-25"])
 def test_over_http(tmp_path, protocol):
     with announced(sys.executable, "-m", "RobotMCPLibrary", "fake", "http") as fake:
-        assert_light(tmp_path, target=fake.url, protocol=protocol, call="print_envs")
+        run_suite(tmp_path, STEPS.format(target=fake.url, protocol=protocol, call="print_envs")).assert_passed()
+    assert_light(tmp_path)
