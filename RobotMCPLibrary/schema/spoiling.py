@@ -138,7 +138,7 @@ class _Spoiler:
             yield _Attempt("null", [spot.case("null", "without a value", None)])
         if kinds & {"integer", "number"} and "boolean" not in kinds:
             # Python takes True for the number 1, so this slips through many a check of the type.
-            yield _Attempt("boolean-for-number", [spot.case("boolean-for-number", "a boolean for a number", True)])
+            yield _Attempt("boolean-for-number", [spot.case("boolean-for-number", "as a boolean for a number", True)])
         yield from self._of_options(options, value, spot)
 
     def _is_possible(self, variant: Schema) -> bool:

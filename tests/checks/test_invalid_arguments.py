@@ -28,7 +28,7 @@ def test_each_argument_is_spoiled_in_each_way():
         "count missing",
         'count of the wrong type ("wrong type")',
         "count without a value (null)",
-        "count a boolean for a number (true)",
+        "count as a boolean for a number (true)",
         "count below its minimum (0)",
         "count above its maximum (11)",
         "count not a whole number (2.5)",
