@@ -65,8 +65,14 @@ def _members(name: str, value: Any) -> Iterable[tuple[str, Any]]:
 
 def learn_secret(secret: Secret) -> None:
     value = _attributes(secret).get("value")
+    # Robot asks for text, but accepts anything.
     if type(value) is str:
         secrets.add(value)
+    elif type(value) is int:
+        with contextlib.suppress(ValueError):  # Python refuses to write a number with thousands of digits.
+            secrets.add(str(value))
+    elif type(value) is bytes:
+        secrets.add(value.decode(errors="replace"))
 
 
 def _attributes(value: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import string
 from urllib.parse import quote, quote_plus
 
 import pytest
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from robot.utils import cut_long_message, format_assign_message
@@ -213,6 +214,7 @@ ENCODINGS = {
     "url component": lambda value: quote(value, safe=""),
     "form": quote_plus,
     "html": html.escape,
+    "html by number": lambda value: "".join(c if c.isascii() and c.isalnum() else f"&#{ord(c)};" for c in value),
     "xml": lambda value: html.escape(value, quote=False),
 }
 
@@ -236,6 +238,21 @@ def test_a_secret_is_masked_however_often_it_was_quoted(middle, quoting):
     for _ in range(6):
         text = quoting(text)
         assert secrets.mask(text).strip("\\\"'") == "<secret>"
+
+
+@pytest.mark.parametrize("written", ["Gr%FCn%2224", "Gr&uuml;n&quot;24", "Gr&#xFC;n&#34;24", 'Gr\\xFCn\\"24'])
+def test_each_encoder_may_escape_other_characters(written):
+    secrets.add('Zq8vGrün"24')
+    assert secrets.mask(f"[Zq8v{written}]") == "[<secret>]"
+
+
+@reuses_fixture
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), max_size=12))
+def test_any_printable_secret_in_yaml(forget, middle):
+    forget()
+    value = f"Zq8v{middle}Tk9w"
+    secrets.add(value)
+    assert secrets.mask(yaml.dump([value], width=1000)).strip("- '\"\n") == "<secret>"
 
 
 @pytest.mark.parametrize("user", ["a", "al", "bob"])
