@@ -60,7 +60,17 @@ _VENDOR_KEY = r"(?<![\w-]{0})(?=[A-Za-z_-]*+\d)[\w-]{{16,}}+"
 _JWT = r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"
 
 
+# A terminal's colours, also when they are escaped, and Markdown's bold may stand between a name and its value.
+_STYLING = r"(?:\x1b|(?<!\\)\\++(?:x1b|u001[bB]))\[[\d;]{,30}m|\*\*"
+
+
 def find(text: str) -> Iterator[Credential]:
+    yield from _find(text)
+    if any(mark in text for mark in ("\x1b", "1b[", "1B[", "**")):
+        yield from _find(re.sub(_STYLING, "", text))
+
+
+def _find(text: str) -> Iterator[Credential]:
     # One byte for each character keeps the positions. Searching for each stem is far quicker than one pattern.
     lowered = text.encode("ascii", "replace").lower()
     for stem in _STEMS:

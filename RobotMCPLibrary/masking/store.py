@@ -77,6 +77,8 @@ class Store:
             spans = [(start, end) for start, end in spans if end - start >= shortest]
         if self._beside_name:
             spans += self._find_beside_names(text)
+            if plain != text:
+                spans += decoding.in_original(text, list(self._find_beside_names(plain)))
         return spans
 
     def find_known(self, text: str, *, only_declared: bool = False) -> list[Span]:

@@ -255,6 +255,24 @@ def test_any_printable_secret_in_yaml(forget, middle):
     assert secrets.mask(yaml.dump([value], width=1000)).strip("- '\"\n") == "<secret>"
 
 
+@pytest.mark.parametrize("value", ["Lk04dd!Qx7", "postgres"])
+@pytest.mark.parametrize("quoting", [str, json.dumps, secrets.visible])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "up \x1b[36mpassword\x1b[0m=\x1b[35m{}\x1b[0m \x1b[36mport\x1b[0m=1",
+        "up \x1b[3mapi_key\x1b[0m\x1b[2m=\x1b[0m{} port=1",
+        "up **password**={} port=1",
+    ],
+)
+def test_styling_between_a_name_and_its_value_hides_neither(line, quoting, value):
+    text = quoting(line.format(value))
+    secrets.learn(text)
+    masked = secrets.mask(text)
+    assert value not in masked
+    assert "port" in masked
+
+
 @pytest.mark.parametrize("user", ["a", "al", "bob"])
 def test_secret_inside_basic_credentials(user):
     secrets.add(AWKWARD)
