@@ -27,7 +27,7 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
         usage=server.USAGE,
         help="write a starter project for a server",
         description="Writes a suite, a keyword for each tool, and a contract into the current folder. "
-        "It calls none of the server's tools, overwrites nothing, and stores no secret.",
+        "It calls none of the server's tools, overwrites nothing, and stores nothing that looks like a secret.",
     )
     server.add_options(parser)
     parser.add_argument("--name", help="what to name the files after (default: the server's name)")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import credentials_in_text, forms
+from . import credentials_in_text, forms, yaml_blocks
 from .credential import Credential, of_user, under_name
 from .credentials_in_text import LONGEST_VALUE, VENDOR_PREFIXES
 from .ordinary import is_ordinary
@@ -58,7 +58,10 @@ def in_data(data: Any) -> Iterator[Credential]:
                 yield from _in_mapping(item)
             pending += item.values()
     if texts:
-        yield from credentials_in_text.find("\n".join(texts))
+        text = "\n".join(texts)
+        yield from credentials_in_text.find(text)
+        for name, value in yaml_blocks.entries(text):
+            yield from _under(name, value)
 
 
 def in_command(words: Iterable[str]) -> Iterator[Credential]:

@@ -273,6 +273,27 @@ def test_styling_between_a_name_and_its_value_hides_neither(line, quoting, value
     assert "port" in masked
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        yaml.dump({"api_keys": [VALUE], "region": "eu-west-1"}),
+        yaml.dump({"app": {"secrets": {"pay": {"stripe": VALUE}}, "region": "eu-west-1"}}),
+        f"Config:\r\nclient_secret:\r\n  '{VALUE}'\r\nregion: eu-west-1",
+        f"db_password: &pw {VALUE}\nregion: eu-west-1",
+        f"smtp_password: !!str {VALUE}\nregion: eu-west-1",
+    ],
+)
+def test_yaml_is_read_as_the_same_json_would_be(text):
+    secrets.learn({"text": text})
+    assert secrets.mask(text) == text.replace(VALUE, "<secret>")
+
+
+def test_a_schema_in_yaml_holds_no_secret():
+    text = yaml.dump({"password": {"type": "string", "description": "The password.", "minLength": 8}})
+    secrets.learn(text)
+    assert secrets.mask(text) == text
+
+
 @pytest.mark.parametrize("user", ["a", "al", "bob"])
 def test_secret_inside_basic_credentials(user):
     secrets.add(AWKWARD)
