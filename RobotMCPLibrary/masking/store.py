@@ -115,6 +115,9 @@ class Store:
         # A diff or a log may show the lines of a key one by one.
         lines = [line.strip() for line in value.splitlines()]
         parts = {value.strip(), *(line for line in lines if len(line) >= DISTINCTIVE and not line.startswith("-----"))}
+        # As a number, a PIN loses its leading zeros.
+        if value.isdigit() and len(value.lstrip("0")) >= HEAD:
+            parts.add(value.lstrip("0"))
         written = {spelling for part in parts for spelling in spellings.escaped(part)}
         written |= {decoding.decoded(spelling) for spelling in written if "\\" in spelling}
         if len(value) >= DISTINCTIVE:

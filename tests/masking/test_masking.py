@@ -288,6 +288,11 @@ def test_yaml_is_read_as_the_same_json_would_be(text):
     assert secrets.mask(text) == text.replace(VALUE, "<secret>")
 
 
+def test_a_pin_is_masked_as_the_number_that_it_becomes():
+    secrets.add("0048151623")
+    assert secrets.mask('{"n": 48151623}') == '{"n": <secret>}'
+
+
 def test_a_schema_in_yaml_holds_no_secret():
     text = yaml.dump({"password": {"type": "string", "description": "The password.", "minLength": 8}})
     secrets.learn(text)
