@@ -45,8 +45,10 @@ def answer(request):
                 log = {"level": "info", "data": f"note {number}"}
                 yield {"jsonrpc": "2.0", "method": "notifications/message", "params": log}
             reply["result"] = text_result("sent")
-        case "tools/call", _:
+        case "tools/call", _ if "text" in arguments:
             reply["result"] = text_result(arguments["text"])
+        case "tools/call", _:
+            reply["error"] = {"code": -32602, "message": "Unknown tool"}
         case "ping" | "logging/setLevel", _:
             reply["result"] = {}
         case _:
