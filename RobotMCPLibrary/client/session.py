@@ -44,7 +44,9 @@ class Session:
         with_tools: bool = True,
     ) -> Json:
         """Returns the result as it came, once it has been checked. `with_tools` is that of `shapes.result_flaws`."""
-        message, usual_headers = self._address(self._dispatcher.revision, method, params, id or self._next_id())
+        message, usual_headers = self._address(
+            self._dispatcher.revision, method, params, id or self._dispatcher.next_id()
+        )
         result = await self._dispatcher.request(message, {**usual_headers, **(more_headers or {})}, seconds)
         self.check(method, params, result, with_tools=with_tools)
         return result
@@ -68,9 +70,6 @@ class Session:
 
     def _reject(self, title: str, revision: str, flaws: list[breaches.Flaw]) -> None:
         self._dispatcher.reject(f"answered {title} with a result that breaks MCP {revision}:", flaws)
-
-    def _next_id(self) -> int:
-        return self._dispatcher.next_id()
 
     def _address(
         self, revision: str, method: str, params: Json | None, id: int | None = None
@@ -165,7 +164,7 @@ class Session:
 
     async def _discover(self, seconds: float | None) -> Json:
         async def ask() -> Json:
-            message, usual_headers = self._address(_NEWEST, "server/discover", None, self._next_id())
+            message, usual_headers = self._address(_NEWEST, "server/discover", None, self._dispatcher.next_id())
             return await self._dispatcher.request(message, usual_headers, seconds)
 
         try:
@@ -191,7 +190,9 @@ class Session:
     async def _initialize(self, revision: str, seconds: float) -> Json:
         params = meta.initialize_params(revision, self._declared)
         # No header names a revision before one is agreed.
-        result = await self._dispatcher.request(envelope.message("initialize", params, self._next_id()), {}, seconds)
+        result = await self._dispatcher.request(
+            envelope.message("initialize", params, self._dispatcher.next_id()), {}, seconds
+        )
         named = result.get("protocolVersion")
         self.check("initialize", params, result, named if named in HANDSHAKE_REVISIONS else revision)
         return result

@@ -43,16 +43,6 @@ class Tools:
         self._connection.require_named("tools/list", "tools", tools)
         return usable
 
-    async def is_listed(self, name: str, seconds: float | None) -> bool:
-        """Asks the server afresh. A malformed tool counts as listed."""
-        tools = await self._fetch(seconds)
-        for number, tool in enumerate(tools, 1):
-            self._judge(tool, number)
-        if name in map(_name_of, tools):
-            return True
-        self._connection.require_named("tools/list", "tools", tools)
-        return False
-
     async def _fetch(self, seconds: float | None) -> Any:
         changes = self._changes
         tools = await self._connection.list_all("tools/list", "tools", seconds)

@@ -182,12 +182,6 @@ def remove_hooks(hooks: RunHooks) -> None:
     LOGGER.unregister_logger(hooks)
 
 
-def report_error(message: str) -> None:
-    """Show an error on the console, also when the run has ended and the output file is closed."""
-    _check_hooks()
-    LOGGER.error(message)
-
-
 def forget_output_file() -> None:
     """After a second Ctrl-C Robot has closed the output file, but would still write warnings to it."""
     _check_hooks()

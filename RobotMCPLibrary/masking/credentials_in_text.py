@@ -10,6 +10,7 @@ from urllib.parse import unquote_plus
 
 from . import forms, nameless_keys
 from .credential import Credential, under_name
+from .decoding import COLOUR
 from .secret_names import is_secret_name, is_secret_phrase
 
 LONGEST_VALUE = 20_000
@@ -60,8 +61,8 @@ _VENDOR_KEY = r"(?<![\w-]{0})(?=[A-Za-z_-]*+\d)[\w-]{{16,}}+"
 _JWT = r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"
 
 
-# A terminal's colours, also when they are escaped, and Markdown's bold may stand between a name and its value.
-_STYLING = r"(?:\x1b|(?<!\\)\\++(?:x1b|u001[bB]))\[[\d;]{,30}m|\*\*"
+# A terminal's colours and Markdown's bold may stand between a name and its value.
+_STYLING = rf"{COLOUR}|\*\*"
 
 
 def find(text: str) -> Iterator[Credential]:

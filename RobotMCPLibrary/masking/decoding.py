@@ -9,10 +9,13 @@ from urllib.parse import unquote
 
 from .search import Span
 
+# This is a terminal's colour code, as it is or escaped.
+COLOUR = r"(?:\x1b|(?<!\\)\\++(?:x1b|u001[bB]))\[[\d;]{,30}m"
+
 _ESCAPE = (
     r"\\++u[dD][89abAB][\da-fA-F]{2}\\++u[\da-fA-F]{4}|\\++u(?!001[bB]\[)[\da-fA-F]{4}"
     r"|%[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}"
-    r"|\x1b\[[\d;]{,30}m|\\++(?:x1b|u001[bB])\[[\d;]{,30}m"
+    f"|{COLOUR}"
     r"|\\++x[\da-fA-F]{2}|\\++U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|%[89a-fA-F][\da-fA-F]"
     r"|&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,9});"
     r"|\\{2,}+"  # Each level of quoting doubles the backslashes, so any number of them is read as one.
