@@ -2,64 +2,28 @@
 
 import itertools
 import time
-from collections.abc import Callable, Collection, Iterator
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
 
-from ..masking.secrets import quote
 from ..values.json_values import as_dict, as_list, canonical
-from . import bad_values, examples, parts, references, validation
-from .bad_values import Kind, Limit
+from . import bad_values, examples, overlaps, parts, references, validation
+from .attempts import Attempt, Case, Plan, Spot, without_any_option
+from .bad_values import Limit
 from .parts import Schema
 from .problems import BeyondOurLimits, FormatMismatch, Mismatch, Problem, Undecided
-from .variants import resolved, unmerged, variants
+from .variants import unmerged, variants
 
 _MOST_CASES = 5000
 _MOST_CHARACTERS = 50_000_000
 # Another option of a union may allow the first guess, so a few are kept.
 _MOST_GUESSES = 3
+_MOST_RIVALS = 20  # pairs of options
 # The first that a schema forbids is used. No server would convert it to a valid value, as many turn "1" into 1.
 _OF_OTHER_TYPES: tuple[Any, ...] = ("wrong type", {"wrong": "type"}, ["wrong type"], 12345)
 _ABSENT = object()
 # These formats tell how to show or store a text, and any text has them.
 _FORMATS_OF_ANY_TEXT = (None, "password", "binary", "path", "textarea")
-
-
-class Case(NamedTuple):
-    what: str  # An example is: items[0].count above its maximum (11)
-    arguments: Any
-    kind: Kind
-
-
-class Plan(NamedTuple):
-    cases: list[Case]
-    untried: list[str]  # An example is: the pattern of items[0].name
-
-
-class _Attempt(NamedTuple):
-    """The first of `cases` that the whole schema forbids is used."""
-
-    kind: Kind
-    cases: list[Case]
-    limit: str | None = None  # This is reported as untried if none is.
-
-
-class _Spot(NamedTuple):
-    """A place in the arguments. `put` returns the whole arguments with a value in that place."""
-
-    path: str
-    put: Callable[[Any], Any]
-    is_made_up: bool = False  # It lies in a list or an object that the example doesn't have.
-
-    def case(self, kind: Kind, fault: str, wrong: Any) -> Case:
-        return Case(f"{self.path or 'the arguments'} {fault} ({quote(canonical(wrong), 40)})", self.put(wrong), kind)
-
-    def field(self, fields: dict[str, Any], name: str) -> "_Spot":
-        path = f"{self.path}.{quote(name)}" if self.path else quote(name)
-        return self._replace(path=path, put=lambda value: self.put(fields | {name: value}))
-
-    def item(self, items: list[Any], index: int) -> "_Spot":
-        before, after = items[:index], items[index + 1 :]
-        return self._replace(path=f"{self.path}[{index}]", put=lambda value: self.put([*before, value, *after]))
 
 
 def plan(
@@ -90,8 +54,8 @@ def plan(
     return Plan(list(cases.values()), list(dict.fromkeys(untried)))
 
 
-def _bounded(attempts: Iterator[_Attempt]) -> list[_Attempt]:
-    found: list[_Attempt] = []
+def _bounded(attempts: Iterator[Attempt]) -> list[Attempt]:
+    found: list[Attempt] = []
     characters = 0
     for attempt in attempts:
         characters += sum(len(canonical(case.arguments)) for case in attempt.cases)
@@ -111,9 +75,9 @@ class _Spoiler:
         # Each verdict may cost a process, and a recursive schema asks for the same ones again and again.
         self._known_fits: dict[str, list[Any]] = {}
 
-    def attempts(self, example: dict[str, Any]) -> Iterator[_Attempt]:
+    def attempts(self, example: dict[str, Any]) -> Iterator[Attempt]:
         objects = [variant for variant in variants(self._top, self._root) if variant["type"] == "object"]
-        return self._of_options(objects, example, _Spot("", lambda arguments: arguments))
+        return self._of_options(objects, example, Spot("", lambda arguments: arguments))
 
     def forbidden(self, proposed: dict[str, Any]) -> set[str]:
         """Returns the keys of the arguments that are forbidden for more than a name which the schema doesn't know.
@@ -126,19 +90,19 @@ class _Spoiler:
             proposed = dict(entry for entry, problem in verdicts if isinstance(problem, Mismatch))
         return set(proposed)
 
-    def _of_value(self, schema: Any, value: Any, spot: _Spot, *, is_required: bool = False) -> Iterator[_Attempt]:
+    def _of_value(self, schema: Any, value: Any, spot: Spot, *, is_required: bool = False) -> Iterator[Attempt]:
         options = [variant for variant in variants(schema, self._root) if self._is_possible(variant)]
         kinds = {variant["type"] for variant in options}
         for wrong in _OF_OTHER_TYPES:
             if not any(parts.within(parts.type_of(wrong), kind) for kind in kinds):
-                yield _Attempt("type", [spot.case("type", "of the wrong type", wrong)])
+                yield Attempt("type", [spot.case("type", "of the wrong type", wrong)])
                 break
         # Many servers take null for an optional argument that is left out, which does no harm.
         if is_required and "null" not in kinds and not any(variant.get("nullable") for variant in options):
-            yield _Attempt("null", [spot.case("null", "without a value", None)])
+            yield Attempt("null", [spot.case("null", "without a value", None)])
         if kinds & {"integer", "number"} and "boolean" not in kinds:
             # Python takes True for the number 1, so this slips through many a check of the type.
-            yield _Attempt("boolean-for-number", [spot.case("boolean-for-number", "as a boolean for a number", True)])
+            yield Attempt("boolean-for-number", [spot.case("boolean-for-number", "as a boolean for a number", True)])
         yield from self._of_options(options, value, spot)
 
     def _is_possible(self, variant: Schema) -> bool:
@@ -153,7 +117,7 @@ class _Spoiler:
         found = variants(inner, self._root)
         return [other for other in found if parts.within(kind, other["type"]) or parts.within(other["type"], kind)]
 
-    def _of_options(self, options: list[Schema], value: Any, spot: _Spot) -> Iterator[_Attempt]:
+    def _of_options(self, options: list[Schema], value: Any, spot: Spot) -> Iterator[Attempt]:
         """Spoils `value` for each option that it fits, and a made-up value for each of the others."""
         kind = "absent" if value is _ABSENT else parts.type_of(value)
         alike = [option for option in options if parts.within(kind, option["type"])]
@@ -163,9 +127,9 @@ class _Spoiler:
                 yield from self._of_variant(option, value, spot)
             else:
                 yield from self._of_made_up(option, spot)
-        yield from _without_any_option(given, value, spot)
+        yield from without_any_option(given, value, spot)
 
-    def _of_made_up(self, variant: Schema, spot: _Spot) -> Iterator[_Attempt]:
+    def _of_made_up(self, variant: Schema, spot: Spot) -> Iterator[Attempt]:
         if variant["type"] in ("array", "object"):
             # A schema may refer to itself, so inside what is made up, each shape is entered once.
             if spot.is_made_up and canonical(variant) in self._entered:
@@ -175,13 +139,15 @@ class _Spoiler:
         sample = examples.sample(variant, self._root)
         if variant["type"] == "object" and not self._fitting([sample], variant):
             # The server would refuse each case for what is wrong with the sample.
-            yield _Attempt("other", [], f"the fields of an object for {spot.path or 'the arguments'}")
+            yield Attempt("other", [], f"the fields of an object for {spot.path or 'the arguments'}")
+            if "oneOf" in variant and self._fitting([sample], parts.without(variant, "oneOf")):
+                yield from self._of_overlaps(variant, sample, spot, ())
         else:
             yield from self._of_variant(variant, sample, spot)
 
     def _of_variant(
-        self, variant: Schema, sample: Any, spot: _Spot, beside: tuple[Schema, ...] = ()
-    ) -> Iterator[_Attempt]:
+        self, variant: Schema, sample: Any, spot: Spot, beside: tuple[Schema, ...] = ()
+    ) -> Iterator[Attempt]:
         """`beside` has the other schemas that the same value must fit."""
         self._check_time()
         spare_items = []
@@ -198,7 +164,8 @@ class _Spoiler:
             yield from self._of_items(variant, sample, spot)
         elif variant["type"] == "object":
             yield from self._of_fields(variant, sample, spot)
-            yield from self._of_exclusive_fields(variant, sample, spot)
+        if "oneOf" in variant:
+            yield from self._of_overlaps(variant, sample, spot, beside)
         for inners, rest in unmerged(variant, self._root):
             given = []
             for option in [option for inner in inners for option in self._of_its_type(variant, inner)]:
@@ -207,11 +174,11 @@ class _Spoiler:
                     yield from self._of_variant(option, sample, spot, (*beside, rest))
                 else:
                     yield from self._of_made_up(option, spot)
-            yield from _without_any_option(given, sample, spot)
+            yield from without_any_option(given, sample, spot)
 
     def _of_limit(
-        self, limit: Limit, variant: Schema, spot: _Spot, beside: tuple[Schema, ...] = ()
-    ) -> Iterator[_Attempt]:
+        self, limit: Limit, variant: Schema, spot: Spot, beside: tuple[Schema, ...] = ()
+    ) -> Iterator[Attempt]:
         """Prefers a value that breaks this limit alone, since a server may refuse any other for another limit."""
         name = f"the {limit.keyword} of {spot.path or 'the arguments'}"
         allowed = self._fitting(limit.guesses, variant)
@@ -220,10 +187,10 @@ class _Spoiler:
         for other_limits in (parts.without(variant, limit.keyword), *beside):
             alone = self._fitting(alone, other_limits, with_formats=True)
         cases = [spot.case(limit.kind, limit.fault, wrong) for wrong in (alone or breaking)[:_MOST_GUESSES]]
-        yield _Attempt(limit.kind, cases, None if limit.keyword == "type" else name)
+        yield Attempt(limit.kind, cases, None if limit.keyword == "type" else name)
         is_proof = bool(alone) and not any(map(self._has_unknown_format, (variant, *beside)))
         if breaking and not is_proof and not limit.is_exhaustive:
-            yield _Attempt(limit.kind, [], name)
+            yield Attempt(limit.kind, [], name)
 
     def _has_unknown_format(self, variant: Schema) -> bool:
         """Whether a text has a format that we can't check, and for which a server may refuse any of our values."""
@@ -231,18 +198,18 @@ class _Spoiler:
             return False
         return bool(self._fitting(["~ {"], {"format": variant["format"]}, with_formats=True))
 
-    def _of_items(self, variant: Schema, items: list[Any], spot: _Spot) -> Iterator[_Attempt]:
+    def _of_items(self, variant: Schema, items: list[Any], spot: Spot) -> Iterator[Attempt]:
         schemas = [*parts.leading_items(variant), parts.other_items(variant)]
         for index, inner in enumerate(schemas[: len(items) + 1]):
             if inner and isinstance(inner, dict):
                 is_valid = index < len(items) and self._fitting([items[index]], inner)
                 yield from self._of_value(inner, items[index] if is_valid else _ABSENT, spot.item(items, index))
 
-    def _of_fields(self, variant: Schema, fields: dict[str, Any], spot: _Spot) -> Iterator[_Attempt]:
+    def _of_fields(self, variant: Schema, fields: dict[str, Any], spot: Spot) -> Iterator[Attempt]:
         required = parts.required(variant)
         for name in required:
             others = {key: value for key, value in fields.items() if key != name}
-            yield _Attempt("missing", [Case(f"{spot.field(fields, name).path} missing", spot.put(others), "missing")])
+            yield Attempt("missing", [Case(f"{spot.field(fields, name).path} missing", spot.put(others), "missing")])
         named = as_dict(variant.get("properties"))
         schemas = dict.fromkeys(fields, variant.get("additionalProperties")) | named
         if schemas.keys() == named.keys():
@@ -253,20 +220,43 @@ class _Spoiler:
                 value = fields.get(name, _ABSENT)
                 yield from self._of_value(inner, value, spot.field(fields, name), is_required=name in required)
 
-    def _of_exclusive_fields(self, variant: Schema, fields: dict[str, Any], spot: _Spot) -> Iterator[_Attempt]:
-        """Adds the fields that another option of a `oneOf` requires, so that the object fits two."""
-        guesses = []
-        for written in as_list(variant.get("oneOf")):
-            option = resolved(written, self._root)
-            named = as_dict(variant.get("properties")) | as_dict(option.get("properties"))
-            lacking = {name: variants(named.get(name), self._root) for name in parts.required(option)}
-            added = {name: examples.sample(found[0], self._root) for name, found in lacking.items() if found}
-            if added.keys() - fields.keys():
-                guesses.append(added | fields)
-        if guesses:
-            yield from self._of_limit(
-                Limit("oneOf", "choice", "with the fields of two options", guesses), variant, spot
-            )
+    def _of_overlaps(self, variant: Schema, sample: Any, spot: Spot, beside: tuple[Schema, ...]) -> Iterator[Attempt]:
+        """Looks for a value that fits two options of a `oneOf`, unless it is plain that none does."""
+        widened = overlaps.with_fields_of_another(variant, sample, self._root) if variant["type"] == "object" else []
+        if widened:
+            limit = Limit("oneOf", "choice", "with the fields of two options", widened)
+            yield from self._of_limit(limit, variant, spot)
+            return
+        options = [self._of_its_type(variant, inner) for inner in as_list(variant["oneOf"])]
+        guesses = [sample]
+        for listing in (variant, *itertools.chain(*options)):
+            guesses += overlaps.all_values(listing) or []
+        rivals = list(itertools.islice(self._rivals(variant, options), _MOST_RIVALS))
+        for first, second in rivals:
+            guesses += overlaps.guesses(variant, first, second, self._root)
+        found = self._fitting_two(self._fitting(guesses, parts.without(variant, "oneOf")), options)
+        if found or rivals:
+            # Many servers take null for an argument that is left out, so it is only reported.
+            usable = [value for value in found if value is not None]
+            yield from self._of_limit(Limit("oneOf", "choice", "fitting two options", usable), variant, spot, beside)
+
+    def _rivals(self, variant: Schema, options: list[list[Schema]]) -> Iterator[tuple[Schema, Schema]]:
+        """Yields the pairs of options that may share a value which no list of choices has."""
+        if overlaps.all_values(variant) is not None:
+            return
+        for first, second in overlaps.unlisted_pairs(options):
+            self._check_time()
+            if not overlaps.are_apart(first, second, self._root):
+                yield first, second
+
+    def _fitting_two(self, values: list[Any], options: list[list[Schema]]) -> list[Any]:
+        """A server may tell two options apart by their formats, so a value must be known to have those too."""
+        counts: Counter[str] = Counter()
+        for option in options:
+            checkable = [variant for variant in option if not self._has_unknown_format(variant)]
+            fits = [self._fitting(variant.get("enum", values), variant, with_formats=True) for variant in checkable]
+            counts.update(set(map(canonical, itertools.chain(*fits))))
+        return [value for value in values if counts[canonical(value)] > 1]
 
     def _fitting(self, values: list[Any], part: Schema, *, with_formats: bool = False) -> list[Any]:
         """Returns those of the values that fit a part of the schema."""
@@ -291,21 +281,6 @@ class _Spoiler:
                 self._check_time()
                 raise BeyondOurLimits(problem.text)
         return found
-
-
-def _without_any_option(options: list[Schema], value: Any, spot: _Spot) -> Iterator[_Attempt]:
-    """Leaves out a field of each option that an object fits, since the others make up for any one that is missing."""
-    if len(options) < 2 or not isinstance(value, dict):
-        return
-    shared = set.intersection(*(set(parts.required(option)) for option in options))
-    own_names = [set(parts.required(option)) - shared for option in options]
-    if not all(own_names):
-        return
-    dropped = sorted({min(names) for names in own_names})
-    paths = " and ".join(spot.field(value, name).path for name in dropped)
-    others = {name: field for name, field in value.items() if name not in dropped}
-    case = Case(f"{paths} missing", spot.put(others), "missing")
-    yield _Attempt("missing", [case], f"the anyOf of {spot.path or 'the arguments'}")
 
 
 def _with_any_names(schema: Schema) -> Schema:

@@ -158,12 +158,12 @@ def _are_exclusive(options: list[Any], root: Any) -> bool:
         rivals = [variant for variant in typed if parts.within(variant["type"], kind)]
         if len(rivals) < 2 or _share_no_choice(rivals):
             continue
-        if kind != "object" or not _have_a_tag(rivals, root):
+        if kind != "object" or not have_a_tag(rivals, root):
             return False
     return True
 
 
-def _have_a_tag(objects: list[Schema], root: Any) -> bool:
+def have_a_tag(objects: list[Schema], root: Any) -> bool:
     for name in set.intersection(*(set(parts.required(schema)) for schema in objects)):
         tags = [resolved(as_dict(schema.get("properties")).get(name), root) for schema in objects]
         if _share_no_choice(tags):

@@ -252,6 +252,47 @@ def test_the_fields_of_two_exclusive_options_are_sent_together():
     assert {"a": str, "b": str} in [{name: type(value) for name, value in each.items()} for each in both]
 
 
+@pytest.mark.parametrize(
+    ("options", "valid"),
+    [
+        ([WHOLE, {"type": "number"}], 0.5),
+        ([WHOLE | {"minimum": 1, "maximum": 10}, WHOLE | {"minimum": 10, "maximum": 20}], 1),
+        ([WHOLE | {"multipleOf": 3}, WHOLE | {"multipleOf": 5}], 3),
+        ([TEXT | {"maxLength": 5}, TEXT | {"minLength": 3}], "a"),
+        ([{"enum": ["a", "b"]}, {"enum": ["b", "c"]}], "a"),
+        ([{"const": "auto"}, TEXT], "a"),
+        ([{"type": "boolean"}, {"const": True}], False),
+        ([list_of(TEXT), list_of(WHOLE)], [1]),
+        ([record(b=TEXT), record(b=WHOLE)], {"b": 1}),
+        ([TEXT, {"anyOf": [WHOLE, TEXT | {"maxLength": 1}]}], 1),
+    ],
+)
+@pytest.mark.parametrize("is_given", [True, False])
+def test_a_server_that_takes_one_of_for_any_of_is_found_out(options, valid, is_given):
+    server = Draft202012Validator(record(a={"anyOf": options}))
+    found = plan(record(a={"oneOf": options}), {"a": valid} if is_given else {})
+    accepted = [case for case in found.cases if server.is_valid(case.arguments)]
+    assert {case.kind for case in accepted} == {"choice"}
+
+
+@pytest.mark.parametrize(
+    ("options", "valid", "is_named"),
+    [
+        ([TEXT | {"pattern": "^x"}, TEXT | {"pattern": "z$"}], "x", True),
+        ([{"type": ["string", "null"]}, {"type": ["integer", "null"]}], 1, True),
+        ([TEXT | {"format": "date"}, EMAIL, WHOLE], 1, True),
+        ([TEXT | {"format": "cuid"}, TEXT | {"format": "ulid"}, WHOLE], 1, True),
+        ([WHOLE | {"exclusiveMaximum": 0}, WHOLE | {"minimum": 0}], 1, False),
+        ([TEXT | {"maxLength": 2}, TEXT | {"minLength": 3}], "a", False),
+        ([{"const": "auto"}, TEXT | {"pattern": "^x"}], "x", False),
+    ],
+)
+def test_options_with_no_known_value_in_common_are_named_unless_they_are_apart(options, valid, is_named):
+    found = plan(record(a={"oneOf": options}), {"a": valid})
+    assert ("the oneOf of a" in found.untried) == is_named
+    assert not any("two options" in case.what for case in found.cases)
+
+
 def test_a_tuple_of_draft_7_is_made_too_long():
     pair = list_of([TEXT, TEXT])
     declared = record(a=pair | {"additionalItems": False}) | {"$schema": "http://json-schema.org/draft-07/schema#"}
