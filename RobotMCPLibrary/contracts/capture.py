@@ -11,7 +11,7 @@ from ..masking.ordinary import is_ordinary
 from ..protocol.error_codes import METHOD_NOT_FOUND
 from ..protocol.lists import LISTS
 from ..values.json_values import as_dict
-from . import contract_file
+from . import contract_file, hidden
 from .contract_file import Contract
 
 
@@ -56,10 +56,16 @@ def suspected_in(contract: Contract) -> list[str]:
 
 
 def caution(contract: Contract) -> str:
-    """A warning for whoever writes a contract that holds a suspected value, or else nothing."""
-    if not suspected_in(contract):
+    """A warning for whoever writes a contract that holds a suspected value, with its places, or else nothing."""
+    values = set(suspected_in(contract))
+    if not values:
         return ""
-    return "The contract holds a value that looks like a secret. If it is one, make it a Secret to keep it out."
+    heading = (
+        "The contract holds a value that looks like a secret in these places. If it is one, make it a Secret to keep "
+        "it out:"
+    )
+    paths = [secrets.mask(secrets.quote(path)) for path in hidden.paths_showing(values, contract)]
+    return "\n  ".join([heading, *paths])
 
 
 def _masked(value: Any, mask: Callable[[str], str]) -> Any:

@@ -3,7 +3,8 @@
 Nothing here asks which secrets the run has learnt, so no verdict depends on that.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from ..masking.secrets import MASK
@@ -40,12 +41,26 @@ def aligned(stored: Contract, live: Contract) -> tuple[Contract, set[str]]:
 
 def paths_to(texts: Collection[str], contract: Contract) -> list[str]:
     """The paths for `ignore=` that cover each of these texts."""
+    return _paths_where(lambda value: isinstance(value, str) and value in texts, contract)
+
+
+def paths_showing(pieces: Collection[str], contract: Contract) -> list[str]:
+    """The paths for `ignore=` that cover each name, text or number whose JSON holds one of these pieces."""
+
+    def shows_one(value: Any) -> bool:
+        written = json.dumps(value, ensure_ascii=False)
+        return any(piece in written for piece in pieces)
+
+    return _paths_where(lambda value: not isinstance(value, dict | list) and shows_one(value), contract)
+
+
+def _paths_where(is_wanted: Callable[[Any], bool], contract: Contract) -> list[str]:
     paths: list[str] = []
     for kind, key in KEYS.items():
         for item in contract[kind]:
             item_path = ignoring.item_path(kind, item[key])
-            is_named_so = any(name in texts for name in _texts_among([item[key], item.get("name")]))
-            paths += [item_path] if is_named_so else _paths(texts, item, item_path)
+            is_named_so = any(map(is_wanted, _texts_among([item[key], item.get("name")])))
+            paths += [item_path] if is_named_so else _paths(is_wanted, item, item_path)
     return sorted(paths)
 
 
@@ -60,16 +75,16 @@ def texts_in(value: Any) -> Iterator[str]:
             yield from texts_in(item)
 
 
-def _paths(texts: Collection[str], value: Any, path: str) -> Iterator[str]:
+def _paths(is_wanted: Callable[[Any], bool], value: Any, path: str) -> Iterator[str]:
     members = value if isinstance(value, dict | list) else [value]
-    if any(text in texts for text in _texts_among(members)):
+    if any(map(is_wanted, members)):
         yield path
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from _paths(texts, item, path + ignoring.step(name))
+            yield from _paths(is_wanted, item, path + ignoring.step(name))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _paths(texts, item, path + ignoring.list_step(path, index, item))
+            yield from _paths(is_wanted, item, path + ignoring.list_step(path, index, item))
 
 
 def _texts_among(items: Iterable[Any]) -> list[str]:

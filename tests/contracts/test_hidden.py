@@ -71,3 +71,21 @@ def test_a_masked_description_counts_as_a_changed_one(tmp_path):
     status, warning = judged(tmp_path, *contracts)
     assert status == "PASS"
     assert judged(tmp_path, *contracts, exact=True) == ("FAIL", warning)
+
+
+@pytest.mark.parametrize(
+    ("value", "live", "place"),
+    [
+        (ONE, contract({"default": ONE}), ".inputSchema.properties.key.default"),
+        (ONE, contract({"enum": ["a", ONE]}), ".inputSchema.properties.key.enum"),
+        (ONE, contract({"default": {ONE: 1}}), ".inputSchema.properties.key.default"),
+        (f'{ONE}"é', contract(description=f'Uses {ONE}"é.'), '$.tools[?@.name=="find"].description'),
+        (ONE, contract(uri=f"db://shop/{ONE}"), '$.resources[?@.uri=="db://shop/<secret>"]'),
+    ],
+)
+def test_the_warning_about_a_suspected_value_names_its_place_and_not_the_value(tmp_path, value, live, place):
+    secrets.learn({"password": value})
+    *_, heading, path = verdict.update(tmp_path / "c.json", live, "shop", [], 10).splitlines()
+    assert "looks like a secret" in heading
+    assert path.endswith(place)
+    assert ONE not in path
