@@ -376,6 +376,25 @@ def test_a_slip_from_another_tool_is_refused(tmp_path, entry, message):
         server_in(tmp_path, "mcp.json", {"command": "npx"} | entry)
 
 
+@pytest.mark.parametrize(
+    ("config", "env_key"),
+    [
+        (lambda entry: {"mcpServers": {"shop": {"command": "npx", **entry}}}, "env"),
+        (lambda entry: opencode(type="local", command=["npx"], **entry), "environment"),
+        (lambda entry: {"mcpServers": [{"name": "shop", "command": "npx", **entry}]}, "env"),
+    ],
+    ids=["most hosts", "opencode", "Continue"],
+)
+def test_the_advice_for_a_key_of_codex_works_in_the_file_that_it_is_given_for(read, monkeypatch, config, env_key):
+    monkeypatch.setenv("NAME", "eu")
+    for key in ("env_http_headers", "bearer_token_env_var", "env_vars"):
+        with pytest.raises(UsageError, match=f"'{key}' is not supported. Only Codex reads it") as refusal:
+            read("mcp.json", config({key: ["NAME"]}))
+    *_, advised_key, _, advised_value, _ = str(refusal.value).split("'")
+    assert advised_key == env_key
+    assert read("mcp.json", config({advised_key: {"NAME": advised_value}})).env == {"NAME": "eu"}
+
+
 def test_kiro_runs_in_the_project_which_two_more_variables_name(tmp_path, monkeypatch):
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     entry = {"command": "npx", "args": ["${CLAUDE_PROJECT_DIR}", "${cwd}"]}

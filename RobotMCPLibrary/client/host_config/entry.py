@@ -38,6 +38,15 @@ _TRANSPORTS: dict[str, Transport] = {
 }
 
 
+def keys_of_codex(env_key: str, headers_key: str, variable: str) -> dict[str, str]:
+    """Returns the advice for Codex's keys that name variables, in another host's keys and way to write a variable."""
+    return {
+        "env_vars": f"Only Codex reads it. In '{env_key}', give each NAME the value '{variable}'",
+        "env_http_headers": f"Only Codex reads it. In '{headers_key}', give each header the value '{variable}'",
+        "bearer_token_env_var": f"Only Codex reads it. In '{headers_key}', set Authorization to 'Bearer {variable}'",
+    }
+
+
 @dataclass(frozen=True)
 class ServerConfig:
     """`target` is a command or a URL. `transport` is None for a URL whose transport the file leaves open."""
@@ -55,7 +64,10 @@ class Entry:
 
     known_keys: ClassVar[tuple[str, ...]] = (*TARGET_KEYS, "type", "args", "env", "envFile", "cwd", "headers")
     # To skip one of these keys would test another server than the one that the user means. Each has its advice.
-    refused_keys: ClassVar[Mapping[str, str]] = {"headersHelper": "Use 'headers' with ${env:NAME}"}
+    refused_keys: ClassVar[Mapping[str, str]] = {
+        "headersHelper": "Use 'headers' with ${env:NAME}",
+        **keys_of_codex("env", "headers", "${NAME}"),
+    }
 
     def __init__(self, fields: Json, folders: Folders) -> None:
         self._fields = {str(key): value for key, value in fields.items() if value not in (None, "")}

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from ...masking import secrets
 from ...values.json_values import Json, as_dict
-from .entry import Entry, Transport
+from .entry import Entry, Transport, keys_of_codex
 from .folders import Folders
 from .variables import ContinueVariables, OpencodeVariables, Variables
 
@@ -74,6 +74,7 @@ class OpencodeEntry(Entry):
     refused_keys: ClassVar[Mapping[str, str]] = {
         "args": "opencode has the arguments in the list 'command'",
         "env": "opencode calls it 'environment'",
+        **keys_of_codex("environment", "headers", "{env:NAME}"),
     }
 
     def _make_variables(self) -> Variables:
@@ -99,7 +100,10 @@ class ContinueEntry(Entry):
     """Continue keeps the headers among its options for requests."""
 
     known_keys = ("type", "command", "args", "env", "cwd", "url", "apiKey", "requestOptions")
-    refused_keys: ClassVar[Mapping[str, str]] = {"headers": "Continue has it inside 'requestOptions'"}
+    refused_keys: ClassVar[Mapping[str, str]] = {
+        "headers": "Continue has it inside 'requestOptions'",
+        **keys_of_codex("env", "requestOptions.headers", "${{ secrets.NAME }}"),
+    }
 
     def _make_variables(self) -> Variables:
         return ContinueVariables(self._folders)
