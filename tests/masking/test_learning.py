@@ -1,28 +1,16 @@
-"""What counts as a secret, and what masking does to a text."""
+"""What counts as a secret in names, data, commands and the environment."""
 
 import base64
-import html
 import json
-import random
-import string
-from urllib.parse import quote, quote_plus
 
 import pytest
 import yaml
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
-from robot.utils import cut_long_message, format_assign_message
 
 from RobotMCPLibrary.masking import secrets
-from RobotMCPLibrary.masking.search import Needles
 from RobotMCPLibrary.masking.secret_names import is_secret_name
-from RobotMCPLibrary.reporting import markup, variables
+from RobotMCPLibrary.reporting import variables
 
 VALUE = "Zq8vLm3xTk9w"
-AWKWARD = "p@ss \"w0rd\" 'é'/<&>\\+=%41"
-reuses_fixture = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-
-
 SECRET_NAMES = """
 token access_token refreshToken GITHUB_TOKEN TOKEN_ALICE password Password2 db.password passphrase client_secret
 SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY api_key apiKey APIKEY X-API-Key OPENAI_KEY privateKey DB_PASS MYSQL_PWD
@@ -193,68 +181,6 @@ def test_short_credentials_in_headers_and_urls():
     assert secrets.mask(text) == "Bearer <secret> http://bob:<secret>@host/?key=<secret> Basic <secret> abc"
 
 
-def test_short_secret_is_masked_as_a_word():
-    for value in "a", "PASS", "s3cr3t":
-        secrets.add(value)
-    masked = secrets.mask(r"a banana PASS PASSWORD xs3cr3tx \nPASS %20a")
-    assert masked == r"<secret> banana <secret> PASSWORD x<secret>x \n<secret> %20<secret>"
-
-
-ENCODINGS = {
-    "plain": str,
-    "json": json.dumps,
-    "json in utf-8": lambda value: json.dumps(value, ensure_ascii=False),
-    "json twice": lambda value: json.dumps(json.dumps(value)),
-    "json four times": lambda value: json.dumps(json.dumps(json.dumps(json.dumps(value)))),
-    "repr": repr,
-    "ascii": ascii,
-    "repr of json": lambda value: repr(json.dumps(value)),
-    "repr of bytes": lambda value: repr(value.encode()),
-    "url": quote,
-    "url component": lambda value: quote(value, safe=""),
-    "form": quote_plus,
-    "html": html.escape,
-    "html by number": lambda value: "".join(c if c.isascii() and c.isalnum() else f"&#{ord(c)};" for c in value),
-    "xml": lambda value: html.escape(value, quote=False),
-}
-
-
-@reuses_fixture
-@given(st.text(st.characters(codec="utf-8"), max_size=12), st.sampled_from(sorted(ENCODINGS)), st.text(max_size=9))
-def test_any_secret_in_any_encoding(forget, middle, encoding, around):
-    forget()
-    secrets.add(value := f"Zq8v{middle}Tk9w")
-    masked = secrets.mask(around + ENCODINGS[encoding](value) + around)
-    assert "Zq8v" not in masked
-    assert "Tk9w" not in masked
-    assert secrets.mask(masked) == masked
-
-
-@pytest.mark.parametrize("middle", ["\\", '\\"', "\\ü", "\\\\\n'", "\\u0041"])
-@pytest.mark.parametrize("quoting", [json.dumps, repr, ascii])
-def test_a_secret_is_masked_however_often_it_was_quoted(middle, quoting):
-    text = f"Zq8v{middle}Tk9w"
-    secrets.add(text)
-    for _ in range(6):
-        text = quoting(text)
-        assert secrets.mask(text).strip("\\\"'") == "<secret>"
-
-
-@pytest.mark.parametrize("written", ["Gr%FCn%2224", "Gr&uuml;n&quot;24", "Gr&#xFC;n&#34;24", 'Gr\\xFCn\\"24'])
-def test_each_encoder_may_escape_other_characters(written):
-    secrets.add('Zq8vGrün"24')
-    assert secrets.mask(f"[Zq8v{written}]") == "[<secret>]"
-
-
-@reuses_fixture
-@given(st.text(st.characters(categories=["L", "N", "P", "S"]), max_size=12))
-def test_any_printable_secret_in_yaml(forget, middle):
-    forget()
-    value = f"Zq8v{middle}Tk9w"
-    secrets.add(value)
-    assert secrets.mask(yaml.dump([value], width=1000)).strip("- '\"\n") == "<secret>"
-
-
 @pytest.mark.parametrize("value", ["Lk04dd!Qx7", "postgres"])
 @pytest.mark.parametrize("quoting", [str, json.dumps, secrets.visible])
 @pytest.mark.parametrize(
@@ -288,115 +214,7 @@ def test_yaml_is_read_as_the_same_json_would_be(text):
     assert secrets.mask(text) == text.replace(VALUE, "<secret>")
 
 
-def test_a_pin_is_masked_as_the_number_that_it_becomes():
-    secrets.add("0048151623")
-    assert secrets.mask('{"n": 48151623}') == '{"n": <secret>}'
-
-
 def test_a_schema_in_yaml_holds_no_secret():
     text = yaml.dump({"password": {"type": "string", "description": "The password.", "minLength": 8}})
     secrets.learn(text)
     assert secrets.mask(text) == text
-
-
-@pytest.mark.parametrize("user", ["a", "al", "bob"])
-def test_secret_inside_basic_credentials(user):
-    secrets.add(AWKWARD)
-    encoded = base64.b64encode(f"{user}:{AWKWARD}".encode()).decode()
-    assert len(secrets.mask(encoded).replace("<secret>", "").rstrip("=")) <= 7
-
-
-def test_overlapping_secrets_leave_no_rest():
-    for value in "abcdefgh12", "gh12345678", "secret":
-        secrets.add(value)
-    assert secrets.mask("[abcdefgh12345678] secret <secret>") == "[<secret>] <secret> <secret>"
-
-
-def test_lines_of_a_key_are_masked_in_a_diff():
-    secrets.add(f"-----BEGIN KEY-----\n{VALUE}\n{VALUE[::-1]}\n-----END KEY-----\n")
-    assert secrets.mask(f"-{VALUE}\n+{VALUE[::-1]}") == "-<secret>\n+<secret>"
-
-
-@pytest.mark.parametrize("shift", range(4, len(VALUE)))
-def test_what_a_cut_leaves_of_a_secret(shift):
-    cut_before_known = secrets.quote("x" * (500 - shift) + VALUE)
-    secrets.add(VALUE)
-    assigned = format_assign_message("${v}", "x" * (200 - shift) + VALUE)
-    failure = cut_long_message("x" * (1557 - shift) + VALUE + "x" * 5000 + VALUE + "x" * (1557 - shift))
-    assert VALUE[:4] in assigned and VALUE[:4] in failure and VALUE[-4:] in failure
-    for text in cut_before_known, assigned, failure:
-        assert VALUE[:4] not in secrets.mask(text)
-        assert VALUE[-4:] not in secrets.mask(text)
-
-
-@pytest.mark.parametrize("shift", range(1, len(VALUE) + 2))
-def test_quote_is_true_and_never_cuts_a_secret_in_two(shift):
-    secrets.add(VALUE)
-    text = "x" * (500 - shift) + VALUE + "y" * 100
-    for quoted in secrets.quote(text), secrets.quote([text[2:]]), secrets.quote(text.encode()):
-        assert VALUE in quoted
-        assert "Z" not in secrets.mask(quoted)
-
-
-def test_quote_shows_what_a_terminal_would_obey():
-    assert secrets.quote("\x1b[2Ja\rb\0\x9b\u202e\ud800\tü\n") == r"\x1b[2Ja\rb\x00\x9b\u202e\ud800" + "\tü\n"
-
-
-def test_quote_cuts_large_deep_and_circular_values():
-    deep = []
-    for _ in range(5000):
-        deep = [deep]
-    circular = {}
-    circular["self"] = circular
-    assert secrets.quote("x" * 2**20).endswith("x... (1,048,576 characters)")
-    assert secrets.quote({"a": [1, True, None], 2: b"x"}) == """{"a": [1, true, null], "2": "b'x'"}"""
-    for value in deep, circular, list(range(100_000)), {"text": "x" * 2**20}:
-        assert len(secrets.quote(value)) <= 503
-
-
-@given(st.lists(st.text("abc", min_size=1, max_size=7), max_size=8), st.text("abc", max_size=60), st.booleans())
-def test_needles_finds_what_a_plain_search_finds(words, text, many):
-    needles = Needles()
-    for word in [*words, *(f"other-{number}" for number in range(200 * many))]:
-        needles.add(word)
-    expected = {(at, at + len(word)) for word in words for at in range(len(text)) if text.startswith(word, at)}
-    assert set(needles.find(text)) == expected
-
-
-def test_needles_finds_the_same_in_a_text_that_is_full_of_them():
-    draw = random.Random(3)
-    words = ["".join(draw.choices(string.ascii_letters, k=draw.randint(7, 30))) for _ in range(500)]
-    needles = Needles()
-    for word in words:
-        needles.add(word)
-    text = "".join(words)
-    assert sorted(needles.find(text)) == [(text.index(word), text.index(word) + len(word)) for word in words]
-
-
-def test_thousands_of_secrets():
-    draw = random.Random(1)
-    values = ["eyJhbGci" + "".join(draw.choices(string.ascii_letters, k=draw.randint(8, 40))) for _ in range(2000)]
-    for value in values:
-        secrets.add(value)
-    assert secrets.mask(" ".join(values)) == " ".join(["<secret>"] * 2000)
-
-
-def test_html_keeps_its_markup():
-    for value in "a", "href", "iVBO", AWKWARD, VALUE:
-        secrets.add(value)
-    before = f'<a href="/?x={VALUE}">a {html.escape(AWKWARD)}</a><img src="data:image/png;base64,iVBO" alt={VALUE}>'
-    mask = "&lt;secret&gt;"
-    after = f'<a href="/?x={mask}">{mask} {mask}</a><img src="data:image/png;base64,iVBO" alt={mask}>'
-    assert markup.mask_html(before) == after
-    assert markup.mask_html(after) == after
-
-
-def test_secret_that_looks_like_a_tag_in_careless_html():
-    secrets.add("Zq8v<b>Tk9w")
-    assert markup.mask_html("<i>Zq8v<b>Tk9w</i>") == "<i>&lt;secret&gt;</i>"
-
-
-def test_secret_chosen_to_match_markup_breaks_no_tag():
-    page = "<details open><summary><b>x onmouseover=alert(1) </b></summary></details>"
-    secrets.learn({"token": "ils open><summary><b>"})
-    assert markup.mask_html(page) == page
