@@ -12,6 +12,7 @@ from ..errors import Failure, HttpError, RpcError, UsageError
 from ..masking.secrets import quote
 from ..protocol.error_codes import INTERNAL_ERROR
 from ..schema import conversion, problems, spoiling, validation
+from ..schema.attempts import Plan
 from ..schema.bad_values import Kind
 from ..values.json_values import Json, as_dict
 
@@ -116,9 +117,7 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _plan(
-    name: str, schema: Json, example: Json, revision: str, seconds: float, skip: Collection[str]
-) -> spoiling.Plan:
+def _plan(name: str, schema: Json, example: Json, revision: str, seconds: float, skip: Collection[str]) -> Plan:
     tool = f"tool '{quote(name)}'"
     problem = validation.problem(example, schema, revision, seconds)
     if isinstance(problem, problems.Mismatch):

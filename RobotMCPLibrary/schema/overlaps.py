@@ -28,9 +28,11 @@ def unlisted_pairs(options: list[list[Schema]]) -> Iterator[tuple[Schema, Schema
 
 
 def are_apart(first: Schema, second: Schema, root: Any) -> bool:
-    """Whether bounds or a tag prove that no value fits both variants, which are of one type."""
-    if first["type"] == "object" and have_a_tag([first, second], root):
-        return True
+    """Whether bounds, fields or a tag prove that no value fits both variants, which are of one type."""
+    if first["type"] == "object":
+        is_shut_out = _forbids_a_field_of(first, second) or _forbids_a_field_of(second, first)
+        if is_shut_out or have_a_tag([first, second], root):
+            return True
     (first_low, first_high), (second_low, second_high) = _span(first), _span(second)
     return first_high < second_low or second_high < first_low
 
@@ -54,6 +56,11 @@ def with_fields_of_another(variant: Schema, fields: dict[str, Any], root: Any) -
         if added.keys() - fields.keys():
             found.append(added | fields)
     return found
+
+
+def _forbids_a_field_of(variant: Schema, other: Schema) -> bool:
+    is_closed = variant.get("additionalProperties") is False and "patternProperties" not in variant
+    return is_closed and not set(parts.required(other)) <= as_dict(variant.get("properties")).keys()
 
 
 def _span(variant: Schema) -> tuple[tuple[float, int], tuple[float, int]]:

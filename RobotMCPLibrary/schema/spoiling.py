@@ -226,8 +226,9 @@ class _Spoiler:
         if widened:
             limit = Limit("oneOf", "choice", "with the fields of two options", widened)
             yield from self._of_limit(limit, variant, spot)
-            return
         options = [self._of_its_type(variant, inner) for inner in as_list(variant["oneOf"])]
+        if self._fitting_two(widened[:_MOST_GUESSES], options):
+            return
         guesses = [sample]
         for listing in (variant, *itertools.chain(*options)):
             guesses += overlaps.all_values(listing) or []

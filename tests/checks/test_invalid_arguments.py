@@ -264,6 +264,7 @@ def test_the_fields_of_two_exclusive_options_are_sent_together():
         ([{"type": "boolean"}, {"const": True}], False),
         ([list_of(TEXT), list_of(WHOLE)], [1]),
         ([record(b=TEXT), record(b=WHOLE)], {"b": 1}),
+        ([record("b", b=TEXT), record("c", b=WHOLE), record("c", b=PAIR)], {"b": "x", "d": 1}),
         ([TEXT, {"anyOf": [WHOLE, TEXT | {"maxLength": 1}]}], 1),
     ],
 )
@@ -291,6 +292,11 @@ def test_options_with_no_known_value_in_common_are_named_unless_they_are_apart(o
     found = plan(record(a={"oneOf": options}), {"a": valid})
     assert ("the oneOf of a" in found.untried) == is_named
     assert not any("two options" in case.what for case in found.cases)
+
+
+def test_closed_options_with_fields_of_their_own_leave_nothing_untried():
+    options = [record(name, **{name: TEXT}) | {"additionalProperties": False} for name in "bc"]
+    assert plan(record(a={"oneOf": options}), {"a": {"b": "x"}}).untried == []
 
 
 def test_a_tuple_of_draft_7_is_made_too_long():
