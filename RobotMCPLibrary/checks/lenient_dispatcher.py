@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,10 +11,10 @@ from ..errors import HttpError, RpcError
 from ..masking.secrets import quote
 from ..protocol import breaches, envelope, shapes
 from ..protocol.breaches import TOLERABLE, Flaw, Kind
-from ..protocol.revisions import HANDSHAKE_REVISIONS
+from ..protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..transports.base import Outgoing, Transport
 from ..values import json_text
-from ..values.json_values import Json, as_dict
+from ..values.json_values import Json, as_dict, as_list
 from .reply import Reply
 
 _MOST_KEPT = 1000
@@ -65,7 +65,8 @@ class LenientDispatcher(Dispatcher):
 
     def _judge_offer(self, result: Json) -> None:
         """If the handshake is used after all, the checks judge by a revision that has no server/discover."""
-        if shapes.is_discovery(result):
+        leads_to_handshake = STATELESS_REVISIONS[-1] not in as_list(result.get("supportedVersions"))
+        if leads_to_handshake and shapes.is_discovery(result):
             for flaw in shapes.offer_flaws(result):
                 self.breach(flaw.kind, f"answered server/discover with a result in which {flaw},", result)
 
@@ -115,6 +116,12 @@ class LenientDispatcher(Dispatcher):
             # It was probably the answer, so waiting on is no use.
             finding = _finding("sent an error with no id", message)
             self.interrupt(lambda _: breaches.failure(finding, Kind.STRAY_ANSWER))
+
+    def reject(self, lead: str, flaws: Iterable[Flaw]) -> None:
+        """The checks judge each result again. Only a change that came before the greeting would be lost."""
+        for flaw in flaws:
+            if flaw.kind is Kind.UNDECLARED_CHANGE:
+                self.breach(flaw.kind, f"{lead} {flaw}")
 
     def warn(self, text: str) -> None:
         """The checks say the same, each under its own id."""

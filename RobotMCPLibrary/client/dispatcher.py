@@ -45,6 +45,7 @@ class Dispatcher(Receiver):
         super().__init__(label, transport.stderr.changed, tolerated, max_bytes)
         transport.stderr.label = label
         self.transport = transport
+        self.expectations.sees_every_request = transport.has_one_stream
         self._listener = listener
         self._ids = itertools.count(1)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -115,6 +116,9 @@ class Dispatcher(Receiver):
         title = quote(envelope.title_of(message["method"], message.get("params")), 200)
         if "id" in message:
             event = self._heard(Event("request", self.label, CLIENT, title, message, size))
+            if self.transport.has_session():
+                for flaw in self.expectations.asked(message["id"]):
+                    self.breach(flaw.kind, f"{flaw},", message)
             self.spawn(self._serve(event))
         else:
             self._heard(Event("notification", self.label, CLIENT, title, message, size))

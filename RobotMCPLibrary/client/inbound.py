@@ -85,6 +85,7 @@ class Inbound:
             return {"result": {}}
         self._keep(self.requests, message)
         if any(flaw.kind not in link.tolerated for flaw in flaws):
+            queued_answers.forfeit([message])
             return NOT_SUPPORTED
         try:
             return self._answer(message)
@@ -95,12 +96,20 @@ class Inbound:
 
     def supply(self, asked: Json, title: str) -> Json:
         """Returns the `inputResponses` for the `inputRequests` of a result or a task, whose shape has been judged."""
-        return {key: self._result_for(as_dict(request), title) for key, request in asked.items()}
+        unanswered = dict(asked)
+        responses = {}
+        try:
+            for key, sent in asked.items():
+                request = {**as_dict(sent), "method": str(as_dict(sent).get("method"))}
+                self._keep(self.requests, request)
+                self._link.dispatcher.reject(f"asked during {title} for", self._unoffered(request))
+                del unanswered[key]
+                responses[key] = self._result_for(request, title)
+        finally:
+            queued_answers.forfeit(unanswered.values())
+        return responses
 
     def _result_for(self, request: Json, title: str) -> Any:
-        request = {**request, "method": str(request.get("method"))}
-        self._keep(self.requests, request)
-        self._link.dispatcher.reject(f"asked during {title} for", self._unoffered(request))
         try:
             answer = self._answer(request)
             if "result" in answer:

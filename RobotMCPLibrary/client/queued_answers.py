@@ -1,14 +1,15 @@
 """Holds what a test has the client answer when a server asks: sampling, elicitation and roots."""
 
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..runtime import scopes
 from ..schema import conversion
-from ..values.json_values import Json
+from ..values.json_values import Json, as_dict
 
 CAPABILITY_FOR = {"sampling/createMessage": "sampling", "elicitation/create": "elicitation", "roots/list": "roots"}
 CAPABILITIES = (*CAPABILITY_FOR.values(), "tasks")
@@ -63,5 +64,18 @@ def declare(names: Collection[str]) -> dict[str, Json | None]:
 def answer(capability: str, params: Json) -> Json | None:
     if capability == "roots":
         return {"result": {"roots": roots.get() or []}}
+    queued = _take(capability)
+    return queued.to(params) if queued else None
+
+
+def forfeit(requests: Iterable[Any]) -> None:
+    """Drops the answers to requests that the client has refused, since the server did ask for them."""
+    for request in requests:
+        capability = CAPABILITY_FOR.get(str(as_dict(request).get("method")))
+        if capability in _queues:
+            _take(capability)
+
+
+def _take(capability: str) -> Answer | None:
     answers = next(filter(None, _queues[capability].all()), None)
-    return answers.popleft().to(params) if answers else None
+    return answers.popleft() if answers else None

@@ -11,6 +11,7 @@ from ..protocol.error_codes import UNSUPPORTED_REVISION
 from ..protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ..runtime.loop import Deadline
 from ..values.json_values import Json, as_dict, as_list
+from . import queued_answers
 from .dispatcher import Dispatcher
 from .results import unreadable
 
@@ -63,10 +64,14 @@ class Session:
         if not flaws:
             return
         title = quote(envelope.title_of(method, params), 200)
-        self._reject(title, revision, flaws)
-        doubt = shapes.doubt_about_outcome(method, revision, result)
-        if doubt:
-            raise unreadable(f"{title} on server '{self._dispatcher.label}'", doubt, result)
+        try:
+            self._reject(title, revision, flaws)
+            doubt = shapes.doubt_about_outcome(method, revision, result)
+            if doubt:
+                raise unreadable(f"{title} on server '{self._dispatcher.label}'", doubt, result)
+        except Failure:
+            queued_answers.forfeit(as_dict(result.get("inputRequests")).values())
+            raise
 
     def _reject(self, title: str, revision: str, flaws: list[breaches.Flaw]) -> None:
         self._dispatcher.reject(f"answered {title} with a result that breaks MCP {revision}:", flaws)

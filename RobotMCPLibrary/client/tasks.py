@@ -30,8 +30,12 @@ class Task:
         self.id: str = self.state["taskId"]
 
     async def refresh(self, seconds: float | None) -> Json:
+        before = self.state["status"]
         state = self._checked(await self._ask("tasks/get", seconds))
         self._require_own_id("tasks/get", "$.taskId", state["taskId"])
+        if before in _ENDED and state["status"] != before:
+            flaw = Flaw(Kind.REVIVED_TASK, f"the status {state['status']}, though it had ended as {before}")
+            self._connection.dispatcher.reject(f"gave the task of {self._title}", [flaw])
         self.state = state
         return self.state
 

@@ -9,7 +9,8 @@ from typing import Any
 from ..errors import RpcError, ToolError
 from ..masking.secrets import quote
 from ..protocol import headers, shapes
-from ..protocol.breaches import Kind
+from ..protocol.breaches import Flaw, Kind
+from ..protocol.envelope import title_of
 from ..protocol.error_codes import HEADER_MISMATCH
 from ..schema import conversion
 from ..values import json_text
@@ -144,6 +145,9 @@ class Tools:
             if on_task:
                 on_task(task)
             raw = await task.outcome(seconds)
+        elif "task" in params and raw.get("isError") is not True:  # With an error, it hasn't accepted the request.
+            flaw = Flaw(Kind.MISSING_TASK, "a plain result, though it offers a task and the client asked for one")
+            connection.dispatcher.reject(f"answered {quote(title_of('tools/call', params), 200)} with", [flaw])
         return raw
 
     def _runs_as_task(self, tool: Json) -> bool:

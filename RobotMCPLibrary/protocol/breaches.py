@@ -14,6 +14,7 @@ class Kind(StrEnum):
     JUNK = "junk"
     ENVELOPE = "envelope"
     STRAY_ANSWER = "stray-answer"
+    REUSED_ID = "reused-id"
     SURROGATE = "surrogate"
 
     NULL_FIELD = "null-field"
@@ -48,6 +49,8 @@ class Kind(StrEnum):
     NESTED_FORM = "nested-form"
     UNPAIRED_TOOL_USE = "unpaired-tool-use"
     UNASKED_TASK = "unasked-task"
+    MISSING_TASK = "missing-task"
+    REVIVED_TASK = "revived-task"
     WRONG_TASK = "wrong-task"
     UNCANCELLED_TASK = "uncancelled-task"
 

@@ -1,4 +1,4 @@
-"""Judges a server's notifications by what came before: what it has declared, and what the client has asked for."""
+"""Judges what a server sends unasked by what came before: what it has declared, and what each side has asked for."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from .envelope import is_id
 from .revisions import STATELESS_REVISIONS
 
 _LOG = "notifications/message"
+_CANCELLED = "notifications/cancelled"
 _ACKNOWLEDGED = "notifications/subscriptions/acknowledged"
 
 
@@ -61,6 +62,8 @@ class Expectations:
     """A request that we have cancelled counts as open until it is answered, since the server may not know yet."""
 
     def __init__(self) -> None:
+        self.sees_every_request = True  # Over several streams, a request may be overtaken, or lost with its stream.
+        self._ids_of_server: set[Any] = set()
         self._revision = ""
         self._capabilities: Json = {}
         self._early: set[str] = set()
@@ -108,6 +111,14 @@ class Expectations:
         if has_ended and is_id(request.task_id) and request.task_id in self._token_of_task:
             self._token_of_task.pop(request.task_id).users -= 1
 
+    def asked(self, id: Any) -> list[Flaw]:
+        """Takes the id of a request that the server has sent within a session."""
+        # The stateless era forbids the request itself.
+        if id in self._ids_of_server and self._revision not in STATELESS_REVISIONS:
+            return [Flaw(Kind.REUSED_ID, "sent a request with the id of an earlier one of its own")]
+        self._ids_of_server.add(id)
+        return []
+
     def flaws(self, message: Json, *, in_order: bool = True) -> list[Flaw]:
         """Judges a notification. One that is not `in_order` came on a stream that an answer may have overtaken."""
         method = message["method"]
@@ -119,10 +130,10 @@ class Expectations:
                 self._early.add(method)
             return []
         if self._revision not in STATELESS_REVISIONS:
-            return self._undeclared(method)
+            return self._of_cancellation(params) if method == _CANCELLED else self._undeclared(method)
         if method in CHANGES or method == _ACKNOWLEDGED:
             return self._of_subscription(method, params)
-        if method == "notifications/cancelled" and not self._subscription(params.get("requestId")):
+        if method == _CANCELLED and not self._subscription(params.get("requestId")):
             return [Flaw(Kind.STRAY_CANCEL, "cancelled something other than a subscriptions/listen of ours")]
         flaws = self._undeclared(method)
         if method == _LOG and not self._wanting_logs:
@@ -135,6 +146,12 @@ class Expectations:
         change = CHANGES.get(method)
         if change and self._revision >= CAPABILITIES_BIND_FROM and not change.is_declared(self._capabilities):
             return [Flaw(Kind.UNDECLARED_CHANGE, f"sent {method} without declaring {change.capability}.{change.flag}")]
+        return []
+
+    def _of_cancellation(self, params: Json) -> list[Flaw]:
+        id = params.get("requestId")
+        if self.sees_every_request and is_id(id) and id not in self._ids_of_server:
+            return [Flaw(Kind.STRAY_CANCEL, "cancelled a request that it never sent")]
         return []
 
     def _of_progress(self, params: Json, in_order: bool) -> list[Flaw]:

@@ -171,6 +171,11 @@ def _is_timestamp(text: str) -> bool:
 
 _BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_MEDIA_TYPE = re.compile(r"[\w!#$&^.+-]+/[\w!#$&^.+-]+\s*(;|$)", re.ASCII)
+# This is RFC 6570's grammar for an expression. What stands between expressions is judged no more than a URI is.
+_NAME_PART = r"(?:\w|%[0-9A-Fa-f]{2})++"
+_VARIABLE = rf"{_NAME_PART}(?:\.{_NAME_PART})*+(?:\*|:[1-9][0-9]{{0,3}})?"
+_TEMPLATE = re.compile(rf"(?:[^{{}}]++|\{{[+#./;?&]?{_VARIABLE}(?:,{_VARIABLE})*+\}})*+", re.ASCII)
 
 ANYTHING = of_type("any value", lambda value: True)
 TEXT = of_type("a string", lambda value: type(value) is str)
@@ -184,4 +189,6 @@ FRACTION = narrowed("a number from 0 to 1", (int, float), lambda value: 0 <= val
 COUNT = narrowed("an integer from 0 up", (int, float), lambda value: is_integer(value) and value >= 0, Kind.WRONG_VALUE)
 BASE64 = narrowed("base64", (str,), _is_base64, Kind.BASE64)
 URI = narrowed("a URI with a scheme", (str,), _SCHEME.match, Kind.URI)
+URI_TEMPLATE = narrowed("an RFC 6570 template", (str,), _TEMPLATE.fullmatch, Kind.URI)
+MEDIA_TYPE = narrowed("a media type, such as image/png", (str,), _MEDIA_TYPE.match, Kind.WRONG_VALUE)
 TIMESTAMP = narrowed("an ISO 8601 time", (str,), _is_timestamp, Kind.WRONG_VALUE)

@@ -1,5 +1,6 @@
 """The keys that MCP reserves in `_meta`, and what a client says of itself there or in the handshake."""
 
+import re
 from collections.abc import Mapping
 
 from ..values.json_values import Json
@@ -15,6 +16,10 @@ LOG_LEVEL = f"{PREFIX}logLevel"
 SUBSCRIPTION_ID = f"{PREFIX}subscriptionId"
 RELATED_TASK = f"{PREFIX}related-task"
 TASKS_EXTENSION = f"{PREFIX}tasks"
+
+_LABEL = r"[A-Za-z][A-Za-z0-9-]*+(?<!-)"
+# From 2025-06-18 a key is a prefix of labels and a name, and either may be left out.
+VALID_KEY = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*+/)?(?:[A-Za-z0-9][A-Za-z0-9._-]*+(?<![._-]))?")
 
 CLIENT = {"name": "RobotMCPLibrary", "version": __version__}
 

@@ -10,12 +10,14 @@ from .grammar import (
     BOOLEAN,
     FRACTION,
     INTEGER,
+    MEDIA_TYPE,
     NUMBER,
     OBJECT,
     TEXT,
     TEXTS,
     TIMESTAMP,
     URI,
+    URI_TEMPLATE,
     Fields,
     Place,
     Report,
@@ -86,7 +88,7 @@ class Parts:
         return record(self._listed | self._annotated | {"uri": URI, "mimeType?": TEXT, "size?": INTEGER})
 
     def resource_template(self) -> Shape:
-        return record(self._listed | self._annotated | {"uriTemplate": TEXT, "mimeType?": TEXT})
+        return record(self._listed | self._annotated | {"uriTemplate": URI_TEMPLATE, "mimeType?": TEXT})
 
     def resource_contents(self) -> Shape:
         common = {"uri": URI, "mimeType?": TEXT} | self.meta
@@ -123,7 +125,7 @@ class Parts:
 
     def plain_blocks(self) -> dict[str, Shape]:
         """Returns the kinds of content block that results and sampling have in common, by their `type`."""
-        media = record({"data": BASE64, "mimeType": TEXT} | self._annotated)
+        media = record({"data": BASE64, "mimeType": MEDIA_TYPE} | self._annotated)
         return {"text": record({"text": TEXT} | self._annotated), "image": media, "audio": media}
 
     def content(self) -> Shape:

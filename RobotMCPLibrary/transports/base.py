@@ -47,6 +47,8 @@ class Transport(ABC):
     name: str
     # If `send` has to wait, it runs as a task, which is cancelled if the request is given up.
     sends_at_once = False
+    # With one stream, we see all that the server sends, in the order in which it was sent.
+    has_one_stream = True
     # This is set while the way that `listen` opened is broken.
     why_not_listening = ""
     # This is set if `listen` was refused, in a way that doesn't mean that the server has no such stream.
@@ -72,6 +74,10 @@ class Transport(ABC):
 
     async def listening_settled(self) -> None:  # noqa: B027
         """Waits while the way that `listen` opened is being opened again."""
+
+    def has_session(self) -> bool:
+        """Tells whether the server can know that our messages come from one client."""
+        return True
 
     def hint(self) -> str:
         """Returns what might explain a missing answer."""

@@ -7,11 +7,14 @@ from collections.abc import Callable, Mapping
 import httpx2
 
 from ..errors import Disconnected, Failure, HttpError
+from ..masking import secrets
+from ..masking.secrets import quote
 from ..protocol import breaches
 from ..protocol.headers import SESSION, VERSION
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..runtime import transcript
 from ..runtime.event import Event
+from ..values import json_text
 from .base import Outgoing, Receiver, Transport
 from .event_stream import Position
 from .http import ERROR_BODY_BYTES, EVENT_STREAM, HttpTransport, media_type, read_body
@@ -20,6 +23,7 @@ from .sse import SseTransport
 # Some servers hold back a stream's headers until its first event.
 _STREAM_OPEN_SECONDS = 0.5
 _GOODBYE_SECONDS = 2.0
+_EVIDENCE_SECONDS = 0.5
 _SHORTEST_RETRY_SECONDS = 0.05
 
 _Take = Callable[[bytes], None]
@@ -27,6 +31,7 @@ _Take = Callable[[bytes], None]
 
 class StreamableHttpTransport(HttpTransport):
     name = "http"
+    has_one_stream = False
 
     def __init__(
         self,
@@ -39,6 +44,9 @@ class StreamableHttpTransport(HttpTransport):
         """With `may_be_sse`, the user hasn't said which of the two HTTP transports the server has."""
         super().__init__(url, headers, auth)
         self._may_be_sse = may_be_sse
+
+    def has_session(self) -> bool:
+        return SESSION in self.session_headers
 
     def fallback(self, failure: Failure) -> Transport | None:
         # The specification reads these refusals of a POST as the sign of an HTTP+SSE server.
@@ -90,7 +98,8 @@ class StreamableHttpTransport(HttpTransport):
                 await read_body(response, ERROR_BODY_BYTES)  # This frees the connection for the next request.
         elif response.status_code == 202:
             # The official SDKs read no body after this status, whatever it holds.
-            raise self._no_answer(outgoing.title, "HTTP 202 and no message that a client would read")
+            evidence = await _body_as_evidence(response)
+            raise self._no_answer(outgoing.title, "HTTP 202 and no message that a client would read", evidence)
         elif kind == EVENT_STREAM:
             await self._read_messages(response, outgoing.title, position, self._receiver.receive)
         elif kind == "application/json":
@@ -104,10 +113,10 @@ class StreamableHttpTransport(HttpTransport):
         else:
             raise await self._wrong_body(response, outgoing.title, "JSON or an event stream")
 
-    def _no_answer(self, title: str, instead: str) -> Failure:
+    def _no_answer(self, title: str, instead: str, evidence: str = "") -> Failure:
         said = f"{self._receiver.subject} answered {title} with {instead}."
         rule = "The answer to a request belongs in the response to its POST, with status 200."
-        return breaches.failure(f"{said} {rule}", breaches.Kind.HTTP_BODY)
+        return breaches.failure(f"{said} {rule}\n{evidence}".rstrip(), breaches.Kind.HTTP_BODY)
 
     async def _read_messages(self, response: httpx2.Response, title: str, position: Position, take: _Take) -> None:
         async for event in self._events(response, title, position):
@@ -179,3 +188,18 @@ class StreamableHttpTransport(HttpTransport):
                 ):
                     pass
         await super().close()
+
+
+async def _body_as_evidence(response: httpx2.Response) -> str:
+    """Returns a line that shows the start of the body. The failure is certain, so a stream gets only a moment."""
+    body = bytearray()
+    with contextlib.suppress(TimeoutError, httpx2.RequestError):
+        async with asyncio.timeout(_EVIDENCE_SECONDS):
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                if len(body) > ERROR_BODY_BYTES:
+                    break
+    text = body.decode(errors="replace").strip()
+    with contextlib.suppress(ValueError):
+        secrets.learn(json_text.parse(text))
+    return f"Body: {quote(text)}" if text else ""

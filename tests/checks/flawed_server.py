@@ -194,6 +194,8 @@ def serve_stdio(server):
             continue
         if method == "prompts/list" and server.flaw.startswith("says {"):
             say(json.loads(server.flaw.removeprefix("says ")))
+        if method == "initialize" and server.flaw == "changes early":
+            say({"method": "notifications/prompts/list_changed"})
         if method == "prompts/list" and server.flaw == "asks for roots":
             say({"id": "mine", "method": "roots/list"})
         if method == "prompts/list" and server.flaw == "undeclared logging":

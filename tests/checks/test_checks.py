@@ -119,6 +119,7 @@ FLAWS = [
     ("tools.valid-schemas", "FAIL", "stdio", OLD, argument({"items": [{}]}), "$.properties.a.items"),
     ("tools.valid-schemas", "FAIL", "stdio", NEW, tool(outputSchema={"required": True}), "in outputSchema"),
     ("tools.references", "WARN", "stdio", OLD, argument({"$ref": "#/$defs/Gone"}), "'#/$defs/Gone'"),
+    ("messages.meta-keys", "FAIL", "stdio", OLD, tool(_meta={"_own": 1}), "In tools/list, it sent the key '_own'"),
     ("tools.names", "WARN", "stdio", OLD, tool(name="a b"), "Tool 'a b'"),
     ("tools.portable-names", "WARN", "stdio", OLD, tool(name="a.b"), "has a dot"),
     ("tools.portable-names", "WARN", "stdio", OLD, tool(name="a" * 65), "65 characters"),

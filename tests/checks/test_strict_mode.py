@@ -61,6 +61,8 @@ def tools(**fields):
         (OLD, "no version"),
         (OLD, "asks for roots"),
         (OLD, "undeclared logging"),
+        (OLD, "changes early"),
+        (OLD, says(method="notifications/cancelled", params={"requestId": 77})),
         (OLD, NULL_CURSOR),
         (OLD, json.dumps({"initialize": {"instructions": None}})),
         (OLD, json.dumps({"resources/templates/list": {"_meta": None}})),
@@ -118,5 +120,6 @@ def test_a_limit_of_ours_is_neither_a_pass_nor_called_a_breach(method):
 def test_a_malformed_discovery_fails_though_the_handshake_works():
     (verdict,) = complaints(OLD, "offers a string")
     assert verdict.status == "FAIL"
+    assert verdict.message.startswith("messages.schema")
     assert "$.supportedVersions should be" in verdict.message
     assert ids_in(verdict.message) == {"wrong-type"}

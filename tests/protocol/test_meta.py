@@ -17,3 +17,9 @@ def test_an_exact_offer_is_sent_as_it_is():
         "sampling": {"tools": {}},
         "extensions": {"com.example/x": {}, "io.modelcontextprotocol/tasks": {}},
     }
+
+
+def test_the_form_of_a_key():
+    sound = ["", "a", "ui/resourceUri", "com.example-1.x/my_name.2", "a/", meta.RELATED_TASK]
+    broken = ["_a", "a-", "a b", "1a/b", "a-/b", "a..b/c", "a/b/c", "/a", "a_b/c", "é", "a\n"]
+    assert [key for key in sound + broken if meta.VALID_KEY.fullmatch(key)] == sound

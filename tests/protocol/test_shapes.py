@@ -98,6 +98,25 @@ def test_what_is_not_base64_is_refused(data):
     assert of_result("resources/read", JUNE, contents=[{"uri": "a:b", "blob": data}]) == ["base64"]
 
 
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [(sound, []) for sound in ("a://b", "a://{b}/{+c}{/d*}{?e,f.g:3,h_1}", "{%41}", "a://é b/{c}")]
+    + [(broken, ["uri"]) for broken in ("a://{b", "a://b}", "a://{}", "a://{b-c}", "a://{b:path}", "a://{{b}}")],
+)
+def test_the_expressions_of_a_template_follow_rfc_6570(template, expected):
+    templates = [{"name": "a", "uriTemplate": template}]
+    assert of_result("resources/templates/list", JUNE, resourceTemplates=templates) == expected
+
+
+@pytest.mark.parametrize(
+    ("media_type", "expected"),
+    [(sound, []) for sound in ("image/svg+xml", "audio/L16;rate=8000", "audio/webm; codecs=opus", "image/x-icon")]
+    + [(broken, ["wrong-value"]) for broken in ("", "png", "image/", "image/png/a")],
+)
+def test_media_have_a_media_type(media_type, expected):
+    assert of_block(JUNE, {"type": "image", **MEDIA, "mimeType": media_type}) == expected
+
+
 def test_a_whole_number_may_have_a_point_but_a_boolean_is_none():
     assert of_result("resources/list", JUNE, resources=[RESOURCE | {"size": 12.0}]) == []
     assert of_result("resources/list", JUNE, resources=[RESOURCE | {"size": True}]) == ["wrong-type"]

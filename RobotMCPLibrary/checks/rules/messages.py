@@ -9,14 +9,18 @@ from ...masking.secrets import quote
 from ...protocol import shapes
 from ...protocol.breaches import Flaw, Kind
 from ...protocol.expectations import CAPABILITIES_BIND_FROM
+from ...protocol.lists import LISTS
+from ...protocol.meta import VALID_KEY
 from ...protocol.revisions import STATELESS_REVISIONS
 from ...transports.stdio import StdioTransport
-from ..check import Check, Findings
+from ...values.json_values import as_dict, as_list
+from ..check import Check, Findings, since
 from ..probe import Probe
 
 _EXIT_SECONDS = 5.0
 _RETIRED_CODES = (-32002, -32042)
 _UNASSIGNED_CODES = range(-32099, -32022)
+_OF_JSON_RPC = (Kind.JUNK, Kind.ENVELOPE, Kind.STRAY_ANSWER, Kind.REUSED_ID)
 # These kinds of breach have checks of their own, so the checks of a message's form leave them out.
 _OF_LOGS = (Kind.UNDECLARED_LOG, Kind.STRAY_LOG)
 _UNWANTED = (Kind.STRAY_PROGRESS, Kind.PROGRESS_ORDER, Kind.UNDECLARED_CHANGE, Kind.STRAY_CHANGE, Kind.STRAY_CANCEL)
@@ -72,13 +76,14 @@ async def clean_stdout(probe: Probe) -> Findings:
     "messages.json-rpc",
     "MUST",
     "Each message is JSON-RPC 2.0, and each answer is to a request",
-    fix='Send "jsonrpc": "2.0", one answer for each request, and errors with a whole-number code and a message.',
+    fix='Send "jsonrpc": "2.0", one answer for each request, and errors with a whole-number code and a message. '
+    "Give each request of your own a new id.",
     clause="basic#messages",
     needs_connection=False,
 )
 async def json_rpc(probe: Probe) -> Findings:
     async for breach in _noted(probe, probe.record.breaches):
-        if breach.kind not in _OF_LOGS + _UNWANTED:
+        if breach.kind in _OF_JSON_RPC:
             yield breach
 
 
@@ -86,12 +91,16 @@ async def json_rpc(probe: Probe) -> Findings:
     "messages.schema",
     "MUST",
     "Results and notifications fit the schema of the revision",
-    fix="Send the field that is named as the schema describes it. Leave an optional field out, and don't send null.",
+    fix="Send the field that is named as the schema describes it. Leave an optional field out, and don't send null. "
+    "Cut text only between characters.",
     clause="basic#schema",
     needs_connection=False,
 )
 async def schema(probe: Probe) -> Findings:
     record = await probe.everything()
+    for breach in record.breaches:
+        if breach.kind not in _OF_JSON_RPC + _OF_LOGS + _UNWANTED:
+            yield breach
     for method, result in record.results:
         for flaw in shapes.result_flaws(method, probe.revision, result, with_tools=False):
             yield Flaw(flaw.kind, f"In the result of {method}, {flaw}.")
@@ -102,6 +111,28 @@ async def schema(probe: Probe) -> Findings:
         if "id" in message:
             for flaw in shapes.request_flaws(probe.revision, message):
                 yield Flaw(flaw.kind, f"In its request {quote(message['method'])}, {flaw}.")
+
+
+@Check(
+    "messages.meta-keys",
+    "MUST",
+    "Each key in _meta has the form that MCP prescribes",
+    fix="Write a key like com.example/my-name. Its name begins and ends with a letter or a digit.",
+    clause="basic#meta",
+    revisions=since("2025-06-18"),
+    needs_connection=False,
+)
+async def meta_keys(probe: Probe) -> Findings:
+    record = await probe.everything()
+    holders = [(message["method"], message.get("params")) for message in record.unasked]
+    for method, result in record.results:
+        holders.append((method, result))
+        for key in (*LISTS, "contents", "content"):
+            holders += [(method, item) for item in as_list(result.get(key))]
+    for method, holder in holders:
+        for key in as_dict(as_dict(holder).get("_meta")):
+            if not VALID_KEY.fullmatch(key):
+                yield f"In {quote(method, 200)}, it sent the key '{quote(key, 200)}'."
 
 
 @Check(
@@ -166,6 +197,7 @@ async def logs(probe: Probe) -> Findings:
     "MUST",
     "Progress and changes are reported only where they are agreed",
     fix="Report progress only for an open request's token, and a change only if you declare it. "
+    "Cancel only requests of your own. "
     "In the stateless era, a change goes only to a subscription that asks for it.",
     clause="basic/lifecycle#operation",
     stateless_clause="basic/patterns/subscriptions",

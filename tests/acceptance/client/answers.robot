@@ -46,7 +46,7 @@ A Misplaced Answer Is Named
     {"frame": "data: %s\\n"}    *no blank line after it: {"jsonrpc"*
     {"frame": "%s\\n\\n"}    *a line without 'data:'*
     {"frame": "", "status": 202}    *HTTP 202 and no message*Breach: http-body*
-    {"frame": "%s", "status": 202}    *HTTP 202 and no message that a client would read*Breach: http-body*
+    {"frame": "%s", "status": 202}    *HTTP 202 and no message that a client would read*\nBody: {"jsonrpc"*\nBreach: http-body*
     {"frame": "event: error\\ndata: db down\\n\\n"}    *an event named 'error'*: db down*
     {"quirk": "answer-on-get"}    *answered on the GET stream*Breach: stray-answer*
 
@@ -124,6 +124,17 @@ The Result Of A Task Names That Task
         ...    {${AS TASK}, "answers": {"tasks/result": {"content": [], "_meta": ${meta}}}}
         ...    "result": {"task": ${WORKING}}
     END
+
+A Server That Accepts A Request For A Task Makes One
+    Should Breach Unless Tolerated    missing-task    a plain result    2025-11-25    {${AS TASK}}
+    Connect To Script    2025-11-25    {${AS TASK}}
+    Call Tool And Expect Error    No    play    result:={"isError": true, "content": [{"type": "text", "text": "No"}]}
+
+A Task That Has Ended Stays So
+    Connect To Script    2026-07-28    {"answers": {"tasks/get": {"taskId": "a", "status": "working", "ttlMs": 1, ${TIMES}}}}
+    ...    capabilities=tasks
+    Should Breach    revived-task    though it had ended as cancelled
+    ...    Play    "result": {"resultType": "task", "taskId": "a", "status": "cancelled", "ttlMs": 1, ${TIMES}}
 
 A Task That Is Cancelled Says So
     Connect To Script    2025-11-25    {${AS TASK}, "quirk": "slow-task", "answers": {"tasks/cancel": ${WORKING}}}

@@ -17,6 +17,10 @@ ${BY_URL}       "method": "elicitation/create",
 ...             "params": {"mode": "url", "message": "Go", "url": "https://example.com", "elicitationId": "e"}
 ${NESTED}       "method": "elicitation/create", "params": {"message": "Where?",
 ...             "requestedSchema": {"type": "object", "properties": {"address": {"type": "object"}}}}
+${FORM}         "method": "elicitation/create",
+...             "params": {"message": "Sure?", "requestedSchema": {"type": "object", "properties": {}}}
+${PING}         {"id": 0, "method": "ping"}
+${CANCEL}       {"method": "notifications/cancelled", "params": {"requestId": 0}}
 ${ASKING}       "resultType": "input_required", "inputRequests"
 
 
@@ -79,6 +83,31 @@ A Request For What The Client Did Not Offer Is A Breach
         Connect To Script    2026-07-28    capabilities={"sampling": {}, "elicitation": {}}
         Should Breach    ${id}    ${words}    Play    "result": {${ASKING}: {"q": {${request}}}}
     END
+
+A Refused Request Uses Up Its Queued Answer
+    FOR    ${request}    ${id}    IN    ${BY_URL}    unoffered-request    ${NESTED}    nested-form
+        Connect To Script    2025-11-25    capabilities={"elicitation": {}}
+        Queue Elicitation Answer
+        Should Breach    ${id}    ${EMPTY}    Play    "before": [{"id": 1, ${request}}]
+        Connect To Script    2026-07-28    capabilities={"elicitation": {}}
+        Queue Elicitation Answer
+        Queue Elicitation Answer
+        Should Breach    ${id}    ${EMPTY}    Play    "result": {${ASKING}: {"q": {${request}}, "r": {${request}}}}
+    END
+    Queue Elicitation Answer    decline
+    Play    "result": {${ASKING}: {"q": {${FORM}}}}
+    Get Result Value    $.q.action    ==    decline
+
+A Server Names Its Own Requests Once And Cancels No Others
+    [Template]    Should Breach Unless Tolerated
+    reused-id    the id of an earlier one    2025-11-25    {}    "before": [${PING}, ${PING}]
+    stray-cancel    that it never sent    2024-11-05    {}    "before": [${CANCEL}]
+
+A Server Is Not Blamed For What It Cannot Know Or We Cannot See
+    Should Be Fine    2025-11-25    {}    "before": [${PING}, ${CANCEL}]
+    Connect To Script Over HTTP    2025-11-25
+    Play    "before": [${CANCEL}, ${PING}]
+    Play    "before": [${PING}]
 
 A Tolerated Request Is Answered
     Connect To Script    2026-07-28    capabilities=elicitation    tolerate=nested-form
