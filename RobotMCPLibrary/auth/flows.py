@@ -1,15 +1,24 @@
 """Getting, refreshing and revoking tokens for one user and server, with the SDK's steps."""
 
 import contextlib
-import time
-import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from mcp.client.oauth import Challenge, Discovery, OAuthSteps, RegisteredClient, ServerSettings, StepContext, Tokens
+from mcp.client.oauth import (
+    AuthorizationRequiredError,
+    AuthorizationServerMetadata,
+    Challenge,
+    Discovery,
+    OAuthSteps,
+    RegisteredClient,
+    ServerSettings,
+    StepContext,
+    Tokens,
+)
 
-from ..errors import Failure
-from .login_attempt import step_failure
+from . import advice
+from .login_attempt import StepFailure, query_of, step_failure
 from .options import ClientOptions
 from .steps import Step
 
@@ -25,13 +34,17 @@ class Flows:
 
     def __init__(self, user: str, app: ClientOptions, url: str, seconds: float) -> None:
         self.seconds = seconds  # Each step may take this long.
+        self.url = url
         self._user = user
         self._app = app
+        self._token_parameters = app.to_send(app.token_parameters)
         settings = ServerSettings(
             issuer=app.issuer,
             scopes=app.scopes,
             allow_fixed_redirect_uri=True,  # Each login has a listener of its own.
-            authorization_params=app.parameters,
+            authorization_params=app.to_send(app.parameters),
+            resource=app.resource or None,
+            assume_pkce_support=app.assume_pkce,
             registration_params={"token_endpoint_auth_method": app.auth_method} if app.auth_method else {},
             allow_insecure_http=app.allow_http,
         )
@@ -42,14 +55,7 @@ class Flows:
 
     async def obtain(self, challenge: Challenge | None, old: Tokens | None, visit: Visit) -> Tokens:
         """Gets new tokens, by the user's grant. After a 403, they have the scopes of `old` too."""
-        self._context = replace(self._context, challenge=challenge, tokens=old)
-        async with self._step("discovery") as context:
-            discovery = await _STEPS.discover(context)
-            scopes = await _STEPS.select_scopes(context, discovery)
-        asked = [*(self._app.scopes or ()), *(challenge.scopes if challenge else ()), *discovery.scopes]
-        # The SDK adds this scope unasked.
-        scopes = [scope for scope in scopes if scope != _OFFLINE or scope in asked]
-        self._configure(client=self._static_client(discovery.authorization_server.issuer))
+        discovery, scopes = await self._discover(challenge, old)
         if self._app.grant == "authorization_code":
             return await self._authorize(discovery, scopes, visit)
         return await self._client_credentials(discovery, scopes)
@@ -59,27 +65,74 @@ class Flows:
         return await self._client_credentials(discovery, old.requested_scopes)
 
     async def refresh(self, tokens: Tokens) -> Tokens:
-        async with self._step("refresh") as context:
-            return await _STEPS.refresh(context, tokens)
+        async with self._step("refresh", tokens.authorization_server) as context:
+            return await _STEPS.refresh(context, tokens, **self._token_parameters)
 
-    async def revoke(self, tokens: Tokens) -> None:
-        async with self._step("revocation") as context:
-            if not await _STEPS.revoke(context, tokens):
-                issuer = tokens.authorization_server.issuer
-                raise step_failure("revocation", self._user, issuer, "its metadata has no revocation_endpoint.")
+    async def resume(self, refresh_token: str) -> Tokens:
+        """Gets the first tokens from a refresh token that was given out earlier, with no login."""
+        discovery, scopes = await self._discover(None, None)
+        client = None
+        # A client that registered itself now would not be the one that the token belongs to.
+        if self._app.id or self._app.metadata_url:
+            async with self._step("registration", discovery.authorization_server) as context:
+                client = await _STEPS.get_client(context, discovery, scopes)
+        stored = Tokens(
+            access_token="unknown",
+            refresh_token=refresh_token,
+            requested_scopes=tuple(scopes),
+            authorization_server=discovery.authorization_server,
+            resource=discovery.resource,
+            client=client,
+        )
+        try:
+            return await self.refresh(stored)
+        except StepFailure as failure:
+            if not client and isinstance(failure.__cause__, AuthorizationRequiredError):
+                failure.add("Give New OAuth User the client_id= that the token was issued to.")
+            raise
+
+    async def revoke(self, tokens: Tokens) -> str | None:
+        """Returns a warning if only the refresh token could be revoked, which RFC 7009 allows."""
+        lives_on = f"The access token of user '{self._user}' was not revoked, and may live on until it expires."
         if tokens.refresh_token:
-            # A server may leave the access token alive, and may be unable to revoke one (RFC 7009).
-            with contextlib.suppress(Failure):
-                await self.revoke(tokens.model_copy(update={"refresh_token": None}))
+            await self._revoke_one(tokens)
+        try:
+            await self._revoke_one(tokens.model_copy(update={"refresh_token": None}))
+        except StepFailure as failure:
+            if tokens.refresh_token:
+                return f"{lives_on} The refresh token was revoked.\n{failure}"
+            failure.add(lives_on)
+            raise
+        return None
+
+    async def _revoke_one(self, tokens: Tokens) -> None:
+        """Revokes the refresh token if there is one, and otherwise the access token."""
+        server = tokens.authorization_server
+        async with self._step("revocation", server, server.revocation_endpoint) as context:
+            if not await _STEPS.revoke(context, tokens):
+                raise step_failure("revocation", self._user, server.issuer, "its metadata has no revocation_endpoint.")
+
+    async def _discover(self, challenge: Challenge | None, old: Tokens | None) -> tuple[Discovery, list[str]]:
+        """Returns the authorization server and the resource, and the scopes to ask for."""
+        url = challenge.server_url if challenge else self.url
+        self._context = replace(self._context, server_url=url, challenge=challenge, tokens=old)
+        async with self._step("discovery") as context:
+            discovery = await _STEPS.discover(context)
+            scopes = await _STEPS.select_scopes(context, discovery)
+        self._configure(client=self._static_client(discovery.authorization_server.issuer))
+        asked = [*(self._app.scopes or ()), *(challenge.scopes if challenge else ()), *discovery.scopes]
+        # The SDK adds this scope unasked.
+        return discovery, [scope for scope in scopes if scope != _OFFLINE or scope in asked]
 
     async def _client_credentials(self, discovery: Discovery, scopes: Sequence[str]) -> Tokens:
-        async with self._step("client credentials") as context:
-            client = context.settings.client
-            return await _STEPS.request_tokens(context, discovery, client, scopes, grant_type="client_credentials")
+        parameters = {**self._token_parameters, "grant_type": "client_credentials"}
+        async with self._step("client credentials", discovery.authorization_server) as context:
+            return await _STEPS.request_tokens(context, discovery, context.settings.client, scopes, **parameters)
 
     async def _authorize(self, discovery: Discovery, scopes: Sequence[str], visit: Visit) -> Tokens:
         from .callback import listening
 
+        server = discovery.authorization_server
         last_uri = self._context.settings.redirect_uri
         # A server that has forgotten a client never says so to the client, so it is kept only if this login works.
         registered = self._registered
@@ -88,15 +141,25 @@ class Flows:
             self._configure(redirect_uri=callback.uri)
             can_reuse = callback.uri == last_uri and _still_fits(registered, discovery, scopes)
             reusable = registered if can_reuse else None
-            async with self._step("registration") as context:
+            async with self._step("registration", server) as context:
                 client = await _STEPS.get_client(replace(context, reusable_client=reusable), discovery, scopes)
-            async with self._step("authorization") as context:
+            async with self._step("authorization", server) as context:
                 pending = await _STEPS.start_authorization(context, discovery, client, scopes)
-            await visit(pending.url, callback.uri, self.seconds)
-        async with self._step("token exchange") as context:
-            tokens = await _STEPS.finish_authorization(context, pending, callback.received or "")
+            await self._log_in(visit, pending.url, callback.uri)
+        async with self._step("token exchange", server) as context:
+            tokens = await _STEPS.finish_authorization(
+                context, pending, callback.received or "", **self._token_parameters
+            )
         self._registered = client if client.kind == "dynamic" else None
         return tokens
+
+    async def _log_in(self, visit: Visit, url: str, redirect_uri: str) -> None:
+        try:
+            await visit(url, redirect_uri, self.seconds)
+        except StepFailure as failure:
+            way_out = advice.on_login(failure.said, query_of(url), self._app)
+            failure.add(way_out or "")
+            raise
 
     def _static_client(self, issuer: str) -> RegisteredClient | None:
         """A client given by its id belongs to the first issuer that it is used with, so no other gets its secret."""
@@ -111,22 +174,33 @@ class Flows:
         )
 
     async def _sign(self, audience: str) -> str:
-        from .keys import sign
+        from . import keys
 
-        now = int(time.time())
-        claims = {"iss": self._app.id, "sub": self._app.id, "aud": audience, "iat": now, "exp": now + 60}
-        return sign(claims | {"jti": uuid.uuid4().hex}, self._app.private_key or "")
+        return keys.assertion(self._app.id or "", audience, self._app.private_key or "", self._app.key_id)
+
+    def _signing_for(self, endpoint: str) -> ServerSettings:
+        """Returns the settings with a client whose assertions name `endpoint`, where the SDK would name the issuer."""
+        settings = self._context.settings
+        assert settings.client
+        client = settings.client.model_copy(update={"assertion_provider": lambda _issuer: self._sign(endpoint)})
+        return replace(settings, client=client)
 
     def _configure(self, **changes: object) -> None:
         settings = replace(self._context.settings, **changes)  # type: ignore[arg-type]
         self._context = replace(self._context, settings=settings)
 
     @contextlib.asynccontextmanager
-    async def _step(self, name: str) -> AsyncIterator[StepContext]:
-        step = Step(name, self._user, self._context.server_url)
+    async def _step(
+        self, name: str, server: AuthorizationServerMetadata | None = None, endpoint: str | None = None
+    ) -> AsyncIterator[StepContext]:
+        """`endpoint` is where the client will prove who it is, if that isn't the token endpoint."""
+        step = Step(name, self._user, self._context.server_url, partial(advice.on_step, server=server, app=self._app))
         self._configure(token_timeout=3 * self.seconds)  # The SDK allows a third of it for connecting.
+        settings = self._context.settings
+        if server and self._app.assertion_audience == "endpoint":
+            settings = self._signing_for(endpoint or server.token_endpoint)
         async with step.running(self.seconds):
-            yield replace(self._context, http_client_factory=step.new_client)
+            yield replace(self._context, settings=settings, http_client_factory=step.new_client)
 
 
 def _still_fits(client: RegisteredClient | None, discovery: Discovery, scopes: Sequence[str]) -> bool:

@@ -1,5 +1,7 @@
 """Signs client assertions (private_key_jwt)."""
 
+import time
+import uuid
 from typing import Any
 
 import jwt
@@ -27,5 +29,8 @@ def load(pem: str) -> tuple[Any, str]:
     raise UsageError("The private_key must be the PEM text of an RSA, EC or Ed25519 key, without a password.")
 
 
-def sign(claims: dict[str, Any], pem: str) -> str:
-    return jwt.encode(claims, *load(pem))
+def assertion(client_id: str, audience: str, pem: str, key_id: str | None) -> str:
+    now = int(time.time())
+    claims = {"iss": client_id, "sub": client_id, "aud": audience, "iat": now, "exp": now + 60, "jti": uuid.uuid4().hex}
+    key, algorithm = load(pem)
+    return jwt.encode(claims, key, algorithm, headers={"kid": key_id} if key_id else None)

@@ -19,8 +19,17 @@ def party(url: str) -> str:
     return f"OAuth {urlsplit(url).netloc.rpartition('@')[2]}"
 
 
-def step_failure(step: str, user: str, url: str, problem: str) -> Failure:
-    return Failure(f"OAuth step '{step}' failed for user '{user}' at {quote(url.partition('?')[0])}: {problem}")
+class StepFailure(Failure):
+    """`said` has the server's own words, from a redirect or a page."""
+
+    def __init__(self, message: str, said: str = "") -> None:
+        super().__init__(message)
+        self.said = said
+
+
+def step_failure(step: str, user: str, url: str, problem: str, said: str = "") -> StepFailure:
+    where = quote(url.partition("?")[0])
+    return StepFailure(f"OAuth step '{step}' failed for user '{user}' at {where}: {problem}", said)
 
 
 def refusal_in(arrival: str) -> str | None:
@@ -53,11 +62,12 @@ class LoginAttempt:
         secrets.add(query.get("code", ""))
         self._answer(f"redirect to {arrival.partition('?')[0]}", query, failed=bool(refusal))
         if refusal:
-            raise step_failure("authorization", self.user, self.url, refusal)
+            said = f"{query.get('error', '')} {query.get('error_description', '')}"
+            raise step_failure("authorization", self.user, self.url, refusal, said)
 
-    def failure(self, problem: str) -> Failure:
+    def failure(self, problem: str, said: str = "") -> StepFailure:
         self._answer("no redirect", problem, failed=True)
-        return step_failure("authorization", self.user, self.url, problem)
+        return step_failure("authorization", self.user, self.url, problem, said)
 
     def _answer(self, title: str, body: object, failed: bool) -> None:
         asked = self._request

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..errors import UsageError
 from ..masking.secrets import quote
@@ -15,6 +15,10 @@ _REDIRECT_URI = re.compile(r"http://(localhost|127\.0\.0\.1):(?P<port>\{port\}|[
 _OWN_PARAMETERS = {
     *("response_type", "client_id", "redirect_uri", "scope", "resource", "state"),
     *("code_challenge", "code_challenge_method"),
+}
+_OWN_TOKEN_PARAMETERS = {
+    *("grant_type", "code", "code_verifier", "redirect_uri", "refresh_token", "resource"),
+    *("client_id", "client_secret", "client_assertion", "client_assertion_type"),
 }
 
 
@@ -34,8 +38,25 @@ class ClientOptions:
     step_up: bool
     allow_http: bool
     parameters: Mapping[str, str]
+    token_parameters: Mapping[str, str] = field(default_factory=dict)
+    resource: str | None = None  # With None, the server's metadata names it. If it is empty, none is sent.
+    assume_pkce: bool = False
+    key_id: str | None = None
+    assertion_audience: str = "issuer"
 
     def __post_init__(self) -> None:
+        self._check_credentials()
+        self._check_addresses()
+        self._check_parameters()
+
+    def to_send(self, parameters: Mapping[str, str]) -> dict[str, str | None]:
+        """Returns `parameters` or `token_parameters` for the SDK, which leaves out a name whose value is None."""
+        sent = {name: value or None for name, value in parameters.items()}
+        if self.resource == "":
+            sent["resource"] = None
+        return sent
+
+    def _check_credentials(self) -> None:
         if not self.id and (self.secret or self.private_key or self.grant == "client_credentials"):
             raise UsageError("client_secret, private_key and grant=client_credentials need a client_id.")
         if self.secret and self.private_key:
@@ -44,8 +65,18 @@ class ClientOptions:
             raise UsageError("grant=client_credentials needs a client_secret or a private_key.")
         if self.id and self.auth_method and not self.secret:
             raise UsageError(f"auth_method={self.auth_method} needs a client_secret.")
+        if not self.private_key and (self.key_id or self.assertion_audience != "issuer"):
+            raise UsageError("key_id and assertion_audience need a private_key.")
+        if self.private_key:
+            from . import keys
+
+            keys.load(self.private_key)
+
+    def _check_addresses(self) -> None:
         if self.issuer:
             check_url(self.issuer)
+        if self.resource:
+            _check_resource(self.resource)
         if self.id and self.metadata_url:
             raise UsageError("Give client_id or client_metadata_url, not both: the URL is a client's id.")
         if self.metadata_url and not re.fullmatch(r"https://[^/\s#@]+/[^\s#]+", self.metadata_url):
@@ -55,13 +86,33 @@ class ClientOptions:
                 f"Nothing here can listen at the redirect_uri '{quote(self.redirect_uri)}'. It must be like "
                 f"http://localhost:8765/callback or http://127.0.0.1:{FREE_PORT}/callback, where any port will do."
             )
-        own = sorted(_OWN_PARAMETERS & self.parameters.keys())
-        if own:
-            raise UsageError(f"The login sets {', '.join(own)} itself, so that can't be among the parameters.")
-        if self.private_key:
-            from . import keys
 
-            keys.load(self.private_key)
+    def _check_parameters(self) -> None:
+        if self.parameters and self.grant == "client_credentials":
+            raise UsageError(
+                "parameters= is for the authorize URL, which grant=client_credentials never opens. "
+                "Use token_parameters=."
+            )
+        _refuse_own(_OWN_PARAMETERS & self.parameters.keys(), "parameters")
+        _refuse_own(_OWN_TOKEN_PARAMETERS & self.token_parameters.keys(), "token_parameters")
+
+
+def _refuse_own(names: set[str], option: str) -> None:
+    if names:
+        instead = " Use resource=." if "resource" in names else ""
+        listed = ", ".join(sorted(names))
+        raise UsageError(f"The login sets {listed} itself, so that can't be among the {option}.{instead}")
+
+
+def _check_resource(resource: str) -> None:
+    from mcp.client.oauth import ServerSettings
+
+    try:
+        ServerSettings(resource=resource)
+    except ValueError:
+        raise UsageError(
+            f"The resource '{quote(resource)}' must be a URI with no spaces, credentials, fragment or dot segments."
+        ) from None
 
 
 def _can_listen_at(redirect_uri: str) -> bool:

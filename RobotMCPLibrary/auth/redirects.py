@@ -10,7 +10,7 @@ from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import loop
 from ..transports.http_client import new_client
-from .login_attempt import LoginAttempt, query_of
+from .login_attempt import LoginAttempt, StepFailure, query_of
 
 _MAX_REDIRECTS = 20
 
@@ -28,7 +28,7 @@ async def follow(attempt: LoginAttempt, cookies: CookieJar) -> str:
                             attempt.end(url)
                             return url
                         if not response.next_request:
-                            raise attempt.failure(await _dead_end(response))
+                            raise await _dead_end(response, attempt)
                         url = str(response.next_request.url)
     except TimeoutError:
         raise attempt.failure(f"{quote(url.partition('?')[0])} did not answer in {attempt.seconds:g} s.") from None
@@ -53,8 +53,10 @@ def _is_redirect(url: str, attempt: LoginAttempt) -> bool:
     return (here.scheme, here.netloc, here.path) == (there.scheme, there.netloc, there.path)
 
 
-async def _dead_end(response: httpx2.Response) -> str:
+async def _dead_end(response: httpx2.Response, attempt: LoginAttempt) -> StepFailure:
     if response.is_success:
-        return "it shows a page instead of redirecting. Give New OAuth User a login= keyword that fills it in."
+        return attempt.failure(
+            "it shows a page instead of redirecting. Give New OAuth User a login= keyword that fills it in."
+        )
     start = await anext(response.aiter_text(), "")
-    return f"it answered HTTP {response.status_code}.\nBody: {quote(start.strip())}"
+    return attempt.failure(f"it answered HTTP {response.status_code}.\nBody: {quote(start.strip())}", start)

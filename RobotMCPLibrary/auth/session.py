@@ -9,6 +9,7 @@ from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
 from ..errors import Failure, UsageError
 from ..runtime import transcript
 from ..runtime.event import Event
+from .advice import on_new_token_refused
 from .flows import Flows, Visit
 from .login_attempt import party
 from .options import ClientOptions
@@ -19,7 +20,6 @@ class Session(httpx2.Auth):
 
     def __init__(self, user: str, client: ClientOptions, url: str, seconds: float, visit: Visit) -> None:
         self._user = user
-        self._url = url
         self._client = client
         self._visit = visit
         self.flows = Flows(user, client, url, seconds)
@@ -27,6 +27,15 @@ class Session(httpx2.Auth):
         self._ended: str | None = None  # This says why the tokens can't be renewed any more.
         self._lock = asyncio.Lock()
         self._renewal: asyncio.Task[None] | None = None
+
+    @property
+    def _url(self) -> str:
+        return self.flows.url
+
+    def spell_url_as(self, url: str) -> None:
+        """Until a login has worked, the latest spelling holds, since the server may answer at only one of them."""
+        if not self._tokens:
+            self.flows.url = url
 
     @property
     def tokens(self) -> Tokens:
@@ -54,7 +63,7 @@ class Session(httpx2.Auth):
                 return
             self._record(response, challenge)
             if challenge.insufficient_scope in tried:
-                advice: str | None = f"It refuses the token that user '{self._user}' has just been given."
+                advice: str | None = self._new_token_is_refused(challenge)
             else:
                 tried.add(challenge.insufficient_scope)
                 advice = await self._recover(sent, challenge, may_log_in=_is_awaited(request))
@@ -67,18 +76,22 @@ class Session(httpx2.Auth):
             await self._obtain(None, visit)
 
     async def refresh(self, refresh_token: str | None = None) -> None:
-        """Raises if it is refused. `refresh_token` is sent in place of the current one."""
+        """Raises if it is refused. `refresh_token` is sent in place of the current one, or of a first login."""
         async with self._lock:
-            old = self.tokens.model_copy(update={"refresh_token": refresh_token or self.refresh_token})
-            self._tokens = await self.flows.refresh(old)
+            if refresh_token and not self._tokens:
+                self._tokens = await self.flows.resume(refresh_token)
+            else:
+                old = self.tokens.model_copy(update={"refresh_token": refresh_token or self.refresh_token})
+                self._tokens = await self.flows.refresh(old)
             self._ended = None
 
-    async def revoke(self) -> None:
-        """The tokens are kept, so that it is the server that refuses the next call."""
+    async def revoke(self) -> str | None:
+        """Returns a warning, if any. The tokens are kept, so that it is the server that refuses the next call."""
         async with self._lock:
-            await self.flows.revoke(self.tokens)
+            warning = await self.flows.revoke(self.tokens)
             if self._client.grant == "client_credentials":
                 self._ended = "Its access was revoked."
+            return warning
 
     async def renew_if_due(self) -> None:
         if self._tokens and self._tokens.expires_soon:
@@ -89,6 +102,10 @@ class Session(httpx2.Auth):
         if self.tokens.expired and self._ended:
             raise Failure(self._why_not_renewed())
         return self.tokens.access_token
+
+    def _new_token_is_refused(self, challenge: Challenge) -> str:
+        refusal = f"It refuses the token that user '{self._user}' has just been given."
+        return refusal if challenge.insufficient_scope else f"{refusal}\n{on_new_token_refused(self._client)}"
 
     def _why_not_renewed(self) -> str:
         return f"The token of user '{self._user}' can't be renewed. {self._ended}\nSign In Again gets a new one."

@@ -17,6 +17,7 @@ from ..runtime import loop, transcript
 from ..runtime.dependency import Dependency
 from ..runtime.event import Event
 from ..transports.http_client import new_client
+from ..values.json_values import as_dict
 from .login_attempt import party, step_failure
 
 HTTPX = Dependency("httpx2", "httpx2", "2.18.4")
@@ -38,10 +39,12 @@ _SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*"
 
 
 class Step:
-    def __init__(self, name: str, user: str, url: str) -> None:
+    def __init__(self, name: str, user: str, url: str, advise: Callable[[OAuthError], str | None]) -> None:
         self.name = name
         self._user = user
+        self._server_url = url
         self._url = url
+        self._advise = advise
         self._request: Event | None = None
         self._response: Event | None = None
         self._unrecorded_responses = 0
@@ -56,7 +59,8 @@ class Step:
         except TimeoutError:
             raise step_failure(self.name, self._user, self._url, f"no answer came in {seconds:g} s.") from None
         except OAuthError as error:
-            raise step_failure(self.name, self._user, self._url, self._explain(error)) from error
+            lines = filter(None, [self._explain(error), self._advise(error)])
+            raise step_failure(self.name, self._user, self._url, "\n".join(lines)) from error
         if self._unrecorded_responses > 0:
             raise HTTPX.mismatch("it reads a response in another way, so the tokens in it can't be masked")
 
@@ -64,11 +68,16 @@ class Step:
         return new_client(event_hooks={"request": [self._on_request], "response": [self._on_response]})
 
     def _explain(self, error: OAuthError) -> str:
+        if error.reason == "resource_mismatch" and self._response:
+            named = quote(str(as_dict(self._response.body).get("resource")))
+            return f"the metadata is for the resource '{named}', but the server is '{quote(self._server_url)}'."
         problem = quote(_SDK_ADVICE.sub("", str(error)))
         if isinstance(error, PreRegistrationRequiredError):
             problem += ". Give New OAuth User a client_id="
         if error.reason == "insecure_server_url":
             problem += ". Use HTTPS, or give New OAuth User allow_http=True"
+        if error.reason == "issuer_not_listed":
+            problem += ". To use the client's issuer all the same, give New OAuth User issuer="
         if error.description:
             return f"{problem}. The server says: {quote(error.description)}"
         if error.__cause__:

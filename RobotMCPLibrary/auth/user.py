@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
 
 from ..errors import UsageError
 from ..runtime import loop, scopes
@@ -17,12 +18,31 @@ if TYPE_CHECKING:
 Login = Callable[["User", LoginAttempt], str]
 """A login takes a user through the authorize page, on the keyword thread, and returns the URL that they arrived at."""
 
+Authenticator = Literal["platform", "security_key"]
+
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
+
+def server_key(url: str) -> str:
+    """Returns the same text for all spellings of a server's URL, such as with and without a slash at the end."""
+    parts = urlsplit(url)
+    host = parts.netloc.lower().removesuffix(_DEFAULT_PORTS.get(parts.scheme, ""))
+    return parts._replace(netloc=host, path=parts.path.rstrip("/"), fragment="").geturl()
+
 
 class User:
     """A user lasts as long as the scope that made them. Without a `login`, they only follow redirects."""
 
-    def __init__(self, name: str, client: ClientOptions, login: Login | None, seconds: float) -> None:
+    def __init__(
+        self,
+        name: str,
+        client: ClientOptions,
+        login: Login | None,
+        seconds: float,
+        authenticator: Authenticator = "platform",
+    ) -> None:
         self.name = name
+        self.authenticator = authenticator
         self.client = client
         self.login = login
         self.seconds = seconds
@@ -52,12 +72,14 @@ class User:
         url = url or self._latest_url
         if not url:
             raise UsageError(f"User '{self}' hasn't connected to a server. Connect with user=, or name the server.")
-        if url not in self._sessions:
+        key = server_key(url)
+        if key not in self._sessions:
             from .session import Session
 
-            self._sessions[url] = Session(self.name, self.client, url, self.seconds, self.visit)
+            self._sessions[key] = Session(self.name, self.client, url, self.seconds, self.visit)
         self._latest_url = url
-        return self._sessions[url]
+        self._sessions[key].spell_url_as(url)
+        return self._sessions[key]
 
     def sign_in(self, url: str | None = None, login: Login | None = None) -> None:
         """Gets new tokens, with `login` in place of the user's own. Call it on the keyword thread."""

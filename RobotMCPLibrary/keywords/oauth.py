@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
+from robot.api import logger
 from robot.api.types import Secret
 
 from ..auth.options import ClientOptions
-from ..auth.user import Login, User
+from ..auth.user import Authenticator, Login, User
 from ..browser.keyword_login import keyword_login
 from ..errors import UsageError
 from ..masking import secrets
@@ -13,8 +14,8 @@ from ..protocol.urls import check_url
 from ..runtime import loop
 from ..runtime.handles import ServerHandle
 from ..values.booleans import parse_boolean
-from .argument_types import Duration, Switch, Text
-from .base import Keywords, keyword, parsed, reveal
+from .argument_types import Duration, JsonObject, Switch, Text
+from .base import Keywords, keyword, parsed, reveal, texts
 
 if TYPE_CHECKING:
     from ..auth.session import Session
@@ -42,7 +43,13 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         auth_method: Literal["client_secret_basic", "client_secret_post"] | None = None,
         issuer: str | None = None,
         allow_http: Switch = False,
-        parameters: dict[str, str] | None = None,
+        parameters: JsonObject | None = None,
+        token_parameters: JsonObject | None = None,
+        resource: str | None = None,
+        assume_pkce: Switch = False,
+        key_id: str | None = None,
+        assertion_audience: Literal["issuer", "endpoint"] = "issuer",
+        authenticator: Authenticator = "platform",
         timeout: Duration | None = None,
     ) -> User:
         """Returns a user to pass to `Connect To MCP Server` as `user=`. They last as long as this test or suite.
@@ -62,7 +69,14 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         - `step_up`: whether to log in again for more scopes after a 403 `insufficient_scope`.
         - `redirect_uri`: on `localhost` or `127.0.0.1`. `{port}` stands for a free port.
         - `grant`: `client_credentials` is for a client that acts as itself, with no login.
-        - `parameters`: more parameters for the authorize URL, such as `login_hint`.
+        - `parameters`: more parameters for the authorize URL, such as `login_hint`. An empty value leaves one out:
+          `{"prompt": ""}` drops the `prompt=consent` that goes with the scope `offline_access`.
+        - `token_parameters`: more parameters for each request for tokens, such as Auth0's `audience`.
+        - `resource`: the resource to ask for, in place of the one in the server's metadata. `${EMPTY}` sends none.
+        - `assume_pkce`: whether to go on with S256 at a server that lists no PKCE method.
+        - `key_id`, `assertion_audience`: the `kid` of the `private_key`, and whether what it signs is addressed to the
+          issuer or to the endpoint that is called.
+        - `authenticator`: where the user's passkeys are: in their device, or on a `security_key`.
         - `timeout`: for each step of a login, your keyword included. By default a step has the connection's
           timeout, and your keyword the MCP timeout.
 
@@ -93,9 +107,14 @@ class OAuthKeywords(Keywords, tag="OAuth"):
             step_up=parsed("step_up", step_up, parse_boolean),
             allow_http=parsed("allow_http", allow_http, parse_boolean),
             seconds=None if timeout is None else self.seconds(timeout),
-            parameters=parameters or {},
+            parameters=texts(parameters, "parameters"),
+            token_parameters=texts(token_parameters, "token_parameters"),
+            resource=resource,
+            assume_pkce=parsed("assume_pkce", assume_pkce, parse_boolean),
+            key_id=key_id or None,
+            assertion_audience=assertion_audience,
         )
-        return User(name, options, self._login(login, login_args, name), self.seconds(timeout))
+        return User(name, options, self._login(login, login_args, name), self.seconds(timeout), authenticator)
 
     @keyword("Authorize")
     def authorize(
@@ -163,7 +182,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
     ) -> None:
         """Swaps the user's refresh token for new tokens now, and fails if that is refused.
 
-        `refresh_token` is sent in place of the current one: see `Get Refresh Token`.
+        `refresh_token` is sent in place of the current one: see `Get Refresh Token`. It also stands in for the first
+        login, if you name the `server` and the user has the `client_id` that the token was issued to.
 
         ```robotframework
         ${fake}=    Start Fake OAuth Server
@@ -179,7 +199,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
     def revoke_access(self, user: User, server: Server | None = None) -> None:
         """Revokes the user's tokens at the authorization server.
 
-        The next call still sends the revoked token, so it shows whether the MCP server refuses it.
+        The next call still sends the revoked token, so it shows whether the MCP server refuses it. If only the refresh
+        token can be revoked, this warns that the access token may live on. If neither can, it fails.
 
         ```robotframework
         ${fake}=    Start Fake OAuth Server
@@ -189,7 +210,9 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Call Tool And Expect Error    HTTP 401*    whoami
         ```
         """
-        loop.run(_session(user, server).revoke())
+        warning = loop.run(_session(user, server).revoke())
+        if warning:
+            logger.warn(warning)
 
     @keyword("Get Access Token")
     def get_access_token(self, user: User, server: Server | None = None) -> Secret:
@@ -246,6 +269,7 @@ def _url_of(server: object) -> str | None:
     url = server.url if isinstance(server, ServerHandle) else server
     if not (isinstance(url, str) and url.lower().startswith(("http://", "https://"))):
         raise UsageError(f"Expected the URL of a server, or its handle, but got '{secrets.quote(str(server))}'.")
+    check_url(url)
     return url
 
 

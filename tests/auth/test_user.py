@@ -8,7 +8,7 @@ import pytest
 
 from RobotMCPLibrary.auth import steps
 from RobotMCPLibrary.auth.options import ClientOptions
-from RobotMCPLibrary.auth.user import User
+from RobotMCPLibrary.auth.user import User, server_key
 from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.masking import secrets
 from RobotMCPLibrary.runtime import loop, scopes
@@ -65,6 +65,23 @@ def test_what_a_user_gets_later_outlasts_the_cleanups_registered_meanwhile():
 def test_a_redirect_uri_where_we_cannot_listen(uri):
     with pytest.raises(UsageError, match="Nothing here can listen"):
         options(redirect_uri=uri)
+
+
+@pytest.mark.parametrize("url", [f"{HOST}/mcp/", "HTTPS://APP.test/mcp", f"{HOST}:443/mcp", f"{HOST}/mcp#top"])
+def test_spellings_of_one_server(url):
+    assert server_key(url) == server_key(f"{HOST}/mcp")
+
+
+@pytest.mark.parametrize("url", [f"{HOST}/MCP", "http://app.test/mcp", f"{HOST}:80/mcp", f"{HOST}/mcp?tenant=2"])
+def test_urls_of_other_servers(url):
+    assert server_key(url) != server_key(f"{HOST}/mcp")
+
+
+def test_the_latest_spelling_holds_until_a_login_has_worked(job):
+    job.session(f"{HOST}/mcp/")
+    job.sign_in(f"{HOST}/mcp")
+    job.sign_in(f"{HOST}/mcp/")
+    assert job.session().tokens.resource == f"{HOST}/mcp"
 
 
 @pytest.fixture
