@@ -7,6 +7,7 @@ import atexit
 import contextlib
 import importlib.util
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,9 @@ from ..runtime.dependency import Dependency
 
 BROWSER = Dependency("Browser", "robotframework-browser", "20.6.0")
 INSTALL = 'Run: pip install "robotframework-robotmcp[browser]"'
+
+# This is Playwright's timeout, alone or from Wait Until Keyword Succeeds, but not as one of several failures.
+_WAITED_IN_VAIN = re.compile(r"(.*The last error was: )?TimeoutError: ")
 
 # Playwright turns these features of Chromium off. A --disable-features option of ours replaces its list, and so has
 # to repeat it. A test compares the two.
@@ -134,6 +138,11 @@ def configured_chromiums(library: Any) -> list[str]:
 def lacks_display(launch_error: AssertionError) -> bool:
     """Only Playwright's words tell. If they change, the tester reads them in place of our advice."""
     return "XServer" in str(launch_error)
+
+
+def waited_in_vain(keyword_error: Exception) -> bool:
+    """Says whether a keyword failed because Playwright gave up waiting. If its words change, the failure stands."""
+    return bool(_WAITED_IN_VAIN.match(str(keyword_error)))
 
 
 # The Node process

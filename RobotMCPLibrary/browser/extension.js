@@ -1,10 +1,16 @@
 // Runs in Browser's Node process. Gives each page of a user a DevTools virtual authenticator, and follows logins.
 // Private keys never leave this process. Browser fills in the arguments named page, context and playwright.
 
+const { createHmac } = require("node:crypto");
+
 const GATE = "__rfmcpPasskeysReady";
+const PRF = "__rfmcpPrf";
+const KINDS = {
+  platform: { transport: "internal", attachment: "platform", description: "a passkey in the user's device" },
+  security_key: { transport: "usb", attachment: "cross-platform", description: "a security key" },
+};
 const AUTHENTICATOR = {
   protocol: "ctap2",
-  transport: "internal",
   hasResidentKey: true,
   hasUserVerification: true,
   automaticPresenceSimulation: true,
@@ -29,7 +35,8 @@ async function attach(user, page) {
   let clearing = false;
   session.on("WebAuthn.credentialDeleted", ({ credentialId }) => clearing || user.passkeys.delete(credentialId));
   await session.send("WebAuthn.enable", { enableUI: false });
-  const { authenticatorId } = await session.send("WebAuthn.addVirtualAuthenticator", { options: AUTHENTICATOR });
+  const options = { ...AUTHENTICATOR, transport: user.kind.transport };
+  const { authenticatorId } = await session.send("WebAuthn.addVirtualAuthenticator", { options });
   const send = (command, parameters) => session.send(`WebAuthn.${command}`, { authenticatorId, ...parameters });
   return async function load(ids) {
     clearing = true;
@@ -51,21 +58,68 @@ async function prepare(user, page, ids) {
   await ready;
 }
 
+// Returns why the user can't make a passkey with this attachment, if they can't. Chromium would wait for the user to
+// plug in another authenticator.
+function refusalOf(user, attachment) {
+  const [name, kind] = Object.entries(KINDS).find(([, kind]) => kind.attachment === attachment) ?? [];
+  if (!kind || kind === user.kind) return null;
+  const refusal = `The page asks for ${kind.description}. Give New OAuth User authenticator=${name}.`;
+  if (user.attempt) user.attempt.advice = refusal;
+  return refusal;
+}
+
+// DevTools can't copy a passkey's PRF secret from one authenticator to the next, so Chromium's own PRF would work in
+// only one page. This one follows from the private key, and so is the same wherever the passkey is used.
+function prf(user, id, input) {
+  const { privateKey } = user.passkeys.get(Buffer.from(id, "base64url").toString("base64"));
+  return [...createHmac("sha256", privateKey).update(Buffer.from(input)).digest()];
+}
+
 // Runs in each page. A pop-up may ask for a passkey before Node hears of it, so the real call waits for the gate.
-function gateWebAuthn(gate) {
+function gateWebAuthn({ gate, prf }) {
   if (!window.PublicKeyCredential) return;
-  const wrap = (owner, name, ready) => {
+  const wrap = (owner, name, ready, finish = (result) => result) => {
     const real = owner[name];
     owner[name] = async function (...args) {
       await ready(args[0]);
-      return real.apply(this, args);
+      return finish(await real.apply(this, args), args[0]);
     };
   };
-  const base64 = ({ id }) => btoa(String.fromCharCode(...new Uint8Array(id.buffer ?? id, id.byteOffset, id.byteLength)));
+  const bytes = (source) => [...new Uint8Array(source.buffer ?? source, source.byteOffset, source.byteLength)];
+  const base64 = (source) => btoa(String.fromCharCode(...bytes(source)));
+  const base64url = (source) => base64(source).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+
+  async function addPrf(credential, options) {
+    const asked = options?.publicKey?.extensions?.prf;
+    if (!asked || !(credential instanceof PublicKeyCredential)) return credential;
+    const inputs = asked.evalByCredential?.[credential.id] ?? asked.eval;
+    const outputs = [];
+    for (const name of ["first", "second"]) {
+      if (inputs?.[name]) outputs.push([name, new Uint8Array(await window[prf](credential.id, bytes(inputs[name])))]);
+    }
+    const extension = (encode) => {
+      const result = credential.response instanceof AuthenticatorAttestationResponse ? { enabled: true } : {};
+      if (inputs) result.results = Object.fromEntries(outputs.map(([name, output]) => [name, encode(output)]));
+      return result;
+    };
+    const others = credential.getClientExtensionResults();
+    const json = credential.toJSON();
+    json.clientExtensionResults.prf = extension(base64url);
+    credential.getClientExtensionResults = () => ({ ...others, prf: extension((output) => output.slice().buffer) });
+    credential.toJSON = () => structuredClone(json);
+    return credential;
+  }
+
   // An authenticator that holds three passkeys makes no more, so it gets only those that it must recognize.
-  const excluded = (options) => [...(options.publicKey.excludeCredentials ?? [])].map(base64);
-  wrap(CredentialsContainer.prototype, "create", (options) => options?.publicKey && window[gate](excluded(options)));
-  wrap(CredentialsContainer.prototype, "get", (options) => options?.publicKey && window[gate](null));
+  async function readyToCreate(options) {
+    if (!options?.publicKey) return;
+    const excluded = [...(options.publicKey.excludeCredentials ?? [])].map(({ id }) => base64(id));
+    const refusal = await window[gate](excluded, options.publicKey.authenticatorSelection?.authenticatorAttachment);
+    if (refusal) throw new DOMException(refusal, "NotAllowedError");
+  }
+
+  wrap(CredentialsContainer.prototype, "create", readyToCreate, addPrf);
+  wrap(CredentialsContainer.prototype, "get", (options) => options?.publicKey && window[gate](null), addPrf);
   for (const name of Object.getOwnPropertyNames(PublicKeyCredential)) {
     if (/^(is|get)[A-Z]/.test(name)) wrap(PublicKeyCredential, name, () => window[gate](false));
     if (/^signal/.test(name)) wrap(PublicKeyCredential, name, () => window[gate](null));
@@ -129,7 +183,7 @@ class LoginAttempt {
       this.changed();
     });
     clearTimeout(timer);
-    return { arrived: this.arrived, redirect: this.redirect, problem: this.problem };
+    return { arrived: this.arrived, redirect: this.redirect, problem: this.problem, advice: this.advice };
   }
 
   get pages() {
@@ -142,11 +196,13 @@ class LoginAttempt {
   }
 }
 
-async function rfmcpAdopt(context, id) {
+async function rfmcpAdopt(context, id, authenticator) {
   const user = userOf(id);
+  user.kind = KINDS[authenticator];
   await Promise.all([
-    context.exposeBinding(GATE, ({ page }, ids) => prepare(user, page, ids)),
-    context.addInitScript(gateWebAuthn, GATE),
+    context.exposeBinding(GATE, ({ page }, ids, attachment) => refusalOf(user, attachment) ?? prepare(user, page, ids)),
+    context.exposeBinding(PRF, (_, passkey, input) => prf(user, passkey, input)),
+    context.addInitScript(gateWebAuthn, { gate: GATE, prf: PRF }),
   ]);
 }
 

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 from robot.api import logger
 
-from ..auth.login_attempt import LoginAttempt, query_of
-from ..auth.user import User
+from ..auth.login_attempt import LoginAttempt, StepFailure, query_of
+from ..auth.user import Authenticator, User
 from ..errors import Failure, UsageError
 from ..lifetime import keyword_calls, robot_internals
 from ..masking import secrets
@@ -28,14 +28,15 @@ def profile_of(user: User, settings: Settings) -> "Profile":
     """Returns the user's profile, which is made on first use and closed when the user ends."""
     user.check_alive()
     if user not in _profiles:
-        _profiles[user] = Profile(user.name, settings, user.seconds)
+        _profiles[user] = Profile(user.name, settings, user.seconds, user.authenticator)
         user.on_end(_profiles[user].close)
     return _profiles[user]
 
 
 class Profile:
-    def __init__(self, name: str, settings: Settings, seconds: float) -> None:
+    def __init__(self, name: str, settings: Settings, seconds: float, authenticator: Authenticator) -> None:
         self._name = name
+        self._authenticator = authenticator
         self._settings = settings
         self._seconds = seconds
         self._id = uuid.uuid4().hex
@@ -80,8 +81,8 @@ class Profile:
             try:
                 arrival = self._travel(shared, attempt, keyword, args)
                 attempt.end(arrival)
-            except Failure as failure:
-                raise Failure(f"{failure}{self._look(shared)}") from None
+            except StepFailure as failure:
+                raise self._with_the_page(failure, shared) from None
             return arrival
 
     def close(self) -> None:
@@ -101,24 +102,34 @@ class Profile:
             shared.enter(self._context)
         else:
             self._context = shared.new_context(self._settings)
-            shared.call("Adopt", context=None, id=self._id)
+            shared.call("Adopt", context=None, id=self._id, authenticator=self._authenticator)
 
     def _travel(self, shared: SharedBrowser, attempt: LoginAttempt, keyword: str, args: Sequence[Any]) -> str:
         outcome = self._follow(shared, "Navigate", attempt.seconds, page=None, url=attempt.url)
         # A server that knows the user may redirect at once, and then there is nothing to click.
         if "arrived" not in outcome and "problem" not in outcome:
-            try:
-                keyword_calls.run_keyword(keyword, args, seconds=self._seconds)
-            except (robot_internals.ExecutionFailed, Failure) as error:
-                if robot_internals.stops_the_test(error):
-                    raise
-                self._follow(shared, "AttemptOutcome", 0)
-                raise attempt.failure(f"the login keyword '{keyword}' failed: {error}") from None
+            self._run_keyword(shared, attempt, keyword, args)
             outcome = self._follow(shared, "AttemptOutcome", attempt.seconds)
         if "arrived" in outcome:
             return outcome["redirect"]
         waited = f"the login keyword '{keyword}' ended, but no redirect came in {attempt.seconds:g} s."
         raise attempt.failure(quote(outcome.get("problem", waited)))
+
+    def _run_keyword(self, shared: SharedBrowser, attempt: LoginAttempt, keyword: str, args: Sequence[Any]) -> None:
+        """Passkey autofill, or a page that remembers the user, may finish while the keyword waits for a field.
+
+        So after the redirect, a wait that runs out is no failure. A check that the keyword makes still is.
+        """
+        try:
+            keyword_calls.run_keyword(keyword, args, seconds=self._seconds)
+        except (robot_internals.ExecutionFailed, Failure) as error:
+            if robot_internals.stops_the_test(error):
+                raise
+            arrived = "arrived" in self._follow(shared, "AttemptOutcome", 0)
+            was_waiting = isinstance(error, Failure) or browser_internals.waited_in_vain(error)
+            if not (arrived and was_waiting):
+                raise attempt.failure(f"the login keyword '{keyword}' failed: {error}") from None
+            logger.info(f"The redirect came while '{keyword}' was still waiting, so the rest of it was not needed.")
 
     def _follow(self, shared: SharedBrowser, function: str, seconds: float, **arguments: Any) -> dict[str, str]:
         """Returns how far the attempt has come after `function`. Its code is masked from now on."""
@@ -126,15 +137,20 @@ class Profile:
         secrets.add(query_of(outcome.get("redirect", "")).get("code", ""))
         return {name: value for name, value in outcome.items() if value}
 
-    def _look(self, shared: SharedBrowser) -> str:
-        """Logs a screenshot, and returns what the page says."""
+    def _with_the_page(self, failure: StepFailure, shared: SharedBrowser) -> StepFailure:
+        """Logs a screenshot, and returns the failure with what the page says, and what it asked for in vain."""
         try:
             seen = shared.call("Look", id=self._id, milliseconds=_LOOK_MILLISECONDS)
         except AssertionError:
-            return "\nThe page is closed or doesn't respond, so there is no screenshot."
+            unseen = "The page is closed or doesn't respond, so there is no screenshot."
+            return StepFailure(f"{failure}\n{unseen}", failure.said)
         logger.info(
             f'<img alt="The failed login" src="data:image/png;base64,{seen["png"]}" width="640" border="1">', html=True
         )
         address = seen["url"].partition("?")[0]
         text = " ".join(seen["text"].split())
-        return f"\nThe page {quote(address)} says: {quote(text, 300)}"
+        lines = [str(failure), f"The page {quote(address)} says: {quote(text, 300)}"]
+        outcome = self._follow(shared, "AttemptOutcome", 0)
+        if "advice" in outcome:
+            lines.append(outcome["advice"])
+        return StepFailure("\n".join(lines), f"{failure.said} {text}")
