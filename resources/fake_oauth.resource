@@ -1,5 +1,6 @@
 *** Settings ***
 Documentation       The words of the fake OAuth server: its pages, its script, and who it takes the caller for.
+...                 A suite that uses the pages imports Browser too. The others run without it.
 
 Library             RobotMCPLibrary
 

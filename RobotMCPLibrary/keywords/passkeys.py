@@ -22,10 +22,16 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
         suite hasn't imported it.
 
         ```robotframework
-        ${fake}=    Start Fake OAuth Server
-        ${alice}=    New OAuth User    Alice
-        Open Page As    ${alice}    ${fake.issuer}/.well-known/oauth-authorization-server
-        Get Text    body    contains    token_endpoint
+        *** Settings ***
+        Library     Browser
+        Library     RobotMCPLibrary
+
+        *** Test Cases ***
+        Alice Opens A Page
+            ${fake}=    Start Fake OAuth Server
+            ${alice}=    New OAuth User    Alice
+            Open Page As    ${alice}    ${fake.issuer}/.well-known/oauth-authorization-server
+            Get Text    body    contains    token_endpoint
         ```
         """
         page: dict[str, Any] = self._profile(user).open_page(reveal(url, "url"))
@@ -36,12 +42,18 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
         """Makes Browser's keywords act as the user, on the page that they used last, until the test or suite ends.
 
         ```robotframework
-        ${alice}=    New OAuth User    Alice
-        ${bob}=    New OAuth User    Bob
-        Open Page As    ${alice}    data:text/html,<title>Alice's page</title>
-        Open Page As    ${bob}    data:text/html,<title>Bob's page</title>
-        Switch To User    ${alice}
-        Get Title    ==    Alice's page
+        *** Settings ***
+        Library     Browser
+        Library     RobotMCPLibrary
+
+        *** Test Cases ***
+        Each User Has Pages Of Their Own
+            ${alice}=    New OAuth User    Alice
+            ${bob}=    New OAuth User    Bob
+            Open Page As    ${alice}    data:text/html,<title>Alice's page</title>
+            Open Page As    ${bob}    data:text/html,<title>Bob's page</title>
+            Switch To User    ${alice}
+            Get Title    ==    Alice's page
         ```
         """
         self._profile(user).switch_to()
@@ -52,6 +64,7 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
 
         ```robotframework
         *** Settings ***
+        Library     Browser
         Library     RobotMCPLibrary
 
         *** Test Cases ***
@@ -81,6 +94,7 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
 
         ```robotframework
         *** Settings ***
+        Library     Browser
         Library     RobotMCPLibrary
 
         *** Test Cases ***

@@ -1,6 +1,7 @@
 *** Settings ***
 Documentation       Logins in a real browser, with a passkey. Only the clicks are written here: see the resource file.
 
+Library             Browser
 Resource            ../../../resources/fake_oauth.resource
 
 

@@ -1,6 +1,7 @@
 *** Settings ***
 Documentation       The fake as a program of its own, set up by its environment variables. Each test sets PORT too.
 
+Library             Browser
 Resource            ../../../resources/fake_oauth.resource
 
 
