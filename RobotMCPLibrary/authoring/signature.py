@@ -20,6 +20,11 @@ class Signature:
     optional: Sequence[str] = ()
     takes_any_name: bool = False
 
+    @property
+    def takes_any_cell(self) -> bool:
+        """Whether Robot would take a cell such as `nmae=1` for a positional value."""
+        return bool(self.positional) and not self.takes_any_name
+
 
 def signature_for(schema: Json) -> Signature:
     required = parts.required(schema)

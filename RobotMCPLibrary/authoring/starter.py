@@ -28,6 +28,25 @@ _AUTOMATIC_VARIABLE = re.compile(
     "(test|prevtest|suite)name|(test|prevtest|suite|keyword)(status|message)|(test|suite)documentation|testtags"
     "|suitesource|suitemetadata|loglevel|(output|log|report|debug)file|outputdir"
 )
+_GUARD = "Refuse Misplaced Names"
+# Robot takes a cell for a named argument only if the name is exact. Any other would reach the tool as text.
+_GUARD_BODY = """\
+    [Documentation]    Fails on a value such as ``name:=1`` or ``nmae=1``, which would be sent as text.
+    [Tags]    robot:private
+    [Arguments]    ${names}    @{values}
+    FOR    ${value}    IN    @{values}
+        IF    not isinstance($value, str) or "=" not in $value    CONTINUE
+        ${name}=    Evaluate    $value.partition("=")[0]
+        ${alike}=    Evaluate    difflib.get_close_matches($name.lower().rstrip(":"), $names.lower().split(), 1, 0.75)
+        IF    $alike and $name not in $names.split()
+            VAR    ${message}=
+            ...    '${name}\\=' names no argument of this keyword, which takes: ${names}. Nothing was sent.
+            ...    In place of :\\= and JSON, give a variable, such as \\${None} or a list.
+            ...    Call Tool takes :\\= and any text.
+            Fail    ${message}
+        END
+    END
+""".splitlines()
 _RESERVED = ("IF", "ELSE", "ELSE IF", "END", "FOR", "WHILE", "TRY", "EXCEPT", "FINALLY", "BREAK", "CONTINUE")
 
 
@@ -67,7 +86,7 @@ def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]
     """`taken` holds the names of the keywords that a new one must not hide."""
     connect = _connect_keyword(server)
     keywords = [connect, "    [Documentation]    Connects.", *_row(connecting.call)]
-    used = set(map(normalized, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect]))
+    used = set(map(normalized, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect, _GUARD]))
     for tool in sorted(tools, key=lambda tool: tool["name"]):
         name = _unused_name(title(tool["name"]) or "Tool", used)
         used.add(normalized(name))
@@ -77,6 +96,8 @@ def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]
         keywords += ["", name, *body]
     variables = list(connecting.variables)
     signatures = [_signature_of(tool) for tool in tools]
+    if any(signature.takes_any_cell for signature in signatures):
+        keywords += ["", _GUARD, *_GUARD_BODY]
     if any(signature.optional for signature in signatures):
         variables.append([_NOT_GIVEN, "${{...}}"])
     lines = [
@@ -171,6 +192,9 @@ def _keyword_body(tool: dict[str, Any]) -> list[str]:
         declared += ["@{}", *(f"${{{name}}}={_NOT_GIVEN}" for name in signature.optional)]
         passed.append("&{arguments}")
         steps = _gathering(signature.optional)
+    if signature.takes_any_cell:
+        names = " ".join([*signature.positional, *signature.optional])
+        steps = _row([_GUARD, names, *declared[: len(signature.positional)]]) + steps
     lines = _documentation(tool, as_dict(schema.get("properties")), parts.required(schema), root)
     if declared:
         lines += _row([f"[Arguments]    {declared[0]}", *declared[1:]])

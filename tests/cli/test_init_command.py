@@ -58,9 +58,8 @@ def test_whatever_a_server_says_stays_text(tmp_path):
     done = rfmcp(tmp_path, "init", *project(tmp_path, tools))
     assert done.returncode == 0, done.stderr
     assert_passes_robocop(tmp_path)
-    keywords = [
-        k for k in LibraryDocumentation(str(tmp_path / "flawed.resource")).keywords if k.name != "Connect To Flawed"
-    ]
+    documented = LibraryDocumentation(str(tmp_path / "flawed.resource")).keywords
+    keywords = [k for k in documented if k.name not in ("Connect To Flawed", "Refuse Misplaced Names")]
     assert len(keywords) == len(tools)
     for keyword in keywords:
         assert not keyword.tags
@@ -98,6 +97,12 @@ def test_a_positional_argument_may_hold_an_equals_sign(tmp_path):
         """${result}=    Find    {"q": "a=1"}    sql=WHERE b=2    scope=all    dry-run=${None}    value=${{[1]}}""",
         f"Should Be Equal    ${{result.data}}[arguments]    {given | named}    type=dict",
         "Run Keyword And Expect Error    *unexpected named argument*    Find    {}    sql=x    limit=1    limt=1",
+        *(
+            f"Run Keyword And Expect Error    '{name}=' names no argument*\\${{None}}*    Find    {{}}    {name}=null"
+            for name in ("sql:", "limit:", "SQL", "filtre", "logLevel")
+        ),
+        "${result}=    Find    ${{{}}}    limit\\=1",
+        "Should Be Equal    ${result.data}[arguments][sql]    limit=1",
     ]
     with (tmp_path / "flawed.robot").open("a") as suite:
         suite.write("\n    ".join(["\nFinds", *steps]))
