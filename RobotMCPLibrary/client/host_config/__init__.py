@@ -11,7 +11,7 @@ from ...errors import UsageError
 from ...masking import secrets
 from ...runtime import transcript
 from ...runtime.event import Event
-from . import files, sections
+from . import claude_limits, files, sections
 from .entry import ServerConfig
 from .folders import expand_home
 
@@ -22,12 +22,16 @@ def read_server(path: str | os.PathLike[str], name: str, *, has_credentials: boo
     """Reads the server `name`. `has_credentials` says that the caller brings a token or a user of its own."""
     file = Path(expand_home(os.fspath(path))).absolute()
     try:
-        entry = sections.find(file, files.load(file), name)
+        data = files.load(file)
+        entry = sections.find(file, data, name)
         server = entry.server()
     except ValueError as error:
         raise UsageError(f"Can't read server '{name}' from '{path}': {error}.") from None
     except RecursionError:
         raise UsageError(f"Can't read server '{name}' from '{path}': it is nested too deeply.") from None
+    warning = claude_limits.warning(file, data, name, entry, server)
+    if warning:
+        transcript.record(Event("warning", transcript.CLIENT, transcript.CLIENT, warning))
     oauth_keys = entry.oauth_keys()
     if oauth_keys:
         _say_that_oauth_is_unused(name, oauth_keys, has_credentials)

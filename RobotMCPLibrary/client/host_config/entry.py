@@ -13,7 +13,7 @@ from ...masking import secrets
 from ...values.json_values import Json
 from . import files
 from .folders import GEMINI_EXTENSION, Folders, expand_home
-from .variables import DollarVariables, GeminiVariables, Variables
+from .variables import DollarVariables, Filled, GeminiVariables, Variables
 
 Transport = Literal["stdio", "http", "sse"]
 
@@ -88,9 +88,22 @@ class Entry:
             return []
         return [key for key in _OAUTH_KEYS if self._fields.get(key)]
 
+    def has(self, key: str) -> bool:
+        return key in self._fields
+
+    def filled(self) -> list[Filled]:
+        """Returns the variables that `server` has filled in."""
+        return self._variables.filled
+
+    def has_relative_command(self) -> bool:
+        """Whether the command, as it is written, is a path from the working folder."""
+        command = str(self._fields.get("command", ""))
+        return Path(command).name != command and not Path(command).is_absolute() and not command.startswith("$")
+
     def _make_variables(self) -> Variables:
         file = self._folders.file
-        is_gemini = file.parent.name == ".gemini" or file.name == GEMINI_EXTENSION or "httpUrl" in self._fields
+        is_in_its_folder = file.parent.name in (".gemini", ".qwen")  # Qwen Code is a fork of Gemini CLI.
+        is_gemini = is_in_its_folder or file.name == GEMINI_EXTENSION or "httpUrl" in self._fields
         return GeminiVariables(self._folders) if is_gemini else DollarVariables(self._folders)
 
     def _transport(self) -> Transport | None:

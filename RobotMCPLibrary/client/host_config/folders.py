@@ -6,6 +6,7 @@ from typing import Any
 
 from ...values.json_values import as_dict, as_list
 
+CLAUDE_DESKTOP = "claude_desktop_config.json"
 GEMINI_EXTENSION = "gemini-extension.json"
 
 # VS Code and Windsurf keep the settings for all of a user's projects in folders of these names.
@@ -54,7 +55,7 @@ def expand_home(path: str) -> str:
 def _project_of(file: Path) -> Path:
     """Returns the project of a file. A file for all of a user's projects belongs to the current folder."""
     folder = file.parent
-    if folder.parts[-2:] in ((".continue", "mcpServers"), (".kiro", "settings")):
+    if folder.parts[-2:] in ((".continue", "mcpServers"), (".kiro", "settings"), (".junie", "mcp")):
         folder = folder.parent
     if folder.name.startswith("."):  # This is a host's own folder, such as .vscode or .codex.
         folder = folder.parent

@@ -5,11 +5,12 @@ import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ...masking import secrets
 from ...values import json_files
 from . import files
-from .folders import Folders, expand_home
+from .folders import CLAUDE_DESKTOP, Folders, expand_home
 
 # These look like environment variables, but their values come from a host's own state.
 _FILLED_BY_HOSTS = {
@@ -18,12 +19,20 @@ _FILLED_BY_HOSTS = {
 }
 
 
+class Filled(NamedTuple):
+    """A variable that was filled in. It `is_plain` if it is `${NAME}` from the environment, or Claude Code's own."""
+
+    place: str
+    is_plain: bool
+
+
 class Variables:
     """Leaves all text as it is. Problems are collected, so that one message can name every variable that is missing."""
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self._problems: list[str] = []
+        self.filled: list[Filled] = []
 
     def fill(self, text: str, place: str, own_names: Collection[str] = ()) -> str:
         """Fills in `text`, which is at `place` in the entry. `own_names` are those that the entry's `env` sets."""
@@ -58,7 +67,15 @@ class DollarVariables(Variables):
         self._predefined = folders.variables()
 
     def fill(self, text: str, place: str, own_names: Collection[str] = ()) -> str:
-        return re.sub(self.pattern, lambda match: self._value(match, place, own_names), text)
+        def replace(match: re.Match[str]) -> str:
+            value = self._value(match, place, own_names)
+            written = match["name"] or match["bare"]
+            is_of_another_host = written in self._predefined and not written.startswith("CLAUDE_")
+            if value != match[0]:
+                self.filled.append(Filled(place, is_plain=":" not in written and not is_of_another_host))
+            return value
+
+        return re.sub(self.pattern, replace, text)
 
     def _value(self, match: re.Match[str], place: str, own_names: Collection[str]) -> str:
         written = match["name"] or match["bare"]
@@ -68,6 +85,12 @@ class DollarVariables(Variables):
             choices = " or ".join(f"${{workspaceFolder:{name}}}" for name in self._folders.roots)
             return self._refuse(f"${{{written}}} in '{place}' must name a folder of the workspace: {choices}")
         name = re.sub("^(env|localEnv):", "", written)
+        has_a_value = ":" not in name and (name in os.environ or name in own_names or match["default"] is not None)
+        if not has_a_value and _may_be_part_of_a_password(match):
+            return self._refuse(
+                f"a $ in '{place}' starts a variable that is not set. Its name is not shown, as it may be part of a "
+                "password. If so, keep the whole value in an environment variable"
+            )
         if ":" in name:
             return self._refuse(f"only a host can fill ${{{name}}} in '{place}', so use ${{env:NAME}} instead")
         if match["default"] is not None and not os.environ.get(name):
@@ -83,7 +106,18 @@ class DollarVariables(Variables):
         return self.look_up(name, place)
 
     def _host_would_fill(self, name: str) -> bool:
-        return name in os.environ and self._folders.file.name != "claude_desktop_config.json"
+        return name in os.environ and self._folders.file.name != CLAUDE_DESKTOP
+
+
+def _may_be_part_of_a_password(match: re.Match[str]) -> bool:
+    """Whether what reads as a variable may be a `$` that is there by chance, as in `pa$$w0rd`."""
+    before = match.string[: match.start()][-1:]
+    stands_apart = before in ("", " ", "=", ":", "/")
+    name = (match["name"] or match["bare"]).rpartition(":")[2]
+    is_usual_name = bool(re.fullmatch(r"(_*+[A-Z]++\d?+[A-Z]*+)(_[A-Z\d]*+)*+", name))
+    if match["name"]:
+        return not (stands_apart or is_usual_name)
+    return not (stands_apart and is_usual_name)
 
 
 class GeminiVariables(DollarVariables):
