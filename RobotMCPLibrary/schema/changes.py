@@ -1,6 +1,7 @@
 """Names and words the change of one keyword between two schemas."""
 
 import math
+import operator
 import os
 from collections.abc import Iterator
 from fractions import Fraction
@@ -20,6 +21,13 @@ BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 
 _CONTEXT = 40  # characters
 _LIMITS = BOUNDS | {f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties")}
+_LENGTH_TESTS = {"minLength": operator.ge, "maxLength": operator.le}
+_BOUND_TESTS = {
+    "minimum": operator.ge,
+    "maximum": operator.le,
+    "exclusiveMinimum": operator.gt,
+    "exclusiveMaximum": operator.lt,
+}
 # Adding one of these narrows a schema, and dropping it widens the schema.
 _RESTRICTIONS = {
     *("pattern", "format", "multipleOf", "uniqueItems", "enum", "contains", "propertyNames", "dependentRequired"),
@@ -74,6 +82,21 @@ def of_keyword(name: str, old: Schema, new: Schema) -> Iterator[Difference]:
         yield from _of_choices(as_list(old[name]), as_list(new[name]))
     elif (name in old) != (name in new) or parts.value_key(old[name]) != parts.value_key(new[name]):
         yield Difference(_effect(name, old, new), was_now(name, old, new))
+
+
+def without_idle_limits(old: Schema, new: Schema) -> tuple[Schema, Schema]:
+    """Drops each length or bound that, on both sides, every choice of the old schema keeps."""
+    if "enum" not in old or old["type"] not in ("string", "integer", "number"):
+        return old, new
+    if any(side.get(name) is True for side in (old, new) for name in BOUNDS):
+        return old, new  # Draft 4 makes a bound exclusive with a flag beside it.
+    is_text = old["type"] == "string"
+    sizes = [len(choice) if is_text else choice for choice in old["enum"]]
+    for name, keeps in (_LENGTH_TESTS if is_text else _BOUND_TESTS).items():
+        limits = [side[name] for side in (old, new) if name in side]
+        if all(type(limit) in (int, float) and keeps(size, limit) for limit in limits for size in sizes):
+            old, new = parts.without(old, name), parts.without(new, name)
+    return old, new
 
 
 def of_bound(end: str, old: Schema, new: Schema) -> Iterator[Difference]:

@@ -128,6 +128,7 @@ class _Comparison:
         if time.monotonic() > self._ends:
             raise BeyondOurLimits("comparing it takes us longer than the timeout")
         yield from changes.of_annotations(old, new)
+        old, new = changes.without_idle_limits(old, new)
         kind = "number" if old["type"] == "integer" else old["type"]
         if kind == "object":
             yield from self._properties(old, new)
@@ -287,8 +288,10 @@ def _unpaired(variant: Schema, harm: Effect, tags: Tags, types: str) -> Differen
 
 
 def _closest(rivals: list[list[Difference]], unpaired: Difference) -> list[Difference]:
-    def distance(rival: list[Difference]) -> tuple[int, int]:
-        return sum(found.effect in (unpaired.effect, "different", "removed") for found in rival), len(rival)
+    def distance(rival: list[Difference]) -> tuple[int, int, int]:
+        harms = [found.effect for found in rival if found.effect in (unpaired.effect, "different", "removed")]
+        # An option with the same fields is more likely the same option than one that lacks some.
+        return len(harms), harms.count("removed"), len(rival)
 
     return min(rivals, key=distance, default=[unpaired])
 

@@ -84,3 +84,10 @@ def test_flattening_an_all_of_is_no_change(field):
 def test_an_output_field_that_no_value_has_any_more_is_removed(old, new, paths):
     found = breaks(record(a=old), record(a=new), "outputSchema")
     assert [text.partition(": removed")[0] for text in found] == [f"Tool 't', output {path}" for path in paths]
+
+
+@pytest.mark.parametrize("field", ["inputSchema", "outputSchema"])
+def test_options_with_no_tag_are_paired_by_their_fields(field):
+    old, new = (record(r={"anyOf": [record(a=TEXT), record(b=kind)]}) for kind in (TEXT, WHOLE))
+    [change] = breaks(old, new, field)
+    assert change.endswith("r.b: type was string, now integer")

@@ -182,3 +182,22 @@ def test_a_narrowing_is_named_once_and_its_reverse_is_harmless(wide, narrow, tex
     [change] = breaks(record(a=wide), record(a=narrow))
     assert text in change
     assert breaks(record(a=narrow), record(a=wide)) == []
+
+
+@pytest.mark.parametrize(
+    ("choices", "kept", "broken"),
+    [
+        (["aa", "bbb"], TEXT | {"minLength": 2, "maxLength": 3}, TEXT | {"minLength": 3}),
+        ([1, 5], WHOLE | {"exclusiveMinimum": 0, "maximum": 5}, WHOLE | {"exclusiveMaximum": 5}),
+    ],
+)
+def test_a_limit_that_every_old_choice_keeps_narrows_nothing(choices, kept, broken):
+    old = record(a={"enum": choices})
+    assert breaks(old, record(a=kept)) == []
+    assert breaks(old, record(a=kept), "outputSchema")
+    assert breaks(old, record(a=broken))
+
+
+def test_a_bound_that_a_flag_makes_exclusive_may_shut_out_a_choice():
+    old, new = (record(a={"enum": [1, 2], "minimum": bound, "exclusiveMinimum": True}) for bound in (0, 1))
+    assert breaks(old, new)
