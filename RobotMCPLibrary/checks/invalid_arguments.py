@@ -27,13 +27,15 @@ _SIGNS_OF_A_CRASH = re.compile(
     |can\ only\ concatenate\  |has\ no\ len\(\) |indices\ must\ be\ integers |(list|tuple|string)\ index\ out\ of\ range
     |\b(Key|Index|Attribute|ZeroDivision|UnboundLocal|Reference)Error: |Cannot\ destructure\ property
     |interface\ conversion:\  |ClassCastException |NullReferenceException
+    |Object\ reference\ not\ set\  |reflect:\ call\ of\  |The\ "\w{1,99}"\ argument\ must\ be\ .{1,200}\ Received
+    |\A(?i:internal\ (server\ )?error)\.?\s*\Z
     # This is all that the Python SDK and FastMCP say of an exception that they hide.
     |\AError\ (executing|calling)\ tool\ [^\s:]+\s*\Z""",
     re.VERBOSE | re.MULTILINE,
 )
 _STRICT_NUMBERS = (
     "A Python server takes true for 1 where an argument is a plain int or float. "
-    "Declare it as StrictInt or StrictFloat, from pydantic."
+    "Declare it as StrictInt or StrictFloat, from pydantic. In zod, it is z.coerce that does so."
 )
 
 

@@ -50,7 +50,7 @@ def plan(
         if usable:
             cases.setdefault(canonical(usable[0].arguments), usable[0])
         elif attempt.limit:
-            untried.append(attempt.limit)
+            untried.append(attempt.limit.replace(bad_values.UNKNOWN, "*"))
     return Plan(list(cases.values()), list(dict.fromkeys(untried)))
 
 
