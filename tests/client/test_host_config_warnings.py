@@ -68,6 +68,8 @@ def test_an_entry_that_its_host_runs_gets_no_warning(read, name, entry, section)
         (GEMINI, "$X9T42LM7B", "X9T4"),
         (GEMINI, "pa$$w0rd", "w0rd"),
         (GEMINI, "my$SECRET", "SECRET"),
+        (GEMINI, "$XKQPZLMW!9a", "XKQP"),
+        (CODE, "${kkQ9zLm}77x", "kkQ9"),
         (CODE, "Ab3${kkQ9zLm}77x", "kkQ9"),
         (CODE, "Ab3${kk:Q9zLm}77x", "Q9zL"),
     ],
@@ -79,7 +81,9 @@ def test_no_part_of_a_password_is_shown_as_the_name_of_a_variable(read, name, pa
         assert part not in str(refusal.value).rpartition("':")[2]
 
 
-@pytest.mark.parametrize("value", ["$S3_UNSET", "Bearer $S3_UNSET", "v${S3_UNSET}", "--key=${s3_unset}"])
+@pytest.mark.parametrize(
+    "value", ["$S3_UNSET", "Bearer $S3_UNSET", "v${S3_UNSET}", "--key=${s3_unset}", "v${env:s3_unset}"]
+)
 @pytest.mark.parametrize("name", [GEMINI, ".qwen/settings.json"])
 def test_what_is_plainly_a_variable_is_named(read, name, value):
     with pytest.raises(UsageError, match=r"(?i)variable S3_UNSET in 'env.TOKEN' is not set"):

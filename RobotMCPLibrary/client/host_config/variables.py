@@ -111,9 +111,11 @@ class DollarVariables(Variables):
 
 def _may_be_part_of_a_password(match: re.Match[str]) -> bool:
     """Whether what reads as a variable may be a `$` that is there by chance, as in `pa$$w0rd`."""
-    before = match.string[: match.start()][-1:]
-    stands_apart = before in ("", " ", "=", ":", "/")
-    name = (match["name"] or match["bare"]).rpartition(":")[2]
+    if match[0].startswith(("${env:", "${localEnv:", "${input:", "${config:", "${command:")):
+        return False
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    stands_apart = before in ("", " ", "=", ":", "/") and after in ("", " ", ":", "/", "\\", "@")
+    name = match["name"] or match["bare"]
     is_usual_name = bool(re.fullmatch(r"(_*+[A-Z]++\d?+[A-Z]*+)(_[A-Z\d]*+)*+", name))
     if match["name"]:
         return not (stands_apart or is_usual_name)
