@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..client import answer_setup, queued_answers, registry
 from ..client.results import Result
 from ..errors import UsageError
@@ -12,6 +10,7 @@ from ..values.booleans import parse_boolean
 from ..values.json_values import Json
 from .argument_types import FilePath, JsonObject, Text
 from .base import Keywords, as_text, json_object, keyword, parsed
+from .dotted import dotted
 from .tools import revealed
 
 
@@ -106,7 +105,7 @@ class AnswerKeywords(Keywords, tag="Server requests"):
         connection = registry.connection()
         found = loop.run(connection.server_requests(method))
         registry.set_result(connection, Result({"requests": found}, f"the requests of server '{connection.label}'"))
-        return [DotDict(request) for request in found]
+        return [dotted(request) for request in found]
 
 
 def _root(root: FilePath | JsonObject) -> Json:

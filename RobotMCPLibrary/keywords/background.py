@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..client import registry
 from ..client.background_call import BackgroundCall
 from ..client.results import Result
@@ -11,6 +9,7 @@ from ..errors import UsageError
 from ..runtime import loop, scopes
 from .argument_types import Duration
 from .base import Keywords, keyword
+from .dotted import dotted
 from .tools import accept, revealed
 
 _started = scopes.ScopedValue[list[BackgroundCall]]()
@@ -84,7 +83,7 @@ class BackgroundKeywords(Keywords, tag="Tools"):
         call = _chosen(call)
         if call.connection.revision < "2025-11-25":
             raise UsageError(f"Get Task needs tasks, which MCP {call.connection.revision} lacks.")
-        return DotDict(loop.run(call.task_state(self.seconds(None, call.connection))))
+        return dotted(loop.run(call.task_state(self.seconds(None, call.connection))))
 
 
 def _unseen_calls() -> list[BackgroundCall]:

@@ -4,8 +4,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..client import registry
 from ..client.targets import Target, User
 from ..protocol.breaches import parse_tolerated
@@ -15,6 +13,7 @@ from ..runtime.settings import MAX_MESSAGE_MIB, PROTOCOL, STRICT, TOLERATE, pars
 from ..values.booleans import parse_boolean
 from .argument_types import Duration, FilePath, JsonObject, Names, Switch, Text
 from .base import Keywords, keyword, parsed
+from .dotted import dotted
 from .targets import build_target, command_line, declared_capabilities
 
 _OPTIONS = "alias env cwd headers token user protocol transport timeout strict capabilities tolerate".split()  # noqa: SIM905
@@ -180,10 +179,13 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         ```
         """
         connection = registry.connection()
-        return DotDict(
-            {"name": None, "version": None} | connection.server_info,
-            protocol=connection.revision,
-            transport=connection.transport.name,
-            capabilities=connection.capabilities,
-            instructions=connection.instructions,
-        )
+        info = {
+            "name": None,
+            "version": None,
+            **connection.server_info,
+            "protocol": connection.revision,
+            "transport": connection.transport.name,
+            "capabilities": connection.capabilities,
+            "instructions": connection.instructions,
+        }
+        return dotted(info)

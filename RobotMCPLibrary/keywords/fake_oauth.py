@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..masking import secrets
 from ..runtime.programs import default_environment
 from ..runtime.settings import parse_timeout
 from ..servers.oauth_handle import OAuthFakeHandle
 from .argument_types import Duration, Switch, Text
 from .base import Keywords, keyword, parsed, reveal
+from .dotted import dotted
 from .fakes import checked, logged, new_fake
 
 
@@ -104,7 +103,7 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${grants}[0][refreshes]    ${1}
         ```
         """
-        return [DotDict(grant) for grant in _checked(fake).describe_grants(user)]
+        return [dotted(grant) for grant in _checked(fake).describe_grants(user)]
 
     @keyword("Revoke Fake Grants")
     def revoke_fake_grants(self, fake: OAuthFakeHandle, user: str | None = None) -> None:

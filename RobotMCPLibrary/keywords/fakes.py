@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from robot.api import logger
-from robot.utils import DotDict
 
 from ..errors import UsageError
 from ..masking import secrets
@@ -15,6 +14,7 @@ from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
 from .argument_types import Duration, JsonObject
 from .base import Keywords, keyword, reveal, texts
+from .dotted import dotted
 
 if TYPE_CHECKING:
     from ..servers.fake.engine import Fake
@@ -102,7 +102,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${requests}[0][params][name]    calculator_add
         ```
         """
-        return [DotDict(request) for request in questions.requests(checked(fake, FrontHandle), on)]
+        return [dotted(request) for request in questions.requests(checked(fake, FrontHandle), on)]
 
     @keyword("Wait For Fake Request")
     def wait_for_fake_request(self, fake: FrontHandle, on: str, timeout: Duration | None = None) -> dict[str, Any]:
@@ -119,7 +119,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal As Numbers    ${request}[params][arguments][a]    1
         ```
         """
-        return DotDict(questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout)))
+        return dotted(questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout)))
 
     @keyword("Fake Tool Should Have Been Called")
     def fake_tool_should_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:

@@ -3,13 +3,13 @@
 from typing import Any
 
 from robot.api import logger
-from robot.utils import DotDict
 
 from ..auth.user import User
 from ..browser.profile import Profile, profile_of
 from ..values.booleans import parse_boolean
 from .argument_types import Switch
 from .base import Keywords, keyword, parsed, reveal
+from .dotted import dotted
 from .oauth import user_of
 
 
@@ -84,7 +84,7 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
         """
         passkeys = self._profile(user).passkeys()
         logger.info(f"Passkeys of {user}: {passkeys}")
-        return [DotDict(passkey) for passkey in passkeys]
+        return [dotted(passkey) for passkey in passkeys]
 
     @keyword("Set Passkey Verification")
     def set_passkey_verification(self, user: User, verified: Switch) -> None:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..assertions import matching
 from ..assertions.operators import Operator, introduced_by
 from ..assertions.time_limit import TimeLimit
@@ -19,6 +17,7 @@ from ..values.booleans import parse_boolean
 from .argument_types import Duration, JsonObject, Text
 from .assertions import NOTHING, OperatorName, assertion_of
 from .base import as_text, json_object, keyword, parsed, reveal, texts
+from .dotted import dotted
 from .resources import RequestKeywords
 
 
@@ -50,7 +49,7 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
 
         what = f"send {quote(name)}" + (f" with {quote(subset)}" if subset else "")
         waiting = connection.wait_for_notification(name, wanted, what, self.seconds(timeout, connection))
-        return DotDict({"params": {}} | loop.run(waiting))
+        return dotted({"params": {}} | loop.run(waiting))
 
     @keyword("Get Notifications")
     def get_notifications(
@@ -73,7 +72,7 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         """
         connection = registry.connection()
         name = full_name(method) if method else None
-        found = [DotDict(one) for one in loop.run(connection.notifications(name))]
+        found = [dotted(one) for one in loop.run(connection.notifications(name))]
         assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self.seconds(None, connection)))
         if assertion:
             is_search = assertion.operator is Operator.NOT_CONTAINS

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..client import registry, uri_templates
 from ..client.results import PromptResult, ResourceResult, Result, unreadable
 from ..errors import UsageError
@@ -13,6 +11,7 @@ from ..protocol.lists import LISTS
 from ..runtime import loop, scopes
 from ..values.json_values import as_dict
 from .base import Keywords, keyword, texts
+from .dotted import dotted
 
 
 class RequestKeywords(Keywords):
@@ -31,7 +30,7 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         connection = registry.begin_call()
         items = loop.run(connection.list_all(method, key, self.seconds(None, connection)))
         registry.set_result(connection, Result({key: items}, f"{method} on server '{connection.label}'"))
-        return [DotDict(item) for item in items if isinstance(item, dict)]
+        return [dotted(item) for item in items if isinstance(item, dict)]
 
     @keyword("List Resources")
     def list_resources(self) -> list[dict[str, Any]]:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from robot.libraries.BuiltIn import BuiltIn
-from robot.utils import DotDict
 
 from ..assertions import absence, content, results
 from ..assertions.matching import spelt_by
@@ -16,6 +15,7 @@ from ..client.results import Result
 from ..errors import UsageError
 from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, json_value, keyword, reveal
+from .dotted import dotted
 from .latest_result import searched
 
 Searchable = Result | list[Any] | dict[str, Any]
@@ -176,7 +176,7 @@ class ResultKeywords(Keywords, tag="Results"):
         """
         assertion = assertion_of(assertion_operator, assertion_expected, self._time_limit())
         with introduced_by(message):
-            return content.value_of(registry.result(result), type, field, index, assertion, wrap=DotDict)
+            return content.value_of(registry.result(result), type, field, index, assertion, wrap=dotted)
 
     @keyword("Save Result Content")
     def save_result_content(self, type: str, path: Path, *, index: int = 0, result: Result | None = None) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from robot.utils import DotDict
-
 from ..assertions import expected_errors, tool_names
 from ..assertions.operators import introduced_by
 from ..assertions.time_limit import TimeLimit
@@ -19,6 +17,7 @@ from ..values.json_values import Json, as_dict
 from .argument_types import Names
 from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, json_value, keyword, reveal
+from .dotted import dotted
 
 
 def revealed(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -134,7 +133,7 @@ class ToolKeywords(Keywords, tag="Tools"):
         connection = registry.begin_call()
         tools = self._tools(connection)
         registry.set_result(connection, Result({"tools": tools}, f"tools/list on server '{connection.label}'"))
-        return [DotDict(tool) for tool in tools]
+        return [dotted(tool) for tool in tools]
 
     def _tools(self, connection: Connection) -> list[Json]:
         return loop.run(connection.tools.list(self.seconds(None, connection)))
@@ -165,7 +164,7 @@ class ToolKeywords(Keywords, tag="Tools"):
             from ..client.tools import nearest
 
             raise Failure(f"{connection.subject} lists no tool '{quote(name)}'. {nearest(name, tools)}")
-        return DotDict(tools[name])
+        return dotted(tools[name])
 
     @keyword("Get Tool Names")
     def get_tool_names(

@@ -20,7 +20,7 @@ SUITE = f"""
         Call Tool    echo    text=hello
         Wait For Server Stderr    echoing
     Picture
-        {CONNECT}
+        {CONNECT}    tolerate=wrong-value
         Call Tool    picture
         Call Tool    picture    type=image/png" onerror="window.hacked=1
     Large

@@ -200,6 +200,14 @@ One Failure Gives Every Id Of A Result
     Should Breach    base64,newer-content    tolerate=base64,newer-content
     ...    Play    "result": {"content": [${IMAGE}, ${AUDIO}]}
 
+What A Suite Does With A Definition Is Not Held Against The Server
+    Connect To Script    2025-11-25    {"tool": {"icons": [{"src": "https://example.com/i.png"}]}}
+    ${tools}=    List Tools
+    Play
+    ${tool}=    Get Tool    play
+    Evaluate    $tool.icons.append(None)
+    Play
+
 A Tool With A Tolerated Flaw Is Still Listed
     Connect To Script    2025-11-25    {"tool": {"title": null, "description": 5}}    tolerate=${{["null-field", "wrong-type"]}}
     ${tools}=    List Tools
