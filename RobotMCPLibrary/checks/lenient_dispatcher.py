@@ -105,8 +105,8 @@ class LenientDispatcher(Dispatcher):
     def breach(self, kind: Kind, what: str, evidence: Any = None) -> None:
         finding = _finding(what, evidence)
         _keep(self._noted.breaches, Flaw(kind, finding))
-        has_id = isinstance(evidence, dict) and "id" in evidence
-        if kind is Kind.ENVELOPE and has_id and envelope.problem(evidence | {"jsonrpc": "2.0"}):
+        is_like_answer = isinstance(evidence, dict) and "id" in evidence and "method" not in evidence
+        if kind is Kind.ENVELOPE and is_like_answer and envelope.problem(evidence | {"jsonrpc": "2.0"}):
             # It was probably the answer, so waiting on is no use.
             self.interrupt(lambda _: breaches.failure(finding, kind))
 

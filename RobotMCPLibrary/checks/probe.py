@@ -160,6 +160,7 @@ class Probe:
         """Yields an open dispatcher that has negotiated nothing. For stdio, it has a new process."""
         dispatcher = LenientDispatcher(transport or self.transport.another(), self.label, self._max_bytes, self.record)
         self._stderr = dispatcher.transport.stderr
+        dispatcher.transport.rate_limit_seconds = self.seconds / 2  # The other half is left for the answer.
         try:
             async with within(
                 self.seconds, f"{dispatcher.subject} did not open its {dispatcher.transport.name} transport"

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ..errors import Disconnected, Failure, NoAnswer, OverLimit, RpcError, UsageError
 from ..masking.secrets import quote
+from ..protocol import shapes
 from ..protocol.envelope import title_of
 from ..protocol.error_codes import MISSING_CAPABILITY
 from ..protocol.lists import KEYS
@@ -118,8 +119,11 @@ class Conversation(Link):
         items: list[Any] = []
         cursors = Cursors(self.subject, method)
         params = None
+        first_page = None
         while True:
             page = await self.request(method, params, seconds, with_tools=False)
+            first_page = first_page or page
+            self.dispatcher.reject(f"answered {method} with", shapes.page_flaws(self.revision, first_page, page))
             if not isinstance(page.get(key), list):
                 raise self.unreadable(method, f"$.{key} is no list", page)
             if key != "tools":

@@ -27,6 +27,7 @@ class Kind(StrEnum):
     RESULT_TYPE = "result-type"
     EMPTY_INPUT_REQUIRED = "empty-input-required"
     TOO_MANY_COMPLETIONS = "too-many-completions"
+    MIXED_CACHE_SCOPE = "mixed-cache-scope"
     HEADER_ANNOTATION = "header-annotation"
 
     MISSING_OUTPUT = "missing-output"

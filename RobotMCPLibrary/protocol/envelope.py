@@ -52,6 +52,8 @@ def problem(message: Json) -> str | None:
             return "whose method is not text, or whose params is not an object"
         if "id" in message and not is_id(message["id"]):
             return "whose id is neither text nor a whole number"
+        if "id" in message and message["method"].startswith("notifications/"):
+            return "that is a notification, but has an id"
     elif ("result" in message) == ("error" in message):
         return "that needs exactly one of method, result and error"
     elif "error" in message and not is_error_object(message["error"]):

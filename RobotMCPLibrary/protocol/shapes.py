@@ -95,6 +95,15 @@ def doubt_about_outcome(method: str, revision: str, result: Json) -> str | None:
     return None
 
 
+def page_flaws(revision: str, first: Json, later: Json) -> list[Flaw]:
+    """Judges a later page of a list by its first. A scope that is malformed is a flaw of its page alone."""
+    scopes = [first.get("cacheScope"), later.get("cacheScope")]
+    if revision in STATELESS_REVISIONS and "public" in scopes and "private" in scopes:
+        said = f"the cacheScope {scopes[1]} on a later page, and {scopes[0]} on the first"
+        return [Flaw(Kind.MIXED_CACHE_SCOPE, said)]
+    return []
+
+
 def tool_flaws(revision: str, tool: Any) -> list[Flaw]:
     return flaws_of(_messages(revision).tool, tool)
 

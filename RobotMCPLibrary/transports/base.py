@@ -47,6 +47,8 @@ class Transport(ABC):
     name: str
     # If `send` has to wait, it runs as a task, which is cancelled if the request is given up.
     sends_at_once = False
+    # Over HTTP, a request that meets a rate limit is sent again, if the waits that are asked for add up to no more.
+    rate_limit_seconds = 0.0
     # With one stream, we see all that the server sends, in the order in which it was sent.
     has_one_stream = True
     # This is set while the way that `listen` opened is broken.

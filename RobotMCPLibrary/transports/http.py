@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import AsyncIterator, Mapping
 
 import httpx2
@@ -19,6 +20,7 @@ from .http_client import new_client
 
 EVENT_STREAM = "text/event-stream"
 _MAX_REDIRECTS = 5
+_WHOLE_SECONDS = re.compile(r"[0-9]{1,9}")
 ERROR_BODY_BYTES = 2**16
 
 
@@ -77,6 +79,21 @@ class HttpTransport(Transport):
             raise Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.") from None
 
     async def _send(self, request: httpx2.Request) -> httpx2.Response:
+        """Waits out a rate limit, as far as `rate_limit_seconds` allows."""
+        seconds_left = self.rate_limit_seconds
+        while True:
+            response = await self._send_once(request)
+            asked = response.headers.get("retry-after", "")
+            if response.status_code != 429 or not _WHOLE_SECONDS.fullmatch(asked):
+                return response
+            seconds = max(int(asked), 1)
+            if seconds > seconds_left:
+                return response
+            seconds_left -= seconds
+            await response.aclose()
+            await asyncio.sleep(seconds)
+
+    async def _send_once(self, request: httpx2.Request) -> httpx2.Response:
         try:
             return await self._client.send(request, stream=True)
         except Failure as failure:

@@ -38,6 +38,7 @@ class Server:
         self.stateless = revision == STATELESS
         self.methods = []
         self.called = set()
+        self.was_busy = False
         self.tools = json.loads(flaw) if flaw.startswith("[") else list(TOOLS)
         if flaw in ("many tools", "long tools"):
             count, words = (129, 1) if flaw == "many tools" else (20, 1200)
@@ -70,6 +71,8 @@ class Server:
             result |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
             result["_meta"] = self.unless("nameless", {META + "serverInfo": INFO}, {})
             result.pop(self.flaw.removeprefix("without "), None)
+            if self.flaw == "public second page" and "cursor" in request["params"]:
+                result["cacheScope"] = "public"
             if request["method"] == "subscriptions/listen":
                 result["_meta"][META + "subscriptionId"] = key
         if self.flaw.startswith("{"):
@@ -138,6 +141,8 @@ class Server:
                 return {"messages": []}
             case "logging/setLevel", False if self.flaw == "takes any level":
                 return {}
+            case "completion/complete", _ if self.flaw == "undeclared completions":
+                return {"completion": {"values": ["Al"] if params["argument"]["name"] == "who" else []}}
             case "completion/complete", _ if self.flaw == "reserved code":
                 raise Refused(-32050)
             case ("prompts/get" | "completion/complete", _) | ("logging/setLevel", False):
@@ -229,6 +234,8 @@ def serving(revision, flaw="", *, protected=False):
             self.wfile.write(data)
 
         def do_GET(self):
+            if self.path == "/mcp" and self.headers["origin"] and flaw == "GET from any origin":
+                return self.reply(200, content_type="text/event-stream")
             if self.path == "/mcp":
                 return self.reply(unless("GET is 404", 405, 404))
             assert "authorization" not in self.headers
@@ -236,8 +243,10 @@ def serving(revision, flaw="", *, protected=False):
             return self.reply(200 if document else 404, document)
 
         def do_DELETE(self):
+            if self.headers["origin"] and flaw != "DELETE from any origin":
+                return self.reply(403)
             sessions.discard(self.headers["mcp-session-id"])
-            self.reply(200)
+            return self.reply(200)
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["content-length"]))
@@ -260,6 +269,9 @@ def serving(revision, flaw="", *, protected=False):
             given = self.headers["authorization"]
             if flaw == "busy" and server.methods:
                 return 429, {}
+            if flaw == "busy once" and request.get("method") == "prompts/list" and not server.was_busy:
+                server.was_busy = True
+                return 429, {"retry_after": 1}
             if flaw.startswith("calls are ") and request.get("method") == "tools/call":
                 return int(flaw.removeprefix("calls are ")), {}
             looks_local = self.headers.get("origin", "").startswith("http://localhost")

@@ -145,6 +145,11 @@ FLAWS = [
     ("tools.hints", "WARN", "stdio", OLD, tool(annotations={"title": "It"}), "These don't: 't'."),
     ("tools.cost", "WARN", "stdio", OLD, tool(description="Text " * 2000), "these do: 't' (2,5"),
     ("http.origin", "FAIL", "http", NEW, "any origin", "HTTP 200"),
+    ("http.origin", "FAIL", "http", OLD, "GET from any origin", "a GET from the origin"),
+    ("http.origin", "FAIL", "http", NEW, "GET from any origin", "a GET from the origin"),
+    ("http.origin", "FAIL", "http", OLD, "DELETE from any origin", "a DELETE from the origin"),
+    ("capabilities.undeclared", "FAIL", "stdio", OLD, "undeclared completions", "declare the completions"),
+    ("pagination.cache-scope", "FAIL", "stdio", NEW, "public second page", "public on a later page"),
     ("http.origin", "FAIL", "http", OLD, "origin prefix", "http://localhost."),
     ("http.origin", "FAIL", "http", OLD, "origin is 400", "HTTP 400"),
     ("http.notification", "FAIL", "http", OLD, "notification is 200", "HTTP 200"),
@@ -313,6 +318,10 @@ def test_our_limit_on_pages_is_named_as_ours(monkeypatch):
     assert verdicts("stdio", OLD, "always another page")["pagination.ends"].message == (
         "pagination.ends could not be judged. The checks read at most 5 pages, and tools/list has more."
     )
+
+
+def test_a_short_rate_limit_is_waited_out():
+    assert complaints(verdicts("http", NEW, "busy once")) == complaints(verdicts("http", NEW))
 
 
 def test_a_rate_limit_is_neither_a_pass_nor_called_a_breach():

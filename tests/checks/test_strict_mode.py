@@ -25,7 +25,9 @@ def connection_to(revision, flaw, **options):
 
 
 def complaints(revision, flaw, **options):
-    checks = runner.select(["messages, subscriptions, tools.shape, stdio.clean-stdout, capabilities.declared"])
+    checks = runner.select(
+        ["messages, subscriptions, tools.shape, stdio.clean-stdout, capabilities.declared", "pagination"]
+    )
     try:
         verdicts = loop.run(runner.run(checks, Probe(connection_to(revision, flaw, **options), 10)))
     finally:
@@ -78,6 +80,8 @@ def tools(**fields):
         (OLD, says(method="ping", id="mine", params={"_meta": 1})),
         (NEW, "without resultType"),
         (NEW, "asks for roots"),
+        (NEW, "public second page"),
+        (OLD, says(method="notifications/message", id="n", params={"level": "info", "data": 1})),
         (NEW, "has nameless subscriptions"),
         (NEW, says(method="notifications/cancelled", params={"requestId": 77})),
         (NEW, tools(inputSchema={"type": "object", "properties": {"a": {"type": "number", "x-mcp-header": "A"}}})),

@@ -6,13 +6,16 @@ import re
 from ...errors import Failure
 from ...protocol.error_codes import METHOD_NOT_FOUND
 from ...protocol.revisions import HANDSHAKE_REVISIONS
-from ...values.json_values import as_dict, canonical
+from ...values.json_values import Json, as_dict, as_list, canonical
 from ..check import Check, Findings, since
 from ..probe import UNKNOWN, EndlessList, Probe, items_of
 from ..reply import Reply
 from ..verdict import Skip, Undecided
 
 _CAPABILITIES = ("tools", "resources", "prompts")
+_COMPLETIONS_DECLARED_FROM = "2025-03-26"
+_MOST_COMPLETED = 10
+_FIRST_VARIABLE = re.compile(r"\{[+#./;?&]?(\w+)")
 UNKNOWN_URI = f"{UNKNOWN}://resource"
 
 
@@ -46,7 +49,7 @@ async def declared(probe: Probe) -> Findings:
 @Check(
     "capabilities.undeclared",
     "MUST",
-    "What the server lists, it declares",
+    "What the server lists or completes, it declares",
     fix="Declare the capability. Hosts don't ask for what isn't declared.",
     clause="server/tools#capabilities",
 )
@@ -59,6 +62,29 @@ async def undeclared(probe: Probe) -> Findings:
             items = items_of(await probe.pages(kind), kind)
             if items:
                 yield f"It lists {len(items):,} {kind}, but doesn't declare the {kind} capability."
+    if "completions" not in probe.capabilities and probe.revision >= _COMPLETIONS_DECLARED_FROM:
+        with contextlib.suppress(Failure, Skip):
+            for params in await _things_to_complete(probe):
+                reply = await probe.ask("completion/complete", params)
+                if as_dict(as_dict(reply.result).get("completion")).get("values"):
+                    yield f"{reply} It doesn't declare the completions capability."
+                    return
+                if reply.code == METHOD_NOT_FOUND:
+                    return
+
+
+async def _things_to_complete(probe: Probe) -> list[Json]:
+    """Returns the params of completion/complete for the first few arguments of prompts and templates."""
+    found: list[tuple[Json, object]] = [({"type": "ref/prompt", "name": UNKNOWN}, UNKNOWN)]
+    with contextlib.suppress(Skip):
+        for prompt in map(as_dict, await probe.items("prompts")):
+            ref = {"type": "ref/prompt", "name": prompt.get("name")}
+            found += [(ref, as_dict(argument).get("name")) for argument in as_list(prompt.get("arguments"))]
+    with contextlib.suppress(Skip):
+        for template in map(as_dict, await probe.items("resourceTemplates")):
+            uri = str(template.get("uriTemplate"))
+            found += [({"type": "ref/resource", "uri": uri}, name) for name in _FIRST_VARIABLE.findall(uri)]
+    return [{"ref": ref, "argument": {"name": name, "value": ""}} for ref, name in found[:_MOST_COMPLETED]]
 
 
 @Check(
@@ -164,7 +190,7 @@ def _lacks_method(reply: Reply, method: str, thing: str) -> bool:
     "A server that declares completions knows completion/complete",
     fix="Answer completion/complete, or drop the capability.",
     clause="server/utilities/completion#capabilities",
-    revisions=since("2025-03-26"),
+    revisions=since(_COMPLETIONS_DECLARED_FROM),
 )
 async def completions(probe: Probe) -> Findings:
     probe.require("completions")

@@ -5,6 +5,8 @@ import re
 
 from ...errors import Failure
 from ...masking.secrets import quote
+from ...protocol import shapes
+from ...protocol.breaches import Flaw
 from ...protocol.error_codes import INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND
 from ...protocol.lists import KEYS, LISTS
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
@@ -65,6 +67,21 @@ async def stable(probe: Probe) -> Findings:
         after = _keys_on(again, kind)
         if before != after:
             yield f"The second page of {kind} held {quote(before, 200)}, and then {quote(after, 200)}."
+
+
+@Check(
+    "pagination.cache-scope",
+    "MUST",
+    "All pages of a list have the same cacheScope",
+    fix="Choose the scope for the whole list. If any page is private, all are.",
+    clause="server/utilities/caching#interaction-with-pagination",
+    revisions=STATELESS_REVISIONS,
+)
+async def cache_scope(probe: Probe) -> Findings:
+    for kind, (first, *later) in (await _paged_lists(probe)).items():
+        for page in later:
+            for flaw in shapes.page_flaws(probe.revision, as_dict(first.result), as_dict(page.result)):
+                yield Flaw(flaw.kind, f"It answered {LISTS[kind].method} with {flaw}.")
 
 
 def _keys_on(page: Reply, kind: str) -> list[object]:

@@ -6,7 +6,7 @@ from typing import cast
 from ...masking.secrets import quote
 from ...protocol import envelope
 from ...protocol.error_codes import HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_REVISION
-from ...protocol.headers import METHOD, NAME, VERSION
+from ...protocol.headers import METHOD, NAME, SESSION, VERSION
 from ...protocol.meta import initialize_params
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...transports.base import Outgoing
@@ -16,6 +16,7 @@ from ..check import Check, Findings, since
 from ..probe import UNKNOWN, UNKNOWN_HANDSHAKE_REVISION, UNKNOWN_STATELESS_REVISION, Probe
 from ..reply import Reply
 from ..verdict import Skip
+from .sessions import second_session
 
 _HTTP = ("http",)
 _PAGE = "basic/transports/streamable-http"
@@ -32,7 +33,7 @@ _NAMING_REQUESTS = {
     "http.origin",
     "MUST",
     "A request from a foreign web page is refused",
-    fix="Answer 403 if Origin is present and not one that you allow. That guards against DNS rebinding.",
+    fix="Answer 403 if Origin is present and not one that you allow, for each verb. That guards against DNS rebinding.",
     clause="basic/transports#security-warning",
     stateless_clause=f"{_PAGE}#security--endpoint",
     transports=_HTTP,
@@ -47,6 +48,27 @@ async def origin(probe: Probe) -> Findings:
         if not is_refused:
             yield str(reply)
             return
+    async for finding in _other_verbs_from_a_foreign_origin(probe):
+        yield finding
+
+
+async def _other_verbs_from_a_foreign_origin(probe: Probe) -> Findings:
+    """Only a success counts, since a server need not have these verbs at all."""
+    headers = {"origin": f"http://{UNKNOWN}.invalid", "accept": "text/event-stream"}
+    how = f"from the origin {headers['origin']}"
+    first_session = plain_http.session_id(probe.dispatcher)
+    async with second_session(probe) as dispatcher:
+        session = plain_http.session_id(dispatcher)
+        if session and session == first_session:
+            plain_http.disown_session(dispatcher)  # Ending it would end the first session.
+            headers[SESSION] = session
+        reply, _ = await plain_http.send(dispatcher, "GET", f"a GET {how}", headers, probe.seconds)
+        if reply.status == 200 and reply.is_event_stream:
+            yield str(reply)
+        if session not in (None, first_session):
+            reply, _ = await plain_http.send(dispatcher, "DELETE", f"a DELETE {how}", headers, probe.seconds)
+            if cast(int, reply.status) < 300:
+                yield str(reply)
 
 
 @Check(

@@ -22,7 +22,7 @@ _STREAM_SECONDS = 2.0
 
 
 @contextlib.asynccontextmanager
-async def _second_session(probe: Probe) -> AsyncIterator[LenientDispatcher]:
+async def second_session(probe: Probe) -> AsyncIterator[LenientDispatcher]:
     async with probe.another_dispatcher() as dispatcher:
         reply = await probe.greet(dispatcher, "for a second session")
         if reply.result is None:
@@ -40,7 +40,7 @@ async def _second_session(probe: Probe) -> AsyncIterator[LenientDispatcher]:
     transports=_HTTP,
 )
 async def get(probe: Probe) -> Findings:
-    async with _second_session(probe) as dispatcher:
+    async with second_session(probe) as dispatcher:
         try:
             async with within(_STREAM_SECONDS, "It did not answer a GET"):
                 reply, _ = await plain_http.send(
@@ -71,7 +71,7 @@ async def session_secrecy(probe: Probe) -> Findings:
     if len(first) < _SHORTEST_SESSION_ID:
         yield f"Its session id has only {len(first)} characters."
         return
-    async with _second_session(probe) as dispatcher:
+    async with second_session(probe) as dispatcher:
         second = plain_http.session_id(dispatcher) or ""
         if first == second:
             plain_http.disown_session(dispatcher)  # Ending it would end the first session.
@@ -106,7 +106,7 @@ async def session_required(probe: Probe) -> Findings:
 )
 async def session_ended(probe: Probe) -> Findings:
     first = plain_http.require_session_id(probe.dispatcher)
-    async with _second_session(probe) as dispatcher:
+    async with second_session(probe) as dispatcher:
         if plain_http.session_id(dispatcher) == first:
             plain_http.disown_session(dispatcher)
             raise Skip("The server gives all clients the same session.")
