@@ -43,7 +43,7 @@ def _serve(options: argparse.Namespace) -> int:
     from ..servers.front import standalone
 
     contract = contract_file.read(options.contract) if options.contract else None
-    fake = config.build(dict(os.environ), options.config, contract, options.protocol, options.page_size)
+    fake = config.build(standalone.given_environment(), options.config, contract, options.protocol, options.page_size)
     # Nobody could ask for the record, and it would grow for as long as the process runs.
     front = front_for(fake, "stdio" if options.kind == "stdio" else "http", recording=False)
     if options.kind == "stdio":
@@ -54,6 +54,7 @@ def _serve(options: argparse.Namespace) -> int:
         from ..servers.oauth.options import Options
 
         surround = OAuthFake(fake, Options.from_environment(os.environ))
+        surround.check_tool_scopes()
     return asyncio.run(standalone.over_http(front, port, surround))
 
 

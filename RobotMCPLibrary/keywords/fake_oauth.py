@@ -7,10 +7,10 @@ from ..masking import secrets
 from ..runtime.programs import default_environment
 from ..runtime.settings import parse_timeout
 from ..servers.oauth_handle import OAuthFakeHandle
-from .argument_types import Duration, Switch, Text
+from .argument_types import Duration, Names, Switch, Text
 from .base import Keywords, keyword, parsed, reveal
 from .dotted import dotted
-from .fakes import checked, logged, new_fake
+from .fakes import checked, logged, new_fake, tolerated
 
 
 class FakeOAuthKeywords(Keywords, tag="Fakes"):
@@ -30,6 +30,8 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         contract: Path | None = None,
         protocol: str | None = None,
         page_size: int | None = None,
+        strict: Switch | None = None,
+        tolerate: Names | None = None,
     ) -> OAuthFakeHandle:
         """Starts a fake MCP server behind its own OAuth 2.1 authorization server, and returns its handle.
 
@@ -43,6 +45,7 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         - `token_ttl`: how long an access token lasts, in whole seconds or as a time such as `2 min`.
         - `login`: `auto` redirects at once with a code. `passkey` shows a page to sign in on, and asks for consent.
         - `tool_scopes`: such as `calculator_add=write`. A call without that scope gets 403 `insufficient_scope`.
+          If the fake never has such a tool, the test or suite fails as it ends.
 
         The other arguments are those of `Start Fake HTTP Server`.
 
@@ -70,7 +73,7 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
             "login": login,
             "tool_scopes": tool_scopes or "",
         }
-        return logged(start(fake, Options(given), port))
+        return logged(start(fake, Options(given), port, tolerated(self.settings, strict, tolerate)))
 
     @keyword("Expire Access Tokens")
     def expire_access_tokens(self, fake: OAuthFakeHandle) -> None:

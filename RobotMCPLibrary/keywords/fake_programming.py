@@ -225,11 +225,12 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
     ) -> None:
         """Makes the fake misbehave on its next `times` requests, or on those of the method or tool `on`.
 
-        The fault ends with the current test or suite, which fails if the fault never struck.
+        The fault ends with the current test or suite, which fails if the fault struck fewer than `times` times, or
+        never.
 
         | Kind | The fake | Takes |
         |---|---|---|
-        | `crash` | Exits over stdio, with `message` on stderr. Stops for good over HTTP | `code`, `message` |
+        | `crash` | Exits over stdio, with `message` on stderr. Over HTTP, is down for this test | `code`, `message` |
         | `hang` | Never answers | |
         | `delay` | Answers late, by default after a second | `delay` |
         | `junk` | Prints a line before its answer over stdio. Answers with an HTML page over HTTP | `message` |

@@ -1,19 +1,22 @@
 """Starting fakes, and looking at what they were sent."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from robot.api import logger
 
 from ..errors import UsageError
 from ..masking import secrets
+from ..protocol.breaches import TOLERABLE, Kind, parse_tolerated
 from ..runtime import sdk
 from ..runtime.programs import default_environment
+from ..runtime.settings import STRICT, TOLERATE, Settings
 from ..servers.fake.handle import FakeHandle
 from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
-from .argument_types import Duration, JsonObject
-from .base import Keywords, keyword, reveal, texts
+from ..values.booleans import parse_boolean
+from .argument_types import Duration, JsonObject, Names, Switch
+from .base import Keywords, keyword, parsed, reveal, texts
 from .dotted import dotted
 
 if TYPE_CHECKING:
@@ -32,6 +35,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         contract: Path | None = None,
         protocol: str | None = None,
         page_size: int | None = None,
+        strict: Switch | None = None,
+        tolerate: Names | None = None,
     ) -> FakeHandle:
         """Starts a fake MCP server that clients reach over stdio, and returns its handle.
 
@@ -49,7 +54,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         fake = new_fake(_environment(env), config, contract, protocol, page_size)
         from ..servers.fake import starting
 
-        return logged(starting.over_stdio(fake))
+        return logged(starting.over_stdio(fake, tolerated(self.settings, strict, tolerate)))
 
     @keyword("Start Fake HTTP Server")
     def start_fake_http_server(
@@ -61,6 +66,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         contract: Path | None = None,
         protocol: str | None = None,
         page_size: int | None = None,
+        strict: Switch | None = None,
+        tolerate: Names | None = None,
     ) -> FakeHandle:
         """Starts a fake MCP server on Streamable HTTP, and returns its handle. Its address is `${fake.url}`.
 
@@ -73,6 +80,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         - `contract`: a file written by `Server Should Match Contract`. The fake offers what that server did.
         - `protocol`: the only revision that it speaks, such as `2025-06-18`. By default it speaks all.
         - `page_size`: the most items on a page of a list. By default there is one page.
+        - `strict`, `tolerate`: a client that breaks the specification fails the test. As at `Connect To MCP Server`,
+          `tolerate` has the ids of the breaches that only warn, and with `strict=False` all do.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -84,14 +93,26 @@ class FakeKeywords(Keywords, tag="Fakes"):
         fake = new_fake(default_environment() | _environment(env), config, contract, protocol, page_size)
         from ..servers.fake import starting
 
-        return logged(starting.over_http(fake, port))
+        return logged(starting.over_http(fake, port, tolerated(self.settings, strict, tolerate)))
 
     @keyword("Get Fake Requests")
-    def get_fake_requests(self, fake: FrontHandle, on: str | None = None) -> list[dict[str, Any]]:
-        """Returns the requests and notifications that the fake has got during this test, oldest first.
+    def get_fake_requests(
+        self, fake: FrontHandle, on: str | None = None, *, during: Literal["test", "suite"] = "test"
+    ) -> list[dict[str, Any]]:
+        """Returns all that clients have sent to the fake during this test, oldest first, even what it refused.
 
-        Each has `method`, `params`, `id` (`None` in a notification) and `headers` (with names in lower case; empty
-        over stdio). `on` keeps only those of one method or tool.
+        | Field | Holds |
+        |---|---|
+        | `method` | The MCP method, `reply` for an answer to the fake's own request, or else the HTTP method |
+        | `params`, `id` | Those of the message. An OAuth request's `params` are its query and its form |
+        | `body` | All that was sent, as JSON or else as text |
+        | `headers`, `path`, `status` | Those of HTTP. The headers' names are in lower case |
+        | `time` | When it came, in seconds since 1970 |
+        | `response` | The whole answer, or `None` while there is none |
+        | `refused` | Why the fake refused it, or `None` |
+
+        `on` keeps only those of one method, one tool or one OAuth endpoint, such as `/token`. With `during=suite`, the
+        list starts with the suite's setup.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -102,14 +123,16 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${requests}[0][params][name]    calculator_add
         ```
         """
-        return [dotted(request) for request in questions.requests(checked(fake, FrontHandle), on)]
+        return [dotted(request) for request in questions.requests(checked(fake, FrontHandle), on, during)]
 
     @keyword("Wait For Fake Request")
-    def wait_for_fake_request(self, fake: FrontHandle, on: str, timeout: Duration | None = None) -> dict[str, Any]:
+    def wait_for_fake_request(
+        self, fake: FrontHandle, on: str, timeout: Duration | None = None, *, during: Literal["test", "suite"] = "test"
+    ) -> dict[str, Any]:
         """Waits until the fake gets a request or notification of the method or tool `on`, and returns it.
 
         Use it when the client under test runs on its own. A request that came earlier in this test counts too, but
-        only for one wait. It has the fields that `Get Fake Requests` describes.
+        only for one wait. Its fields, `on` and `during` are as in `Get Fake Requests`.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -119,11 +142,14 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal As Numbers    ${request}[params][arguments][a]    1
         ```
         """
-        return dotted(questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout)))
+        return dotted(questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout), during))
 
     @keyword("Fake Tool Should Have Been Called")
     def fake_tool_should_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
         """Fails unless the tool has been called during this test, with at least these arguments.
+
+        A call that the fake refused doesn't count: one with an HTTP or JSON-RPC error for an answer, or with arguments
+        that break the tool's schema.
 
         Text matches the same string, or the value that it spells: `a=2` matches `2` and `"2"`. To tell them apart,
         write `a:=2` or `a:="2"`. An object may have more keys than are given.
@@ -145,6 +171,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         word in two. It may be a pattern such as `/etc/*`.
         With `:=`, text and types are exact. A misspelt tool, argument or key fails.
 
+        A call that the fake refused counts, since the client tried. It also fails if no client has ever connected.
+
         ```robotframework
         ${fake}=    Start Fake Stdio Server
         Connect To MCP Server    ${fake}
@@ -165,6 +193,13 @@ def new_fake(
 
     lists = contract_file.read(contract) if contract else None
     return build(environment, config, lists, protocol, page_size)
+
+
+def tolerated(settings: Settings, strict: Switch | None, tolerate: Names | None) -> frozenset[Kind]:
+    """Returns the breaches of a client that only warn. The arguments win over the settings."""
+    by_id = settings[TOLERATE] if tolerate is None else parsed("tolerate", tolerate, parse_tolerated)
+    is_strict = settings[STRICT] if strict is None else parsed("strict", strict, parse_boolean)
+    return by_id if is_strict else TOLERABLE
 
 
 def logged(handle: H) -> H:

@@ -41,6 +41,9 @@ class ScopeListener:
         scope = scopes.current()
         if scope.kind == "run":
             return
+        for outer in scopes.stack[:-1]:
+            for look_back in outer.after_inner:
+                look_back(scope)
         if scope.entries:
             teardown.unwind_late(scope, result)
         kept = scope.values.pop(cleanups.kept, None)

@@ -55,6 +55,13 @@ class Kind(StrEnum):
     WRONG_TASK = "wrong-task"
     UNCANCELLED_TASK = "uncancelled-task"
 
+    # Only a client of a fake can commit these.
+    NO_HANDSHAKE = "no-handshake"
+    HTTP_HEADER = "http-header"
+    PKCE = "pkce"
+    RESOURCE_PARAMETER = "resource-parameter"
+    TOKEN_IN_URL = "token-in-url"
+
     UNKNOWN_REVISION = "unknown-revision"
     HTTP_BODY = "http-body"
     SSE_ENDPOINT = "sse-endpoint"

@@ -46,7 +46,7 @@ def _sampling(parts: Parts, common: Fields) -> Shape:
     priorities = dict.fromkeys(["costPriority?", "speedPriority?", "intelligencePriority?"], FRACTION)
     tool_choice = record({"mode?": choice("auto", "required", "none")})
     fields = common | {
-        "messages": list_of(_sampling_message(parts)),
+        "messages": list_of(sampling_message(parts)),
         "maxTokens": INTEGER,
         "systemPrompt?": TEXT,
         "temperature?": NUMBER,
@@ -59,7 +59,7 @@ def _sampling(parts: Parts, common: Fields) -> Shape:
     return record(fields, _tool_uses_are_paired)
 
 
-def _sampling_message(parts: Parts) -> Shape:
+def sampling_message(parts: Parts) -> Shape:
     use = {"id": TEXT, "name": TEXT, "input": OBJECT}
     outcome = {
         "toolUseId": TEXT,

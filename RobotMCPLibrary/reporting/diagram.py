@@ -34,7 +34,7 @@ class Sequence:
         self._last: deque[_Step] = deque(maxlen=STEPS)
         self._count = 0
         self.peers: set[str] = set()
-        """Whom the test talked to: each connection, and in a login the browser and the authorization server."""
+        """Each party but Robot: servers, the clients of fakes, and a login's browser and authorization server."""
 
     def extend(self, events: list[Event]) -> None:
         previous = None
@@ -48,11 +48,12 @@ class Sequence:
                 steps = self._first if self._count < STEPS else self._last
                 steps.append(_Step(event.source, event.target, title, event.kind, event.failed, seconds))
                 self._count += 1
-                self.peers.add(event.target if event.source == CLIENT else event.source)
+                self.peers |= {event.source, event.target} - {CLIENT}
 
     def as_html(self) -> str:
         steps = [*self._first, *self._last]
-        names = list(dict.fromkeys([CLIENT, *(name for step in steps for name in (step.source, step.target))]))
+        parties = dict.fromkeys(name for step in steps for name in (step.source, step.target))
+        names = sorted(parties, key=lambda name: name != CLIENT)
         if len(names) > LANES:
             names[LANES - 1 :] = [_OTHERS]
         gap = max(170, min(340, 1000 // len(names)))
@@ -66,7 +67,7 @@ class Sequence:
                 parts.append(f'<text x="91" y="{y - 6}">{self._count - len(steps):,} more messages</text>')
             y += _ROW
             parts.append(_arrow(xs.get(step.source, last_x), xs.get(step.target, last_x), y, step, gap))
-        lanes = "".join(_lane(name, x, y + 10, 160 if name == CLIENT else gap - 10) for name, x in xs.items())
+        lanes = "".join(_lane(name, x, y + 10, 160 if name == names[0] else gap - 10) for name, x in xs.items())
         width = 85 + gap * len(names) - gap // 2
         height = y + 12
         return (

@@ -36,7 +36,8 @@ class Site:
     _app: ASGIApp
     _listener: asyncio.Server
 
-    def __init__(self) -> None:
+    def __init__(self, around: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
+        self._around = around
         self._state = ServerState()
         self._stopping = False
 
@@ -44,9 +45,26 @@ class Site:
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
+    @property
+    def is_closed(self) -> bool:
+        return self._stopping
+
     async def start(self, build_app: Callable[["Site"], ASGIApp], port: int) -> None:
         if not 0 <= port <= 65535:
             raise UsageError(f"Port {port} is not between 0 and 65535.")
+        await self._listen(port)
+        try:
+            self._app = build_app(self)
+        except BaseException:
+            self._listener.close()
+            raise
+
+    async def reopen(self) -> None:
+        """Listens on the same port again, after `close`."""
+        await self._listen(self.port)
+        self._stopping = False
+
+    async def _listen(self, port: int) -> None:
         config = Config(
             self._serve,
             interface="asgi3",
@@ -66,11 +84,6 @@ class Site:
             reason = os.strerror(error.errno) if error.errno else error
             raise UsageError(f"Can't listen on port {port}: {reason}. Port 0 picks a free one.") from None
         self.port = self._listener.sockets[0].getsockname()[1]
-        try:
-            self._app = build_app(self)
-        except BaseException:
-            self._listener.close()
-            raise
 
     def drop(self, scope: Scope) -> None:
         """Cuts the connection that carries this request."""
@@ -110,12 +123,19 @@ class Site:
         elif self._stopping:
             self.drop(scope)  # It was accepted just before the listener closed.
         scope["site"] = self
+        if self._around:
+            app = self._around(app)
         with contextlib.suppress(asyncio.CancelledError):  # Otherwise uvicorn logs it as the app's failure.
             await app(scope, receive, send)
 
 
-async def serve(build_app: Callable[[Site], ASGIApp], port: int = 0) -> Site:
-    """Listens on `port`, or on a free one, then builds the app, which may need to know its own address."""
-    site = Site()
+async def serve(
+    build_app: Callable[[Site], ASGIApp], port: int = 0, around: Callable[[ASGIApp], ASGIApp] | None = None
+) -> Site:
+    """Listens on `port`, or on a free one, then builds the app, which may need to know its own address.
+
+    `around` wraps whatever answers a request: the app, or the refusal of a host or origin that isn't local.
+    """
+    site = Site(around)
     await site.start(build_app, port)
     return site

@@ -35,6 +35,8 @@ class Scope:
         self.entries: OrderedDict[Entry, None] = OrderedDict()
         self.on_first_entry: Callable[[], None] | None = None
         self.values: dict[ScopedValue[Any], Any] = {}
+        # Each is called with a scope inside this one as that ends, and may give it something more to undo.
+        self.after_inner: list[Callable[[Scope], None]] = []
 
     def defer(self, label: str, undo: Callable[[], None]) -> Entry:
         """Calls `undo` on the keyword thread when this scope ends. If it raises, the scope fails."""

@@ -62,7 +62,8 @@ def record(event: Event) -> Event:
     if event.kind == "stderr":
         secrets.learn(event.body)
     with _lock:
-        tool_usage.count(event)
+        if event.target == CLIENT:  # What another client calls on a fake is no coverage of a server.
+            tool_usage.count(event)
         if not _first.full:
             _first.append(event)
             return event

@@ -1,9 +1,11 @@
 """The stdio transport: a child process, and one message a line."""
 
 import asyncio
+from dataclasses import replace
 
 from ..errors import Disconnected
 from ..masking.secrets import quote
+from ..runtime import own_client
 from ..runtime.processes import Child
 from ..runtime.programs import Program, describe_exit
 from .base import Outgoing, Receiver, Transport
@@ -51,7 +53,8 @@ class StdioTransport(Transport):
     async def open(self, receiver: Receiver) -> None:
         lines = LineReader(receiver)
         self._lines = lines
-        self.child = await self.program.start(lines.feed, self.stderr.feed)
+        marked = replace(self.program, args=own_client.marked_arguments(self.program.args))
+        self.child = await marked.start(lines.feed, self.stderr.feed)
 
         def on_exit(exited: asyncio.Future[int]) -> None:
             self.stderr.end_line()

@@ -45,6 +45,7 @@ def call(fake, tool, **arguments):
     params = {"name": tool, "arguments": arguments, "_meta": META}
     body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     headers = {"MCP-Protocol-Version": REVISION, "Mcp-Method": "tools/call", "Mcp-Name": tool}
+    headers["Accept"] = "application/json, text/event-stream"
     return httpx2.post(fake.url, json=body, headers=headers, trust_env=False).json()
 
 

@@ -59,6 +59,8 @@ class FakeServer(Server[Any]):
     async def _around_request(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         if ctx.method == "initialize":
             return await self._shake_hands(ctx, call_next)
+        if ctx.method == "subscriptions/listen":
+            self._client_of(ctx).settle(ctx)
         try:
             return await call_next(ctx)
         except InputRequired as question:
@@ -110,7 +112,9 @@ class FakeServer(Server[Any]):
         problem = validation.problem(arguments, tool.definition["inputSchema"])
         if problem:
             refusal = Answer(error=f"Invalid arguments for {tool.name}: {problem}")
+            self._client_of(context).settle(context, refusal.error)
             return refusal.tool_result({}, runner.stateless) | _COMPLETE
+        self._client_of(context).settle(context)
         answer = await runner.run(tool)
         if answer:
             return answer.tool_result(runner.values, runner.stateless) | _COMPLETE
@@ -160,6 +164,7 @@ class FakeServer(Server[Any]):
     async def _answer_or_raise(self, context: Context, item: Item, arguments: Json) -> tuple[Answer, Json]:
         """Returns an answer and the values for its placeholders. Resources and prompts have no error results."""
         runner = self._runner(context, arguments)
+        self._client_of(context).settle(context)
         answer = await runner.run(item)
         if not answer:
             if item.answers:

@@ -21,6 +21,12 @@ class Client:
     # Over HTTP, a message that belongs to no request reaches a client only while it holds a stream open.
     listening: bool = False
 
+    def settle(self, context: Context, refused: str | None = None) -> None:
+        """Tells the record that the server has taken a request, or why it hasn't.
+
+        It is optional. It spares a question the wait for a slow answer, and shows a refusal that looks like a result.
+        """
+
     def write_stderr(self, line: str) -> None:
         """Writes to the server's stderr, which only a client over stdio has."""
 

@@ -1,6 +1,6 @@
-"""What happens to a client's message on any transport: it is recorded, and then struck by a fault or let through."""
+"""What happens to a client's message on any transport: it is judged, and then struck by a fault or let through."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from mcp import types
@@ -8,6 +8,7 @@ from mcp.server.lowlevel.server import Server
 from mcp_types.methods import SPEC_CLIENT_METHODS, SPEC_CLIENT_NOTIFICATION_METHODS
 
 from ...masking import secrets
+from ...protocol.breaches import Kind
 from ...protocol.error_codes import INVALID_REQUEST, UNSUPPORTED_REVISION
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...values.json_values import Json, as_dict
@@ -16,9 +17,9 @@ from . import cursor_loop
 from .backend import Backend, ClientOf
 from .exchange import Exchange, carry_out, error_reply
 from .faults import Fault
-from .record import Received, Record
-
-MAX_REQUEST_BYTES = 64 * 2**20
+from .judge import Judge
+from .narrator import Narrator
+from .record import Record
 
 Transport = Literal["stdio", "http"]
 
@@ -31,13 +32,18 @@ class Front:
     ) -> None:
         self.backend = backend
         self.transport = transport
-        self.record = Record()
+        self.record = Record(keeping=recording)
+        self.judge: Judge | None = None
         # The list is replaced and never changed, so that any thread can inject a fault.
         self.faults: list[Fault] = []
         # These are the paths, besides that of MCP, on which a fault can be put.
         self.endpoints: set[str] = set()
         self._planned_faults = planned_faults
-        self._recording = recording
+
+    def watch(self, label: str, tolerated: Collection[Kind]) -> None:
+        """From now on, outside clients are shown in the transcript and judged. `label` names the server."""
+        self.judge = Judge(label, tolerated)
+        self.record.observers += [Narrator(label), self.judge]
 
     def new_server(self, client_of: ClientOf) -> Server[Any]:
         server = self.backend.new_server(client_of)
@@ -47,17 +53,17 @@ class Front:
     async def take_message(self, exchange: Exchange) -> None:
         """Deals with whatever a client sends to the MCP server. What is no message goes on, for the SDK to refuse."""
         fault = None
-        received = Received(exchange.message, exchange.headers)
-        if exchange.message and self._recording:
-            self.record.add(received)
+        received = exchange.received
+        if self.judge:
+            self.judge.examine(received, exchange.body)
         if exchange.is_request:
             exchange.refusal = _refusal(exchange.message, self.backend.protocol)
             fault = self._strike([None, *received.names], exchange.in_session)
-        await _finish(exchange, fault)
+        await self._finish(exchange, fault)
 
     async def take_endpoint_request(self, path: str, exchange: Exchange) -> None:
         """Deals with a request to one of `endpoints`, which only a fault that names it can strike."""
-        await _finish(exchange, self._strike([path], in_session=False))
+        await self._finish(exchange, self._strike([path], in_session=False))
 
     def inject(self, fields: Json) -> Fault:
         """Adds a fault, unless it could never strike."""
@@ -99,12 +105,14 @@ class Front:
                 return fault
         return None
 
-
-async def _finish(exchange: Exchange, fault: Fault | None) -> None:
-    if fault:
+    async def _finish(self, exchange: Exchange, fault: Fault | None) -> None:
+        if not fault:
+            await exchange.proceed()
+            return
+        exchange.received.fault = fault.kind
+        if fault.withholds_answer:
+            self.record.settle(exchange.received)
         await carry_out(fault, exchange)
-    else:
-        await exchange.proceed()
 
 
 def _refusal(request: Json, protocol: str) -> Json | None:

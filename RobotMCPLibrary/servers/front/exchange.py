@@ -5,20 +5,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
-from ...values.json_values import Json, as_dict
+from ...values.json_values import Json
 from . import cursor_loop
 from .faults import Fault
+from .received import Received
 
 
 class Exchange(ABC):
     """One thing that a client has sent, and the way back to that client."""
 
-    def __init__(self, body: bytes, headers: Mapping[str, str], *, in_session: bool = False) -> None:
+    def __init__(self, received: Received, body: bytes, *, in_session: bool = False) -> None:
+        self.received = received
         self.body = body
-        self.headers = headers
         self.in_session = in_session
         # It is empty unless the body is a request or a notification.
-        self.message = _parse(body)
+        self.message = received.message
         # If the front sets this, it is sent in place of the backend's answer.
         self.refusal: Json | None = None
 
@@ -119,11 +120,3 @@ def _malformed_answer(exchange: Exchange, data: Any) -> Any:
     if data is None:
         return {"id": request_id, "result": {}}
     return {"jsonrpc": "2.0", "id": request_id, "result": data}
-
-
-def _parse(body: bytes) -> Json:
-    try:
-        message = as_dict(json.loads(body))
-    except (ValueError, RecursionError):
-        return {}
-    return message if isinstance(message.get("method"), str) else {}

@@ -91,6 +91,14 @@ class Fault(Model):
     def has_struck(self) -> bool:
         return self._strikes > 0
 
+    @property
+    def strikes(self) -> int:
+        return self._strikes
+
+    @property
+    def withholds_answer(self) -> bool:
+        return self.kind in ("crash", "hang", "delay", "drop_connection")
+
     def check_place(self, place: Place) -> None:
         if place not in _KINDS[self.kind].places:
             possible = [name for name, kind in _KINDS.items() if place in kind.places]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, Router
@@ -15,8 +16,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...runtime import hosting
 from .backend import Client, Context
-from .core import MAX_REQUEST_BYTES, Front
+from .core import Front
 from .exchange import WebExchange
+from .received import MAX_REQUEST_BYTES
+from .record import Record
+from .web_recorder import WebRecorder, received_in
 
 PATH = "/mcp"
 
@@ -48,6 +52,16 @@ class _EndpointAlone:
         return Router([Route(PATH, endpoint)])
 
 
+class _HttpClient(Client):
+    def __init__(self, record: Record) -> None:
+        super().__init__()
+        self._record = record
+
+    def settle(self, context: Context, refused: str | None = None) -> None:
+        assert context.request
+        self._record.settle(received_in(context.request.scope), refused)
+
+
 class HttpFront:
     """A front that listens on a port."""
 
@@ -68,9 +82,16 @@ class HttpFront:
             endpoint = RequestBodyLimitMiddleware(self._serve, MAX_REQUEST_BYTES)
             app = surround.build_app(self._front, site, endpoint)
             self._front.inject_planned()
-            return app
+            # Clients that run in a web page need CORS. The site has refused every origin but loopback by now.
+            return CORSMiddleware(
+                app,
+                allow_origins=["*"],
+                allow_methods=["*"],
+                allow_headers=["*"],
+                expose_headers=["WWW-Authenticate", "Mcp-Session-Id", "Retry-After"],
+            )
 
-        self.site = await hosting.serve(build_app, port)
+        self.site = await hosting.serve(build_app, port, WebRecorder(self._front.record).around)
         self.url = surround.url
         running = asyncio.Event()
         self._sdk_task = asyncio.create_task(self._run_sdk(running))
@@ -82,6 +103,11 @@ class HttpFront:
             self._forget(session)
         self._stopping.set()
         await self._sdk_task
+
+    async def recover(self) -> None:
+        """Listens again after a crash. The sessions are as they were."""
+        await self.site.reopen()
+        self.crashed = asyncio.get_running_loop().create_future()
 
     async def _run_sdk(self, running: asyncio.Event) -> None:
         # The SDK's task group must be entered and left by one task.
@@ -107,7 +133,7 @@ class HttpFront:
         """Lets the SDK answer, and follows the session that the request opens, streams from or ends."""
         session = Headers(scope=scope).get(_SESSION_HEADER, "")
         has_session = session in self._sessions
-        client = self._sessions[session] if has_session else Client()
+        client = self._sessions[session] if has_session else _HttpClient(self._front.record)
         scope[_CLIENT_KEY] = client
         streaming = False
 
@@ -154,7 +180,7 @@ class _HttpExchange(WebExchange):
         in_session: bool = False,
         on_crash: Callable[[Crash], None] | None = None,
     ) -> None:
-        super().__init__(body or b"", request.headers, in_session=in_session)
+        super().__init__(received_in(request.scope), body or b"", in_session=in_session)
         self._scope = request.scope
         self._receive = request.receive
         self._send = send

@@ -1,6 +1,6 @@
 """What a test can ask about the requests that a front has got during the current test or suite."""
 
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ...assertions import matching, unwanted_calls
 from ...assertions.time_limit import TimeLimit
@@ -10,48 +10,70 @@ from ...runtime import loop, scopes
 from ...schema import conversion
 from ...values.json_values import Json
 from .handle import FrontHandle
-from .record import Received
+from .received import REPLY, Received
+
+During = Literal["test", "suite"]
 
 _SHOWN_CALLS = 10
+_HTTP_METHODS = ("GET", "POST", "DELETE", "OPTIONS")
 _ANY_TYPE = {"additionalProperties": True}
 _ANY_TYPE_BUT_TEXT = {"additionalProperties": {"type": ["number", "boolean", "null", "array", "object"]}}
 
 
-def requests(server: FrontHandle, on: str | None = None) -> list[Json]:
-    """Returns all requests and notifications, or those of the method or tool `on`."""
-    if on is None:
-        return [_described(received) for received in _received(server)]
-    _check_name(server, on)
-    return [_described(received) for received in _received(server) if on in received.names]
+class _Attempt(NamedTuple):
+    """One call of a tool, and what it came in."""
+
+    arguments: Any
+    received: Received
+
+    def __str__(self) -> str:
+        refused = self.received.refused
+        return secrets.quote(self.arguments) + (f", refused: {secrets.quote(refused)}" if refused else "")
 
 
-def wait_for_request(server: FrontHandle, on: str, seconds: float) -> Json:
+def requests(server: FrontHandle, on: str | None = None, during: During = "test") -> list[Json]:
+    """Returns all that clients have sent, or what has the name `on`."""
+    if on is not None:
+        _check_name(server, on)
+    found = [received for received in _received(server, during) if on is None or on in received.names]
+    _let_settle(server, found)
+    return [received.describe() for received in found]
+
+
+def wait_for_request(server: FrontHandle, on: str, seconds: float, during: During = "test") -> Json:
     _check_name(server, on)
-    found = loop.run(server.front.record.wait_for(on, scopes.current(), seconds))
+    server.raise_breaches(scopes.current())
+    found = loop.run(server.front.record.wait_for(on, _scope(during), seconds))
+    all_received = _received(server, during)
     if found:
-        return _described(found)
-    names = dict.fromkeys(received.names[-1] for received in _received(server))
+        return found.describe()
+    names = dict.fromkeys(received.names[-1] if received.message else received.title for received in all_received)
     came = ", ".join(names) or "nothing"
     raise NoAnswer(
         f"Server '{server}' got no new '{secrets.quote(on)}' in {seconds:g} s. "
-        f"In this test it got: {secrets.quote(came)}."
+        f"In this {during} it got: {secrets.quote(came)}."
     )
 
 
 def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
-    """Fails unless some call of the tool had at least `arguments`, which are as a tester typed them."""
+    """Fails unless the server took a call of the tool with at least `arguments`, which are as a tester typed them."""
     wanted = _Wanted(arguments)
-    calls = _calls(server, tool)
-    if not any(wanted.matches(call) for call in calls):
-        raise Failure(
-            f"Tool '{secrets.quote(tool)}' of server '{server}' has not been called{wanted}.{_listing(calls)}"
-        )
+    attempts = _attempts(server, tool)
+    fitting = [attempt for attempt in attempts if wanted.matches(attempt.arguments)]
+    _let_settle(server, [attempt.received for attempt in fitting])
+    if any(not attempt.received.refused for attempt in fitting):
+        return
+    said = f"Tool '{secrets.quote(tool)}' of server '{server}' has not been called{wanted}."
+    if fitting:
+        said += " The client tried, and was refused."
+    raise Failure(said + _listing(attempts))
 
 
 def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: float) -> None:
-    """Fails if some call of the tool may be meant by `arguments`, or if one of them must be misspelt."""
+    """Fails if some call, even a refused one, may be meant by `arguments`, or if one of them must be misspelt."""
     wanted = _Wanted(arguments)
-    calls = _calls(server, tool)
+    attempts = _attempts(server, tool)
+    calls = [attempt.arguments for attempt in attempts]
     definition = server.front.backend.tools().get(tool, {})
     schema = definition.get("inputSchema")
     known = conversion.names_in(schema).union(*calls)
@@ -64,8 +86,15 @@ def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: f
     exact = {name.removesuffix(":") for name in arguments if name.endswith(":")}
     found = unwanted_calls.among(calls, wanted.as_typed, exact, TimeLimit(seconds))
     if found:
-        raise Failure(f"Tool '{secrets.quote(tool)}' of server '{server}' has been called{wanted}.{_listing(found)}")
+        identities = set(map(id, found))
+        listing = _listing([attempt for attempt in attempts if id(attempt.arguments) in identities])
+        raise Failure(f"Tool '{secrets.quote(tool)}' of server '{server}' has been called{wanted}.{listing}")
     unwanted_calls.refuse_misspelt_keys(wanted.as_typed, schema, calls)
+    if not any(received.is_request and not received.refused for received in server.front.record.received):
+        raise Failure(
+            f"No client has ever connected to server '{server}', so it proves nothing that "
+            f"'{secrets.quote(tool)}' has not been called."
+        )
 
 
 class _Wanted:
@@ -86,45 +115,52 @@ class _Wanted:
         return f" with {secrets.quote(self.as_typed)}" if self.as_typed else ""
 
 
-def _received(server: FrontHandle) -> list[Received]:
-    return server.front.record.during(scopes.current())
+def _scope(during: During) -> scopes.Scope:
+    if during == "test":
+        return scopes.current()
+    return next(scope for scope in reversed(scopes.stack) if scope.kind != "test")
+
+
+def _received(server: FrontHandle, during: During = "test") -> list[Received]:
+    """A client's breach comes first, since it may be why something else is missing."""
+    server.raise_breaches(scopes.current())
+    return server.front.record.during(_scope(during))
+
+
+def _let_settle(server: FrontHandle, found: list[Received]) -> None:
+    unsettled = [received for received in found if not received.is_settled]
+    if unsettled:
+        loop.run(server.front.record.wait_until_settled(unsettled))
 
 
 def _check_name(server: FrontHandle, name: str) -> None:
+    front = server.front
+    is_of_http = front.transport == "http" and name in _HTTP_METHODS
+    if name == REPLY or is_of_http or name in front.endpoints:
+        return
     try:
-        server.front.check_name(name, notifications=True)
+        front.check_name(name, notifications=True)
     except ValueError as error:
-        has_come = any(name in received.names for received in server.front.record.received)
+        has_come = any(name in received.names for received in front.record.received)
         if not has_come:
             raise UsageError(f"The name {error}.") from None
 
 
-def _described(received: Received) -> Json:
-    message = received.message
-    described = {
-        "method": message["method"],
-        "params": message.get("params", {}),
-        "id": message.get("id"),
-        "headers": dict(received.headers),
-    }
-    secrets.learn(described)
-    return described
-
-
-def _calls(server: FrontHandle, tool: str) -> list[Any]:
-    """Returns the arguments of each call. A misspelt tool must not pass for one that was never called."""
-    received_calls = [received for received in _received(server) if received.names == ("tools/call", tool)]
+def _attempts(server: FrontHandle, tool: str) -> list[_Attempt]:
+    """Returns each call, taken or refused. A misspelt tool must not pass for one that was never called."""
+    attempts = [
+        _Attempt(arguments, received) for received in _received(server) for arguments in received.arguments_for(tool)
+    ]
     backend = server.front.backend
-    if not received_calls and not backend.has_offered(tool):
+    if not attempts and not backend.has_offered(tool):
         others = secrets.quote(", ".join(backend.tools())) or "none"
         raise UsageError(f"The fake has no tool '{secrets.quote(tool)}'. Its tools: {others}.")
-    calls = [received.params.get("arguments") or {} for received in received_calls]
-    secrets.learn(calls)
-    return calls
+    secrets.learn([attempt.arguments for attempt in attempts])
+    return attempts
 
 
-def _listing(calls: list[Any]) -> str:
-    if not calls:
+def _listing(attempts: list[_Attempt]) -> str:
+    if not attempts:
         return ""
-    lines = [f"\n  {secrets.quote(call)}" for call in calls[-_SHOWN_CALLS:]]
-    return f"\nIts calls in this test ({len(lines)} of {len(calls)}):{''.join(lines)}"
+    lines = [f"\n  {attempt}" for attempt in attempts[-_SHOWN_CALLS:]]
+    return f"\nIts calls in this test ({len(lines)} of {len(attempts)}):{''.join(lines)}"

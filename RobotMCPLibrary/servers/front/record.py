@@ -1,74 +1,134 @@
-"""The requests and notifications that clients have sent."""
+"""The record of all that clients have sent to one server, and of what it answered.
+
+A transport tells the record what passes. The record keeps that for a test's questions, and tells its observers, such as
+the log. It needs no `Front`: `WebRecorder` puts one around any web app.
+"""
 
 import asyncio
 import bisect
 import contextlib
 import weakref
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ...runtime import scopes
-from ...values.json_values import Json, as_dict
+from ...runtime.own_client import Sender
+from ...values.json_values import as_dict
+from .received import Received
+
+_FIRST_ERROR_STATUS = 400
+# A server takes or refuses a request within moments. One that doesn't say which is given this long to answer.
+_SETTLING_SECONDS = 1.0
 
 
-def _open_scopes() -> list[weakref.ref[scopes.Scope]]:
-    return [weakref.ref(scope) for scope in scopes.stack]
+class Sent(NamedTuple):
+    """What the server has sent other than as an answer: its own request, a notification, or junk."""
+
+    body: Any
+    size: int
+    session: str
+    client: Sender
 
 
-@dataclass(eq=False)
-class Received:
-    """A request or notification as it arrived."""
+class Observer:
+    """Hears of the traffic as it passes, on the server's loop. Override what you need."""
 
-    message: Json
-    headers: Mapping[str, str]
-    # A time would not do: on Windows the clock can't tell the end of one test from the start of the next.
-    during: list[weakref.ref[scopes.Scope]] = field(default_factory=_open_scopes)
-    waited_for: bool = False
+    def on_received(self, received: Received) -> None:
+        """Is called before the server sees the request."""
 
-    @property
-    def params(self) -> Json:
-        return as_dict(self.message.get("params"))
+    def on_answered(self, received: Received) -> None:
+        """Is called before the client gets the answer. Some requests get none, nor does a notification over stdio."""
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Its method, and then the tool if it calls one."""
-        method = self.message["method"]
-        tool = self.params.get("name")
-        if method == "tools/call" and isinstance(tool, str):
-            return method, tool
-        return (method,)
+    def on_sent(self, sent: Sent) -> None:
+        """Is called for all else that the server sends."""
 
 
 class Record:
-    """Grows on the front's loop. Any thread may read it."""
+    """Grows on the server's loop. Any thread may read it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeping: bool = True) -> None:
+        """Without `keeping`, only the observers hear of the traffic, and the record stays empty."""
         self.received: list[Received] = []
-        self._arrival = asyncio.Event()
+        self.observers: list[Observer] = []
+        self._keeping = keeping
+        self._change = asyncio.Event()
 
     def add(self, received: Received) -> None:
-        self.received.append(received)
-        self._arrival.set()
+        if self._keeping:
+            self.received.append(received)
+        for observer in self.observers:
+            observer.on_received(received)
+        self._change.set()
+
+    def settle(self, received: Received, refused: str | None = None) -> None:
+        """Notes that the server has taken the request, or why it hasn't. The first reason stays."""
+        received.refused = received.refused or refused
+        received.is_settled = True
+        self._change.set()
+
+    def answer(self, received: Received, response: Any, size: int) -> None:
+        """Notes the answer. Over HTTP, `received` has its status by now."""
+        received.response = response
+        received.response_size = size
+        self.settle(received, _refusal_in(received))
+        for observer in self.observers:
+            observer.on_answered(received)
+
+    def add_sent(self, sent: Sent) -> None:
+        for observer in self.observers:
+            observer.on_sent(sent)
 
     def during(self, scope: scopes.Scope) -> list[Received]:
         """Returns what has come since `scope`, which is still open, began."""
         return self.received[self._first_during(scope) :]
 
     async def wait_for(self, name: str, scope: scopes.Scope, seconds: float) -> Received | None:
-        """Returns the oldest message of this method or tool in `scope` that no earlier wait has returned."""
+        """Returns the oldest request of this name in `scope` that no earlier wait has returned."""
         position = self._first_during(scope)
+
+        def has_come() -> bool:
+            nonlocal position
+            while position < len(self.received):
+                received = self.received[position]
+                if name in received.names and not received.waited_for:
+                    return True
+                position += 1
+            return False
+
+        if not await self._until(has_come, seconds):
+            return None
+        found = self.received[position]
+        found.waited_for = True
+        await self.wait_until_settled([found])
+        return found
+
+    async def wait_until_settled(self, requests: list[Received]) -> None:
+        """A request that has only just come must not pass for one that the server has taken."""
+        await self._until(lambda: all(received.is_settled for received in requests), _SETTLING_SECONDS)
+
+    async def _until(self, holds: Callable[[], bool], seconds: float) -> bool:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while True:
-                    for received in self.received[position:]:
-                        if name in received.names and not received.waited_for:
-                            received.waited_for = True
-                            return received
-                    position = len(self.received)
-                    self._arrival.clear()
-                    await self._arrival.wait()
-        return None
+                while not holds():
+                    self._change.clear()
+                    await self._change.wait()
+                return True
+        return False
 
     def _first_during(self, scope: scopes.Scope) -> int:
         reference = weakref.ref(scope)
         return bisect.bisect_left(self.received, True, key=lambda received: reference in received.during)
+
+
+def _refusal_in(received: Received) -> str | None:
+    """Returns the reason, if the answer is an HTTP error or a JSON-RPC error."""
+    answer = as_dict(received.response)
+    rpc_error = as_dict(answer.get("error"))
+    if received.status and received.status >= _FIRST_ERROR_STATUS:
+        heading = f"HTTP {received.status}"
+    elif rpc_error:
+        heading = f"JSON-RPC error {rpc_error.get('code')}"
+    else:
+        return None
+    said = rpc_error.get("message") or answer.get("error_description") or received.response
+    return f"{heading}: {said}" if said and isinstance(said, str) else heading

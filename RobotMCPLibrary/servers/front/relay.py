@@ -1,9 +1,9 @@
-"""The process that a client starts as a stdio server: `python -I -S relay.py TICKET`.
+"""The process that a client starts as a stdio server: `python -I -S relay.py TICKET [MARK]`.
 
 It only joins its streams to the front, which runs inside Robot, so it must start fast: it imports no Python source.
-TICKET is a file that only its owner can read, with the front's port and key. The relay sends the key, the size of its
-environment, the environment, and then its stdin. It gets frames of a descriptor, a size and data, where descriptor 0
-says to exit with the size as the code.
+TICKET is a file that only its owner can read, with the front's port and key. Only our own client gives a MARK.
+The relay sends the key, then the mark and its environment, each after its size, and then its stdin. It gets frames of a
+descriptor, a size and data, where descriptor 0 says to exit with the size as the code.
 """
 
 import _socket
@@ -26,8 +26,9 @@ def main() -> int:
     with open(sys.argv[1], "rb") as ticket:  # noqa: PTH123
         port, key = ticket.read().split()
     connection.connect(("127.0.0.1", int(port)))
-    environment = b"\0".join(as_bytes(name) + b"\0" + as_bytes(value) for name, value in system.environ.items())
-    connection.sendall(key + len(environment).to_bytes(4) + environment)
+    mark = "".join(sys.argv[2:]).encode()
+    environment = given_environment()
+    connection.sendall(key + len(mark).to_bytes(4) + mark + len(environment).to_bytes(4) + environment)
     _thread.start_new_thread(pass_on_stdin, (connection,))
     while True:
         header = receive(connection, 5)
@@ -39,6 +40,15 @@ def main() -> int:
         while data:
             written = system.write(descriptor, data)
             data = data[written:]
+
+
+def given_environment() -> bytes:
+    """Returns NAME=value for each variable, between zero bytes. Python may have set LC_CTYPE since it was started."""
+    try:
+        with open("/proc/self/environ", "rb") as given:  # noqa: PTH123
+            return given.read()
+    except OSError:
+        return b"\0".join(as_bytes(name) + b"=" + as_bytes(value) for name, value in system.environ.items())
 
 
 def as_bytes(text: str | bytes) -> bytes:

@@ -8,8 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ...runtime import own_client
 from . import stdio
-from .core import MAX_REQUEST_BYTES, Front
+from .core import Front
+from .received import MAX_REQUEST_BYTES
 
 _GREETING_SECONDS = 10.0
 _STOP_SECONDS = 2.0
@@ -75,9 +77,10 @@ class StdioFront:
                 key = await reader.readexactly(len(self._key))
                 if not hmac.compare_digest(key, self._key):
                     return
-                environment = await _read_environment(reader)
+                sender = own_client.sender_of(await _read_text(reader))
+                environment = _variables_in(await _read_text(reader))
             relay = _Relay(writer)
-            exit_code = await stdio.serve(self._front, environment, reader, relay)
+            exit_code = await stdio.serve(self._front, environment, reader, relay, sender)
             relay.exit(exit_code)
             # Closing with input unread would reset the connection, and could lose the exit code.
             async with asyncio.timeout(_STOP_SECONDS):
@@ -89,11 +92,15 @@ class StdioFront:
             writer.close()
 
 
-async def _read_environment(reader: asyncio.StreamReader) -> dict[str, str]:
+async def _read_text(reader: asyncio.StreamReader) -> str:
     size = int.from_bytes(await reader.readexactly(4))
     data = await reader.readexactly(size)
-    words = data.decode(errors="replace").split("\0")
-    return dict(zip(words[::2], words[1::2], strict=False))
+    return data.decode(errors="replace")
+
+
+def _variables_in(environment: str) -> dict[str, str]:
+    pairs = [variable.partition("=") for variable in environment.split("\0")]
+    return {name: value for name, _, value in pairs if name}
 
 
 async def start(front: Front, folder: Path) -> StdioFront:

@@ -6,14 +6,25 @@ import os
 import sys
 import threading
 
+import psutil
+
 from . import http, stdio
-from .core import MAX_REQUEST_BYTES, Front
+from .core import Front
+from .received import MAX_REQUEST_BYTES
 
 
 class _ThisProcess:
     def write(self, descriptor: int, data: bytes) -> None:
         with contextlib.suppress(BrokenPipeError), open(descriptor, "wb", closefd=False) as stream:
             stream.write(data)
+
+
+def given_environment() -> dict[str, str]:
+    """Returns the variables that this process was started with. Python may have set LC_CTYPE since."""
+    try:
+        return psutil.Process().environ()
+    except psutil.Error:
+        return dict(os.environ)
 
 
 async def over_stdio(front: Front) -> int:
@@ -31,7 +42,7 @@ async def over_stdio(front: Front) -> int:
 
     # It takes a thread, because the loop can watch neither a file nor, on Windows, a pipe.
     threading.Thread(target=read, daemon=True).start()
-    return await stdio.serve(front, dict(os.environ), stdin, _ThisProcess())
+    return await stdio.serve(front, given_environment(), stdin, _ThisProcess())
 
 
 async def over_http(front: Front, port: int, surround: http.Surround | None) -> int:

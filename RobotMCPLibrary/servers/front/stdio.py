@@ -2,21 +2,28 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, Protocol
 
 from mcp.server.stdio import stdio_server
 
+from ...protocol import envelope
+from ...runtime.own_client import Sender
 from ...values.json_values import Json, as_dict
-from .backend import Client
-from .core import MAX_REQUEST_BYTES, Front
+from .backend import Client, Context
+from .core import Front
 from .exchange import Exchange
+from .received import MAX_REQUEST_BYTES, Received, parse_body
+from .record import Record, Sent
 
 # `echo REQUEST | rfmcp fake stdio` gets its answer, yet a slow tool doesn't keep the process alive.
 _LAST_ANSWERS_SECONDS = 0.5
 _STDOUT = 1
 _STDERR = 2
+
+_process_numbers = itertools.count(1)
 
 
 class Process(Protocol):
@@ -28,21 +35,55 @@ class Process(Protocol):
 class _StdioClient(Client):
     """Stands between the process's streams and the SDK, to which it is both stdin and stdout."""
 
-    def __init__(self, environment: Mapping[str, str], process: Process) -> None:
+    def __init__(self, environment: Mapping[str, str], process: Process, record: Record, sender: Sender) -> None:
         super().__init__(environment=environment, listening=True)
         self.crash_code: int | None = None
         self.delayed: set[asyncio.Task[None]] = set()
         self._process = process
+        self._record = record
+        self._sender = sender
+        self._session = f"process {next(_process_numbers)}"
+        # A cancelled request stays in here, since it may yet be answered. The keys are the ids, as `repr` writes them.
+        self._open_requests: dict[str, Received] = {}
         self._lines_for_sdk: asyncio.Queue[bytes] = asyncio.Queue()
         self._unanswered_ids: set[str] = set()
         self._all_answered = asyncio.Event()
         self._exited = False
 
+    def record_line(self, line: bytes) -> Received:
+        received = Received(body=parse_body(line), size=len(line), sender=self._sender, session=self._session)
+        self._record.add(received)
+        if received.is_request:
+            self._open_requests[repr(received.message["id"])] = received
+            if envelope.problem(received.message):
+                self._record.settle(received, "It is no valid JSON-RPC message")
+        elif received.message or received.is_reply:
+            self._record.settle(received)
+        else:
+            self._record.settle(received, "It is not one JSON-RPC message")
+        return received
+
+    def settle(self, context: Context, refused: str | None = None) -> None:
+        received = self._open_requests.get(repr(context.request_id))
+        if received:
+            self._record.settle(received, refused)
+
     def write_stderr(self, line: str) -> None:
         self._process.write(_STDERR, f"{line}\n".encode(errors="replace"))
 
     def write_stdout(self, line: str) -> None:
-        self._process.write(_STDOUT, f"{line}\n".encode())
+        data = f"{line}\n".encode()
+        body = parse_body(data)
+        message = as_dict(body)
+        is_answer = "id" in message and "method" not in message
+        request = self._open_requests.pop(repr(message["id"]), None) if is_answer else None
+        if request:
+            self._record.answer(request, body, len(data))
+        else:
+            self._record.add_sent(Sent(body, len(data), self._session, self._sender))
+        self._process.write(_STDOUT, data)
+        if is_answer:
+            self.expect_no_answer(message["id"])
 
     def pass_to_sdk(self, line: bytes) -> None:
         self._lines_for_sdk.put_nowait(line)
@@ -77,12 +118,8 @@ class _StdioClient(Client):
             yield line.decode(errors="replace")
 
     async def write(self, line: str) -> None:
-        if self._exited:
-            return
-        self._process.write(_STDOUT, line.encode())
-        message = json.loads(line)
-        if "method" not in message:
-            self.expect_no_answer(message.get("id"))
+        if not self._exited:
+            self.write_stdout(line.removesuffix("\n"))
 
     async def flush(self) -> None:
         pass
@@ -92,7 +129,7 @@ class _StdioExchange(Exchange):
     """One line of input. No method waits, since the next line is read only when it has returned."""
 
     def __init__(self, line: bytes, client: _StdioClient) -> None:
-        super().__init__(line, {})
+        super().__init__(client.record_line(line), line)
         self._client = client
 
     async def pass_on(self) -> None:
@@ -114,7 +151,6 @@ class _StdioExchange(Exchange):
 
     async def answer(self, value: Any, status: int = 200) -> None:
         self._client.write_stdout(json.dumps(value))
-        self._client.expect_no_answer(self.message["id"])
 
     async def send_junk(self, text: str) -> None:
         self._client.write_stdout(text)
@@ -128,9 +164,15 @@ class _StdioExchange(Exchange):
         self._client.crash_code = code
 
 
-async def serve(front: Front, environment: Mapping[str, str], stdin: asyncio.StreamReader, process: Process) -> int:
+async def serve(
+    front: Front,
+    environment: Mapping[str, str],
+    stdin: asyncio.StreamReader,
+    process: Process,
+    sender: Sender = Sender.OUTSIDE,
+) -> int:
     """Acts as one server process, to which the client gave `environment`, and returns its exit code."""
-    client = _StdioClient(environment, process)
+    client = _StdioClient(environment, process, front.record, sender)
     sdk_task = asyncio.create_task(_run_sdk(front, client))
     try:
         return await _read_until_exit(front, client, stdin)
@@ -153,7 +195,8 @@ async def _read_until_exit(front: Front, client: _StdioClient, stdin: asyncio.St
         if not line:
             await client.wait_for_last_answers()
             return 0
-        await front.take_message(_StdioExchange(line, client))
+        if not line.isspace():
+            await front.take_message(_StdioExchange(line, client))
     return client.crash_code
 
 

@@ -25,6 +25,7 @@ class Client:
     name: str
     secret: str | None = field(repr=False)
     redirect_uris: Sequence[str] | None  # None allows any on loopback.
+    grant_types: Sequence[str] = GRANT_TYPES
 
     def allows(self, redirect_uri: str) -> bool:
         if redirect_uri in (self.redirect_uris or ()):
@@ -67,14 +68,15 @@ class Clients:
         secret = self._config.client_secret or None
         if not secret and method != "none":
             secret = secrets.token_urlsafe()
-        client = Client(f"client-{secrets.token_hex(8)}", name, secret, uris)
+        granted = tuple(kind for kind in GRANT_TYPES if kind in grant_types or kind == "refresh_token")
+        client = Client(f"client-{secrets.token_hex(8)}", name, secret, uris, granted)
         self._known[client.id] = client
         answer = {
             "client_id": client.id,
             "client_id_issued_at": int(time.time()),
             "client_name": name,
             "redirect_uris": uris,
-            "grant_types": [kind for kind in GRANT_TYPES if kind in grant_types or kind == "refresh_token"],
+            "grant_types": list(granted),
             "response_types": ["code"],
             "token_endpoint_auth_method": "client_secret_post" if secret and method == "none" else method,
         }

@@ -1,24 +1,26 @@
 """The fake OAuth server: a fake MCP server behind the authorization server."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect, Request
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ...errors import UsageError
 from ...masking import secrets
-from ...runtime import hosting, loop
+from ...protocol.breaches import Kind
+from ...runtime import hosting, loop, scopes
 from ..fake import builtin_tools
 from ..fake.answers import Answer
 from ..fake.backend import front_for
 from ..fake.catalog import TOOL, Call, Item
 from ..fake.engine import Fake
 from ..front import http
-from ..front.core import MAX_REQUEST_BYTES, Front
+from ..front.core import Front
+from ..front.received import MAX_REQUEST_BYTES
+from ..front.web_recorder import received_in
 from ..oauth_handle import OAuthFakeHandle
 from .config import Config
+from .login_judge import LoginJudge
 from .options import Options
 from .server import AuthorizationServer
 
@@ -32,11 +34,22 @@ class OAuthFake:
     url: str
 
     def __init__(self, fake: Fake, options: Options, on_secret: Callable[[str], None] = Config.on_secret) -> None:
+        self._fake = fake
         self._options = options
         self._on_secret = on_secret
         if fake.catalog[TOOL].get("print_envs") in builtin_tools.TOOLS:
             del fake.catalog[TOOL]["print_envs"]
             fake.load(_WHOAMI)
+
+    def check_tool_scopes(self) -> None:
+        """Raises if a scope is asked of a tool that the fake has never had, and so has guarded nothing."""
+        unknown = self._options.tool_scopes.keys() - self._fake.tools_ever
+        if unknown:
+            tools = secrets.quote(", ".join(self._fake.catalog[TOOL])) or "none"
+            raise UsageError(
+                f"The tool scopes name '{min(unknown)}', which is no tool of the fake, so they guard nothing. "
+                f"Its tools: {tools}."
+            )
 
     def build_app(self, front: Front, site: hosting.Site, endpoint: ASGIApp) -> ASGIApp:
         options = self._options
@@ -46,7 +59,7 @@ class OAuthFake:
             issuer=issuer,
             resources=[self.url],
             login=options.login,
-            scopes=["read", "write", *(scope for scopes in options.tool_scopes.values() for scope in scopes)],
+            scopes=["read", "write", *(scope for needed in options.tool_scopes.values() for scope in needed)],
             first_scopes=options.required_scopes or ["read"],
             required_scopes=options.required_scopes,
             dcr=options.dcr,
@@ -60,29 +73,19 @@ class OAuthFake:
             endpoint = self._with_tool_scopes(endpoint)
         guarded = self.server.protect(endpoint, self.url)
         app = Router([Route(http.PATH, guarded, max_body_size=MAX_REQUEST_BYTES), *self.server.routes])
-        # Clients that run in a web page need CORS. The site has refused every origin but loopback by now.
-        return CORSMiddleware(
-            http.with_faults(front, _ENDPOINTS, app),
-            allow_origins=["*"],
-            allow_methods=["*"],
-            allow_headers=["*"],
-            expose_headers=["WWW-Authenticate", "Mcp-Session-Id"],
-        )
+        front.record.observers.append(LoginJudge(front))
+        return http.with_faults(front, _ENDPOINTS, app)
 
     def _with_tool_scopes(self, endpoint: ASGIApp) -> ASGIApp:
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-            try:
-                body = await Request(scope, receive).body()
-            except ClientDisconnect:
-                return
-            scopes = self._options.tool_scopes.get(_called_tool(body), [])
-            guarded = self.server.protect(endpoint, self.url, scopes)
-            await guarded(scope, http.replay(body, receive), send)
+            names = received_in(scope).names
+            needed = self._options.tool_scopes.get(names[-1], []) if names[0] == "tools/call" else []
+            await self.server.protect(endpoint, self.url, needed)(scope, receive, send)
 
         return serve
 
 
-def start(fake: Fake, options: Options, port: int = 0) -> OAuthFakeHandle:
+def start(fake: Fake, options: Options, port: int = 0, tolerated: Collection[Kind] = ()) -> OAuthFakeHandle:
     """Starts it on the background loop, until the current test or suite ends."""
     front = front_for(fake, "http")
     oauth = OAuthFake(fake, options, secrets.add)
@@ -90,15 +93,11 @@ def start(fake: Fake, options: Options, port: int = 0) -> OAuthFakeHandle:
     issuer = oauth.server.config.issuer
     handle = OAuthFakeHandle(label=oauth.url, url=oauth.url, front=front, fake=fake, issuer=issuer, server=oauth.server)
     handle.stop_with_scope(running.stop)
+    handle.watch_clients(tolerated)
+    handle.recover_after_tests(running)
+    # Tools may be added at any time, so only the end shows that a name was wrong.
+    scopes.current().defer(f"the tool scopes of server '{handle}'", oauth.check_tool_scopes)
     return handle
-
-
-def _called_tool(body: bytes) -> str:
-    try:
-        message = json.loads(body)
-        return str(message["params"]["name"]) if message["method"] == "tools/call" else ""
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
 
 
 async def _whoami(call: Call) -> Answer:

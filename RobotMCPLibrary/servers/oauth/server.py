@@ -93,7 +93,10 @@ class AuthorizationServer:
     async def _token(self, request: Request) -> Response:
         client, form = await self._client_request(request)
         resource = self.resources.named(form.get("resource"))
-        match form["grant_type"]:
+        grant_type = form["grant_type"]
+        if grant_type in GRANT_TYPES and grant_type not in client.grant_types:
+            raise Rejection("unauthorized_client", f"The client has not registered for the grant type {grant_type}.")
+        match grant_type:
             case "authorization_code":
                 verifier = form["code_verifier"]
                 redirect_uri = form.get("redirect_uri")

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from RobotMCPLibrary.servers.front.core import MAX_REQUEST_BYTES
+from RobotMCPLibrary.servers.front.received import MAX_REQUEST_BYTES
 
 pytestmark = pytest.mark.anyio
 
@@ -33,7 +33,9 @@ async def test_host_and_origin_must_be_local(serve, headers, status):
     body = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}
     async with httpx2.AsyncClient(trust_env=False) as web:
         assert (await web.post(served.running.url, json=body, headers=headers)).status_code == status
-    assert len(served.front.record.received) == (status == 200)
+    (received,) = served.front.record.received
+    assert (received.status, bool(received.refused)) == (status, status != 200)
+    assert len(served.fake.peers) == (status == 200)
 
 
 async def test_odd_bodies_get_an_http_error(serve):

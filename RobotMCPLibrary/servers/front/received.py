@@ -1,0 +1,147 @@
+"""One thing that a client has sent, and what came of it."""
+
+import json
+import time
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...masking import secrets
+from ...protocol import envelope
+from ...runtime import scopes
+from ...runtime.own_client import Sender
+from ...values.json_values import Json, as_dict, as_list
+
+MAX_REQUEST_BYTES = 64 * 2**20
+
+# This is the name of what a client sends in answer to a request of the server's.
+REPLY = "reply"
+
+# These hold credentials in OAuth's forms, though not all of their names say so.
+_SECRET_FIELDS = (
+    "code",
+    "code_verifier",
+    "client_secret",
+    "client_assertion",
+    "refresh_token",
+    "token",
+    "access_token",
+)
+
+
+def open_scopes() -> list[weakref.ref[scopes.Scope]]:
+    return [weakref.ref(scope) for scope in scopes.stack]
+
+
+def parse_body(data: bytes) -> Any:
+    """Returns JSON as its value, anything else as text, and nothing as None. It reads all that a server might."""
+    text = data.decode(errors="replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text.strip() or None
+
+
+@dataclass(eq=False, kw_only=True)
+class Received:
+    """A line of stdin or an HTTP request, whatever it holds. `Record` fills in the outcome."""
+
+    body: Any
+    size: int = 0
+    sender: Sender = Sender.OUTSIDE
+    # This tells one stdio process or HTTP session from the others. It is empty outside a session.
+    session: str = ""
+    # These four are empty over stdio.
+    verb: str = ""
+    path: str = ""
+    query: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # This is the request that the client has cancelled by closing it. If it is set, the client sent no message.
+    closed_request: "Received | None" = None
+    time: float = field(default_factory=time.time)
+    # A time would not do: on Windows the clock can't tell the end of one test from the start of the next.
+    during: list[weakref.ref[scopes.Scope]] = field(default_factory=open_scopes)
+
+    status: int | None = None
+    response: Any = None
+    response_size: int = 0
+    response_headers: Mapping[str, str] = field(default_factory=dict)
+    refused: str | None = None
+    # This is the kind of the fault that struck it.
+    fault: str | None = None
+    # From when this is set, it is known whether the server has taken it, though the answer may be yet to come.
+    is_settled: bool = False
+    waited_for: bool = False
+
+    @property
+    def message(self) -> Json:
+        """It is empty unless the body is a request or a notification."""
+        message = as_dict(self.body)
+        return message if isinstance(message.get("method"), str) else {}
+
+    @property
+    def is_request(self) -> bool:
+        return "id" in self.message
+
+    @property
+    def is_reply(self) -> bool:
+        fields = as_dict(self.body)
+        return "id" in fields and "method" not in fields and ("result" in fields or "error" in fields)
+
+    @property
+    def params(self) -> Json:
+        return as_dict(self.message.get("params"))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its method, and then the tool if it calls one. What is no message goes by its HTTP method and path."""
+        if self.is_reply:
+            return (REPLY,)
+        if not self.message:
+            return (self.verb, self.path) if self.verb else ()
+        method = self.message["method"]
+        tool = self.params.get("name")
+        if method == "tools/call" and isinstance(tool, str):
+            return method, tool
+        return (method,)
+
+    @property
+    def title(self) -> str:
+        if self.message:
+            return envelope.title_of(self.message["method"], self.params)
+        return " ".join(self.names) or "a line that is no message"
+
+    def arguments_for(self, tool: str) -> list[Any]:
+        """Returns the arguments of each call of `tool` in it. A batch may hold several."""
+        messages = map(as_dict, as_list(self.body) or [self.body])
+        calls = [as_dict(message.get("params")) for message in messages if message.get("method") == "tools/call"]
+        return [call.get("arguments") or {} for call in calls if call.get("name") == tool]
+
+    def learn_secrets(self) -> None:
+        """Makes the credentials in the request known to the mask. Call it before any part is shown."""
+        for fields in (self.query, as_dict(self.body)):
+            for name in _SECRET_FIELDS:
+                if isinstance(fields.get(name), str):
+                    secrets.add(fields[name])
+        secrets.learn([self.body, dict(self.query), dict(self.headers)])
+
+    def describe(self) -> Json:
+        """Returns it as `Get Fake Requests` does. Its secrets are learnt, and not masked."""
+        self.learn_secrets()
+        secrets.learn(self.response)
+        params = self.message.get("params", {})
+        if not self.message and not self.is_reply:
+            params = {**self.query, **as_dict(self.body)}
+        return {
+            "method": next(iter(self.names), None),
+            "params": params,
+            "id": as_dict(self.body).get("id"),
+            "headers": dict(self.headers),
+            "path": self.path or None,
+            "body": None if self.closed_request else self.body,
+            "time": self.time,
+            "status": self.status,
+            "response": self.response,
+            "refused": self.refused,
+        }
