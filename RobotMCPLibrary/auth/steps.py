@@ -70,7 +70,7 @@ class Step:
     def _explain(self, error: OAuthError) -> str:
         if error.reason == "resource_mismatch" and self._response:
             named = quote(str(as_dict(self._response.body).get("resource")))
-            return f"the metadata is for the resource '{named}', but the server is '{quote(self._server_url)}'."
+            return f"the metadata is for a different resource, '{named}'. The server is '{quote(self._server_url)}'."
         problem = quote(_SDK_ADVICE.sub("", str(error)))
         if isinstance(error, PreRegistrationRequiredError):
             problem += ". Give New OAuth User a client_id="

@@ -95,7 +95,7 @@ Okta Needs The Key's Id, And Each Endpoint As The Audience
 
 Metadata For Another Resource Shows Both
     ${plain}=    Start Provider    Plain    resource=api://notes
-    Connecting Should Fail With    *resource 'api://notes', but the server is '${plain.url}'.*resource\=*
+    Connecting Should Fail With    *different resource, 'api://notes'. The server is '${plain.url}'.*resource\=*
     ...    ${plain.url}    &{APP}
     A User Connected To    ${plain.url}    &{APP}    resource=api://notes
     Should Be Equal    ${plain.sent}[authorize][resource] ${plain.sent}[token][resource]    api://notes api://notes
