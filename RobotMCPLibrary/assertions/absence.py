@@ -7,7 +7,8 @@ from ..client.results import Result, ToolResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from . import content, elsewhere
-from .matching import Location, is_nested, show, show_path
+from .matching import Location, is_nested, refuse_slip, show, show_path, spelt_by
+from .misspelt_keys import doubt_about
 from .paths import select
 from .results import Source, data_of, refuse_one_page, refuse_unkept
 from .search import Search
@@ -39,6 +40,7 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
 def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
     if sought is None or sought in ("", [], {}):
         raise UsageError(f"Result Should Not Contain needs something to look for, not {show(sought)}.")
+    refuse_slip(sought, "text")
     refuse_unkept(result)
     search = Search(sought, limit)
     demand = f"The result of {result.origin} should not contain {show(sought)}"
@@ -54,6 +56,9 @@ def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
         for kind, payload in content.binary_payloads(answer):
             if search.anywhere(payload.decode(errors="replace")) is not None:
                 raise Failure(f"{demand}, but does in the decoded bytes of its {quote(kind)}.")
+    doubt = doubt_about(spelt_by(sought), [[answer.data, *answer.texts] for answer in result.received], limit)
+    if doubt:
+        raise Failure(f"The search for {show(sought)} in the result of {result.origin} {doubt}")
 
 
 def _to_search(answer: Result, sought: Any) -> Any:

@@ -13,6 +13,7 @@ from .selection import Selection
 from .time_limit import TimeLimit
 
 _INTO_COLLECTED_ITEMS = re.compile(r"""\s*(\$\.?)?(\[["'])?items\b""")
+_SIGN_OF_DATA = re.compile(r"[:=\[\n*`<]")
 
 _Read = Callable[[str, TimeLimit], list[Any]]
 # The text says where the path was followed, as the end of a sentence: "in its JSON text".
@@ -110,7 +111,7 @@ def _starts(data: Any, place: Location, limit: TimeLimit) -> Iterator[tuple[Loca
 
 def _texts(value: Any, place: Location) -> Iterator[tuple[Location, str]]:
     if isinstance(value, str):
-        if ":" in value or "=" in value or "[" in value:
+        if _SIGN_OF_DATA.search(value):
             yield place, value
     elif isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..values import json_text
+from .tables import tables_in
 from .time_limit import TimeLimit
 
 # A quote opens a string only after punctuation, so that an apostrophe in a sentence doesn't.
@@ -13,12 +14,13 @@ _STRING_OR_BRACKET = re.compile(r"""(?<=[\[{,:])\s*+(?:"(?:[^"\\\n]|\\.)*+"|'(?:
 _START_OF_DATA = re.compile(r"""\{\s*["']|\[\s*["'{\[]""")
 _FIELD = re.compile(
     r"""(?:
-        ["']([\w-]++)\\*["']\ ?:        # "name": in JSON that is cut short, or holds Python's objects
-      | (?<![\w-])([\w-]++)=(?!=)       # name= in a repr, a log or a URL
-      | ^[-*\ \t]*+([\w-]++)\**:(?=[\s*])  # name: in YAML or a Markdown list
-    )(?=[*\ ]{0,3}["']?([^\n,"']{0,200}))""",
-    re.VERBOSE | re.MULTILINE,
+        ["']([\w-]++)\\*["']\ ?:                          # "name": in JSON that is cut short, or holds Python's objects
+      | (?<![\w-])(\w[\w-]*+)[*`]{0,3}\ ?(?:=(?!=)|:(?=[\s*`]))  # name= or name: in a repr, a log, YAML or a sentence
+      | (?:\*\*|`|<)(\w[\w-]*+)(?:\*\*|`|>)               # a name in bold, in backticks or as a tag
+    )(?=[*`\ ]{0,4}["']?([^\n,"'`<]{0,200}))""",
+    re.VERBOSE,
 )
+_LABEL = re.compile(r"^[-*`>\d.\ \t]*+(\w++(?: \w++){1,2})[*`]{0,3}:[*` ]{1,4}([^\n]{0,200})", re.MULTILINE)
 
 
 def values_in(text: str, limit: TimeLimit) -> list[Any]:
@@ -27,10 +29,18 @@ def values_in(text: str, limit: TimeLimit) -> list[Any]:
 
 
 def values_and_fields_in(text: str, limit: TimeLimit) -> list[Any]:
-    """As `values_in`, and then one object of what the rest of the text writes as `name: value` or `name=value`."""
+    """As `values_in`, and then what `fields_in` finds in the rest of the text."""
     values, rest = _split(text, limit)
-    fields = {field[1] or field[2] or field[3]: field[4] for field in _FIELD.finditer(rest)}
-    return [*values, fields] if fields else values
+    return values + fields_in(rest)
+
+
+def fields_in(text: str) -> list[Any]:
+    """Returns the rows of each table, and one object of what is written as `name: value`, `name=value` or the like."""
+    fields = {field[1] or field[2] or field[3]: field[4] for field in _FIELD.finditer(text)}
+    # A label of several words, such as `API key:`, stands for one name.
+    fields.update(_LABEL.findall(text))
+    tables = tables_in(text)
+    return [*tables, fields] if fields else tables
 
 
 def _split(text: str, limit: TimeLimit) -> tuple[list[Any], str]:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..errors import UsageError
 from ..masking.secrets import quote
 from ..schema.conversion import read_number
 from ..values import json_text
+from ..values.slips import slip_in
 from .names import without_style
 from .times import as_times
 
@@ -101,6 +103,13 @@ def spelt_by(value: Any) -> Any:
             return value
     number = as_number(text)
     return _WORDS.get(text.lower(), value) if number is None else number
+
+
+def refuse_slip(typed: Any, name: str) -> None:
+    """Raises if the argument is text that spells a list or an object, but loses a value on the way."""
+    slip = slip_in(typed.strip()) if isinstance(typed, str) and is_nested(spelt_by(typed)) else None
+    if slip:
+        raise UsageError(f"Argument {name} has {slip}.")
 
 
 def unquoted(value: Any) -> Any:

@@ -4,12 +4,28 @@ import re
 from functools import lru_cache
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)[-_./ ]")
+# Most shorter names are one letter away from another word.
+_SHORTEST_MISSPELT_NAME = 4
 
 
 @lru_cache(maxsize=1024)
 def without_style(name: str) -> str:
     """A leading underscore stays, as `_id` and `id` are often two fields."""
-    return name[:1].lower() + name[1:].lower().replace("_", "").replace("-", "")
+    return name[:1].lower() + name[1:].lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def is_typo_of(typed: str, name: str) -> bool:
+    """Tells whether one letter is wrong, missing or extra, or two are swapped. Another digit makes another name."""
+    one, other = without_style(typed), without_style(name)
+    if max(len(one), len(other)) < _SHORTEST_MISSPELT_NAME:
+        return one != other and one == other[::-1]
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
+    while one and other and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
+    is_one_letter = len(one) <= 1 and len(other) <= 1
+    is_swap = len(one) == 2 and one == other[::-1]
+    return (one + other).isalpha() and (is_one_letter or is_swap)
 
 
 def in_snake_case(name: str) -> str:

@@ -14,6 +14,7 @@ from ..masking.secrets import quote
 from ..values import json_text
 from . import matching
 from .matching import comparable, is_nested, show, show_path, show_with_type
+from .misspelt_keys import doubt_about
 from .patterns import Regexp
 from .search import Search
 from .time_limit import TimeLimit
@@ -70,6 +71,8 @@ class Assertion:
             raise UsageError(f"The operator '{operator.value}' with empty text has the same outcome for any value.")
         if operator is Operator.VALIDATE and not (isinstance(expected, str) and _NAMES_THE_VALUE.search(expected)):
             raise UsageError(f"The operator 'validate' takes an expression about `value`, not {show(expected)}.")
+        if operator is Operator.NOT_CONTAINS:
+            matching.refuse_slip(expected, "assertion_expected")
         self.operator = operator
         self.expected = expected
         self.limit = limit
@@ -126,6 +129,7 @@ class Assertion:
         return problem
 
     def _refuse_broken_json(self, *, looks_like_json: bool) -> None:
+        matching.refuse_slip(self.expected, "assertion_expected")
         if looks_like_json and isinstance(self.spelt, str):
             try:
                 json_text.parse_typed(self.expected)
@@ -151,7 +155,7 @@ class Assertion:
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
         if isinstance(value, str) and isinstance(expected, str) and self.search.is_pattern_for(value):
             return f"{self.unmet(value, expected)} That fits it as a pattern. To compare plain text, use 'validate'."
-        return None
+        return doubt_about(expected, value, self.limit)
 
     def _differs_only_in_margins(self, value: Any) -> bool:
         return isinstance(value, str) and isinstance(self.expected, str) and value.strip() == self.expected.strip()
@@ -195,8 +199,9 @@ class Assertion:
         if place is not None:
             where = f" It is at {show_path(place).removeprefix('$')}." if place else self._line_of(value)
             return self.unmet(value, self.expected) + where + self.search.remark(value)
-        if not isinstance(value, list):
-            return None
+        doubt = doubt_about(self.spelt, value, self.limit)
+        if doubt or not isinstance(value, list):
+            return doubt
         self._log_part_of_word(value)
         return self.unlike_item(value)
 

@@ -9,29 +9,53 @@ from .matching import spelt_by, unlisted
 from .time_limit import TimeLimit
 
 _MISSPELT_PREFIX = re.compile(r"regexp?:", re.IGNORECASE)
-_SIGN_OF_REGEXP = re.compile(r"\.[*+]|(\\[dws]|\])(\+|\{\d)|^[\w-]+(\|[\w-]+)+$")
+_BETWEEN_SLASHES = re.compile(r"/((?:[^/\\]|\\.)+)/([gimsu]{0,3})")
+_SIGN_OF_REGEXP = re.compile(
+    r"""
+        \.[*+?] | \]\+ | [\].dws)]\{\d+(,\d*)?\}  # a repetition
+      | \(\?[:=!<aimsx]                           # a flag or a special group
+      | \\[bdwsAZDWS.]                            # a class, an edge or an escaped dot
+      | \A\^. | [^\d\s]\$\Z                       # an anchor
+      | [^\s|]\|[^\s|]                            # alternatives
+      | \[[^\]]*(a-[fz]|A-[FZ]|\d-9)[^\]]*\]      # a range
+      | \[[A-Za-z]{2}\][a-z]                      # a letter in either case
+    """,
+    re.VERBOSE,
+)
+# One question mark at the end of a word is punctuation.
+_SIGN_OF_GLOB = re.compile(r"\?\?|[\w*.-]\?[\w*.-]|[-_]\?")
+_WILDCARDS = {"?": r"\S", "*": ".*?"}
 
 
 def other_readings(text: str, limit: TimeLimit) -> list[str]:
     """A secret means only itself."""
-    readings = [unlisted(text), _as_regexp(text, limit)]
-    others = [reading for reading in readings if reading and reading != text]
-    return others if others and secrets.mask(text) != secrets.MASK else []
+    if secrets.mask(text) == secrets.MASK:
+        return []
+    readings = [unlisted(text), *(f"REGEXP:{expression}" for expression in expressions_in(text, limit))]
+    return [reading for reading in readings if reading != text]
 
 
-def _as_regexp(text: str, limit: TimeLimit) -> str | None:
+def expressions_in(text: str, limit: TimeLimit) -> list[str]:
+    """Returns the regular expressions for which text without one of our prefixes may stand."""
     if text.startswith(patterns.PREFIXES) or not isinstance(spelt_by(text), str):
-        return None
+        return []
     prefix = _MISSPELT_PREFIX.match(text)
-    if not prefix and not _SIGN_OF_REGEXP.search(text):
-        return None
-    reading = "REGEXP:" + (text[prefix.end() :] if prefix else text)
+    if prefix:
+        return [text[prefix.end() :]]
+    expressions = []
+    literal = _BETWEEN_SLASHES.fullmatch(text)
+    if literal:
+        expressions.append(f"(?i){literal[1]}" if "i" in literal[2] else literal[1])
+    if _SIGN_OF_REGEXP.search(text):
+        expressions.append(text)
+    if _SIGN_OF_GLOB.search(text):
+        expressions.append("".join(_WILDCARDS.get(character) or re.escape(character) for character in text.strip("*")))
+    return [expression for expression in expressions if _tells_texts_apart(expression, limit)]
+
+
+def _tells_texts_apart(expression: str, limit: TimeLimit) -> bool:
     try:
-        expression = patterns.implied_by(reading, limit)
+        return patterns.Regexp(expression, limit).find("") is None
     except UsageError:
-        if prefix:
-            raise
         # Text that is no valid expression wasn't meant as one.
-        return None
-    fits_any_text = expression is None or expression.find("") is not None
-    return None if fits_any_text else reading
+        return False

@@ -10,6 +10,7 @@ from .matching import Location, equal, is_nested, loosely_equal, resembles, spel
 from .patterns import fits
 from .phrases import Phrase
 from .readings import other_readings
+from .tables import tables_in
 from .time_limit import TimeLimit
 
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
@@ -81,7 +82,12 @@ class Search:
 
     def is_pattern_for(self, text: str) -> bool:
         """Tells whether what is sought looks like a pattern, and all of the text fits it."""
-        if not self._text or not self._phrase(self._text).pattern:
+        if not self._text:
+            return False
+        expressions = [other._text for other in self._alternatives if str(other._text).startswith("REGEXP:")]
+        if any(fits(str(expression), text, self._limit) for expression in expressions):
+            return True
+        if not self._phrase(self._text).pattern:
             return False
         return self._is_in_text(text) if self._text.startswith("REGEXP:") else fits(self._text, text, self._limit)
 
@@ -89,7 +95,7 @@ class Search:
         """Returns a sentence for a failure, after a space, if only the reading as a pattern can have been found."""
         is_read_as_regexp = any(str(other._text).startswith("REGEXP:") for other in self._alternatives)
         if self._text and is_read_as_regexp and self._text not in str(value):
-            return " It is also read as a regular expression. For plain text alone, start with EQUALS:."
+            return " It is also read as a pattern. For plain text alone, start with EQUALS:."
         if self._text and "*" in self._text and self._phrase(self._text).pattern and self._text not in str(value):
             return r" A * also stands for any text. For a star alone, start with REGEXP: and write it as [*]."
         return ""
@@ -153,7 +159,8 @@ class Search:
         spelt = spelt_by(value)
         if is_nested(spelt):
             return self._walk(spelt) is not None
-        inner = inner_data.values_in(value, self._limit) if is_nested(self._value) or self._field else []
+        has_fields = is_nested(self._value) or self._field
+        inner = [*inner_data.values_in(value, self._limit), *tables_in(value)] if has_fields else []
         if any(self._walk(data) is not None for data in inner):
             return True
         return self._as_whole(spelt) is not None or self._is_in_prose(value)

@@ -10,6 +10,7 @@ from . import patterns
 from .matching import show, spelt_by, unquoted
 from .names import in_snake_case
 from .operators import Assertion, Operator
+from .readings import expressions_in
 from .time_limit import TimeLimit
 
 # No name of a tool has these, and no glob needs them.
@@ -71,6 +72,8 @@ def _fits(name: str, pattern: str, limit: TimeLimit) -> bool:
     if prefix.upper() in ("REGEXP", "REGEX") and colon:
         patterns.refuse_lost_backslash(rest)
         return _has_match(name, rest.lstrip(), limit)
+    if any(_has_match(name, expression, limit) for expression in _expressions_in(pattern, limit)):
+        return True
     # Text that is no valid expression wasn't meant as one.
     with contextlib.suppress(UsageError):
         if _SIGN_OF_REGEXP.search(pattern) and _has_match(name, pattern, limit):
@@ -81,6 +84,11 @@ def _fits(name: str, pattern: str, limit: TimeLimit) -> bool:
         readings = [f"EQUALS:{pattern}", pattern, f"GLOB:{pattern}", in_snake_case(pattern)]
     is_same_name = in_snake_case(name).replace("_", "") == in_snake_case(pattern).replace("_", "")
     return is_same_name or any(patterns.fits(reading, name, limit) for reading in readings)
+
+
+def _expressions_in(pattern: str, limit: TimeLimit) -> list[str]:
+    """A glob must fit a whole name, so only what starts as no name can is taken for an expression here."""
+    return expressions_in(pattern, limit) if pattern.startswith(("/", "(")) else []
 
 
 def _has_match(name: str, expression: str, limit: TimeLimit) -> bool:

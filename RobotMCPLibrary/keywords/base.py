@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from robot.api.types import Secret
 
+from ..assertions.matching import refuse_slip
 from ..client.connection import Connection
 from ..errors import UsageError
 from ..masking import secrets
@@ -90,6 +91,7 @@ def json_value(value: Any, name: str) -> Any:
     found = parsed(name, revealed, json_text.parse_typed) if isinstance(revealed, str) else revealed
     if isinstance(value, Secret):
         secrets.add_texts_in(found)
+    refuse_slip(revealed, name)
     return found
 
 
@@ -103,6 +105,7 @@ def json_object(value: Any, name: str) -> dict[str, Any]:
     if isinstance(value, Secret):
         secrets.add_texts_in(found)
     if found is None or isinstance(found, dict):
+        refuse_slip(revealed, name)
         return found or {}
     # The value isn't quoted: it may be a secret that we haven't learnt.
     why = f": {found}" if isinstance(found, ValueError) else f", not {json_text.type_of(found)}"

@@ -1,9 +1,10 @@
 """Keywords for notifications, logging, ping, `_meta`, and requests that no other keyword sends."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..assertions import matching
-from ..assertions.operators import Operator, introduced_by
+from ..assertions.operators import Assertion, introduced_by
 from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.conversation import request_meta
@@ -19,6 +20,11 @@ from .assertions import NOTHING, OperatorName, assertion_of
 from .base import as_text, json_object, keyword, parsed, reveal, texts
 from .dotted import dotted
 from .resources import RequestKeywords
+
+_SOME_CONSUMED = (
+    "A wait has consumed some, so the assertion must hold both with and without them. "
+    "For the rest alone, add consumed=False. For all that came, add consumed=True."
+)
 
 
 class ProtocolKeywords(RequestKeywords, tag="Protocol"):
@@ -59,10 +65,12 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         assertion_expected: Any = NOTHING,
         *,
         message: str | None = None,
+        consumed: bool | None = None,
     ) -> list[dict[str, Any]]:
         """Returns this test's notifications that no wait has consumed, all or of one `method`, and can assert on them.
 
-        `not contains` also looks in those that a wait has consumed. To assert on all methods, give `${None}`.
+        An assertion must also hold with those that a wait has consumed. `consumed=False` leaves them out of it, and
+        `consumed=True` returns and asserts on all that came. To assert on all methods, give `${None}`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -72,13 +80,14 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         """
         connection = registry.connection()
         name = full_name(method) if method else None
-        found = [dotted(one) for one in loop.run(connection.notifications(name))]
+        with_taken = consumed is not None and parsed("consumed", consumed, parse_boolean)
+        found = [dotted(one) for one in loop.run(connection.notifications(name, with_taken=with_taken))]
         assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self.seconds(None, connection)))
         if assertion:
-            is_search = assertion.operator is Operator.NOT_CONTAINS
-            seen = loop.run(connection.notifications(name, with_taken=True)) if is_search else found
+            what = f"The notifications of server '{connection.label}'"
+            came = loop.run(connection.notifications(name, with_taken=True)) if consumed is None else found
             with introduced_by(message):
-                assertion.check(seen, f"The notifications of server '{connection.label}'")
+                _check_notifications(assertion, found, came, what)
         return list(found)
 
     @keyword("Set Server Log Level")
@@ -203,6 +212,16 @@ class ProtocolKeywords(RequestKeywords, tag="Protocol"):
         seconds = self.seconds(timeout, connection)
         result = loop.run(send_raw(connection, _raw_bytes(text), texts(headers, "headers"), is_answered, seconds))
         return None if result is None else registry.set_result(connection, result)
+
+
+def _check_notifications(assertion: Assertion, left: Sequence[Any], came: Sequence[Any], what: str) -> None:
+    """After a wait, `== []` may mean that no more came, or that none did."""
+    readings = [left] if len(left) == len(came) else [left, [dotted(one) for one in came]]
+    for notifications in readings:
+        problem = assertion.problem(notifications)
+        if problem:
+            failure = Failure(f"{what} {problem}")
+            raise failure.add(_SOME_CONSUMED) if len(readings) > 1 else failure
 
 
 def _raw_bytes(text: object) -> bytes:

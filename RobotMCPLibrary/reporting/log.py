@@ -1,5 +1,8 @@
 """Writes the transcript into Robot's log."""
 
+import itertools
+from collections import Counter
+
 from robot.api import logger
 
 from ..lifetime import robot_internals
@@ -25,11 +28,20 @@ def flush() -> None:
         _excuse_probes(events)
         sequence.extend(events)
         logger.info(exchanges.as_html(events, brief=level == "INFO"), html=True)
-    for event in warnings[:_MAX_WARNINGS]:
-        detail = "" if event.body is None else f" {secrets.quote(event.body)}"
-        logger.warn(secrets.quote(event.title, 2000) + detail)
-    if len(warnings) > _MAX_WARNINGS:
+    _warn(warnings)
+
+
+def _warn(warnings: list[Event]) -> None:
+    counts = Counter(map(_as_text, warnings))
+    for text, count in itertools.islice(counts.items(), _MAX_WARNINGS):
+        logger.warn(text if count == 1 else f"{text} ({count:,} times)")
+    if len(counts) > _MAX_WARNINGS:
         logger.warn("More warnings from the same keyword are left out of the log.")
+
+
+def _as_text(warning: Event) -> str:
+    detail = "" if warning.body is None else f" {secrets.quote(warning.body)}"
+    return secrets.quote(warning.title, 2000) + detail
 
 
 def _excuse_probes(events: list[Event]) -> None:

@@ -130,6 +130,18 @@ def test_a_list_that_went_into_a_path_is_refused():
         ("key sk-abc", "sk-.*"),
         ("key sk-abc", "sk-[a-z]+"),
         ("id 123", r"\d{3}"),
+        ("a SECRET", "(?i)secret"),
+        ("key sk-abc", "/sk-/"),
+        ("a SECRET", "/secret/i"),
+        ("key sk-abcdef", "sk-???"),
+        ("id 123-45-6789", "???-??-????"),
+        ("a\nERROR b", "^ERROR"),
+        ("a.pem", r"\.pem$"),
+        ("a root b", r"\broot\b"),
+        ("Password", "[Pp]assword"),
+        ("user7", "user[0-9]"),
+        ("access denied", "not found|access denied"),
+        ("a token", "a (key|token)"),
         ("id 123", "regexp:[0-9]"),
         ("id 123", "REGEX:[0-9]"),
         ("q=top+secret", "top secret"),
@@ -142,9 +154,95 @@ def test_text_is_found_by_another_reading(text, sought):
     assert not any(complaints("fine", sought))
 
 
+@pytest.mark.parametrize(
+    ("text", "sought"),
+    [("I am ready.", "ready?"), ("a/b", "/a/b/"), ("OK IN", "[INFO]"), ("5", "5$"), ("a b", "a | b"), ("a", "?")],
+)
+def test_ordinary_punctuation_makes_no_pattern(text, sought):
+    assert not any(complaints(text, sought))
+
+
+@pytest.mark.parametrize("pattern", ["(?i)DROP.table", "/drop/", "drop_?????"])
+def test_a_pattern_without_a_prefix_finds_a_tool(pattern):
+    assert complaint(tool_names.check_absent, ["drop_table"], pattern, "It", limit())
+    tool_names.check_absent(["add"], pattern, "It", limit())
+
+
+def test_a_text_is_not_unequal_to_a_pattern_that_it_fits():
+    for pattern in ("sk-???", "sk-.*", "(?i)SK-ABC"):
+        assert "as a pattern" in verdict("sk-abc", "$", "!=", pattern)
+        assert not verdict("pk-abc", "$", "!=", pattern)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,api_key\nbob,x",
+        'Users, by name:\n\n"name","api_key"\r\n"bob, jr","x"\r\n',
+        "id,api_key,note\n1,x,a, b",
+        "name;api_key\nbob;x",
+        "name\tapi_key\nbob\tx",
+        "| name | api_key |\n|---|:-:|\n| bob | x |",
+        "Name | **API Key**\n--- | ---\nbob | x",
+        "| Field | Value |\n|---|---|\n| name | bob |\n| `api_key` | x |",
+        "┏━━┳━━┓\n┃ id ┃ api_key ┃\n┡━━╇━━┩\n│ 1 │ x │",
+        "Bob has `api_key`: x",
+        "1. **api_key**: x",
+        "Bob, **api_key:** x",
+        "**api_key** x",
+        "name: bob, api_key: x",
+        "- **API Key:** x",
+        "api_key = x",
+        "<user><api_key>x</api_key></user>",
+    ],
+)
+def test_a_key_is_found_however_text_lays_it_out(text):
+    for result in (answer(text, structuredContent={"result": text}), answer(text, structuredContent={"n": 1})):
+        assert lacks_path(result, "$.api_key")
+        assert not lacks_path(result, "$.password")
+    assert lacks_path(as_text({"n": 1, "export": text}), "$..api_key")
+
+
+def test_a_word_of_a_sentence_or_a_cell_is_no_key():
+    for text in ("Your password, Bob, is safe.\nBye.", "id,topic\n1,password"):
+        assert not lacks_path(answer(structuredContent={"result": text}), "$.password")
+
+
+def test_a_field_is_found_in_a_table():
+    assert all(complaints("name,role\nbob,admin", "role=admin"))
+    assert not any(complaints("name,role\nadmin,guest", "role=admin"))
+
+
+@pytest.mark.parametrize(
+    "unwanted",
+    ['{"nmae": "eve"}', '{"nam": "eve"}', '[{"names": "eve"}]', '{"login": "bob"}', '{"home": {"ctiy": "Rome"}}'],
+)
+def test_a_misspelt_key_in_an_unwanted_object_gets_no_verdict(unwanted):
+    data = {"users": [{"name": "bob", "home": {"city": "Oslo"}}]}
+    for path in ("$", "$.users", "$.users[*]"):
+        assert "no verdict" in verdict(data, path, "not contains", unwanted)
+    assert all("no verdict" in message for message in complaints(json.dumps(data), unwanted)[:2])
+    assert "no verdict" in verdict(data, "$.users[0]", "!=", '{"nmae": "eve"}')
+
+
+@pytest.mark.parametrize("unwanted", ['{"name": "eve"}', '{"admin": true}', '{"line2": "b"}', '{"next": 1}'])
+def test_a_key_that_is_just_absent_passes(unwanted):
+    data = [{"name": "bob", "active": True, "line1": "a"}]
+    assert not verdict(data, "$", "not contains", unwanted)
+    check_lacks(as_text(data), unwanted)
+
+
+def test_an_expected_value_that_loses_a_part_is_refused():
+    assert "no comma" in verdict(["a"], "$", "not contains", '["a" "b"]')
+    assert "no comma" in complaint(check_lacks, answer("a"), '["a" "b"]')
+    assert "twice" in verdict({"a": 1}, "$", "==", '{"a": 2, "a": 1}')
+
+
 def test_plain_text_can_be_insisted_on():
     assert "EQUALS:" in assertion("not contains", "a|b").problem("b")
     assert assertion("not contains", "EQUALS:a|b").problem("b") is None
+    assert "EQUALS:" in assertion("not contains", "???").problem("123")
+    assert assertion("not contains", "EQUALS:???").problem("123") is None
 
 
 def test_an_expression_that_lost_its_backslash_is_refused():

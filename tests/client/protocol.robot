@@ -138,7 +138,7 @@ Updates Come Only While Subscribed
     Add Fake Resource    ${fake}    test://a    text=2
     Add Fake Resource    ${fake}    test://b    text=2
     Wait For Notification    resources/updated    params={"uri": "test://b"}
-    Get Notifications    resources/updated    ==    []
+    Get Notifications    resources/updated    ==    []    consumed=False
 
 Log Messages Follow The Level And A Changed List Is Read Again
     ${fake}=    Run Keyword    Start Fake ${TRANSPORT} Server
@@ -150,7 +150,7 @@ Log Messages Follow The Level And A Changed List Is Read Again
     Wait For Notification    message    params={"data": "Working"}
     Set Server Log Level    error
     Call Tool    work
-    Get Notifications    message    ==    []
+    Get Notifications    message    ==    []    consumed=False
 
 
 *** Keywords ***

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import environment, run_suite
 
-from RobotMCPLibrary.reporting import diagram, exchanges
+from RobotMCPLibrary.reporting import diagram, exchanges, log
 from RobotMCPLibrary.reporting.charts import latency_chart
 from RobotMCPLibrary.runtime import transcript
 from RobotMCPLibrary.runtime.event import Event
@@ -179,3 +179,12 @@ def test_latency_chart():
     assert len(latency_chart([number / 1e4 for number in range(10_000)])) < 6000
     assert "1 calls" in latency_chart([0])
     assert latency_chart([]) == ""
+
+
+def test_a_repeated_warning_is_logged_once_and_crowds_out_no_other(monkeypatch):
+    warned = []
+    events = [Event("warning", "server", CLIENT, title) for title in ["Same."] * 30 + ["Other."]]
+    monkeypatch.setattr(transcript, "take", lambda: events)
+    monkeypatch.setattr(log.logger, "warn", warned.append)
+    log.flush()
+    assert warned == ["Same. (30 times)", "Other."]

@@ -113,7 +113,10 @@ Notifications Are Searched In Depth
 A Notification That A Wait Consumed Is Still Searched
     Call Tool    wire    lines:=[{"jsonrpc": "2.0", "method": "notifications/com.example/tick", "params": {"of": "n7"}}]
     Wait For Notification    notifications/com.example/tick
-    Get Notifications    ${None}    ==    []
+    Get Notifications    ${None}    ==    []    consumed=False
+    Get Notifications    ${None}    validate    value[0].params.of == "n7"    consumed=True
+    Run Keyword And Expect Error    *add consumed=False*    Get Notifications    ${None}    ==    []
+    Run Keyword And Expect Error    *add consumed=False*    Get Notifications    ${None}    validate    len(value) == 0
     Run Keyword And Expect Error    *should not contain 'n7'*    Get Notifications    ${None}    not contains    n7
 
 An Earlier Result Is Not Searched In Place Of A Tool
@@ -161,6 +164,11 @@ What A Fake Got Can Be Searched
 A List Of Tools Should Not Exist
     Run Keyword And Expect Error    *lists the tool 'echo'*    Tool Should Not Exist    ${{["drop", "echo"]}}
     Tool Should Not Exist    ${{["drop", "delete*"]}}
+
+A Slip In Typed JSON Is Refused
+    Call Tool    echo    zip=1
+    Run Keyword And Expect Error    *expected has a key twice*    Result Should Match    {"zip": "2", "zip": "1"}
+    Run Keyword And Expect Error    *meta has two texts with no comma*    Set Request Meta    {"a": ["b" "c"]}
 
 A Mistake Is Told What To Write
     Call Tool    echo    zip=1    log=[INFO] up (1)
