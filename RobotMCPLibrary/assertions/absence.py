@@ -1,6 +1,7 @@
 """Asserts that a text or a path is nowhere in a result."""
 
 import itertools
+import re
 from typing import Any
 
 from ..client.results import Result, ToolResult
@@ -13,6 +14,8 @@ from .paths import select
 from .results import Source, data_of, refuse_one_page, refuse_unkept
 from .search import Search
 from .time_limit import TimeLimit
+
+_START_OF_PATH = re.compile(r"\$(\.\.?[A-Za-z_*]|\[)")
 
 
 def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source | None = None) -> None:
@@ -40,6 +43,10 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
 def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
     if sought is None or sought in ("", [], {}):
         raise UsageError(f"Result Should Not Contain needs something to look for, not {show(sought)}.")
+    if isinstance(sought, str) and _START_OF_PATH.match(sought):
+        raise UsageError(
+            f"{show(sought)} looks like a path, which Result Should Not Have takes. For text, start with EQUALS:."
+        )
     refuse_slip(sought, "text")
     refuse_unkept(result)
     search = Search(sought, limit)

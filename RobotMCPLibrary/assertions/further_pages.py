@@ -14,7 +14,7 @@ _POINTER = re.compile(
     r"(odata)?next(page|continuation|records)?(cursor|token|offset|marker|url|uri|link|href|key)|nextpage(number)?"
     r"|continuation(token)?|endcursor|lastevaluatedkey"
 )
-_POSSIBLE_POINTER = re.compile(r"next|after|marker|scrollid|\w*cursor|pag(e|ing|ination)token")
+_POSSIBLE_POINTER = re.compile(r"next|after|continue|marker|scrollid|\w*cursor|pag(e|ing|ination)token")
 _CURSOR = re.compile(r"cursor|scrollid|pag(e|ing|ination)token")
 _END_FLAG = re.compile(r"has(more|next)(pages?|items|results|records|rows|data)?")
 _PAGING_PARENT = re.compile(r"links|paging|pagination|pageinfo|cursors")

@@ -20,6 +20,7 @@ _FIELD = re.compile(
     )(?=[*`\ ]{0,4}["']?([^\n,"'`<]{0,200}))""",
     re.VERBOSE,
 )
+_NEXT_FIELD = re.compile(r"[\s&;][\w*-]++(?:=|:\s)")
 _LABEL = re.compile(r"^[-*`>\d.\ \t]*+(\w++(?: \w++){1,2})[*`]{0,3}:[*` ]{1,4}([^\n]{0,200})", re.MULTILINE)
 
 
@@ -35,12 +36,16 @@ def values_and_fields_in(text: str, limit: TimeLimit) -> list[Any]:
 
 
 def fields_in(text: str) -> list[Any]:
-    """Returns the rows of each table, and one object of what is written as `name: value`, `name=value` or the like."""
-    fields = {field[1] or field[2] or field[3]: field[4] for field in _FIELD.finditer(text)}
+    """Returns a list of objects for each table, and one for what is written as `name: value` or the like."""
+    fields = [(field[1] or field[2] or field[3], field[4]) for field in _FIELD.finditer(text)]
+    records: list[dict[str, str]] = []
     # A label of several words, such as `API key:`, stands for one name.
-    fields.update(_LABEL.findall(text))
+    for name, rest in fields + _LABEL.findall(text):
+        if not records or name in records[-1]:
+            records.append({})
+        records[-1][name] = _NEXT_FIELD.split(rest, maxsplit=1)[0].rstrip("*` \r")
     tables = tables_in(text)
-    return [*tables, fields] if fields else tables
+    return [*tables, records] if records else tables
 
 
 def _split(text: str, limit: TimeLimit) -> tuple[list[Any], str]:

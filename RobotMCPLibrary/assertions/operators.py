@@ -151,6 +151,11 @@ class Assertion:
             return self._unlike(value, expected)
         if matching.equal(value, expected):
             return self.unmet(value, expected)
+        if value is None and not matching.unquoted(expected):
+            return (
+                f"gets no verdict: it is null, and '!= {show(expected)}' may mean that it has a value. "
+                "If null will do, use 'validate'."
+            )
         if matching.loosely_equal(value, expected) or self._differs_only_in_margins(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
         if isinstance(value, str) and isinstance(expected, str) and self.search.is_pattern_for(value):
@@ -275,7 +280,13 @@ class Assertion:
         )
 
     def validate(self, value: Any, variables: dict[str, Any]) -> str | None:
-        outcome = self.evaluate(self.expected, variables)
+        try:
+            outcome = self.evaluate(self.expected, variables)
+        except RuntimeError as error:
+            if value is not None:
+                raise
+            # A field that is polled is often null at first.
+            return f"{self.unmet(value, self.expected)} {quote(str(error))}"
         if outcome is True:
             return None
         if outcome is False:

@@ -53,6 +53,9 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
 def _items_of(data: Any, path: str, where: str, limit: TimeLimit) -> list[Any]:
     selection = select(data, path, limit)
     if selection.is_single:
+        # Go writes an empty list as null.
+        if selection.values == [None]:
+            return []
         if not selection.values or not isinstance(selection.value, list):
             raise Failure(f"There is no list at {quote(path)} on {where}: {quote(data)}")
         return selection.value

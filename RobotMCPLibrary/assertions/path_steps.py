@@ -10,12 +10,15 @@ from jsonpath.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
 from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, NameSelector, SliceSelector, WildcardSelector
 
 from ..masking.secrets import quote
-from ..values.json_values import Json
+from ..values.json_values import Json, as_dict, as_list
 from . import path_syntax
 from .matching import Location, is_nested, show, show_path, show_with_type
 from .names import without_style
 from .selection import Selection
 from .time_limit import TimeLimit
+
+# The rows beside such a list are lists too, so the names of their fields are no keys.
+_LISTS_OF_COLUMNS = ("columns", "cols", "column_names", "columnNames", "header", "headers")
 
 
 def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
@@ -93,10 +96,15 @@ class _Walk:
 
     def _note_near_miss(self, name: str, place: Location, fields: Json) -> None:
         wanted = without_style(name)
-        for key in fields:
+        for key, value in fields.items():
             if without_style(key) == wanted:
-                sentence = f"There is no {show(name)} in {show_path(place)}, but there is {show(key)}."
-                self._selection.doubt = self._selection.near_miss = sentence
+                other = show(key)
+            elif key in _LISTS_OF_COLUMNS and wanted in map(without_style, _column_names(value)):
+                other = f"a column of that name in {show(key)}"
+            else:
+                continue
+            sentence = f"There is no {show(name)} in {show_path(place)}, but there is {other}."
+            self._selection.doubt = self._selection.near_miss = sentence
 
     def _items(self, segment: JSONPathSegment, nodes: list[JSONPathMatch]) -> list[JSONPathMatch]:
         """Returns what the step would find if it were a wildcard."""
@@ -148,6 +156,10 @@ class _Walk:
                     f"left out unless it is set, use Result Should Not Have with the filter [?{quote(str(query))}]."
                 )
             nodes = found
+
+
+def _column_names(columns: Any) -> list[str]:
+    return [str(as_dict(column).get("name", column)) for column in as_list(columns)]
 
 
 def _filters_of(segment: JSONPathSegment) -> list[Filter]:

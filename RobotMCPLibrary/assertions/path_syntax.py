@@ -16,7 +16,7 @@ from ..errors import UsageError
 from ..masking.secrets import quote
 from ..values import json_text
 from . import matching
-from .patterns import Regexp
+from .patterns import Regexp, fits
 from .selection import advice_on_counting
 from .time_limit import TimeLimit
 from .times import as_times
@@ -115,9 +115,25 @@ class Environment(jsonpath.JSONPathEnvironment):
             return Regexp(pattern.pattern, self.limit, flags).matches_all_of(left)
         if operator in _COMPARISONS:
             self.note_types(left, right)
+        elif operator == "=~":
+            self.note_types(left, getattr(right, "pattern", right))
+        elif operator in ("in", "contains"):
+            item, items = (left, right) if operator == "in" else (right, left)
+            for other in items if isinstance(items, list) and not _is_nothing(items) else []:
+                self.note_types(item, other)
+        if operator == "==" and self.unlike is None and self._may_mean(right, left):
+            self.unlike = (left, right)
         if operator in _ORDERS and self.unlike is None and _letters_mislead(left, right):
             self.unlike = (left, right)
         return super().compare(left, operator, right)
+
+    def _may_mean(self, typed: object, value: object) -> bool:
+        """Tells whether a text that isn't equal to the value spells it, as "null" does, or fits it as a pattern."""
+        if not isinstance(typed, str) or typed == value:
+            return False
+        if isinstance(value, str):
+            return "*" in typed and typed != "*" and fits(typed, value, self.limit)
+        return value is None and matching.spelt_by(typed) is None
 
 
 class _RegexpFunction(FilterFunction):

@@ -83,8 +83,9 @@ def implied_by(text: str, limit: TimeLimit) -> Regexp | None:
             return Regexp(r"\A" + fnmatch.translate(f"*{rest}*"), limit)
         case "EQUALS:" | "STARTS:":
             return regexp_to_find(re.escape(rest), limit)
-    # Stars in a row are Markdown or a mask, and stars with no word would match nearly any text.
-    if "*" not in text or "**" in text or not any(map(str.isalnum, text)):
+    # Stars in a row are Markdown or a mask, and one star beside one mark, as in `/*`, is punctuation too.
+    is_lone_mark = not any(map(str.isalnum, text)) and len(text.strip("* ")) < 2 and not re.fullmatch(r"\*\S\*", text)
+    if "*" not in text or "**" in text or is_lone_mark:
         return None
     start = r"(?<!\w)" if text[0].isalnum() else ""
     end = r"(?!\w)" if text[-1].isalnum() else ""

@@ -25,6 +25,9 @@ _WRAP, _LINE_END = "\n", "\r"
 _SPACED_PUNCTUATION = re.compile(r" ?([:,\[\]{}]) ?")
 _PYTHON_WORDS = {":True": ":true", ":False": ":false", ":None": ":null"}
 _MARKDOWN_ESCAPE = re.compile(r"\\([-_*.#!|~`<>()\[\]])")
+_EMPHASIS = re.compile(
+    r"[*`]+|~~|_(?<!\w_)_?+|_(?<!__)_?+(?!\w)|</?(?:b|i|u|em|strong|code|mark|span)(?: [^<>]{0,200})?>"
+)
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
@@ -131,7 +134,8 @@ def _decoded(text: str) -> Iterator[str]:
         if not count:
             break
         yield text
-    for undo in (_without_terminal_codes, _without_entities, unquote, _composed, _without_markdown, _with_plain_spaces):
+    decoders = (_without_terminal_codes, _without_entities, unquote, _composed, _without_markdown, _with_plain_spaces)
+    for undo in (*decoders, _without_emphasis):
         plainer = undo(text)
         if plainer != text:
             text = plainer
@@ -152,6 +156,10 @@ def _without_entities(text: str) -> str:
 
 def _without_markdown(text: str) -> str:
     return _MARKDOWN_ESCAPE.sub(r"\1", text) if "\\" in text else text
+
+
+def _without_emphasis(text: str) -> str:
+    return _EMPHASIS.sub("", text) if any(mark in text for mark in "*`~_<") else text
 
 
 def _with_plain_spaces(text: str) -> str:

@@ -12,13 +12,15 @@ _MISSPELT_PREFIX = re.compile(r"regexp?:", re.IGNORECASE)
 _BETWEEN_SLASHES = re.compile(r"/((?:[^/\\]|\\.)+)/([gimsu]{0,3})")
 _SIGN_OF_REGEXP = re.compile(
     r"""
-        \.[*+?] | \]\+ | [\].dws)]\{\d+(,\d*)?\}  # a repetition
-      | \(\?[:=!<aimsx]                           # a flag or a special group
-      | \\[bdwsAZDWS.]                            # a class, an edge or an escaped dot
-      | \A\^. | [^\d\s]\$\Z                       # an anchor
-      | [^\s|]\|[^\s|]                            # alternatives
-      | \[[^\]]*(a-[fz]|A-[FZ]|\d-9)[^\]]*\]      # a range
-      | \[[A-Za-z]{2}\][a-z]                      # a letter in either case
+        \.[*+?] | [\])][+?] | [\].dws)]\{\d+(,\d*)?\} | \b[dws]\+  # a repetition
+      | \w\?[\w:] | s\?                       # an optional letter
+      | \d\.\.\Z                              # any last digits
+      | \(\?[:=!<aimsx]                       # a flag or a special group
+      | \\[bdwsAZDWS.]                        # a class, an edge or an escaped dot
+      | \A\^. | \S\$\Z                        # an anchor
+      | [^\s|]\|[^\s|]                        # alternatives
+      | \[[^\]]*(a-[fz]|A-[FZ]|\d-9)[^\]]*\]  # a range
+      | \w\[[\w-]+\] | \[[\w-]+\]\w           # a set of characters within a word
     """,
     re.VERBOSE,
 )

@@ -4,7 +4,7 @@ import itertools
 from enum import Enum
 from typing import Any
 
-from ..client.results import Result, RpcErrorResult
+from ..client.results import Result, RpcErrorResult, SummaryResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
@@ -99,6 +99,8 @@ def value_at(
 
     what = f"{quote(path)} of {result.origin}"
     _check(assertion, selection, what)
+    if is_negative or assertion.operator is Operator.VALIDATE:
+        _refuse_cut_errors(result, selection, what)
     if is_negative and source is None:
         in_text = _in_other_text(result, path, limit)
         if in_text:
@@ -150,6 +152,15 @@ def refuse_unkept(result: Result) -> None:
     if not result.received:
         raise UsageError(
             f"The answers to {result.origin} aren't kept, so they can't be searched. Use Call Tool to search one."
+        )
+
+
+def _refuse_cut_errors(result: Result, selection: Selection, what: str) -> None:
+    is_cut = isinstance(result, SummaryResult) and not result.has_whole_errors
+    if is_cut and any(place[:1] == ("error_messages",) for place in selection.places):
+        raise Failure(
+            f"{what} gets no verdict: only the start of the commonest errors is kept, and these calls' errors said "
+            "more. Assert on $.errors, or use Call Tool And Ignore Error to search one."
         )
 
 

@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..values.json_values import as_dict
 from . import inner_data
 from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
+from .names import in_snake_case
 from .patterns import fits
 from .phrases import Phrase
 from .readings import other_readings
-from .tables import tables_in
 from .time_limit import TimeLimit
 
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"([\w-]+)(?:=|: )(\S.*)")
+_WORDS_WITH_COMMAS = re.compile(r"[^\W\d][\w.@-]*(, ?[\w.@-]+)+")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
 
@@ -160,10 +162,20 @@ class Search:
         if is_nested(spelt):
             return self._walk(spelt) is not None
         has_fields = is_nested(self._value) or self._field
-        inner = [*inner_data.values_in(value, self._limit), *tables_in(value)] if has_fields else []
+        inner = inner_data.values_in(value, self._limit) if has_fields else []
+        if self._is_in_written_fields(value):
+            return True
         if any(self._walk(data) is not None for data in inner):
             return True
         return self._as_whole(spelt) is not None or self._is_in_prose(value)
+
+    def _is_in_written_fields(self, text: str) -> bool:
+        wanted = self._field or as_dict(self._value)
+        # The test for a word of each name is much quicker than reading the fields.
+        words = [in_snake_case(str(name)).partition("_")[0] for name in wanted]
+        if not words or not all(word in text.lower() for word in words):
+            return False
+        return any(resembles(rows, wanted, self._may_mean) for rows in inner_data.fields_in(text))
 
     def _is_in_prose(self, text: str) -> bool:
         """In text that isn't JSON, such as `Found: name=bob`, an object is there if all its keys and values are."""
@@ -202,9 +214,11 @@ def _parts_of(value: Any) -> Iterator[Any]:
 
 
 def _bare_items_of(value: Any) -> set[str]:
-    """Text such as `[admin, root]` may be a list that was typed with no quotes."""
+    """Text such as `[admin, root]` or `admin, root` may be a list that was typed with no quotes."""
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         return {item.strip() for item in value[1:-1].split(",")}
+    if isinstance(value, str) and _WORDS_WITH_COMMAS.fullmatch(value):
+        return {item.strip() for item in value.split(",")}
     return set()
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from ..errors import Failure, NoAnswer, Refusal, UsageError
+from ..errors import Failure, NoAnswer, Refusal, RpcError, UsageError
 from ..masking.secrets import quote
 from .results import ToolResult
 
@@ -26,6 +26,8 @@ class Load:
         if not (0 < calls <= MAX_CALLS and 0 < concurrency <= MAX_CONCURRENCY):
             raise UsageError(f"calls must be 1 to {MAX_CALLS:,}, and concurrency 1 to {MAX_CONCURRENCY:,}.")
         self.latencies: list[float] = []
+        # The summary has all that each error said.
+        self.has_whole_errors = True
         self._calls = calls
         self._concurrency = min(calls, concurrency)
         self._errors: Counter[str] = Counter()
@@ -57,13 +59,17 @@ class Load:
 
     async def _measure(self, call: Call) -> None:
         sent = time.perf_counter()
+        result = None
         try:
             result = await call()
             result.unless_error()
         except (Refusal, NoAnswer) as error:
             self.latencies.append(time.perf_counter() - sent)
             first_line = str(error).partition("\n")[0]
-            self._errors[quote(first_line, 300)] += 1
+            kept = quote(first_line, 300)
+            self._errors[kept] += 1
+            if len(self._errors) > _SHOWN_ERRORS or _says_more(error, result, kept):
+                self.has_whole_errors = False
         else:
             self.latencies.append(time.perf_counter() - sent)
 
@@ -83,6 +89,14 @@ class Load:
             **{name: _milliseconds_at(share, ordered) for name, share in _PERCENTILES.items()},
             "error_messages": dict(self._errors.most_common(_SHOWN_ERRORS)),
         }
+
+
+def _says_more(error: Refusal | NoAnswer, result: ToolResult | None, kept: str) -> bool:
+    if isinstance(error, NoAnswer):
+        return False
+    has_data = isinstance(error, RpcError) and error.error.get("data") is not None
+    has_more_than_text = result is not None and (result.is_structured or len(result.texts) < len(result.content))
+    return has_data or has_more_than_text or error.reason.strip() not in kept
 
 
 def _milliseconds_at(share: float, ordered: list[float]) -> float:

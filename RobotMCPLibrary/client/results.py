@@ -136,6 +136,10 @@ class PagesResult(Result):
 class SummaryResult(Result):
     """Figures about many calls, whose answers aren't kept."""
 
+    def __init__(self, raw: Json, origin: str, *, has_whole_errors: bool = True) -> None:
+        super().__init__(raw, origin)
+        self.has_whole_errors = has_whole_errors
+
     @property
     def received(self) -> list[Result]:
         return []

@@ -122,7 +122,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
         logger.info(quote(summary, _SHOWN_SUMMARY_CHARACTERS))
         origin = f"{calls:,} calls of '{quote(name)}' on server '{connection.label}'"
         load.check_errors(max_errors, origin)
-        return registry.set_result(connection, SummaryResult(summary, origin))
+        return registry.set_result(connection, SummaryResult(summary, origin, has_whole_errors=load.has_whole_errors))
 
 
 def _converted(connection: Connection, name: str, arguments: dict[str, Any], seconds: float) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """An assertion that something is absent fails on whatever else its writer may have meant, or is refused."""
 
+import asyncio
 import json
 
 import pytest
@@ -10,7 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from RobotMCPLibrary.assertions import absence, results, tool_names, unwanted_calls
+from RobotMCPLibrary.client.concurrent_calls import Load
 from RobotMCPLibrary.client.results import SummaryResult
+from RobotMCPLibrary.errors import ToolError
 from RobotMCPLibrary.masking import secrets
 
 USERS = {"users": [{"id": "u1"}, {"id": "u2"}]}
@@ -141,6 +144,24 @@ def test_a_list_that_went_into_a_path_is_refused():
         ("Password", "[Pp]assword"),
         ("user7", "user[0-9]"),
         ("access denied", "not found|access denied"),
+        ("WARN slow", "WARN(ING)?"),
+        ("a color", "colou?r"),
+        ("see http://a", "https?://"),
+        ("HTTP 503", "50[0-4]"),
+        ("HTTP 503", "[45]03"),
+        ("HTTP 503", "HTTP 5.."),
+        ("HTTP 503", "503$"),
+        ("a@b.c", "*@*"),
+        ("KeyError", "(Key|Value)Error"),
+        ("it was refused", "refused$"),
+        ("id 123-45-6789", "123-??-*"),
+        ("Hi <name>", "<*>"),
+        ("Hi ${name}", "${*}"),
+        ("**Status:** failed", "Status: failed"),
+        ("Owner: `bob`", "Owner: bob"),
+        ("it _was_ __not__ <b>sent</b>", "it was not sent"),
+        ("- **Role**: admin\n- **Role**: guest", "Role=admin"),
+        ("root", "admin, root"),
         ("a token", "a (key|token)"),
         ("id 123", "regexp:[0-9]"),
         ("id 123", "REGEX:[0-9]"),
@@ -156,7 +177,7 @@ def test_text_is_found_by_another_reading(text, sought):
 
 @pytest.mark.parametrize(
     ("text", "sought"),
-    [("I am ready.", "ready?"), ("a/b", "/a/b/"), ("OK IN", "[INFO]"), ("5", "5$"), ("a b", "a | b"), ("a", "?")],
+    [("I am ready.", "ready?"), ("a/b", "/a/b/"), ("OK IN", "[INFO]"), ("a/b", "/*"), ("a b", "a | b"), ("a", "?")],
 )
 def test_ordinary_punctuation_makes_no_pattern(text, sought):
     assert not any(complaints(text, sought))
@@ -236,6 +257,72 @@ def test_an_expected_value_that_loses_a_part_is_refused():
     assert "no comma" in verdict(["a"], "$", "not contains", '["a" "b"]')
     assert "no comma" in complaint(check_lacks, answer("a"), '["a" "b"]')
     assert "twice" in verdict({"a": 1}, "$", "==", '{"a": 2, "a": 1}')
+
+
+def test_a_star_between_brackets_is_a_pattern():
+    for sought in ("{{*}}", "*{{*}}*", "{*}", "[*]"):
+        assert "should not contain" in complaint(check_lacks, answer("See {{code}} [TODO]"), sought)
+        check_lacks(answer("See it"), sought)
+
+
+def test_a_value_belongs_only_to_its_own_label():
+    assert not any(complaints("x=1 y=2", "x=2"))
+
+
+def test_a_path_is_no_text_to_look_for():
+    assert "Result Should Not Have" in complaint(check_lacks, as_text(USERS), "$..id")
+    check_lacks(as_text(USERS), "$.50")
+
+
+@pytest.mark.parametrize("empty", ["", "[]", "{}", "0", "false", [], "''"])
+def test_null_does_not_pass_for_having_a_value(empty):
+    assert "no verdict" in verdict({"a": None}, "$.a", "!=", empty)
+
+
+def test_an_expression_that_null_breaks_is_a_failure_that_a_poll_outlasts():
+    assert "but is null" in verdict({"a": None}, "$.a", "validate", "len(value) > 0")
+
+
+@pytest.mark.parametrize(
+    "test", ['@.id in ["1"]', "@.id =~ /1/", '@.ids contains "1"', '@.gone == "null"', '@.name == "Ann*"']
+)
+def test_a_filter_that_misses_by_its_spelling_gets_no_verdict(test):
+    rows = as_text([{"id": 1, "ids": [1], "gone": None, "name": "Ann Lee"}])
+    assert "no verdict" in lacks_path(rows, f"$[?{test}]")
+    assert not lacks_path(rows, '$[?@.id in [2] || @.name == "Bob*"]')
+
+
+def test_a_listed_column_is_a_key():
+    table = as_text({"columns": ["id", "SSN"], "rows": [[1, "12"]]})
+    assert "a column" in lacks_path(table, "$..ssn")
+    assert not lacks_path(table, "$..salary")
+
+
+@pytest.mark.parametrize(
+    ("answers", "is_whole"),
+    [
+        ([answer("locked", isError=True)] * 20, True),
+        ([answer(f"row {number}", isError=True) for number in range(11)], False),
+        ([answer("x" * 400, isError=True)], False),
+        ([answer("a\nb", isError=True)], False),
+        ([answer("a", isError=True, structuredContent={"b": 1})], False),
+    ],
+)
+def test_errors_that_were_cut_get_no_verdict(answers, is_whole):
+    waiting = list(answers)
+
+    async def call():
+        result = waiting.pop()
+        result.error = ToolError(f"It failed: {result.text}", result.text)
+        return result
+
+    load = Load(len(answers), 1)
+    asyncio.run(load.run(call, print))
+    summary = SummaryResult(load.summary(), "the calls", has_whole_errors=load.has_whole_errors)
+    for check in (assertion("not contains", "deadlock"), assertion("validate", "'deadlock' not in str(value)")):
+        message = complaint(results.value_at, summary, "$.error_messages", check, limit())
+        assert message is None if is_whole else "no verdict" in message
+    results.value_at(summary, "$.errors", assertion("!=", "0"), limit())
 
 
 def test_plain_text_can_be_insisted_on():

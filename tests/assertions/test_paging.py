@@ -27,6 +27,7 @@ def collect(pages, path="$.ids", next_path=None):
         {"total": 3, "offset": 0},
         {"next": "b"},
         {"after": "b"},
+        {"metadata": {"continue": "b"}},
         {"nextCursor": None, "has_more": True},
         {"nextCursor": None, "total_pages": 3},
     ],
@@ -111,3 +112,7 @@ def test_the_end_of_another_list_ends_nothing(other):
 )
 def test_what_shows_a_further_page_to_a_negative_assertion(fields, has_more):
     assert bool(verdict({"ids": [1], **fields}, "$.ids", "not contains", "2")) == has_more
+
+
+def test_a_page_whose_list_is_null_has_no_items():
+    assert collect([{"ids": [1], "nextCursor": 1}, {"ids": None}]) == [1]
