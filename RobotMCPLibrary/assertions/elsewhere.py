@@ -1,5 +1,6 @@
 """Follows a path through the rest of a result's data, for an assertion that something isn't there."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -29,8 +30,8 @@ def in_other_data(result: Result, selection: Selection, limit: TimeLimit) -> Ite
 
 def at_any_start(result: Result, selection: Selection, limit: TimeLimit) -> Iterator[Look]:
     """As `in_other_data`, but `$` may also be a row or what a wrapper holds, and text may write `name: value`."""
-    read = inner_data.values_and_fields_in
     path = selection.path
+    read = functools.partial(inner_data.values_and_fields_in, path=path)
     yield from in_texts_below(selection, limit, read)
     yield from _at_inner_starts("in its data", result.data, path, limit)
     for where, data in _documents(result, path, limit, read):
@@ -40,7 +41,7 @@ def at_any_start(result: Result, selection: Selection, limit: TimeLimit) -> Iter
 
 def _at_inner_starts(where: str, data: Any, path: str, limit: TimeLimit) -> Iterator[Look]:
     if not path.startswith("$.."):
-        for place, start in _starts(data, (), limit):
+        for place, start in _starts(data, (), path, limit):
             yield f"within {show_path(place)} {where}", select(start, path, limit)
 
 
@@ -91,11 +92,11 @@ def _texts_of(answer: Result) -> Iterator[tuple[str, str]]:
             yield "in a blob", payload.decode(errors="replace")
 
 
-def _starts(data: Any, place: Location, limit: TimeLimit) -> Iterator[tuple[Location, Any]]:
+def _starts(data: Any, place: Location, path: str, limit: TimeLimit) -> Iterator[tuple[Location, Any]]:
     """Yields what a tester may take for the whole: a row, or the one value of a wrapper such as {"result": ...}."""
     inside: list[tuple[Location, Any]] = []
     if isinstance(data, str):
-        inside = [(place, value) for value in inner_data.values_and_fields_in(data, limit)]
+        inside = [(place, value) for value in inner_data.values_and_fields_in(data, limit, path)]
     elif isinstance(data, list):
         inside = [((*place, index), row) for index, row in enumerate(data)]
     elif isinstance(data, dict) and len(data) == 1:
@@ -106,7 +107,7 @@ def _starts(data: Any, place: Location, limit: TimeLimit) -> Iterator[tuple[Loca
         # A row is no wrapper, even if it has just one field.
         is_row = isinstance(data, list) and isinstance(value, dict)
         if not is_row:
-            yield from _starts(value, inner_place, limit)
+            yield from _starts(value, inner_place, path, limit)
 
 
 def _texts(value: Any, place: Location) -> Iterator[tuple[Location, str]]:

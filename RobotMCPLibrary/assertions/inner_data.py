@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..values import json_text
+from .names import without_style
 from .tables import tables_in
 from .time_limit import TimeLimit
 
@@ -21,6 +22,7 @@ _FIELD = re.compile(
     re.VERBOSE,
 )
 _NEXT_FIELD = re.compile(r"[\s&;][\w*-]++(?:=|:\s)")
+_NAME_IN_PATH = re.compile(r"""(?<=["'])[^"']+(?=["']\s*[,\]])|[\w-]+""")
 _LABEL = re.compile(r"^[-*`>\d.\ \t]*+(\w++(?: \w++){1,2})[*`]{0,3}:[*` ]{1,4}([^\n]{0,200})", re.MULTILINE)
 
 
@@ -29,10 +31,18 @@ def values_in(text: str, limit: TimeLimit) -> list[Any]:
     return _split(text, limit)[0]
 
 
-def values_and_fields_in(text: str, limit: TimeLimit) -> list[Any]:
-    """As `values_in`, and then what `fields_in` finds in the rest of the text."""
+def values_and_fields_in(text: str, limit: TimeLimit, path: str) -> list[Any]:
+    """As `values_in`, and then what `fields_in` finds in the rest of the text, if the path could match there."""
     values, rest = _split(text, limit)
-    return values + fields_in(rest)
+    return values + [rows for rows in fields_in(rest) if _may_match(path, rows)]
+
+
+def _may_match(path: str, rows: list[dict[str, str]]) -> bool:
+    """A long log has many rows, and comparing names is much quicker than following the path through each."""
+    if "*" in path or "?" in path:
+        return True
+    named = {without_style(word) for word in _NAME_IN_PATH.findall(path)}
+    return any(without_style(key) in named for row in rows for key in row)
 
 
 def fields_in(text: str) -> list[Any]:
