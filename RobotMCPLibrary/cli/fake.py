@@ -43,7 +43,9 @@ def _serve(options: argparse.Namespace) -> int:
     from ..servers.front import standalone
 
     contract = contract_file.read(options.contract) if options.contract else None
-    fake = config.build(standalone.given_environment(), options.config, contract, options.protocol, options.page_size)
+    origin = contract_file.read_origin(options.contract) if options.contract else None
+    environment = standalone.given_environment()
+    fake = config.build(environment, options.config, contract, options.protocol, options.page_size, origin)
     # Nobody could ask for the record, and it would grow for as long as the process runs.
     front = front_for(fake, "stdio" if options.kind == "stdio" else "http", recording=False)
     if options.kind == "stdio":

@@ -57,10 +57,11 @@ def run(options: argparse.Namespace) -> int:
     stem = name.lower().replace(" ", "_")
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
     taken = [*keywords(), *dir(BuiltIn)]
+    origin = contract_file.Origin.of(connection.revision, connection.capabilities)
     files = {
         f"{stem}.robot": starter.suite(name, stem, failing, sorted({*varying_paths, *secret_paths})),
         f"{stem}.resource": starter.resource(name, connecting, contract["tools"], taken),
-        f"{stem}.contract.json": contract_file.render(contract),
+        f"{stem}.contract.json": contract_file.render(contract, origin),
     }
     _create(files)
     print(f"Wrote {', '.join(files)}.")

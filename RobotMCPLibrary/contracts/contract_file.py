@@ -11,12 +11,14 @@ import os
 import re
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UsageError
-from ..protocol.lists import KEYS
+from ..protocol.lists import KEYS, LISTS
+from ..protocol.revisions import REVISIONS
 from ..runtime import atomic_file
 from ..values import json_text
+from ..values.json_values import Json, as_dict, as_list
 
 FORMAT = "rfmcp-contract"
 VERSION = 1
@@ -24,8 +26,37 @@ VERSION = 1
 Contract = dict[str, list[dict[str, Any]]]
 
 
+class Origin(NamedTuple):
+    """What a fake needs to know of the server besides its lists. The file has it as "server", and it isn't compared."""
+
+    protocol: str
+    capabilities: list[str]
+
+    @classmethod
+    def of(cls, revision: str, declared: Json) -> "Origin":
+        """Keeps only the capabilities that have a list."""
+        return cls(revision, sorted({listing.capability for listing in LISTS.values()} & declared.keys()))
+
+
 def read(path: str | os.PathLike[str]) -> Contract:
     """Returns the four lists of the contract at `path`."""
+    document = _read_document(path)
+    contract = {kind: document.get(kind, []) for kind in KEYS}
+    problem = flaw(contract)
+    if problem:
+        raise UsageError(f"Contract '{path}' is damaged: {problem}.")
+    return contract
+
+
+def read_origin(path: str | os.PathLike[str]) -> Origin | None:
+    """Returns None if the file doesn't say, or names a revision that is newer than this release."""
+    server = as_dict(_read_document(path).get("server"))
+    if server.get("protocol") not in REVISIONS:
+        return None
+    return Origin(server["protocol"], as_list(server.get("capabilities")))
+
+
+def _read_document(path: str | os.PathLike[str]) -> Json:
     try:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
@@ -44,11 +75,7 @@ def read(path: str | os.PathLike[str]) -> Contract:
         )
     if json_text.is_deeper(document, json_text.MAX_DEPTH):
         raise UsageError(f"Contract '{path}' can't be read: {json_text.TOO_DEEP}.")
-    contract = {kind: document.get(kind, []) for kind in KEYS}
-    problem = flaw(contract)
-    if problem:
-        raise UsageError(f"Contract '{path}' is damaged: {problem}.")
-    return contract
+    return document
 
 
 def flaw(contract: Contract) -> str | None:
@@ -71,9 +98,11 @@ def in_order(contract: Contract) -> Contract:
     return {kind: sorted(contract[kind], key=itemgetter(key)) for kind, key in KEYS.items()}
 
 
-def render(contract: Contract) -> str:
+def render(contract: Contract, origin: Origin | None = None) -> str:
     """Returns the text of the file. It doesn't depend on the order in which a server lists items or keys."""
     document: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+    if origin:
+        document["server"] = origin._asdict()
     lists = json.loads(json.dumps(in_order(contract), sort_keys=True))
     for kind, key in KEYS.items():
         document[kind] = [{key: item[key], **item} for item in lists[kind]]
@@ -81,13 +110,13 @@ def render(contract: Contract) -> str:
     return re.sub(r"[^\n -~]", _visible, text) + "\n"
 
 
-def write(path: str | os.PathLike[str], contract: Contract) -> None:
+def write(path: str | os.PathLike[str], contract: Contract, origin: Origin | None = None) -> None:
     """Replaces the file in one step, so that nobody ever reads half of it."""
     target = Path(path).resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with atomic_file.replacing(target) as file:
-            file.write(render(contract).encode())
+            file.write(render(contract, origin).encode())
     except OSError as error:
         raise UsageError(f"Contract '{path}' can't be written: {error.strerror}.") from None
 

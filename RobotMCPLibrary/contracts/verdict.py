@@ -7,7 +7,7 @@ from ..assertions.time_limit import TimeLimit
 from ..errors import Failure, UsageError
 from ..masking.secrets import MASK, quote
 from . import capture, compare, contract_file, hidden, ignoring
-from .contract_file import Contract
+from .contract_file import Contract, Origin
 
 _HOW_TO_UPDATE = "run with -v RFMCP_UPDATE_CONTRACTS:True"
 
@@ -31,7 +31,9 @@ def changes_between(stored: Contract, live: Contract, ignore: Sequence[str], sec
     return compare.compare(kept, ignoring.to_compare(live, ignore, limit), limit.seconds_left())
 
 
-def update(path: Path, live: Contract, label: str, ignore: Sequence[str], seconds: float) -> str:
+def update(
+    path: Path, live: Contract, label: str, ignore: Sequence[str], seconds: float, origin: Origin | None = None
+) -> str:
     """Writes the file. Returns a warning, so that a run which compares nothing is never taken for one that does."""
     changes = []
     if path.exists():
@@ -39,7 +41,7 @@ def update(path: Path, live: Contract, label: str, ignore: Sequence[str], second
         changes = changes_between(stored, hidden.aligned(stored, live)[0], ignore, seconds)
     written = _without_ignored_suspects(capture.masked(live), ignore, seconds)
     unknown = _not_compared(written, hidden.aligned(written, live)[1], ignore, seconds)
-    contract_file.write(path, written)
+    contract_file.write(path, written, origin)
     lines = [f"Contract '{path}' is written from server '{label}'.", compare.describe(changes)]
     lines += [_describe_unknown(unknown), capture.caution(written)]
     return "\n".join(line for line in lines if line)

@@ -31,7 +31,7 @@ class ContractKeywords(Keywords, tag="Checks"):
         Server Should Match Contract    ${CURDIR}/contracts/shop.json    ignore=$.tools[*].description
         ```
         """
-        from ..contracts import capture, ignoring, verdict
+        from ..contracts import capture, contract_file, ignoring, verdict
 
         is_exact = parsed("exact", exact, parse_boolean)
         ignored = ignoring.paths_in(ignore)
@@ -39,7 +39,8 @@ class ContractKeywords(Keywords, tag="Checks"):
         seconds = self.seconds(connection=connection)
         live = loop.run(capture.take(connection, seconds))
         if self.settings[UPDATE_CONTRACTS]:
-            warning: str | None = verdict.update(Path(path), live, connection.label, ignored, seconds)
+            origin = contract_file.Origin.of(connection.revision, connection.capabilities)
+            warning: str | None = verdict.update(Path(path), live, connection.label, ignored, seconds, origin)
         else:
             warning = verdict.judge(Path(path), live, connection.subject, ignored, seconds, exact=is_exact)
         if warning:

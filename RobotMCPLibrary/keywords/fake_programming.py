@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from robot.api.types import Secret
 
+from ..client.results import Result
 from ..masking import secrets
 from ..servers.fake.handle import FakeHandle
 from ..servers.front.handle import FrontHandle
@@ -35,17 +36,19 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         file: str | None = None,
         content: JsonList | None = None,
         steps: JsonList | None = None,
+        result: Result | JsonObject | None = None,
     ) -> None:
         """Gives the fake a tool, or replaces one, until the current test or suite ends. Its clients are notified.
 
         - `text`, `data`, `error`: answer with text, with structured content, or with an error result.
         - `file`, `content`: add an image, audio or embedded resource from a file, or a list of MCP content blocks.
+        - `result`: answer with this whole result, as it is. It may be one that `Call Tool` has returned.
         - `input_schema`: arguments that break it get an error result. By default all are accepted.
         - `steps`, `delay`: what happens before the answer. Steps are `progress`, `log`, `wait`, `sample`, `elicit`,
           `roots` and more: see docs/fakes.md.
 
-        `{{name}}` stands for the argument of that name, or for the client's reply to a step. Lists and objects are
-        JSON text or Robot's own. For further answers, use `Add Fake Answer`.
+        `{{name}}` stands for the argument of that name, or for the client's reply to a step, and `{{{{name}}}}` for
+        the text `{{name}}`. Lists and objects are JSON text or Robot's own. For further answers, use `Add Fake Answer`.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server
@@ -58,7 +61,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         """
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(inputSchema=input_schema, outputSchema=output_schema, annotations=annotations)
-        fields |= _json(data=data, content=content, steps=steps)
+        fields |= _json(data=data, content=content, steps=steps, result=_raw(result))
         checked(fake, FakeHandle).add("tool", fields)
 
     @keyword("Add Fake Resource")
@@ -77,6 +80,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         file: str | None = None,
         completions: JsonObject | None = None,
         steps: JsonList | None = None,
+        result: Result | JsonObject | None = None,
     ) -> None:
         """Gives the fake a resource, or a template if `uri` has `{variables}`, until the current test or suite ends.
 
@@ -94,7 +98,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         """
         fields = _plain(uri=uri, name=name, description=description, mimeType=mime_type)
         fields |= _plain(text=_text(text), error=error, file=file, delay=delay)
-        fields |= _json(data=data, completions=completions, steps=steps)
+        fields |= _json(data=data, completions=completions, steps=steps, result=_raw(result))
         checked(fake, FakeHandle).add("resource", fields)
 
     @keyword("Add Fake Prompt")
@@ -112,6 +116,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         content: JsonList | None = None,
         completions: JsonObject | None = None,
         steps: JsonList | None = None,
+        result: Result | JsonObject | None = None,
     ) -> None:
         """Gives the fake a prompt, or replaces one, until the current test or suite ends.
 
@@ -128,7 +133,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         ```
         """
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
-        fields |= _json(arguments=arguments, content=content, completions=completions, steps=steps)
+        fields |= _json(arguments=arguments, content=content, completions=completions, steps=steps, result=_raw(result))
         checked(fake, FakeHandle).add("prompt", fields)
 
     @keyword("Add Fake Answer")
@@ -145,6 +150,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         file: str | None = None,
         content: JsonList | None = None,
         steps: JsonList | None = None,
+        result: Result | JsonObject | None = None,
         of: Literal["tool", "resource", "prompt"] = "tool",
     ) -> None:
         """Gives one of the fake's tools a further answer, until the current test or suite ends.
@@ -167,7 +173,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         ```
         """
         fields = _plain(text=_text(text), error=error, file=file, delay=delay)
-        fields |= _json(when=when, data=data, content=content, steps=steps)
+        fields |= _json(when=when, data=data, content=content, steps=steps, result=_raw(result))
         checked(fake, FakeHandle).add_answer(of, name, fields)
 
     @keyword("Remove Fake Tool")
@@ -261,6 +267,10 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
 def _text(text: Text | None) -> Text | None:
     misspelt_options.check_text(text)
     return text
+
+
+def _raw(result: Result | JsonObject | None) -> JsonObject | None:
+    return result.raw if isinstance(result, Result) else result
 
 
 def _plain(**arguments: object) -> Json:

@@ -192,7 +192,8 @@ def new_fake(
     from ..servers.fake.config import build
 
     lists = contract_file.read(contract) if contract else None
-    return build(environment, config, lists, protocol, page_size)
+    origin = contract_file.read_origin(contract) if contract else None
+    return build(environment, config, lists, protocol, page_size, origin)
 
 
 def tolerated(settings: Settings, strict: Switch | None, tolerate: Names | None) -> frozenset[Kind]:

@@ -11,14 +11,16 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from ...protocol import meta
 from ...runtime import scopes
-from ...values.json_values import Json
+from ...values.json_values import Json, as_dict
 from ..models import Model, Seconds
 from .steps import Step, questions
 
 MAX_FILE_MIB = 32
 
-_PLACEHOLDER = re.compile(r"\{\{([\w.-]+)\}\}")
+# The first form, with its braces doubled, stands for the second as plain text.
+_PLACEHOLDER = re.compile(r"\{\{(?P<literal>\{\{[\w.-]+\}\})\}\}|\{\{(?P<name>[\w.-]+)\}\}")
 _TEXT_TYPE = re.compile(r"text/|application/(json|xml)$")
 # Python's own table lacks these, or has names for them that hosts don't accept.
 _MIME_TYPES = {".md": "text/markdown", ".ogg": "audio/ogg", ".wav": "audio/wav", ".webp": "image/webp"}
@@ -35,6 +37,7 @@ class Answer(Model):
     error: str | None = None
     file: str | None = None
     content: list[Json] = Field(default_factory=list)
+    result: Json | None = None
 
     _file: Json | None = None
     _given_during: weakref.ref[scopes.Scope] | None = None
@@ -43,6 +46,11 @@ class Answer(Model):
     def _check(self) -> Self:
         if self.text is not None and self.error is not None:
             raise ValueError("An answer has text or an error, not both")
+        parts = self.model_fields_set & {"text", "data", "error", "file", "content"}
+        if self.result is not None and parts:
+            raise ValueError(f"A result is the whole answer, so it can't have {min(parts)} too")
+        if self.result and self.result.get("resultType", "complete") != "complete":
+            raise ValueError("A result must be complete. To ask for input, use steps")
         names = [question.name for step in self.steps for question in questions(step)]
         if len(set(names)) < len(names):
             raise ValueError('Two questions have the same name. Give each its own with "as"')
@@ -60,18 +68,26 @@ class Answer(Model):
             self._file = _file_contents(folder / self.file)
 
     def tool_result(self, values: Json, stateless: bool) -> Json:
-        result: Json = {"content": self._blocks(values), "isError": self.error is not None}
-        data = fill(self.data, values, typed=True)
+        if self.result is None:
+            result: Json = {"content": self._blocks(values), "isError": self.error is not None}
+            data = fill(self.data, values, typed=True)
+        else:
+            result = _as_our_own(self.result)
+            data = result.pop("structuredContent", None)
         # Before the stateless era, structured content can only be an object.
         if isinstance(data, dict) or (stateless and data is not None):
             result["structuredContent"] = data
         return result
 
     def prompt_result(self, values: Json) -> Json:
+        if self.result is not None:
+            return _as_our_own(self.result)
         blocks = self._blocks(values)
         return {"messages": [block if "role" in block else {"role": "user", "content": block} for block in blocks]}
 
     def resource_result(self, values: Json, uri: str, mime_type: str | None) -> Json:
+        if self.result is not None:
+            return _as_our_own(self.result)
         parts: list[Json] = []
         text = self._text(values)
         if text is not None:
@@ -105,10 +121,20 @@ class Answer(Model):
         return [*blocks, *fill(self.content, values)]
 
 
+def _as_our_own(result: Json) -> Json:
+    """Returns a copy of another server's result, less that server's name."""
+    copy = {key: value for key, value in result.items() if key != "_meta"}
+    own_meta = {key: value for key, value in as_dict(result.get("_meta")).items() if key != meta.SERVER_INFO}
+    if own_meta:
+        copy["_meta"] = own_meta
+    return copy
+
+
 def fill(template: Any, values: Mapping[str, Any], *, typed: bool = False) -> Any:
     """Puts values in for `{{name}}` and `{{name.key.0}}`. If `typed`, a placeholder on its own keeps its type.
 
-    One that names nothing stays as it is, and what is put in is never looked at again.
+    One that names nothing stays as it is, and what is put in is never looked at again. `{{{{name}}}}` gives
+    `{{name}}`.
     """
     if isinstance(template, dict):
         return {key: fill(item, values, typed=typed) for key, item in template.items()}
@@ -123,9 +149,11 @@ def fill(template: Any, values: Mapping[str, Any], *, typed: bool = False) -> An
 
 
 def _value_of(placeholder: re.Match[str], values: Mapping[str, Any]) -> Any:
+    if placeholder["literal"]:
+        return placeholder["literal"]
     found: Any = values
     try:
-        for key in placeholder[1].split("."):
+        for key in placeholder["name"].split("."):
             found = found[int(key) if isinstance(found, list) else key]
     except (LookupError, TypeError, ValueError):
         return placeholder[0]

@@ -35,6 +35,10 @@ class Kind:
         return lists.KEYS[self.field]
 
     @property
+    def capability(self) -> str:
+        return lists.LISTS[self.field].capability
+
+    @property
     def list_method(self) -> str:
         return lists.LISTS[self.field].method
 

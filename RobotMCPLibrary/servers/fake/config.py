@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from ...errors import UsageError
-from ...protocol.revisions import REVISIONS
+from ...protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS
 from ...values import json_files
 from ...values.json_values import Json
 from ..models import Model, explained
@@ -45,13 +45,23 @@ def build(
     contract: Mapping[str, list[Json]] | None = None,
     protocol: str | None = None,
     page_size: int | None = None,
+    origin: tuple[str, list[str]] | None = None,
 ) -> Fake:
-    """The options win over the config file, whose items add to those of the contract that have the same name."""
+    """The options win over the config file, whose items add to those of the contract that have the same name.
+
+    `origin` is the revision that the contract's server spoke, and the capabilities that it declared.
+    """
     settings = _read(config) if config else _Config()
     with explained("An option of the fake"):
         given = {"protocol": protocol, "pageSize": page_size}
         options = _Options.model_validate({name: value for name, value in given.items() if value is not None})
     merged = settings.model_dump(include=set(_Options.model_fields)) | options.model_dump(exclude_unset=True)
+    if origin:
+        revision, merged["declared"] = origin
+        is_chosen = protocol is not None or "protocol" in settings.model_fields_set
+        # Of a server that is stateless, we don't know which older revisions it speaks too.
+        if revision in HANDSHAKE_REVISIONS and not is_chosen:
+            merged["protocol"] = revision
     fake = Fake(environment=environment, planned_faults=settings.faults, **merged)
     if not config and contract is None:
         fake.load(*builtin_tools.TOOLS)

@@ -1,7 +1,7 @@
 """A fake's state: what it offers, and who is to be told when that changes. Change it on its loop."""
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from mcp.server.subscriptions import InMemorySubscriptionBus
@@ -35,6 +35,8 @@ class Fake:
     instructions: str | None = None
     protocol: str = "auto"
     page_size: int | None = None
+    # It has these capabilities even while it has no such items.
+    declared: Collection[str] = ("tools", "resources", "prompts")
     # A config file asks for these. The front checks them and carries them out.
     planned_faults: Sequence[Json] = ()
 
@@ -51,6 +53,11 @@ class Fake:
             self.catalog[item.kind][item.name] = item
             if item.kind is TOOL:
                 self.tools_ever.add(item.name)
+
+    def lacks(self, capability: str) -> bool:
+        """Tells whether it does without tools, resources or prompts, as the server of its contract did."""
+        kinds = [kind for kind in KINDS if kind.capability == capability]
+        return bool(kinds) and capability not in self.declared and not any(self.catalog[kind] for kind in kinds)
 
     def item(self, noun: str, name: str) -> Item:
         items = ChainMap(*(self.catalog[kind] for kind in KINDS if kind.noun == noun))

@@ -54,11 +54,15 @@ class FakeServer(Server[Any]):
 
     def get_capabilities(self, _: object = None, /, *args: Any, **named: Any) -> types.ServerCapabilities:
         changes = NotificationOptions(prompts_changed=True, resources_changed=True, tools_changed=True)
-        return super().get_capabilities(changes, *args, **named)
+        capabilities = super().get_capabilities(changes, *args, **named)
+        lacking = [kind.capability for kind in KINDS if self._fake.lacks(kind.capability)]
+        return capabilities.model_copy(update=dict.fromkeys(lacking))
 
     async def _around_request(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         if ctx.method == "initialize":
             return await self._shake_hands(ctx, call_next)
+        if self._fake.lacks(ctx.method.partition("/")[0]):
+            raise MCPError(types.METHOD_NOT_FOUND, "Method not found")
         if ctx.method == "subscriptions/listen":
             self._client_of(ctx).settle(ctx)
         try:
@@ -69,7 +73,7 @@ class FakeServer(Server[Any]):
     async def _shake_hands(self, context: Context, call_next: CallNext) -> HandlerResult:
         result: Any = await call_next(context)
         client = self._client_of(context)
-        self._fake.peers.setdefault(client, Peer(client, context.session))
+        self._fake.peers.setdefault(client, Peer(client, context.session, result["capabilities"]))
         if self._fake.protocol in HANDSHAKE_REVISIONS:
             return {**result, "protocolVersion": self._fake.protocol}
         return {**result}

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Collection
 from typing import Any
 
 from mcp import types
@@ -15,7 +16,9 @@ _NOTIFY_SECONDS = 1.0
 
 
 class Peer:
-    def __init__(self, client: Client, session: ServerSession) -> None:
+    def __init__(self, client: Client, session: ServerSession, capabilities: Collection[str] = ()) -> None:
+        """`capabilities` are those that the fake has declared to this client."""
+        self._capabilities = capabilities
         self.log_level: types.LoggingLevel = "debug"
         self.subscriptions: set[str] = set()
         self._client = client
@@ -33,5 +36,8 @@ class Peer:
             del self._untold[oldest]
             notification: Any = event_to_notification(oldest, {})
             notification.params.meta = None
+            capability = notification.method.split("/")[1]
+            if capability not in self._capabilities:
+                continue
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._session.send_notification(notification), _NOTIFY_SECONDS)

@@ -1,0 +1,132 @@
+"""What a whole run shows of an outside client: which tests it fails, and what is in the log."""
+
+import json
+
+import pytest
+from harness import ROOT, run_suite
+
+SUITE = """
+    *** Settings ***
+    Library    RobotMCPLibrary
+    Library    OperatingSystem
+    Library    Process
+    Library    outside_client
+    Suite Setup    Start Shared Fakes
+
+    *** Test Cases ***
+    Junk On A Suite's Fake
+        Write Lines    ${STDIO}    Starting agent...
+    The Next Test Is Not Blamed
+        No Operation
+    A Question Meets The Breach
+        Write Lines    ${STDIO}    Starting agent...
+        Run Keyword And Expect Error    *tolerate=junk    Get Fake Requests    ${STDIO}
+    Junk On Its Own Fake
+        ${fake}=    Start Fake Stdio Server    tolerate=no-handshake
+        Write Lines    ${fake}    Starting agent...
+    Not Strict
+        ${fake}=    Start Fake Stdio Server    strict=False
+        Write Lines    ${fake}    Starting agent...
+    Our Own Client
+        FOR    ${fake}    IN    ${STDIO}    ${HTTP}
+            Connect To MCP Server    ${fake}
+            Send Raw MCP Message    {"jsonrpc": "2.0", "id": 77, "method": "tools/call", "params": {}}
+        END
+    Our Own Checks
+        ${run}=    Run Process    rfmcp    check    ${HTTP.url}    stdout=checks.txt
+        Should Be Equal    ${run.rc}    ${0}
+    The Suite's Requests
+        ${own}=    Get Fake Requests    ${HTTP}
+        Should Be Empty    ${own}
+        ${first}=    Wait For Fake Request    ${HTTP}    calculator_add    during=suite
+        ${all}=    Get Fake Requests    ${HTTP}    during=suite
+        Should Be Equal    ${first}    ${all}[0]
+    Crash
+        Inject Fault    ${HTTP}    crash
+        Run Keyword And Expect Error    *    Add From Outside    ${HTTP}
+        Run Keyword And Expect Error    ConnectError*    Add From Outside    ${HTTP}
+    Back After The Crash
+        Add From Outside    ${HTTP}
+        Fake Tool Should Have Been Called    ${HTTP}    calculator_add
+    Login
+        ${fake}=    Start Fake OAuth Server    tool_scopes=whoami=write
+        Evaluate    pathlib.Path("secrets.json").write_text(json.dumps(outside_client.log_in_and_add($fake)))
+        Get Fake Requests    ${fake}
+    A Contract's Fake Is Like Its Server
+        Set Environment Variable    RFMCP_UPDATE_CONTRACTS    True
+        Connect To MCP Server    python    ${CURDIR}/old_server.py    protocol=2025-11-25
+        Server Should Match Contract    old.json
+        ${fake}=    Start Fake HTTP Server    contract=old.json
+        Connect To MCP Server    ${fake}
+        ${greeting}=    Wait For Fake Request    ${fake}    initialize
+        Should Be Equal    ${greeting.response.result.protocolVersion}    2025-11-25
+        Should Contain    ${greeting.response.result.capabilities}    tools
+        Should Not Contain    ${greeting.response.result.capabilities}    resources
+        Run Keyword And Expect Error    *-32601*    Send MCP Request    resources/list
+        Add Fake Resource    ${fake}    notes://today    text=Milk
+        Call Tool    t
+        Connect To MCP Server    ${fake}
+        Read Resource    notes://today
+    A Real Result Is Given As It Is
+        Add Fake Tool    ${HTTP}    real    text={{{{path}}}} is {{path}}    data={"a": "{{{{path}}}}"}
+        Connect To MCP Server    ${HTTP}
+        ${real}=    Call Tool    real    path=/tmp
+        Get Result Text    ==    {{path}} is /tmp
+        Add Fake Tool    ${HTTP}    copy    result=${real}
+        ${copy}=    Call Tool    copy    path=/usr
+        Should Be Equal    ${copy.raw}    ${real.raw}
+        Get Result Value    $.a    ==    {{path}}
+        Run Keyword And Expect Error    *can't have text too*    Add Fake Tool    ${HTTP}    t    x    result=${real}
+
+    *** Keywords ***
+    Start Shared Fakes
+        ${stdio}=    Start Fake Stdio Server
+        ${http}=    Start Fake HTTP Server
+        VAR    ${STDIO}    ${stdio}    scope=SUITE
+        VAR    ${HTTP}    ${http}    scope=SUITE
+        Add From Outside    ${http}
+    """
+OLD_SERVER = """
+import json, sys
+
+greeting = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
+results = {"initialize": greeting, "tools/list": {"tools": [{"name": "t", "inputSchema": {"type": "object"}}]}}
+for message in map(json.loads, sys.stdin):
+    if "id" in message:
+        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": results[message["method"]]}), flush=True)
+"""
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("outside")
+    (folder / "old_server.py").write_text(OLD_SERVER)
+    return run_suite(folder, SUITE, "--loglevel=TRACE", "--pythonpath", ROOT / "tests/servers/front")
+
+
+def test_a_breach_fails_just_the_test_in_which_it_came(run):
+    failed = {name: test.message for name, test in run.tests.items() if not test.passed}
+    assert list(failed) == ["Junk On A Suite's Fake", "Junk On Its Own Fake"], run.console
+    for message in failed.values():
+        assert "sent something that is not a JSON-RPC message:\n  Starting agent...\nBreach: junk." in message
+    assert sum("Tolerated: junk" in warning for warning in run.errors) == 1
+
+
+def test_an_outside_client_is_in_the_log_and_the_diagram(run):
+    logged = "".join(run.messages("Login"))
+    for title in ("POST /register", "GET /authorize", "POST /token", "GET /mcp", "DELETE /mcp", "HTTP 403"):
+        assert title in logged.partition("Sequence diagram")[0]
+        assert title in logged.partition("Sequence diagram")[2]
+    assert ">Robot<" not in logged
+
+
+def test_its_secrets_are_masked(run):
+    secrets = json.loads((run.output.parent / "secrets.json").read_text())
+    written = (run.output / "output.xml").read_text("utf-8")
+    assert [secret for secret in secrets if secret in written] == []
+
+
+def test_our_own_client_is_shown_once(run):
+    logged = "".join(run.messages("Our Own Client"))
+    assert "the raw message" in logged
+    assert "from Client" not in logged
