@@ -30,17 +30,19 @@ _AUTOMATIC_VARIABLE = re.compile(
 )
 _GUARD = "Refuse Misplaced Names"
 # Robot takes a cell for a named argument only if the name is exact. Any other would reach the tool as text.
+# No step assigns a value to a variable, since a short password is masked only beside its name.
 _GUARD_BODY = """\
     [Documentation]    Fails on a value such as ``name:=1`` or ``nmae=1``, which would be sent as text.
     [Tags]    robot:private
-    [Arguments]    ${names}    @{values}
-    FOR    ${value}    IN    @{values}
-        IF    not isinstance($value, str) or "=" not in $value    CONTINUE
-        ${name}=    Evaluate    $value.partition("=")[0]
-        ${alike}=    Evaluate    difflib.get_close_matches($name.lower().rstrip(":"), $names.lower().split(), 1, 0.75)
-        IF    $alike and $name not in $names.split()
+    [Arguments]    ${all names}    &{values}
+    FOR    ${key}    IN    @{values}
+        IF    not re.match(r"[\\\\w-]+:?=", str($values[$key]))    CONTINUE
+        ${alike}=    Evaluate
+        ...    difflib.get_close_matches(re.split(":?=", $values[$key])[0].lower(), $all_names.lower().split(), 1, 0.75)
+        IF    $alike and $values[$key].partition("=")[0] not in $all_names.split()
+            ${name}=    Evaluate    $values[$key].partition("=")[0]
             VAR    ${message}=
-            ...    '${name}\\=' names no argument of this keyword, which takes: ${names}. Nothing was sent.
+            ...    '${name}\\=' names no argument of this keyword, which takes: ${all names}. Nothing was sent.
             ...    In place of :\\= and JSON, give a variable, such as \\${None} or a list.
             ...    Call Tool takes :\\= and any text.
             Fail    ${message}
@@ -194,7 +196,7 @@ def _keyword_body(tool: dict[str, Any]) -> list[str]:
         steps = _gathering(signature.optional)
     if signature.takes_any_cell:
         names = " ".join([*signature.positional, *signature.optional])
-        steps = _row([_GUARD, names, *declared[: len(signature.positional)]]) + steps
+        steps = _row([_GUARD, names, *passed[: len(signature.positional)]]) + steps
     lines = _documentation(tool, as_dict(schema.get("properties")), parts.required(schema), root)
     if declared:
         lines += _row([f"[Arguments]    {declared[0]}", *declared[1:]])

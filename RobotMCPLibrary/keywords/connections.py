@@ -82,7 +82,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         capabilities: Names | JsonObject | None = None,
         tolerate: Names | None = None,
     ) -> str:
-        """Connects to the server `name` in an MCP host's config file, as that host would.
+        """Connects to the server `name` in an MCP host's config file.
 
         It reads the JSON of Claude, VS Code, Cursor, Gemini CLI and opencode, Codex's TOML and Continue's YAML, each
         with its variables, such as `${env:VAR}` and `${workspaceFolder}`. A command runs in the project's folder: the

@@ -101,12 +101,25 @@ def test_a_positional_argument_may_hold_an_equals_sign(tmp_path):
             f"Run Keyword And Expect Error    '{name}=' names no argument*\\${{None}}*    Find    {{}}    {name}=null"
             for name in ("sql:", "limit:", "SQL", "filtre", "logLevel")
         ),
+        "Find    ${{{}}}    sql=Limit = 1",
         "${result}=    Find    ${{{}}}    limit\\=1",
         "Should Be Equal    ${result.data}[arguments][sql]    limit=1",
     ]
     with (tmp_path / "flawed.robot").open("a") as suite:
         suite.write("\n    ".join(["\nFinds", *steps]))
     assert len(run_robot(tmp_path, "flawed.robot").assert_passed().tests) == 3
+
+
+def test_a_generated_keyword_shows_no_more_of_a_password_than_call_tool(tmp_path):
+    tools = [tool("login", required=["names", "password"], remember={})]
+    assert rfmcp(tmp_path, "init", *project(tmp_path, tools)).returncode == 0
+    with (tmp_path / "flawed.robot").open("a") as suite:
+        suite.write("\nLogs In\n    Login    names=bob    password=sunflower\n    Login    bob    %{DB_PASSWORD}\n")
+    run = run_robot(tmp_path, "-L", "TRACE", "-t", "Logs In", "flawed.robot", env={"DB_PASSWORD": "marigold"})
+    written = (run.assert_passed().output / "output.xml").read_text()
+    assert "bob" in written
+    assert "sunflower" not in written
+    assert "marigold" not in written
 
 
 @pytest.mark.parametrize("optional", ["bcd", "bcde"])
