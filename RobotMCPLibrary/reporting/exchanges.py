@@ -31,7 +31,8 @@ def as_html(events: list[Event], brief: bool = False) -> str:
     limit = min(BODY_CHARACTERS, max(_ONE_LINE, KEYWORD_CHARACTERS // len(events)))
     page = _Page(limit, brief)
     # The last exchange is what the keyword was after. Those before it prepare it, or are too many to read.
-    main = next((entry for entry in reversed(entries) if entry[-1].request), None)
+    answered = [entry for entry in entries if entry[-1].request and entry[-1].body is not None]
+    main = answered[-1] if answered else None
     return "".join([page.entry(entry, unfold=entry is main or entry[0].kind == "stderr") for entry in entries])
 
 
@@ -63,7 +64,7 @@ class _Page:
         brief = self._brief and not is_error and first.title != "server/discover"
         if first.kind == "stderr":
             body = self._stderr("\n".join(str(event.body) for event in events))
-        elif last is first:
+        elif last is first or (first.body is None and last.body is None):
             body = self._body(first, brief)
         else:
             there, back = ("→", "←") if first.target != CLIENT else ("←", "→")

@@ -46,7 +46,8 @@ def _as_text(warning: Event) -> str:
 
 def _excuse_probes(events: list[Event]) -> None:
     """Every older server refuses server/discover. That is no failure if the handshake then succeeds."""
-    for probe in [event for event in events if event.failed and event.title == "server/discover"]:
+    refusals = [event for event in events if event.failed and (event.request or event).title == "server/discover"]
+    for probe in refusals:
         answers = (event for event in events if event.request and event.source == probe.source)
         if any(answer.title == "initialize" and not answer.failed for answer in answers):
             probe.failed = False

@@ -43,8 +43,8 @@ class Judge(Observer):
     """Judges only outside clients: ours sends what a test tells it to, and its checks break rules on purpose."""
 
     def __init__(self, server: str, tolerated: Collection[Kind]) -> None:
-        # This is the latest of the revisions that outside clients have spoken.
-        self.newest_revision = ""
+        # This has the number of the last request that an outside client sent in each revision.
+        self._last_spoken: dict[str, int] = {}
         self._subject = f"A client of server '{server}'"
         self._tolerated = tolerated
         self._sessions: dict[str, _Session] = {}
@@ -74,7 +74,12 @@ class Judge(Observer):
             self.blame(received, Flaw(Kind.NO_HANDSHAKE, said), holds=lambda: conduct.lacks_initialized)
         # A stateless probe says nothing of the revision that the client will settle for.
         if received.names != ("server/discover",):
-            self.newest_revision = max(self.newest_revision, conduct.revision)
+            self._last_spoken[conduct.revision] = received.number
+
+    def has_spoken_since(self, received: Received, oldest_revision: str) -> bool:
+        """Tells whether a client has spoken that revision or a newer one since `received` came."""
+        spoken = dict(self._last_spoken)
+        return any(revision >= oldest_revision and last > received.number for revision, last in spoken.items())
 
     def blame(self, received: Received, flaw: Flaw, holds: Callable[[], bool] | None = None) -> None:
         """Notes a breach of an outside client's. The flaw's text follows the client's name in a sentence."""
@@ -105,7 +110,7 @@ class Judge(Observer):
         if received.fault in (None, "delay", "junk"):
             session.conduct.succeeded(received.message, result)
         if is_greeting:
-            self.newest_revision = max(self.newest_revision, session.conduct.revision)
+            self._last_spoken[session.conduct.revision] = received.number
 
     def on_sent(self, sent: Sent) -> None:
         if sent.session in self._sessions:

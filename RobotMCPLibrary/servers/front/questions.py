@@ -90,11 +90,18 @@ def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: f
         listing = _listing([attempt for attempt in attempts if id(attempt.arguments) in identities])
         raise Failure(f"Tool '{secrets.quote(tool)}' of server '{server}' has been called{wanted}.{listing}")
     unwanted_calls.refuse_misspelt_keys(wanted.as_typed, schema, calls)
-    if not any(received.is_request and not received.refused for received in server.front.record.received):
-        raise Failure(
-            f"No client has ever connected to server '{server}', so it proves nothing that "
-            f"'{secrets.quote(tool)}' has not been called."
-        )
+    _require_a_client(server, tool)
+
+
+def _require_a_client(server: FrontHandle, tool: str) -> None:
+    ever_sent = [received for received in server.front.record.received if received.is_request]
+    if any(not received.refused for received in ever_sent):
+        return
+    said = f"No client has ever connected to server '{server}', so it proves nothing that '{secrets.quote(tool)}' "
+    said += "has not been called."
+    if ever_sent:
+        said += f" The last attempt was refused: {secrets.quote(ever_sent[-1].refused)}"
+    raise Failure(said)
 
 
 class _Wanted:

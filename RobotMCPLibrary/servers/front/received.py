@@ -1,5 +1,6 @@
 """One thing that a client has sent, and what came of it."""
 
+import itertools
 import json
 import time
 import weakref
@@ -18,19 +19,11 @@ MAX_REQUEST_BYTES = 64 * 2**20
 # This is the name of what a client sends in answer to a request of the server's.
 REPLY = "reply"
 
-# These hold credentials in OAuth's forms, though not all of their names say so.
-_SECRET_FIELDS = (
-    "code",
-    "code_verifier",
-    "client_secret",
-    "client_assertion",
-    "refresh_token",
-    "token",
-    "access_token",
-)
+# These hold credentials in the forms of OAuth's token and revocation endpoints, though not all of their names say so.
+_SECRET_FIELDS = ("code", "code_verifier", "client_secret", "client_assertion", "refresh_token", "token")
 
 
-def open_scopes() -> list[weakref.ref[scopes.Scope]]:
+def _open_scopes() -> list[weakref.ref[scopes.Scope]]:
     return [weakref.ref(scope) for scope in scopes.stack]
 
 
@@ -60,8 +53,10 @@ class Received:
     # This is the request that the client has cancelled by closing it. If it is set, the client sent no message.
     closed_request: "Received | None" = None
     time: float = field(default_factory=time.time)
+    # This grows from one request to the next, which the clock may not.
+    number: int = field(default_factory=itertools.count().__next__)
     # A time would not do: on Windows the clock can't tell the end of one test from the start of the next.
-    during: list[weakref.ref[scopes.Scope]] = field(default_factory=open_scopes)
+    during: list[weakref.ref[scopes.Scope]] = field(default_factory=_open_scopes)
 
     status: int | None = None
     response: Any = None
@@ -120,10 +115,10 @@ class Received:
 
     def learn_secrets(self) -> None:
         """Makes the credentials in the request known to the mask. Call it before any part is shown."""
-        for fields in (self.query, as_dict(self.body)):
-            for name in _SECRET_FIELDS:
-                if isinstance(fields.get(name), str):
-                    secrets.add(fields[name])
+        form = as_dict(self.body)
+        for value in [*map(form.get, _SECRET_FIELDS), self.query.get("access_token")]:
+            if isinstance(value, str):
+                secrets.add(value)
         secrets.learn([self.body, dict(self.query), dict(self.headers)])
 
     def describe(self) -> Json:

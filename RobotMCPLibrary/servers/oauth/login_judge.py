@@ -50,4 +50,5 @@ def _judge_token_request(judge: Judge, received: Received) -> None:
 def _blame_for_resource(judge: Judge, received: Received, wanted: str) -> None:
     """Older revisions have no such parameter, and only after its login does a client show which one it speaks."""
     said = f"asked for {wanted} without the parameter resource, which MCP requires from {_RESOURCE_FROM}"
-    judge.blame(received, Flaw(Kind.RESOURCE_PARAMETER, said), holds=lambda: judge.newest_revision >= _RESOURCE_FROM)
+    flaw = Flaw(Kind.RESOURCE_PARAMETER, said)
+    judge.blame(received, flaw, holds=lambda: judge.has_spoken_since(received, _RESOURCE_FROM))

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import random
 
 import pytest
 from mcp import Client, StdioServerParameters, types
 
 from RobotMCPLibrary.protocol.breaches import Kind
+from RobotMCPLibrary.reporting import exchanges
 
 from .outside_client import STAMP, add, initialize, notification, request
 from .outside_scene import scene
@@ -175,6 +177,8 @@ def test_a_login(changes, ids):
 @pytest.mark.parametrize(("revision", "ids"), [("2025-03-26", ""), ("2025-06-18", "resource-parameter")])
 def test_only_newer_revisions_need_a_resource(revision, ids):
     with scene("oauth") as here:
+        here.client.log_in()
+        here.client.send_stateless(add())
         here.client.log_in({"resource": None}, {"resource": None})
         here.client.send_stateless(request("server/discover"))
         here.client.shake_hands(revision)
@@ -240,6 +244,30 @@ def test_the_official_client_is_not_blamed(transport, mode):
         here.fake.add("tool", ROOTS_TOOL)
         asyncio.run(use(here.fake))
     assert here.problems == ""
+
+
+def spoilt(value, chance):
+    """Returns the value with some of its parts replaced by odd ones."""
+    if chance.random() < 0.15:
+        return chance.choice([None, True, 1.5, "", "\ud800", [], [[]], {}, {"id": {}}])
+    if isinstance(value, dict):
+        return {key: spoilt(part, chance) for key, part in value.items() if chance.random() > 0.05}
+    return value
+
+
+def test_no_message_breaks_the_record_or_the_judge(transport, caplog):
+    chance = random.Random(15)
+    messages = [initialize(), add(), add(_meta=STAMP), notification("cancelled", requestId=1)]
+    messages.append({"jsonrpc": "2.0", "id": 1, "result": {}})
+    deep = [b'{"jsonrpc":"2.0","method":"ping","id":%s}' % (b"[" * depth + b"]" * depth) for depth in (300, 900, 5000)]
+    sent = [*deep, *(spoilt(chance.choice(messages), chance) for _ in range(150))]
+    with scene(transport) as here:
+        for message in sent:
+            here.client.send(message)
+    assert len([received.describe() for received in here.fake.front.record.received]) == len(sent)
+    assert here.ids
+    assert exchanges.as_html(here.events)
+    assert [record for record in caplog.records if record.name.startswith(("uvicorn", "asyncio"))] == []
 
 
 def test_a_tolerated_breach_warns_once_and_hides_no_other():

@@ -90,7 +90,7 @@ def test_a_call_in_a_batch_was_still_tried():
 def test_no_call_proves_nothing_until_a_client_has_connected():
     with scene("oauth") as here:
         here.client.send(initialize())
-        with pytest.raises(Failure, match="No client has ever connected"):
+        with pytest.raises(Failure, match=r"No client has ever connected.*refused: HTTP 401"):
             questions.check_not_called(here.fake, "whoami", {}, 30)
         here.client.log_in()
         here.client.shake_hands()
