@@ -11,7 +11,7 @@ from . import content, elsewhere
 from .matching import Location, is_nested, refuse_slip, show, show_path, spelt_by
 from .misspelt_keys import doubt_about
 from .paths import select
-from .results import Source, data_of, refuse_one_page, refuse_unkept
+from .results import Source, data_of, refuse_one_page, refuse_unkept, with_envelope
 from .search import Search
 from .time_limit import TimeLimit
 
@@ -37,7 +37,7 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
     if selection.doubt:
         raise Failure(f"{what} gets no verdict. {selection.doubt}")
     if not selection.is_single:
-        refuse_one_page(data, what)
+        refuse_one_page(with_envelope(data, result), what)
 
 
 def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..values.json_values import as_dict, as_list
 from .matching import Location, as_number, show_path, spelt_by
 
 # Each is held to a key in lower case, with only its letters left.
@@ -107,6 +108,10 @@ def _points_on(field: _Field, guess: bool) -> bool:
         return False
     if _POINTER.fullmatch(field.name):
         return True
+    if field.name == "offset":
+        return isinstance(field.value, str) and field.value[0].isalpha()
+    if field.name == "links":
+        return any(as_dict(link).get("rel") == "next" for link in as_list(field.value))
     if field.name == "next":
         is_link = str(field.value).startswith(("http", "/"))
         if is_link or any(_PAGING_PARENT.fullmatch(_plain(str(key))) for key in field.place):

@@ -1,5 +1,6 @@
 """What each assertion operator means for the list of matches that a wildcard, slice, filter or `..` gives."""
 
+import re
 from typing import Any
 
 from ..errors import Failure
@@ -7,6 +8,9 @@ from . import matching
 from .matching import is_nested, show, show_path
 from .operators import Assertion, Operator
 from .selection import Selection
+
+# A list differs from any one value, so such a comparison holds for it whatever the matches are.
+_SETS_VALUE_APART = re.compile(r"\bvalue\s*+(!=\s*+(?![\[(])|is\s+not\b|not\s+in\b)")
 
 
 def check(assertion: Assertion, selection: Selection, what: str) -> None:
@@ -83,16 +87,21 @@ def _validate(assertion: Assertion, selection: Selection, what: str) -> None:
     problem = assertion.validate(found, {"value": found, "matches": found})
     if problem:
         raise Failure(f"{what} {problem}")
-    if selection.picks and len(found) == 1 and _is_false_of_only_match(assertion, found):
+    if _SETS_VALUE_APART.search(assertion.expected) and any(_is_false_of(one, assertion, found) for one in found):
+        raise Failure(
+            f"{what} has a match of which {show(assertion.expected)} is false, among {show(found)}. "
+            "For the list of matches, write `matches` in place of `value`."
+        )
+    if selection.picks and len(found) == 1 and _is_false_of(found[0], assertion, found):
         raise Failure(
             f"{what} has one match, and {show(assertion.expected)} holds for the list {show(found)}, but not for "
             "that match. In place of `value`, write `matches` for the list, or `matches[0]` for the match."
         )
 
 
-def _is_false_of_only_match(assertion: Assertion, found: list[Any]) -> bool:
+def _is_false_of(match: Any, assertion: Assertion, found: list[Any]) -> bool:
     try:
-        return assertion.evaluate(assertion.expected, {"value": found[0], "matches": found}) is False
+        return assertion.evaluate(assertion.expected, {"value": match, "matches": found}) is False
     except RuntimeError:
         # An expression that can't be applied to the match wasn't written about it.
         return False

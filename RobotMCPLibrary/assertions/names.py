@@ -14,6 +14,11 @@ def without_style(name: str) -> str:
     return name[:1].lower() + name[1:].lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
+def is_same_field(name: str, key: str) -> bool:
+    """A query may put a table's name before a column's, as in `u.password`."""
+    return without_style(name) in (without_style(key), without_style(key.rpartition(".")[2]))
+
+
 def is_typo_of(typed: str, name: str) -> bool:
     """Tells whether one letter is wrong, missing or extra, or two are swapped. Another digit makes another name."""
     one, other = without_style(typed), without_style(name)

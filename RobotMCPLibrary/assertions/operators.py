@@ -12,10 +12,10 @@ from typing import Any
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values import json_text
-from . import matching
+from . import grids, matching
 from .matching import comparable, is_nested, show, show_path, show_with_type
 from .misspelt_keys import doubt_about
-from .patterns import Regexp
+from .patterns import Regexp, regexp_to_assert
 from .search import Search
 from .time_limit import TimeLimit
 from .times import as_times
@@ -204,6 +204,8 @@ class Assertion:
         if place is not None:
             where = f" It is at {show_path(place).removeprefix('$')}." if place else self._line_of(value)
             return self.unmet(value, self.expected) + where + self.search.remark(value)
+        if self.search.fields and grids.is_grid(value) and not any(is_nested(cell) for cell in value[0]):
+            return "gets no verdict: its rows are lists, which name no fields. Search the object that has the columns."
         doubt = doubt_about(self.spelt, value, self.limit)
         if doubt or not isinstance(value, list):
             return doubt
@@ -243,7 +245,7 @@ class Assertion:
 
     @cached_property
     def _regexp(self) -> Regexp:
-        return Regexp(self.expected, self.limit)
+        return regexp_to_assert(self.expected, self.limit)
 
     def _on_text(self, value: Any) -> str | None:
         if not isinstance(value, str) or not isinstance(self.expected, str):

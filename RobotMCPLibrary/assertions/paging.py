@@ -6,11 +6,11 @@ from typing import Any
 from ..client.results import PagesResult, Result
 from ..errors import Failure
 from ..masking.secrets import quote
-from ..values.json_values import as_dict
+from ..values.json_values import Json, as_dict
 from . import further_pages
 from .matching import Location
 from .paths import select
-from .results import data_of
+from .results import data_of, with_envelope
 from .time_limit import TimeLimit
 
 _CURSOR_KEYS = ("nextCursor", "next_cursor")
@@ -27,19 +27,24 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
         limit = TimeLimit(seconds)
         where = f"page {len(pages)} of {page.origin}"
         data = data_of(page)
-        items += _items_of(data, path, where, limit)
-        candidates = _at_cursor_path(data, next_path, limit)
-        cursors = [one for place, one in candidates if one not in (None, "") and not further_pages.is_last(data, place)]
+        # Protobuf leaves out an empty list.
+        is_empty_last_page = len(pages) > 1 and data == {}
+        if not is_empty_last_page:
+            items += _items_of(data, path, where, limit)
+        about = with_envelope(data, page)
+        candidates = _at_cursor_path(data, next_path, limit) or _at_cursor_path(about, next_path, limit)
+        given = [(place, one) for place, one in candidates if one not in (None, "")]
+        cursors = [one for place, one in given if not further_pages.is_last(about, place)]
         cursor = cursors[0] if cursors else None
         if cursor is None:
             break
 
     if len(pages) > 1:
-        sign = further_pages.flag_of_more(data)
+        sign = further_pages.flag_of_more(about)
     else:
         # With no cursor yet, this may be the only page, or we may be looking in the wrong place.
         has_usual_field = next_path is None and bool(candidates)
-        sign = further_pages.sign_of_more(data, guess=not has_usual_field)
+        sign = further_pages.sign_of_more(about, guess=not has_usual_field)
     if sign:
         raise Failure(
             f"There is no cursor at {quote(next_path or '$.nextCursor')}, but {sign} suggests that more follows "
@@ -70,4 +75,5 @@ def _at_cursor_path(data: Any, path: str | None, limit: TimeLimit) -> list[tuple
     if path is not None:
         selection = select(data, path, limit)
         return list(zip(selection.places, selection.values, strict=True))
-    return [((key,), data[key]) for key in _CURSOR_KEYS if key in as_dict(data)]
+    holders: dict[Location, Json] = {(): as_dict(data), ("_meta",): as_dict(as_dict(data).get("_meta"))}
+    return [((*place, key), holder[key]) for place, holder in holders.items() for key in _CURSOR_KEYS if key in holder]

@@ -1,5 +1,6 @@
 """Follows a JSONPath one step at a time, to see what each step passes over."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,15 +11,12 @@ from jsonpath.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
 from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, NameSelector, SliceSelector, WildcardSelector
 
 from ..masking.secrets import quote
-from ..values.json_values import Json, as_dict, as_list
-from . import path_syntax
+from ..values.json_values import Json, as_dict
+from . import grids, path_syntax
 from .matching import Location, is_nested, show, show_path, show_with_type
-from .names import without_style
+from .names import is_same_field
 from .selection import Selection
 from .time_limit import TimeLimit
-
-# The rows beside such a list are lists too, so the names of their fields are no keys.
-_LISTS_OF_COLUMNS = ("columns", "cols", "column_names", "columnNames", "header", "headers")
 
 
 def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
@@ -89,21 +87,18 @@ class _Walk:
             return
         descends = isinstance(segment, JSONPathRecursiveDescentSegment)
         for node in nodes:
-            for place, fields in _objects(node.obj, node.parts, descends):
+            tables: list[tuple[Location, Any]] = [(node.parts, node.obj)] if grids.is_grid(node.obj) else []
+            for place, value in itertools.chain(tables, _objects(node.obj, node.parts, descends)):
                 for name in names:
-                    if name not in fields:
-                        self._note_near_miss(name, place, fields)
+                    if name not in value:
+                        self._note_near_miss(name, place, value)
 
-    def _note_near_miss(self, name: str, place: Location, fields: Json) -> None:
-        wanted = without_style(name)
-        for key, value in fields.items():
-            if without_style(key) == wanted:
-                other = show(key)
-            elif key in _LISTS_OF_COLUMNS and wanted in map(without_style, _column_names(value)):
-                other = f"a column of that name in {show(key)}"
-            else:
-                continue
-            sentence = f"There is no {show(name)} in {show_path(place)}, but there is {other}."
+    def _note_near_miss(self, name: str, place: Location, value: Any) -> None:
+        others = [show(key) for key in as_dict(value) if is_same_field(name, key)]
+        if any(is_same_field(name, column) for header in grids.headers_in(value) for column in header):
+            others.append("a column of that name")
+        if others:
+            sentence = f"There is no {show(name)} in {show_path(place)}, but there is {others[0]}."
             self._selection.doubt = self._selection.near_miss = sentence
 
     def _items(self, segment: JSONPathSegment, nodes: list[JSONPathMatch]) -> list[JSONPathMatch]:
@@ -156,10 +151,6 @@ class _Walk:
                     f"left out unless it is set, use Result Should Not Have with the filter [?{quote(str(query))}]."
                 )
             nodes = found
-
-
-def _column_names(columns: Any) -> list[str]:
-    return [str(as_dict(column).get("name", column)) for column in as_list(columns)]
 
 
 def _filters_of(segment: JSONPathSegment) -> list[Filter]:

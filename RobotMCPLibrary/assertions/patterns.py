@@ -13,6 +13,7 @@ from .time_limit import TimeLimit
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
 _SET_OR_ESCAPE = re.compile(r"\\.|\[[^\]]*\]")
 _CLASS_WITHOUT_BACKSLASH = re.compile(r"(?<![A-Za-z])[dws](\+|\{\d+(,\d*)?\})")
+_LOOKS_FURTHER = re.compile(r"\$|\\[ZzB]|\(\?<?!")
 PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
 
 
@@ -59,6 +60,14 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     if not pattern:
         raise UsageError("An empty regular expression matches any text.")
     return Regexp(pattern, limit, flags)
+
+
+def regexp_to_assert(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
+    """Returns an expression that must be found. One that empty text fits is found at the start of any text."""
+    regexp = regexp_to_find(pattern, limit, flags)
+    if not _LOOKS_FURTHER.search(pattern) and regexp.find("") is not None:
+        raise UsageError(f"The regular expression '{quote(pattern)}' matches any text, since it matches empty text.")
+    return regexp
 
 
 def refuse_lost_backslash(expression: str) -> None:

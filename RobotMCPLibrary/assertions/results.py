@@ -8,7 +8,7 @@ from ..client.results import Result, RpcErrorResult, SummaryResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
-from . import elsewhere, further_pages, matches, matching, patterns
+from . import content, elsewhere, further_pages, matches, matching, patterns
 from .matching import is_nested, show
 from .operators import NEGATIVE, Assertion, Operator
 from .paths import select
@@ -51,6 +51,9 @@ def check_text(result: Result, assertion: Assertion) -> None:
                 assertion.check(embedded, f"The text of a resource in {result.origin}")
             if block.get("type") == "resource_link":
                 assertion.check(str(block.get("uri", "")), f"The URI of a link in {result.origin}")
+        for kind, payload in content.binary_payloads(result):
+            if kind == "resource":
+                assertion.check(payload.decode(errors="replace"), f"A blob in {result.origin}")
         _check_beside_text(result, assertion)
 
 
@@ -115,7 +118,7 @@ def value_at(
                 _check_finds(assertion, other, f"{what}, {where},")
     searches = assertion.operator is Operator.NOT_CONTAINS and is_nested(selection.value)
     if searches or (is_negative and not selection.is_single):
-        refuse_one_page(data, what)
+        refuse_one_page(with_envelope(data, result), what)
     return selection.value
 
 
@@ -162,6 +165,14 @@ def _refuse_cut_errors(result: Result, selection: Selection, what: str) -> None:
             f"{what} gets no verdict: only the start of the commonest errors is kept, and these calls' errors said "
             "more. Assert on $.errors, or use Call Tool And Ignore Error to search one."
         )
+
+
+def with_envelope(data: Any, result: Result) -> Any:
+    """Returns the data with the fields in which a tool may put its cursor, as MCP's own lists do."""
+    envelope = {key: value for key, value in as_dict(result.raw).items() if key in ("_meta", "nextCursor")}
+    if not envelope:
+        return data
+    return envelope | (data if isinstance(data, dict) else {"items": data})
 
 
 def refuse_one_page(data: Any, what: str) -> None:

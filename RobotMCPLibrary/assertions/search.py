@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..values.json_values import as_dict
-from . import inner_data
+from . import grids, inner_data
 from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
 from .names import in_snake_case
 from .patterns import fits
@@ -16,7 +16,7 @@ from .time_limit import TimeLimit
 
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"([\w-]+)(?:=|: )(\S.*)")
-_WORDS_WITH_COMMAS = re.compile(r"[^\W\d][\w.@-]*(, ?[\w.@-]+)+")
+_WORDS_WITH_COMMAS = re.compile(r"[^\W\d][\w.@-]*((, ?| \| )[\w.@-]+)+")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
 
@@ -43,6 +43,7 @@ class Search:
         # Text such as `role=admin` may be meant as a field.
         field = _NAME_AND_VALUE.fullmatch(self._text or "")
         self._field = {field[1]: field[2]} if field else None
+        self.fields = self._field or as_dict(self._value)
         self._words = list(_words_of(self._value)) if isinstance(self._value, dict) else []
 
     def inside(self, value: Any) -> Location | None:
@@ -98,6 +99,8 @@ class Search:
         is_read_as_regexp = any(str(other._text).startswith("REGEXP:") for other in self._alternatives)
         if self._text and is_read_as_regexp and self._text not in str(value):
             return " It is also read as a pattern. For plain text alone, start with EQUALS:."
+        if self._text and len(self._bare_items) > 1 and self._text not in str(value):
+            return " It is also read as a list of words. For the whole text alone, start with EQUALS:."
         if self._text and "*" in self._text and self._phrase(self._text).pattern and self._text not in str(value):
             return r" A * also stands for any text. For a star alone, start with REGEXP: and write it as [*]."
         return ""
@@ -136,6 +139,8 @@ class Search:
             return ()
         if self._field and isinstance(value, dict) and resembles(value, self._field, self._may_mean):
             return ()
+        if self.fields and any(resembles(row, self.fields, self._may_mean) for row in grids.records_in(value)):
+            return ()
         children = value.items() if isinstance(value, dict) else enumerate(value)
         for key, child in children:
             if isinstance(key, str) and self._is_in_key(key):
@@ -170,12 +175,11 @@ class Search:
         return self._as_whole(spelt) is not None or self._is_in_prose(value)
 
     def _is_in_written_fields(self, text: str) -> bool:
-        wanted = self._field or as_dict(self._value)
         # The test for a word of each name is much quicker than reading the fields.
-        words = [in_snake_case(str(name)).partition("_")[0] for name in wanted]
+        words = [in_snake_case(str(name)).partition("_")[0] for name in self.fields]
         if not words or not all(word in text.lower() for word in words):
             return False
-        return any(resembles(rows, wanted, self._may_mean) for rows in inner_data.fields_in(text))
+        return any(resembles(rows, self.fields, self._may_mean) for rows in inner_data.fields_in(text))
 
     def _is_in_prose(self, text: str) -> bool:
         """In text that isn't JSON, such as `Found: name=bob`, an object is there if all its keys and values are."""
@@ -193,10 +197,16 @@ class Search:
             return False
         if self._phrase(self._text).is_in(text) or text in self._bare_items:
             return True
+        if self._has_listed_item(text):
+            return True
         # The quotes may be meant where the text has some, as JSON does. Elsewhere they can't be.
         if self._unquoted and self._text[0] not in text:
             return self._phrase(self._unquoted).is_in(text)
         return False
+
+    def _has_listed_item(self, text: str) -> bool:
+        items = self._bare_items - {""}
+        return len(items) > 1 and any(self._phrase(item).is_whole_in(text) for item in items)
 
     def _is_piece_of_json(self, value: Any) -> bool:
         """Text such as `"id": 7` is in no one key or value."""
@@ -214,11 +224,11 @@ def _parts_of(value: Any) -> Iterator[Any]:
 
 
 def _bare_items_of(value: Any) -> set[str]:
-    """Text such as `[admin, root]` or `admin, root` may be a list that was typed with no quotes."""
+    """Text such as `[admin, root]`, `admin, root` or `admin | root` may be a list that was typed with no quotes."""
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         return {item.strip() for item in value[1:-1].split(",")}
     if isinstance(value, str) and _WORDS_WITH_COMMAS.fullmatch(value):
-        return {item.strip() for item in value.split(",")}
+        return {item.strip() for item in re.split(r"[,|]", value)}
     return set()
 
 

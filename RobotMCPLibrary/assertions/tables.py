@@ -1,4 +1,4 @@
-"""Reads the tables in a text, such as CSV or Markdown, as lists of objects."""
+"""Reads the tables in a text, such as CSV, Markdown or aligned columns, as lists of objects."""
 
 import csv
 import itertools
@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 _DELIMITERS = "|│,\t;"
 _RULE = re.compile(r"[-=+:|\s\u2500-\u257f]*")
+_PADDING = re.compile(r" {2,}")
+_TOON_HEADER = re.compile(r"^ *[\w-]*\[\d+.?\]\{(.*)\}:$")
 _LONGEST_NAME = 60
 _DRESSING = " \t\ufeff*`\"'"
 
@@ -19,8 +21,9 @@ def tables_in(text: str) -> list[list[Row]]:
         return []
     lines = [line for line in text.replace("┃", "│").splitlines() if not line or not _RULE.fullmatch(line)]
     tables = []
+    lines = [_PADDING.sub("\t", _TOON_HEADER.sub(r"\1", line).strip(" ")) for line in lines]
     for delimiter in _DELIMITERS:
-        if delimiter in text:
+        if any(delimiter in line for line in lines):
             for header, *rows in _grids(lines, delimiter):
                 tables.append([dict(zip(header, row, strict=False)) for row in rows])
                 if len(header) == 2 and delimiter != ",":

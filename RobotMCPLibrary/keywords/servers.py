@@ -128,7 +128,7 @@ class ServerKeywords(Keywords, tag="Servers"):
         """
         stderr = _stderr_of(server)
         seconds = self._seconds_for(server, timeout)
-        pattern = patterns.regexp_to_find(regexp, TimeLimit(seconds), re.MULTILINE)
+        pattern = patterns.regexp_to_assert(regexp, TimeLimit(seconds), re.MULTILINE)
         writer = server if isinstance(server, StartedServer) else registry.connection()
         what = f"write '{secrets.quote(regexp)}' on stderr"
         try:

@@ -177,7 +177,7 @@ def test_text_is_found_by_another_reading(text, sought):
 
 @pytest.mark.parametrize(
     ("text", "sought"),
-    [("I am ready.", "ready?"), ("a/b", "/a/b/"), ("OK IN", "[INFO]"), ("a/b", "/*"), ("a b", "a | b"), ("a", "?")],
+    [("I am ready.", "ready?"), ("a/b", "/a/b/"), ("OK IN", "[INFO]"), ("a/b", "/*"), ("a b", "| a | b"), ("a", "?")],
 )
 def test_ordinary_punctuation_makes_no_pattern(text, sought):
     assert not any(complaints(text, sought))

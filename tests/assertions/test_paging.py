@@ -27,6 +27,8 @@ def collect(pages, path="$.ids", next_path=None):
         {"total": 3, "offset": 0},
         {"next": "b"},
         {"after": "b"},
+        {"offset": "itr1/rec1"},
+        {"links": [{"rel": "next", "href": "/2"}]},
         {"metadata": {"continue": "b"}},
         {"nextCursor": None, "has_more": True},
         {"nextCursor": None, "total_pages": 3},

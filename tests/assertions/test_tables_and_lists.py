@@ -1,0 +1,78 @@
+"""What is absent from a list of objects must be so in whichever shape a server gives the same rows."""
+
+import base64
+import json
+
+import pytest
+from assertions.test_other_readings import lacks_path
+from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, verdict
+
+from RobotMCPLibrary.assertions import paging, results
+
+SHAPES = [
+    {"columns": ["id", "role"], "rows": [[1, "admin"]]},
+    {"fields": [{"name": "id"}, {"name": "role"}], "rows": [[1, "admin"]]},
+    {"values": [["id", "role"], [1, "admin"]]},
+    [["id", "role"], [1, "admin"]],
+    {"result": "id   role\n1    admin"},
+    {"result": "users[1]{id,role}:\n  1,admin"},
+    {"result": "| id  | role  |\n|---|---|\n| 1   | admin |"},
+]
+
+
+@pytest.mark.parametrize("table", SHAPES)
+def test_a_field_is_found_in_a_table(table):
+    result = as_text(table)
+    assert complaint(check_lacks, result, "role=admin")
+    assert complaint(check_lacks, result, '{"role": "admin"}')
+    assert lacks_path(result, "$..role")
+    check_lacks(result, "role=guest")
+    assert not lacks_path(result, "$..salary")
+
+
+def test_rows_without_their_columns_get_no_verdict():
+    assert "no verdict" in verdict(SHAPES[0], "$.rows", "not contains", '{"role": "admin"}')
+    assert not verdict(SHAPES[0], "$.rows", "not contains", "guest")
+
+
+def test_a_column_may_have_its_table_before_it():
+    assert "'u.password'" in lacks_path(as_text({"rows": [{"u.password": "x"}]}), "$..password")
+
+
+@pytest.mark.parametrize("typed", ["ERROR, FATAL", "FATAL,ERROR", "[ERROR, FATAL]", "FATAL | ERROR"])
+def test_listed_words_are_each_sought_in_text(typed):
+    assert "EQUALS:" in assertion("not contains", typed).problem("ERROR: boom")
+    assert assertion("not contains", typed).problem("no ERRORS") is None
+    assert assertion("not contains", f"EQUALS:{typed}").problem("ERROR: boom") is None
+
+
+def test_the_text_of_a_blob_is_searched():
+    blob = {"type": "resource", "resource": {"uri": "a://b", "blob": base64.b64encode(b"the plan").decode()}}
+    assert "A blob" in complaint(results.check_text, answer("ok", blob), assertion("not contains", "plan"))
+    results.check_text(answer("ok", blob), assertion("not contains", "map"))
+
+
+@pytest.mark.parametrize("envelope", [{"_meta": {"nextCursor": "b"}}, {"nextCursor": "b"}])
+@pytest.mark.parametrize(("first", "last", "path"), [({"ids": ["a"]}, {"ids": ["z"]}, "$.ids"), (["a"], ["z"], "$")])
+def test_a_cursor_beside_the_content_counts(envelope, first, last, path):
+    pages = {None: answer(json.dumps(first), **envelope), "b": as_text(last)}
+    assert "more pages" in verdict(pages[None], path, "not contains", "z")
+    assert paging.collect(pages.get, path, None, 60).items == ["a", "z"]
+
+
+def test_a_last_page_may_leave_its_list_out():
+    pages = {None: as_text({"ids": ["a"], "nextCursor": "b"}), "b": as_text({})}
+    assert paging.collect(pages.get, "$.ids", None, 60).items == ["a"]
+
+
+@pytest.mark.parametrize("expression", ['value != "admin"', "value is not None", 'value not in ("admin", "root")'])
+def test_what_any_list_satisfies_must_hold_for_each_match(expression):
+    assert "`matches`" in verdict(["admin", None], "$[*]", "validate", expression)
+    assert not verdict(["guest", "user"], "$[*]", "validate", expression)
+
+
+def test_an_expression_that_any_text_fits_is_refused():
+    for pattern in (r"\d*", "user|", "^.*"):
+        assert "matches any text" in verdict("a", "$", "matches", pattern)
+    for pattern in (r"^\w*$", "^(?!b)"):
+        assert not verdict("a", "$", "matches", pattern)
