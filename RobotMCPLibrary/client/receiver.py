@@ -126,7 +126,7 @@ class Receiver(ABC):
                 return
         if "method" not in message:
             self._settle(message, size)
-        elif not self.lost:  # Otherwise our answer would come after the session's end.
+        elif "id" not in message or not self.lost:  # An answer to a request would come after the session's end.
             self._pass_on(message, size)
 
     def notification_flaws(self, message: Json) -> list[Flaw]:

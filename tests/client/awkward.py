@@ -188,6 +188,8 @@ def serve_stdio():
             handle(message, write)
     if "goodbye" in QUIRKS:
         write(b"Goodbye!")
+    if "last-progress" in QUIRKS:
+        write(b'{"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progressToken": 9, "progress": 1}}')
     if "stubborn" in QUIRKS:
         time.sleep(300)
 

@@ -23,6 +23,10 @@ Junk At Exit Fails The Disconnect
     Connect To Awkward Server    goodbye
     Run Keyword And Expect Error    *on stdout*Goodbye!\nBreach: junk.*    Disconnect From MCP Server
 
+A Notification At Exit Is Judged
+    Connect To Awkward Server    last-progress
+    Run Keyword And Expect Error    *Breach: stray-progress.*    Disconnect From MCP Server
+
 An Exit At Start Has Its Code And Stderr
     Run Keyword And Expect Error    Server 'awkward' exited with code 1 * initialize.\nLast stderr:\n*API_URL is not set
     ...    Connect To Awkward Server    exit-at-start
