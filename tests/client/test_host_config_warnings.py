@@ -92,3 +92,10 @@ def test_what_is_plainly_a_variable_is_named(read, name, value):
 
 def test_junie_runs_in_the_project(read, tmp_path):
     assert read(".junie/mcp/mcp.json", {}).cwd == str(tmp_path)
+
+
+def test_claude_desktop_reads_no_other_section(tmp_path):
+    (tmp_path / DESKTOP).write_text(json.dumps({"servers": {"shop": {"command": "shop"}}}))
+    read_server(str(tmp_path / DESKTOP), "shop")
+    (event,) = transcript.take()
+    assert "reads only 'mcpServers'" in event.title

@@ -17,6 +17,8 @@ def warning(file: Path, data: Any, name: str, entry: Entry, server: ServerConfig
     faults = [f"ignores '{key}'" for key in ("cwd", "envFile") if entry.has(key)]
     if file.name == CLAUDE_DESKTOP:
         host = "Claude Desktop"
+        if name not in as_dict(as_dict(data).get("mcpServers")):
+            faults.append("reads only 'mcpServers'")
         faults += [f"fills no variable in '{filled.place}'" for filled in entry.filled()]
         faults += [f"needs an absolute path in '{place}'" for place in _relative_paths(entry, server)]
     elif file.name in _CLAUDE_CODE and "servers" not in as_dict(data):  # Visual Studio's .mcp.json has that key.
