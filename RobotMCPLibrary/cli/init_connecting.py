@@ -11,6 +11,9 @@ from ..masking import secrets
 from ..masking.ordinary import is_ordinary
 from ..masking.secret_names import is_secret_name
 
+# Each database has its own form of `user/password@host`. Storing too little costs only a variable.
+_LOGIN_AT_HOST = re.compile(r"\w[:/][^\s@/]++@\S")
+
 
 class Writer:
     def __init__(self, target: Target, options: argparse.Namespace) -> None:
@@ -79,7 +82,8 @@ class Writer:
 
     def _env_value(self, name: str, value: str) -> str:
         is_passed_on = name in self._options.env
-        found = [value] if is_secret_name(name) else _secrets_in(value, name)
+        has_login = _LOGIN_AT_HOST.search(value)
+        found = [value] if is_secret_name(name) or has_login else _secrets_in(value, name)
         if not found and not is_passed_on:
             return cell(value)
         if not is_passed_on:

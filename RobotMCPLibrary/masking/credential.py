@@ -28,7 +28,14 @@ _COMPLAINT = (
 )
 _PUNCTUATION = r"[<>{}\[\](),;]"
 # The database drivers of Go and Oracle write a user and a password without `://`.
-_DATABASE_ADDRESSES = {"@tcp(": r"\b(\w++):([^\s@]{1,200}+)@tcp\(", "jdbc:": r"jdbc:oracle:\w+:(\w++)/([^\s@]++)@"}
+# Each pattern stands under a marker that is much quicker to search for.
+_HOST_PORT_AND_SERVICE = r"@(?://)?[\w.-]++:\d++[/:]\w"
+_DATABASE_ADDRESSES = {
+    r"@tcp\(": r"\b(\w++):([^\s@]{1,200}+)@tcp\(",
+    "jdbc:": r"jdbc:oracle:\w+:(\w++)/([^\s@]++)@",
+    _HOST_PORT_AND_SERVICE: rf"(?<![\w/.-])(\w++)/([^\s@/]{{1,200}}+){_HOST_PORT_AND_SERVICE}",
+    "sqlplus ": r"sqlplus (?:-\w++ )*+(\w++)/([^\s@]++)@",
+}
 _COOKIE = r'(?:^|;) *+([^\s;=]+)="?([^;"]+)'
 _SHORTEST_TOKEN = 16
 
@@ -99,7 +106,7 @@ def in_urls(text: str) -> Iterator[Credential]:
             if not has_later_address:
                 yield from of_user(user, password)
     for marker, pattern in _DATABASE_ADDRESSES.items():
-        if marker in text:
+        if re.search(marker, text):
             for user, password in re.findall(pattern, text):
                 yield from of_user(user, password)
 

@@ -278,3 +278,13 @@ def test_nothing_under_a_secret_name_is_stored(tmp_path):
     done = rfmcp(tmp_path, "init", *env, *words)
     assert done.returncode == 0, done.stderr
     assert "hush" not in done.stdout + "".join(file.read_text("utf-8") for file in tmp_path.glob("flawed.*"))
+
+
+def test_a_login_in_front_of_a_host_is_not_stored(tmp_path):
+    env = ["--env", "DB=scott/Larch77x@orcl", "--env", "OWNER=ann@example.com"]
+    done = rfmcp(tmp_path, "init", *env, *project(tmp_path, [tool("t")]), "sa/Birch88y@db:1521/x")
+    assert done.returncode == 0, done.stderr
+    written = (tmp_path / "flawed.resource").read_text() + done.stdout
+    assert "ann@example.com" in written
+    assert "Larch77x" not in written
+    assert "Birch88y" not in written

@@ -19,6 +19,8 @@ PEM = f"-----BEGIN PRIVATE KEY-----\n{VALUE * 4}\n-----END PRIVATE KEY-----"
         repr(PEM),
         PEM[:70] + "...",
         f"URL=postgres://app:{VALUE}@db/app",
+        f"scott/{VALUE}@localhost:1521/XEPDB1",
+        f"sqlplus -s scott/{VALUE}@orcl",
         f"sent Bearer {VALUE}",
         f"{{'Authorization': 'Token {VALUE}'}}",
         f"curl -s -u bob:{VALUE} localhost",
@@ -36,6 +38,7 @@ def test_forms(text):
     [
         "{'Authorization': 'Bearer ' + token}",
         "Authorization: Bearer",
+        "actions/checkout@v4, library/redis@sha256:12ab, https://host/a/b@2:80/c",
         "Basic Settings, and Bearer authentication",
         "Unexpected token: 'ENDIF2'",
         "Unexpected token: '<div>'",
