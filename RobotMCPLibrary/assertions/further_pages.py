@@ -65,6 +65,14 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
     return None
 
 
+def sign_of_error(page: Any) -> str | None:
+    """Returns the path of a field with which a page reports a failure, though the call did not."""
+    for key, value in as_dict(page).items():
+        if (key in ("error", "errors") and value) or (key in ("ok", "success") and value is False):
+            return show_path((key,))
+    return None
+
+
 def is_last(page: Any, cursor_place: Location) -> bool:
     """Tells whether a flag such as `hasNextPage` says that the cursor at this place leads nowhere."""
     return not flag_of_more(page) and _is_within(cursor_place, _ended_places(list(_fields(page, ()))))

@@ -25,7 +25,11 @@ def headers_in(value: Any) -> Iterator[list[str]]:
 
 
 def records_in(value: Any) -> Iterator[Json]:
-    """Yields each row as an object, under each header that it may have."""
+    """Yields each row as an object, under each header that it may have. A name with its value is one too."""
+    fields = {key.lower(): child for key, child in as_dict(value).items() if isinstance(key, str)}
+    label = fields.get("name", fields.get("key"))
+    if isinstance(label, str) and "value" in fields:
+        yield {label: fields["value"]}
     for grid in _grids_in(value):
         for header in headers_in(value):
             for row in grid:

@@ -10,7 +10,7 @@ from .operators import Assertion, Operator
 from .selection import Selection
 
 # A list differs from any one value, so such a comparison holds for it whatever the matches are.
-_SETS_VALUE_APART = re.compile(r"\bvalue\s*+(!=\s*+(?![\[(])|is\s+not\b|not\s+in\b)")
+_SETS_VALUE_APART = re.compile(r"\bvalue\s*+(!=\s*+(?![\[(])|is\s+not\b|not\s+in\b)|\bnot\s+in\s+value\b(?![\[.])")
 
 
 def check(assertion: Assertion, selection: Selection, what: str) -> None:
@@ -80,6 +80,9 @@ def _check_other_list(assertion: Assertion, selection: Selection, what: str) -> 
             if not isinstance(value, list):
                 problem += " A list of one item also stands for that item. For the list alone, use 'validate'."
             _raise_for_match(problem, selection, index, what)
+        if assertion.search.lists(value):
+            problem = f"{assertion.unmet(value, assertion.spelt)} For the list as a whole, use 'validate'."
+            _raise_for_match(problem, selection, index, what)
 
 
 def _validate(assertion: Assertion, selection: Selection, what: str) -> None:
@@ -87,15 +90,15 @@ def _validate(assertion: Assertion, selection: Selection, what: str) -> None:
     problem = assertion.validate(found, {"value": found, "matches": found})
     if problem:
         raise Failure(f"{what} {problem}")
-    if _SETS_VALUE_APART.search(assertion.expected) and any(_is_false_of(one, assertion, found) for one in found):
-        raise Failure(
-            f"{what} has a match of which {show(assertion.expected)} is false, among {show(found)}. "
-            "For the list of matches, write `matches` in place of `value`."
-        )
     if selection.picks and len(found) == 1 and _is_false_of(found[0], assertion, found):
         raise Failure(
             f"{what} has one match, and {show(assertion.expected)} holds for the list {show(found)}, but not for "
             "that match. In place of `value`, write `matches` for the list, or `matches[0]` for the match."
+        )
+    if _SETS_VALUE_APART.search(assertion.expected) and any(_is_false_of(one, assertion, found) for one in found):
+        raise Failure(
+            f"{what} has a match of which {show(assertion.expected)} is false, among {show(found)}. "
+            "For the list of matches, write `matches` in place of `value`."
         )
 
 

@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import cached_property
@@ -58,6 +59,7 @@ _DEMANDS = {
     Operator.VALIDATE: "should validate to true with",
 }
 _NAMES_THE_VALUE = re.compile(r"(?<![\w$.])(value|matches)\b")
+_TEXT_NOT_IN_VALUE = re.compile(r"""["']\s+not\s+in\s+value\b(?![\[.])""")
 _STARTS_AS_JSON = re.compile(r"""\s*(\{|\[\s*["'{\[])""")
 
 
@@ -156,14 +158,16 @@ class Assertion:
                 f"gets no verdict: it is null, and '!= {show(expected)}' may mean that it has a value. "
                 "If null will do, use 'validate'."
             )
-        if matching.loosely_equal(value, expected) or self._differs_only_in_margins(value):
+        if matching.loosely_equal(value, expected) or self._differs_only_in_layout(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
+        if self.search.lists(value):
+            return f"{self.unmet(value, expected)} That is one of those values. To compare plain text, use 'validate'."
         if isinstance(value, str) and isinstance(expected, str) and self.search.is_pattern_for(value):
             return f"{self.unmet(value, expected)} That fits it as a pattern. To compare plain text, use 'validate'."
         return doubt_about(expected, value, self.limit)
 
-    def _differs_only_in_margins(self, value: Any) -> bool:
-        return isinstance(value, str) and isinstance(self.expected, str) and value.strip() == self.expected.strip()
+    def _differs_only_in_layout(self, value: Any) -> bool:
+        return isinstance(value, str) and isinstance(self.expected, str) and _lines(value) == _lines(self.expected)
 
     def _contains(self, value: Any) -> str | None:
         if isinstance(value, list):
@@ -289,6 +293,9 @@ class Assertion:
                 raise
             # A field that is polled is often null at first.
             return f"{self.unmet(value, self.expected)} {quote(str(error))}"
+        has_no_text = isinstance(value, list) and value and all(map(is_nested, value))
+        if outcome is True and has_no_text and _TEXT_NOT_IN_VALUE.search(self.expected):
+            return f"gets no verdict: no text is an item of {show(value)}. To look inside them, use 'not contains'."
         if outcome is True:
             return None
         if outcome is False:
@@ -297,6 +304,10 @@ class Assertion:
             f"gets no verdict: the expression {show(self.expected)} gives {type(outcome).__name__}, not True or False. "
             f"Write a comparison, with no quotes around it, or use all(), any() or bool(). The value is {show(value)}."
         )
+
+
+def _lines(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).strip().splitlines()
 
 
 def check_partial(assertion: Assertion, value: Any, what: str, missing: str) -> None:

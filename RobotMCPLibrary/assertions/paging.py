@@ -27,6 +27,10 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
         limit = TimeLimit(seconds)
         where = f"page {len(pages)} of {page.origin}"
         data = data_of(page)
+        trouble = further_pages.sign_of_error(data)
+        # A tool that lists errors has its items under such a name.
+        if trouble and not path.startswith(trouble) and not _has_items(data, path, limit):
+            raise Failure(f"{trouble} says that {where} failed, so its items may be missing: {quote(data)}")
         # Protobuf leaves out an empty list.
         is_empty_last_page = len(pages) > 1 and data == {}
         if not is_empty_last_page:
@@ -53,6 +57,10 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
     if not items and select(data, path, limit).picks:
         raise Failure(f"The path {quote(path)} matches nothing in the result of {page.origin}: {quote(data)}")
     return PagesResult(items, pages)
+
+
+def _has_items(data: Any, path: str, limit: TimeLimit) -> bool:
+    return any(value not in (None, []) for value in select(data, path, limit).values)
 
 
 def _items_of(data: Any, path: str, where: str, limit: TimeLimit) -> list[Any]:

@@ -14,6 +14,9 @@ _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL
 _SET_OR_ESCAPE = re.compile(r"\\.|\[[^\]]*\]")
 _CLASS_WITHOUT_BACKSLASH = re.compile(r"(?<![A-Za-z])[dws](\+|\{\d+(,\d*)?\})")
 _LOOKS_FURTHER = re.compile(r"\$|\\[ZzB]|\(\?<?!")
+# Robot has a meaning for the escapes that this passes over. Only the character of any other is captured.
+_ESCAPE_IN_CELL = re.compile(r"\}\\\[|\\(?:[nrt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[$@&%]\{|(.))")
+_MARKS_OF_REGEXP = set(".$^*+?|()[]")
 PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
 
 
@@ -78,6 +81,17 @@ def refuse_lost_backslash(expression: str) -> None:
             f"The regular expression '{quote(expression)}' seems to have lost a backslash to Robot. Double each one, "
             f"as in \\\\{found[0]}. For the letter itself, write [{found[0][0]}]."
         )
+
+
+def refuse_dropped_backslash(cell: str) -> None:
+    """Takes a cell as it stands in the suite. In plain text, a mark is the same with or without its backslash."""
+    for escape in _ESCAPE_IN_CELL.findall(cell):
+        is_mark_of_regexp = escape in _MARKS_OF_REGEXP and "REGEXP:" in cell
+        if escape.isalpha() or is_mark_of_regexp:
+            raise UsageError(
+                f"Robot drops the backslash of \\{escape}, so something else would be sought than what is typed. "
+                f"Double it: \\\\{escape}"
+            )
 
 
 def implied_by(text: str, limit: TimeLimit) -> Regexp | None:

@@ -29,6 +29,7 @@ _EMPHASIS = re.compile(
     r"[*`]+|~~|_(?<!\w_)_?+|_(?<!__)_?+(?!\w)|</?(?:b|i|u|em|strong|code|mark|span)(?: [^<>]{0,200})?>"
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
+_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
@@ -134,7 +135,7 @@ def _decoded(text: str) -> Iterator[str]:
         if not count:
             break
         yield text
-    decoders = (_without_terminal_codes, _without_entities, unquote, _composed, _without_markdown, _with_plain_spaces)
+    decoders = (_without_terminal_codes, _without_entities, unquote, _composed, _without_markdown, _with_plain_marks)
     for undo in (*decoders, _without_emphasis):
         plainer = undo(text)
         if plainer != text:
@@ -162,9 +163,9 @@ def _without_emphasis(text: str) -> str:
     return _EMPHASIS.sub("", text) if any(mark in text for mark in "*`~_<") else text
 
 
-def _with_plain_spaces(text: str) -> str:
+def _with_plain_marks(text: str) -> str:
     """A URL's query writes a space as `+`."""
-    return _OTHER_SPACE.sub(" ", text) if "+" in text or not text.isascii() else text
+    return _OTHER_SPACE.sub(" ", text).translate(_PLAIN_QUOTES) if "+" in text or not text.isascii() else text
 
 
 def _composed(text: str) -> str:

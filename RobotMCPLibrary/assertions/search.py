@@ -83,6 +83,11 @@ class Search:
             return phrase.is_whole_in(" ".join(item for item in part if isinstance(item, str)))
         return self._may_mean(part, self._text) or self._as_word(part) is not None
 
+    def lists(self, value: Any) -> bool:
+        """Tells whether what is sought may be a list of values, and this is one of them."""
+        items = self._value if isinstance(self._value, list) else self._bare_items
+        return not is_nested(value) and any(loosely_equal(value, item) for item in items)
+
     def is_pattern_for(self, text: str) -> bool:
         """Tells whether what is sought looks like a pattern, and all of the text fits it."""
         if not self._text:

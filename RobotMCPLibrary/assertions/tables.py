@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 _DELIMITERS = "|│,\t;"
 _RULE = re.compile(r"[-=+:|\s\u2500-\u257f]*")
+_HTML_CELL_EDGE = re.compile(r"</t[dh]> ?(?=<t[dh])")
+_HTML_TAG = re.compile(r"<[^<>]*>")
 _PADDING = re.compile(r" {2,}")
 _TOON_HEADER = re.compile(r"^ *[\w-]*\[\d+.?\]\{(.*)\}:$")
 _LONGEST_NAME = 60
@@ -17,6 +19,8 @@ Row = dict[str, str]
 
 def tables_in(text: str) -> list[list[Row]]:
     """A table of two columns may list one object's fields, so it is also returned as that one row."""
+    if "</tr>" in text:
+        text = _HTML_TAG.sub("", _HTML_CELL_EDGE.sub("\t", " ".join(text.split()).replace("<tr", "\n<tr")))
     if "\n" not in text:
         return []
     lines = [line for line in text.replace("┃", "│").splitlines() if not line or not _RULE.fullmatch(line)]

@@ -7,9 +7,11 @@ from robot.api import logger
 from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import normalize
 
-from ..assertions.operators import Assertion, Operator
+from ..assertions import patterns
+from ..assertions.operators import NEGATIVE, Assertion, Operator
 from ..assertions.time_limit import TimeLimit
 from ..errors import UsageError
+from ..lifetime import robot_internals
 from ..masking.secrets import quote
 from .base import reveal
 from .latest_result import is_no_operator
@@ -47,7 +49,15 @@ def required_assertion(operator: OperatorName, expected: Any, limit: TimeLimit) 
             f"The operator '{ours.value}' needs an expected value. For empty text, write ${{EMPTY}}. "
             "Text such as result=5 or message=hi is taken for an option, unless it is written as result\\=5."
         )
+    if ours in NEGATIVE:
+        refuse_dropped_backslashes()
     return Assertion(ours, reveal(expected, "assertion_expected"), limit, _evaluate, logger.info)
+
+
+def refuse_dropped_backslashes() -> None:
+    """What is left of `\\bword\\b` is absent from any text, so each keyword that asserts an absence calls this."""
+    for cell in robot_internals.typed_cells():
+        patterns.refuse_dropped_backslash(cell)
 
 
 def _named(operator: OperatorName) -> Operator:

@@ -13,7 +13,7 @@ from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.results import Result
 from ..errors import UsageError
-from .assertions import NOTHING, OperatorName, assertion_of
+from .assertions import NOTHING, OperatorName, assertion_of, refuse_dropped_backslashes
 from .base import Keywords, json_value, keyword, reveal
 from .dotted import dotted
 from .latest_result import searched
@@ -126,6 +126,7 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Not Contain    wholesale
         ```
         """
+        refuse_dropped_backslashes()
         absence.check_lacks(searched(result), reveal(text, "text"), self._time_limit())
 
     @keyword("Result Should Not Have")
@@ -146,6 +147,7 @@ class ResultKeywords(Keywords, tag="Results"):
         Result Should Not Have    $.tags[?@ == "sale"]
         ```
         """
+        refuse_dropped_backslashes()
         absence.check_lacks_path(searched(result), path, self._time_limit(), source)
 
     @keyword("Get Result Content")

@@ -15,7 +15,7 @@ from ..masking.secrets import quote
 from ..runtime import loop
 from ..values.json_values import Json, as_dict
 from .argument_types import Names
-from .assertions import NOTHING, OperatorName, assertion_of
+from .assertions import NOTHING, OperatorName, assertion_of, refuse_dropped_backslashes
 from .base import Keywords, json_value, keyword, reveal
 from .dotted import dotted
 
@@ -215,4 +215,5 @@ class ToolKeywords(Keywords, tag="Tools"):
         """
         connection = registry.connection()
         names = self._names(connection)
+        refuse_dropped_backslashes()
         tool_names.check_absent(names, name, connection.subject, TimeLimit(self.seconds(None, connection)))

@@ -125,6 +125,14 @@ def step_depth() -> int:
     return len(_context().steps)
 
 
+@ROBOT.checked
+def typed_cells() -> list[str]:
+    """Returns the running keyword's arguments as they stand in the suite."""
+    context = _context()
+    step = context.steps[-1][0] if context and context.steps else None
+    return [cell for cell in getattr(step, "args", ()) if isinstance(cell, str)]
+
+
 # Arguments as the suite wrote them
 
 

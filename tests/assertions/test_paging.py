@@ -70,7 +70,7 @@ def test_a_later_page_that_has_more_but_no_cursor_fails():
 
 def test_a_page_or_a_row_that_the_path_misses_fails():
     first = {"rows": [{"id": 1}], "nextCursor": 1}
-    assert "leave out items on page 2" in complaint(collect, [first, {"error": "boom"}], "$.rows[*].id")
+    assert "leave out items on page 2" in complaint(collect, [first, {"note": "boom"}], "$.rows[*].id")
     assert "leave out items on page 2" in complaint(collect, [first, {"rows": [{}]}], "$.rows[*].id")
     assert collect([first, {"rows": []}], "$.rows[*].id") == [1]
     assert collect([first, {"rows": []}], "$..id") == [1]

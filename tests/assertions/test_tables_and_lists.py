@@ -17,6 +17,7 @@ SHAPES = [
     {"result": "id   role\n1    admin"},
     {"result": "users[1]{id,role}:\n  1,admin"},
     {"result": "| id  | role  |\n|---|---|\n| 1   | admin |"},
+    {"result": "<table><tr><th>id</th>\n<th>role</th></tr><tr><td>1</td><td><b>admin</b></td></tr></table>"},
 ]
 
 
@@ -76,3 +77,34 @@ def test_an_expression_that_any_text_fits_is_refused():
         assert "matches any text" in verdict("a", "$", "matches", pattern)
     for pattern in (r"^\w*$", "^(?!b)"):
         assert not verdict("a", "$", "matches", pattern)
+
+
+@pytest.mark.parametrize("pair", [{"name": "DEBUG", "value": "true"}, {"Key": "DEBUG", "Value": "true"}])
+def test_a_name_with_its_value_is_a_field(pair):
+    assert complaint(check_lacks, as_text({"env": [pair]}), "DEBUG=true")
+    check_lacks(as_text({"env": [pair]}), "DEBUG=false")
+
+
+@pytest.mark.parametrize("last", [{"ids": None, "error": "rate limited"}, {"ids": [], "ok": False}])
+def test_a_page_that_failed_is_not_the_last(last):
+    pages = {None: as_text({"ids": ["a"], "nextCursor": "b"}), "b": as_text(last)}
+    assert "page 2 of the call failed" in complaint(paging.collect, pages.get, "$.ids", None, 60)
+
+
+@pytest.mark.parametrize("typed", ['["pending", "running"]', "pending, running"])
+@pytest.mark.parametrize("path", ["$[0]", "$[*]"])
+def test_a_value_is_not_unequal_to_a_list_that_has_it(typed, path):
+    assert "validate" in verdict(["running", "done"], path, "!=", typed)
+    assert not verdict(["done"], path, "!=", typed)
+
+
+def test_not_in_value_holds_for_each_match_too():
+    assert verdict([["admin"], ["user"]], "$[*]", "validate", '"admin" not in value')
+    assert verdict(["an ERROR", "ok"], "$[*]", "validate", '"ERROR" not in value')
+    assert "no verdict" in verdict([{"level": "error"}], "$", "validate", '"error" not in value')
+    assert not verdict(["ok"], "$[*]", "validate", '"ERROR" not in value')
+
+
+@pytest.mark.parametrize(("text", "typed"), [("a\r\nb", "a\nb"), ("Cafe\u0301", "Caf\u00e9")])
+def test_line_ends_and_composition_are_spelling(text, typed):
+    assert "spelling" in verdict(text, "$", "!=", typed)

@@ -26,6 +26,16 @@ A Server That Leaks Nothing Passes
     Result Should Not Have    $.notes[?@.id == "n7"]
     Run Keyword And Expect Error    *matches nothing*    Get Result Value    $.ntoes[*].id    not contains    n7
 
+A Backslash That Robot Drops Is Refused Where Something Must Be Absent
+    Call Tool    echo    log=DROP TABLE $15
+    Run Keyword And Expect Error    Robot drops the backslash*    Result Should Not Contain    REGEXP:\bDROP\b
+    Run Keyword And Expect Error    Robot drops the backslash*    Get Result Text    not contains    REGEXP:\$[0-9]
+    Run Keyword And Expect Error    Robot drops the backslash*    Result Should Not Contain    C:\Users
+    Run Keyword And Expect Error    Robot drops the backslash*    Tool Should Not Exist    REGEXP:\becho\b
+    Run Keyword And Expect Error    *should not contain*    Result Should Not Contain    REGEXP:\\bDROP\\b
+    Result Should Not Contain    REGEXP:\\bTAB\\b\n\x41\${x}
+    Result Should Not Contain    \$16
+
 An Error And An Earlier Result Can Be Searched
     ${earlier}=    Call Tool    echo    zip=n7
     Call Tool And Expect Error    *500    answer    with:=${FAILED}
