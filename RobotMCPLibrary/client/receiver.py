@@ -141,7 +141,8 @@ class Receiver(ABC):
         id = key_of(message.get("id"))
         if not self._in_order and id in self._pending:
             self.breach(Kind.STRAY_ANSWER, "answered on the GET stream, and not in its response to the POST,", message)
-        self.expectations.answered(id, message.get("result", {}))
+        for flaw in self.expectations.answered(id, message.get("result", {})):
+            self.breach(flaw.kind, f"{flaw},", message)
         key = self._key_answered_by(id, message)
         answered = self._pending.get(key)
         if answered:

@@ -71,6 +71,7 @@ class Expectations:
         self._wanting_logs = 0
         self._tokens: dict[Any, _Token] = {}
         self._token_of_task: dict[Any, _Token] = {}
+        self._task_ids: set[Any] = set()
         self._subscriptions: dict[Any, _Subscription] = {}
 
     def agree(self, revision: str, capabilities: Json) -> list[Flaw]:
@@ -96,11 +97,11 @@ class Expectations:
         if request.method == "subscriptions/listen":
             self._subscriptions[message["id"]] = _Subscription(as_dict(params.get("notifications")))
 
-    def answered(self, id: Any, result: Json) -> None:
+    def answered(self, id: Any, result: Json) -> list[Flaw]:
         """`result` is empty if the answer was an error."""
         request = self._open.pop(id, None)
         if request is None:
-            return
+            return []
         self._wanting_logs -= request.wants_logs
         task = result if result.get("resultType") == "task" else as_dict(result.get("task"))
         if request.token and is_id(task.get("taskId")):
@@ -110,6 +111,15 @@ class Expectations:
         has_ended = request.method == "tasks/result" or result.get("status") in ("completed", "failed", "cancelled")
         if has_ended and is_id(request.task_id) and request.task_id in self._token_of_task:
             self._token_of_task.pop(request.task_id).users -= 1
+        return self._of_new_task(task.get("taskId")) if request.method == "tools/call" else []
+
+    def _of_new_task(self, task_id: Any) -> list[Flaw]:
+        if not is_id(task_id):
+            return []
+        if task_id in self._task_ids:
+            return [Flaw(Kind.WRONG_TASK, "gave a new task the id of an earlier one")]
+        self._task_ids.add(task_id)
+        return []
 
     def asked(self, id: Any) -> list[Flaw]:
         """Takes the id of a request that the server has sent within a session."""

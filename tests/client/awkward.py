@@ -104,6 +104,7 @@ def call(request, send):
     if name == "ask":
         return {"result": {"resultType": "input_required", "inputRequests": {"again": {"method": "roots/list"}}}}
     if name == "task":
+        TASK["taskId"] += "1"  # Each task has an id of its own.
         task_states[:] = [{**TASK, **state} for state in arguments["states"]]
         started = TASK
         return {"result": {"resultType": "task", **started} if "stateless" in QUIRKS else {"task": started}}

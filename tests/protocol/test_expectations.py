@@ -85,3 +85,12 @@ def test_a_subscription_is_acknowledged_first():
     assert kinds(expectations, "subscriptions/acknowledged", **own) == []
     assert kinds(expectations, "tools/list_changed", **own) == []
     assert kinds(expectations, "cancelled", requestId=1) == []
+
+
+@pytest.mark.parametrize("created", [{"task": {"taskId": "a"}}, {"resultType": "task", "taskId": "a"}])
+def test_two_calls_do_not_share_a_task(created):
+    expectations = agreed()
+    call(expectations, 1)
+    call(expectations, 2)
+    assert expectations.answered(1, created) == []
+    assert [flaw.kind for flaw in expectations.answered(2, created)] == ["wrong-task"]
