@@ -18,6 +18,9 @@ UNKNOWN = "rfmcp_unknown"
 
 # A longer text or list would test the size of messages, not the tool.
 _LONGEST = 100_000
+_SMALL_STEP = 0.01
+# No name of a host has these, so they never turn the example into the address of someone else.
+_HARMLESS_MARKS = "^~"
 _ODD_PIECES = (*string.punctuation, " ", "..", "//", "--", "__", "  ", "0", "Q", "é", "\t", "\n")
 # We know no way to break these, so they are only reported.
 _OTHER_LIMITS = {
@@ -36,6 +39,8 @@ class Limit(NamedTuple):
     guesses: list[Any]
     # If each guess breaks another limit too, so would any other value, and nothing is left untried.
     is_exhaustive: bool = False
+    # Another `Limit` tries the same keyword with a value that is far from valid, so this one may well find none.
+    is_near_miss: bool = False
 
 
 def limits(schema: Schema, sample: Any, spare_items: list[Any]) -> Iterator[Limit]:
@@ -113,6 +118,9 @@ def _of_number(schema: Schema, number: float) -> Iterator[Limit]:
         if bound is not None:
             whole = math.ceil(bound) - 1 if sign < 0 else math.floor(bound) + 1
             yield Limit(end, "range", f"{side} its {end}", [whole, _past(bound, step, sign)], is_exhaustive=True)
+        if bound is not None and schema["type"] == "number":
+            near = round(bound + sign * _SMALL_STEP, 9)
+            yield Limit(end, "range", f"just {side} its {end}", [near], is_near_miss=True)
         if schema.get(exclusive) is not True:  # Draft 4 has a flag here, and the number in the other keyword.
             bound = _number_at(schema, exclusive)
         if bound is not None:
@@ -157,6 +165,11 @@ def _of_text(schema: Schema, text: str) -> Iterator[Limit]:
     if "pattern" in schema:
         lifelike = _texts_like(text, schema) if "format" in schema else []
         yield Limit("pattern", "pattern", "against its pattern", [*lifelike, *_odd_texts(schema)])
+        # A check that lacks an anchor refuses only what is wrong all through.
+        ends = [text + mark for mark in _HARMLESS_MARKS]
+        starts = [mark + text for mark in _HARMLESS_MARKS]
+        yield Limit("pattern", "pattern", "with an end against its pattern", ends, is_near_miss=True)
+        yield Limit("pattern", "pattern", "with a start against its pattern", starts, is_near_miss=True)
 
 
 def _texts_like(text: str, schema: Schema) -> list[str]:

@@ -186,6 +186,9 @@ class _Spoiler:
         alone = breaking
         for other_limits in (parts.without(variant, limit.keyword), *beside):
             alone = self._fitting(alone, other_limits, with_formats=True)
+        if limit.is_near_miss:
+            yield Attempt(limit.kind, [spot.case(limit.kind, limit.fault, wrong) for wrong in alone])
+            return
         cases = [spot.case(limit.kind, limit.fault, wrong) for wrong in (alone or breaking)[:_MOST_GUESSES]]
         yield Attempt(limit.kind, cases, None if limit.keyword == "type" else name)
         is_proof = bool(alone) and not any(map(self._has_unknown_format, (variant, *beside)))

@@ -48,12 +48,12 @@ def test_each_argument_is_spoiled_in_each_way():
 @pytest.mark.parametrize(
     ("schema", "valid", "wrong"),
     [
-        ({"exclusiveMinimum": 0, "maximum": 0.5}, 0.25, [0, 1]),
+        ({"exclusiveMinimum": 0, "maximum": 0.5}, 0.25, [0, 1, 0.51]),
         ({"multipleOf": 5}, 5, [7.5]),
-        ({"pattern": "^[a-z]+$", "minLength": 2, "maxLength": 10**9}, "ab", ["a", "~ ~"]),
+        ({"pattern": "^[a-z]+$", "minLength": 2, "maxLength": 10**9}, "ab", ["a", "~ ~", "ab^", "^ab"]),
         ({"uniqueItems": True, "maxItems": 2}, [1], [[1, 2, 3], [1, 1]]),
-        ({"anyOf": [{"maximum": 1}, {"minimum": 2}]}, 1, []),
-        ({"allOf": [{"minimum": 1}, {"minimum": 0, "maximum": 2}]}, 1, [0, -1, 3]),
+        ({"anyOf": [{"maximum": 1}, {"minimum": 2}]}, 1, [1.01, 1.99]),
+        ({"allOf": [{"minimum": 1}, {"minimum": 0, "maximum": 2}]}, 1, [0, 0.99, -1, 3, 2.01]),
         ({}, 1, []),
     ],
 )
