@@ -79,13 +79,16 @@ def _fields(old: Item, new: Item, ends: float) -> Iterator[Change]:
             yield Change("wording", f": {was_now(name, old, new)}")
         else:
             loses_its_type = name == "mimeType" and before is not None
-            starts_to_need_a_task = _needs_task(after) and not _needs_task(before)
-            breaks = loses_its_type or starts_to_need_a_task
+            loses_a_way = name == "execution" and not _ways_to_call(before) <= _ways_to_call(after)
+            breaks = loses_its_type or loses_a_way
             yield Change("breaking" if breaks else "compatible", f": {was_now(name, old, new)}")
 
 
-def _needs_task(execution: Any) -> bool:
-    return as_dict(execution).get("taskSupport") == "required"
+def _ways_to_call(execution: Any) -> set[str]:
+    support = as_dict(execution).get("taskSupport")
+    if support == "required":
+        return {"as a task"}
+    return {"as a task", "plainly"} if support == "optional" else {"plainly"}
 
 
 def _schema(side: str, old: Any, new: Any, ends: float) -> Iterator[Change]:

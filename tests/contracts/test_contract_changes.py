@@ -4,6 +4,7 @@ import pytest
 from sample_schemas import NULL, TEXT, WHOLE, breaks, changes, contract, record
 
 from RobotMCPLibrary.contracts.compare import compare, describe
+from RobotMCPLibrary.protocol.lists import KEYS
 
 
 def tagged(*kinds):
@@ -201,3 +202,11 @@ def test_a_limit_that_every_old_choice_keeps_narrows_nothing(choices, kept, brok
 def test_a_bound_that_a_flag_makes_exclusive_may_shut_out_a_choice():
     old, new = (record(a={"enum": [1, 2], "minimum": bound, "exclusiveMinimum": True}) for bound in (0, 1))
     assert breaks(old, new)
+
+
+def test_a_tool_that_no_longer_runs_as_a_task_breaks():
+    def tools(support):
+        return dict.fromkeys(KEYS, ()) | {"tools": [{"name": "t", "execution": {"taskSupport": support}}]}
+
+    assert [change.kind for change in compare(tools("optional"), tools("forbidden"))] == ["breaking"]
+    assert [change.kind for change in compare(tools("required"), tools("optional"))] == ["compatible"]

@@ -68,6 +68,8 @@ def _what_it_has(data: Any, listed: list[_Listed]) -> str:
         return "its 'mcpServers' only names another file. Give the path of that file"
     if listed:
         clause = "it has only " + secrets.quote(", ".join(f"'{server.name}'" for server in listed))
+    elif _at(data, "projects"):
+        clause = "its servers are under 'projects', and none of those is the folder that this run started in"
     else:
         clause = "it has no 'mcpServers' or 'servers', and no server under 'mcp' or 'mcp_servers'"
     if any("uses" in as_dict(item) for item in as_list(section)):
