@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from .ordinary import is_ordinary
 from .search import HEAD, Span
 
-_LONG_KEY = r"[\w+/=.~!$%*#@^-]{20,4000}"
+_LONG_KEY = r"[\w+/=.~!$%*#@^-]{16,4000}"
 _CHUNK = 8
 _SHORTEST_PIECE = 2 * _CHUNK  # Such a piece covers a whole chunk, wherever it starts.
 _MOST_KEYS_OF_A_CHUNK = 4  # Tokens of one issuer share their beginning.
@@ -44,10 +44,14 @@ class Pieces:
                 before = _shared(text[max(0, chunk_start - offset) : chunk_start][::-1], key[:offset][::-1])
                 after = _shared(text[chunk_start : chunk_start + len(key)], key[offset:])
                 start, end = chunk_start - before, chunk_start + after
-                if end - start >= _SHORTEST_PIECE and not is_ordinary(text[start:end].strip("-_./")):
-                    yield start, end
-                    yield from _on_the_line_before(text, start, key[: offset - before])
-                    yield from _on_the_line_after(text, end, key[offset + after :])
+                pieces = [
+                    *_on_the_line_before(text, start, key[: offset - before]),
+                    (start, end),
+                    *_on_the_lines_after(text, end, key[offset + after :]),
+                ]
+                shown = "".join(text[first:last] for first, last in pieces)
+                if len(shown) >= _SHORTEST_PIECE and not is_ordinary(shown.strip("-_./")):
+                    yield from pieces
                     done = max(done, end)
 
 
@@ -67,8 +71,15 @@ def _on_the_line_before(text: str, start: int, head: str) -> Iterator[Span]:
             yield position, position + len(head)
 
 
-def _on_the_line_after(text: str, end: int, rest: str) -> Iterator[Span]:
-    """The same for its end. Padding and a column such as `server.py:12` may stand before the line break."""
-    line_break = re.compile(_NEXT_LINE).search(text, end, end + _LONGEST_LINE)
-    if rest and line_break and text.startswith(rest, line_break.end()):
-        yield line_break.end(), line_break.end() + len(rest)
+def _on_the_lines_after(text: str, end: int, rest: str) -> Iterator[Span]:
+    """The same for its end. Padding and a column such as `server.py:12` may stand before a line break."""
+    while rest:
+        line_break = re.compile(_NEXT_LINE).search(text, end, end + _LONGEST_LINE)
+        if not line_break:
+            return
+        start = line_break.end()
+        length = _shared(text[start : start + len(rest)], rest)
+        if length < min(len(rest), HEAD):
+            return
+        end, rest = start + length, rest[length:]
+        yield start, end

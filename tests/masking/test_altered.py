@@ -27,6 +27,15 @@ def test_a_key_that_a_logger_wraps(first, colour):
         assert shown.split() == ["<secret>", "server.py:12"] * len(pieces)
 
 
+@pytest.mark.parametrize("key", [VALUE, LONG[8:32]])
+def test_a_key_that_is_wrapped_into_short_pieces(key):
+    secrets.add(key)
+    for cut in range(4, len(key)):
+        assert secrets.mask(f"GET ?q={key[:cut]}  app.py:7\n    {key[cut:]} OK") == (
+            "GET ?q=<secret>  app.py:7\n    <secret> OK"
+        )
+
+
 def test_an_ordinary_part_of_a_key_stays():
     secrets.add("customer-portal-staging-Zq8vLm3x")
     assert secrets.mask("customer-portal-staging is up") == "customer-portal-staging is up"
