@@ -54,7 +54,9 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
         count = as_number(field.value) or 0
         # An order has a `total` too.
         is_among_paging_fields = has_position or _owner(field) != field.place[:-1]
-        counts_items = _ITEM_COUNT.fullmatch(field.name) or (field.name == "total" and is_among_paging_fields)
+        counts_items = _ITEM_COUNT.fullmatch(field.name) or (
+            field.name in ("total", "count") and is_among_paging_fields
+        )
         has_more_items = counts_items and count > items
         # A document has a `page_count` too.
         is_about_paging = guess or is_among_paging_fields or field.name == "totalpages"

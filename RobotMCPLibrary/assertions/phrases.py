@@ -29,12 +29,16 @@ _EMPHASIS = re.compile(
     r"[*`]+|~~|_(?<!\w_)_?+|_(?<!__)_?+(?!\w)|</?(?:b|i|u|em|strong|code|mark|span)(?: [^<>]{0,200})?>"
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
-_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u00ad\u200b\u2060")
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
 _REST_OF_KEY = r"""[\w-]{0,60}+["'*`]{0,3} ?[:=]"""
 _WORD_CHARACTER = re.compile(r"[\w-]")
+
+
+def is_secret(text: str) -> bool:
+    return text != secrets.MASK and secrets.mask(text) == secrets.MASK
 
 
 class Phrase:
@@ -46,11 +50,11 @@ class Phrase:
         self._unspaced = "".join(self._composed.split())
         has_edge_only = len(text.strip().splitlines()) < 2 and "\n" in text
         self._is_about_layout = not self._unspaced or has_edge_only or any(run in text for run in ("  ", "\t", "\n\n"))
-        is_secret = text != secrets.MASK and secrets.mask(text) == secrets.MASK
-        self.pattern = None if is_secret else patterns.implied_by(text, limit)
+        is_literal = is_secret(text)
+        self.pattern = None if is_literal else patterns.implied_by(text, limit)
         # Such text is never meant as a whole word, so it counts inside one.
         is_affix = text.startswith(("_", "-")) or text.endswith(("_", "-"))
-        self.is_fragment = is_secret or (is_affix and as_number(text) is None)
+        self.is_fragment = is_literal or (is_affix and as_number(text) is None)
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
@@ -165,7 +169,7 @@ def _without_emphasis(text: str) -> str:
 
 def _with_plain_marks(text: str) -> str:
     """A URL's query writes a space as `+`."""
-    return _OTHER_SPACE.sub(" ", text).translate(_PLAIN_QUOTES) if "+" in text or not text.isascii() else text
+    return _OTHER_SPACE.sub(" ", text).translate(_PLAIN_MARKS) if "+" in text or not text.isascii() else text
 
 
 def _composed(text: str) -> str:

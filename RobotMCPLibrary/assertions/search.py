@@ -9,14 +9,16 @@ from ..values.json_values import as_dict
 from . import grids, inner_data
 from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
 from .names import in_snake_case
-from .patterns import fits
-from .phrases import Phrase
+from .patterns import PREFIXES, fits
+from .phrases import Phrase, is_secret
 from .readings import other_readings
 from .time_limit import TimeLimit
 
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"([\w-]+)(?:=|: )(\S.*)")
-_WORDS_WITH_COMMAS = re.compile(r"[^\W\d][\w.@-]*((, ?| \| )[\w.@-]+)+")
+# The commas of JSON and of 1,000 part no list.
+_LIST_SEPARATOR = re.compile(r", | \| |(?<!\d),|,(?!\d{3}\b)")
+_SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
 
@@ -33,7 +35,7 @@ class Search:
         elif not is_nested(sought):
             self._text = _as_text(sought)
         self._unquoted = unquoted(self._text) if unquoted(self._text) != self._text else None
-        self._bare_items = _bare_items_of(self._value)
+        self._bare_items = set() if is_secret(str(self._text)) else _bare_items_of(self._value)
         self._alternatives: list[Search] = []
         if isinstance(self._value, list):
             # A list may be meant as "any of these".
@@ -105,7 +107,7 @@ class Search:
         if self._text and is_read_as_regexp and self._text not in str(value):
             return " It is also read as a pattern. For plain text alone, start with EQUALS:."
         if self._text and len(self._bare_items) > 1 and self._text not in str(value):
-            return " It is also read as a list of words. For the whole text alone, start with EQUALS:."
+            return " It is also read as a list. For the whole text alone, start with EQUALS:."
         if self._text and "*" in self._text and self._phrase(self._text).pattern and self._text not in str(value):
             return r" A * also stands for any text. For a star alone, start with REGEXP: and write it as [*]."
         return ""
@@ -232,9 +234,10 @@ def _bare_items_of(value: Any) -> set[str]:
     """Text such as `[admin, root]`, `admin, root` or `admin | root` may be a list that was typed with no quotes."""
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         return {item.strip() for item in value[1:-1].split(",")}
-    if isinstance(value, str) and _WORDS_WITH_COMMAS.fullmatch(value):
-        return {item.strip() for item in re.split(r"[,|]", value)}
-    return set()
+    if not isinstance(value, str) or value.startswith(PREFIXES) or _SIGN_OF_CODE.search(value):
+        return set()
+    items = {item.strip() for item in _LIST_SEPARATOR.split(value)} - {""}
+    return items if len(items) > 1 else set()
 
 
 def _words_of(value: Any) -> Iterator[str]:

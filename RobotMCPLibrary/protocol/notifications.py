@@ -1,6 +1,7 @@
 """The names of a server's notifications, and the levels of its log messages."""
 
 import difflib
+import re
 
 from ..errors import UsageError
 from ..masking.secrets import quote
@@ -19,7 +20,9 @@ _SHORT_NAMES = (
     "tasks",
     "tasks/status",
 )
-_NAMES_FOR_MESSAGE = ("log", "logs", "logging")
+_NAMES_FOR_MESSAGE = ("log", "logs", "logging", *LOG_LEVELS)
+# No extension's name looks like a pattern or a list.
+_ONE_NAME = re.compile(r"[\w.:$-]+(/[\w.:$-]+)*")
 
 
 def full_name(typed: str) -> str:
@@ -27,10 +30,10 @@ def full_name(typed: str) -> str:
     short = typed.removeprefix("notifications/")
     if short not in _SHORT_NAMES:
         is_near_miss = difflib.get_close_matches(short, _SHORT_NAMES, cutoff=0.9) or short in _NAMES_FOR_MESSAGE
-        if short == typed or is_near_miss:
+        if short == typed or is_near_miss or not _ONE_NAME.fullmatch(short):
             raise UsageError(
                 f"There is no notification '{quote(typed)}': expected one of {', '.join(_SHORT_NAMES)}, "
-                "or the full name of an extension's."
+                "or the full name of an extension's. For all of them, give no name."
             )
     return f"notifications/{short}"
 

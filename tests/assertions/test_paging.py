@@ -27,6 +27,7 @@ def collect(pages, path="$.ids", next_path=None):
         {"total": 3, "offset": 0},
         {"next": "b"},
         {"after": "b"},
+        {"count": 9, "limit": 1},
         {"offset": "itr1/rec1"},
         {"links": [{"rel": "next", "href": "/2"}]},
         {"metadata": {"continue": "b"}},

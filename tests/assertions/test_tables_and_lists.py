@@ -40,7 +40,9 @@ def test_a_column_may_have_its_table_before_it():
     assert "'u.password'" in lacks_path(as_text({"rows": [{"u.password": "x"}]}), "$..password")
 
 
-@pytest.mark.parametrize("typed", ["ERROR, FATAL", "FATAL,ERROR", "[ERROR, FATAL]", "FATAL | ERROR"])
+@pytest.mark.parametrize(
+    "typed", ["ERROR, FATAL", "FATAL,ERROR", "[ERROR, FATAL]", "FATAL | ERROR", "stack trace, ERROR", "/etc/, ERROR:"]
+)
 def test_listed_words_are_each_sought_in_text(typed):
     assert "EQUALS:" in assertion("not contains", typed).problem("ERROR: boom")
     assert assertion("not contains", typed).problem("no ERRORS") is None
