@@ -35,7 +35,6 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
 
 
 def run(options: argparse.Namespace) -> int:
-    from robot.libraries.BuiltIn import BuiltIn
 
     from ..authoring import starter, storing
     from ..contracts import capture, contract_file
@@ -56,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
     name = starter.title(secrets.mask_known(given_name)[:40]) or "Server"
     stem = name.lower().replace(" ", "_")
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
-    taken = [*keywords(), *dir(BuiltIn)]
+    taken = [*keywords(), *_standard_keywords()]
     origin = contract_file.Origin.of(connection.revision, connection.capabilities)
     files = {
         f"{stem}.robot": starter.suite(name, stem, failing, sorted({*varying_paths, *secret_paths})),
@@ -122,3 +121,11 @@ def _create(files: dict[str, str]) -> None:
             except OSError as error:
                 raise UsageError(f"Nothing was written, as '{name}' can't be: {error.strerror}.") from None
         undo.pop_all()
+
+
+def _standard_keywords() -> list[str]:
+    """A resource's keyword hides a library's, so `Create Directory` in a setup would go to the server."""
+    from robot.libdocpkg import LibraryDocumentation
+
+    libraries = ("BuiltIn", "Collections", "DateTime", "OperatingSystem", "Process", "String", "XML")
+    return [keyword.name for library in libraries for keyword in LibraryDocumentation(library).keywords]

@@ -288,3 +288,10 @@ def test_a_login_in_front_of_a_host_is_not_stored(tmp_path):
     assert "ann@example.com" in written
     assert "Larch77x" not in written
     assert "Birch88y" not in written
+
+
+def test_no_keyword_hides_one_of_the_standard_libraries(tmp_path):
+    tools = [tool(name) for name in ("create_directory", "run_process", "get_current_date", "read_note")]
+    assert rfmcp(tmp_path, "init", *project(tmp_path, tools)).returncode == 0
+    names = {keyword.name for keyword in LibraryDocumentation(str(tmp_path / "flawed.resource")).keywords}
+    assert {"Create Directory Tool", "Run Process Tool", "Get Current Date Tool", "Read Note"} <= names
