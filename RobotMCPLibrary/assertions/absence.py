@@ -20,16 +20,21 @@ _START_OF_PATH = re.compile(r"\$(\.\.?[A-Za-z_*]|\[)")
 
 def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source | None = None) -> None:
     refuse_unkept(result)
-    data = data_of(result, source)
+    try:
+        data = data_of(result, source)
+    except Failure as no_json:
+        raise no_json.add("To search plain text, use Result Should Not Contain.") from None
     selection = select(data, path, limit)
     what = f"{quote(path)} of {result.origin}"
     others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.at_any_start(result, selection, limit)
     for where, found in itertools.chain([("", selection)], others):
         if found.values:
             place = f"{show_path(found.places[0])} {where}".rstrip()
-            raise Failure(
+            failure = Failure(
                 f"The result of {result.origin} should not have {quote(path)}, but {place} is {show(found.values[0])}."
             )
+            is_further_in = where.startswith("within")
+            raise failure.add("To follow the path from the top alone, give source=." if is_further_in else "")
         if found.near_miss:
             raise Failure(f"{what} gets no verdict{where and ' '}{where}. {found.near_miss}")
     if selection.lacks_parent:

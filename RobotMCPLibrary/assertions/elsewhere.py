@@ -93,13 +93,13 @@ def _texts_of(answer: Result) -> Iterator[tuple[str, str]]:
 
 
 def _starts(data: Any, place: Location, path: str, limit: TimeLimit) -> Iterator[tuple[Location, Any]]:
-    """Yields what a tester may take for the whole: a row, or the one value of a wrapper such as {"result": ...}."""
+    """Yields what a tester may take for the whole: a row, or a value of a wrapper such as {"result": ...}."""
     inside: list[tuple[Location, Any]] = []
     if isinstance(data, str):
         inside = [(place, value) for value in inner_data.values_and_fields_in(data, limit, path)]
     elif isinstance(data, list):
         inside = [((*place, index), row) for index, row in enumerate(data)]
-    elif isinstance(data, dict) and len(data) == 1:
+    elif isinstance(data, dict):
         inside = [((*place, key), value) for key, value in data.items()]
     for inner_place, value in inside:
         if isinstance(value, dict | list):

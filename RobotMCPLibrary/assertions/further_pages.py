@@ -118,6 +118,8 @@ def _points_on(field: _Field, guess: bool) -> bool:
         return False
     if _POINTER.fullmatch(field.name):
         return True
+    if field.name == "continue" and field.place[:1] == ("metadata",):
+        return True
     if field.name == "offset":
         return isinstance(field.value, str) and field.value[0].isalpha()
     if field.name == "links":

@@ -1,6 +1,5 @@
 """What each assertion operator means for the list of matches that a wildcard, slice, filter or `..` gives."""
 
-import re
 from typing import Any
 
 from ..errors import Failure
@@ -8,9 +7,6 @@ from . import matching
 from .matching import is_nested, show, show_path
 from .operators import Assertion, Operator
 from .selection import Selection
-
-# A list differs from any one value, so such a comparison holds for it whatever the matches are.
-_SETS_VALUE_APART = re.compile(r"\bvalue\s*+(!=\s*+(?![\[(])|is\s+not\b|not\s+in\b)|\bnot\s+in\s+value\b(?![\[.])")
 
 
 def check(assertion: Assertion, selection: Selection, what: str) -> None:
@@ -95,11 +91,20 @@ def _validate(assertion: Assertion, selection: Selection, what: str) -> None:
             f"{what} has one match, and {show(assertion.expected)} holds for the list {show(found)}, but not for "
             "that match. In place of `value`, write `matches` for the list, or `matches[0]` for the match."
         )
-    if _SETS_VALUE_APART.search(assertion.expected) and any(_is_false_of(one, assertion, found) for one in found):
+    if _holds_for_any_list(assertion, len(found)) and any(_is_false_of(one, assertion, found) for one in found):
         raise Failure(
             f"{what} has a match of which {show(assertion.expected)} is false, among {show(found)}. "
             "For the list of matches, write `matches` in place of `value`."
         )
+
+
+def _holds_for_any_list(assertion: Assertion, length: int) -> bool:
+    """An expression such as `value != "a"` says nothing of a list, so it is likely to be meant of each match."""
+    lists = [[object()] * count for count in {1, 2, length}]
+    try:
+        return all(assertion.evaluate(assertion.expected, {"value": one, "matches": one}) is True for one in lists)
+    except RuntimeError:
+        return False
 
 
 def _is_false_of(match: Any, assertion: Assertion, found: list[Any]) -> bool:

@@ -90,6 +90,8 @@ class Environment(jsonpath.JSONPathEnvironment):
     def __init__(self, path: str, limit: TimeLimit, *, strict: bool) -> None:
         super().__init__(strict=strict)
         self.unlike: tuple[Any, Any] | None = None
+        # A filter's expression was not true of the whole of this text, but is of a part.
+        self.matched_in_part: str | None = None
         self.limit = limit
         self._work = f"The path {quote(path)}"
         self.function_extensions["match"] = _RegexpFunction(self, whole=True)
@@ -103,6 +105,13 @@ class Environment(jsonpath.JSONPathEnvironment):
         if self.unlike is None and both_exist and not matching.comparable(left, right):
             self.unlike = (left, right)
 
+    def matches_whole(self, regexp: Regexp, text: str) -> bool:
+        if regexp.matches_all_of(text):
+            return True
+        if self.matched_in_part is None and regexp.find(text):
+            self.matched_in_part = text
+        return False
+
     def is_truthy(self, obj: object) -> bool:
         self.check_time()
         return super().is_truthy(obj)
@@ -112,7 +121,7 @@ class Environment(jsonpath.JSONPathEnvironment):
         if operator == "=~" and isinstance(left, str):
             pattern: Any = right
             flags = pattern.flags & (re.IGNORECASE | re.MULTILINE | re.DOTALL)
-            return Regexp(pattern.pattern, self.limit, flags).matches_all_of(left)
+            return self.matches_whole(Regexp(pattern.pattern, self.limit, flags), left)
         if operator in _COMPARISONS:
             self.note_types(left, right)
         elif operator == "=~":
@@ -154,7 +163,7 @@ class _RegexpFunction(FilterFunction):
         if pattern not in self._regexps:
             self._regexps[pattern] = Regexp(_with_rfc_dots(pattern), self._environment.limit)
         regexp = self._regexps[pattern]
-        return regexp.matches_all_of(value) if self._whole else regexp.find(value) is not None
+        return self._environment.matches_whole(regexp, value) if self._whole else regexp.find(value) is not None
 
 
 def _letters_mislead(left: object, right: object) -> bool:

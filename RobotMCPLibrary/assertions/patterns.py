@@ -13,6 +13,7 @@ from .time_limit import TimeLimit
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
 _SET_OR_ESCAPE = re.compile(r"\\.|\[[^\]]*\]")
 _CLASS_WITHOUT_BACKSLASH = re.compile(r"(?<![A-Za-z])[dws](\+|\{\d+(,\d*)?\})")
+_TAG = re.compile(r"(?:^\^?|(?<=[\s|]))\[([A-Z]{2,}|[A-Za-z]{4,})\](?=[\s:|]|\.[*+]|$)")
 _LOOKS_FURTHER = re.compile(r"\$|\\[ZzB]|\(\?<?!")
 # Robot has a meaning for the escapes that this passes over. Only the character of any other is captured.
 _ESCAPE_IN_CELL = re.compile(r"\}\\\[|\\(?:[nrt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[$@&%]\{|(.))")
@@ -65,8 +66,18 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     return Regexp(pattern, limit, flags)
 
 
+def refuse_tag(pattern: str) -> None:
+    tag = _TAG.search(pattern)
+    if tag:
+        raise UsageError(
+            f"In the regular expression '{quote(pattern)}', [{tag[1]}] matches any one of those letters. For that "
+            f"text, write \\\\[{tag[1]}\\\\], as Robot drops single backslashes. For a letter, write (a|b)."
+        )
+
+
 def regexp_to_assert(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     """Returns an expression that must be found. One that empty text fits is found at the start of any text."""
+    refuse_tag(pattern)
     regexp = regexp_to_find(pattern, limit, flags)
     if not _LOOKS_FURTHER.search(pattern) and regexp.find("") is not None:
         raise UsageError(f"The regular expression '{quote(pattern)}' matches any text, since it matches empty text.")

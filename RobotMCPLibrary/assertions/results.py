@@ -72,9 +72,12 @@ def _check_beside_text(result: Result, assertion: Assertion) -> None:
 
 
 def find_in_text(result: Result, pattern: str, limit: TimeLimit) -> Any:
+    patterns.refuse_tag(pattern)
     found = patterns.regexp_to_find(pattern, limit).find(result.text)
     if not result.texts or found is None:
         raise Failure(f"The text of {result.origin} should match {show(pattern)}, but is {show(result.text)}.")
+    if not found.captured:
+        raise Failure(f"{show(pattern)} captures nothing in the text of {result.origin}: {show(result.text)}.")
     return found.captured
 
 

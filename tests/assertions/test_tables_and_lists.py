@@ -5,9 +5,9 @@ import json
 
 import pytest
 from assertions.test_other_readings import lacks_path
-from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, verdict
+from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import paging, results
+from RobotMCPLibrary.assertions import absence, paging, results
 
 SHAPES = [
     {"columns": ["id", "role"], "rows": [[1, "admin"]]},
@@ -110,3 +110,36 @@ def test_not_in_value_holds_for_each_match_too():
 @pytest.mark.parametrize(("text", "typed"), [("a\r\nb", "a\nb"), ("Cafe\u0301", "Caf\u00e9")])
 def test_line_ends_and_composition_are_spelling(text, typed):
     assert "spelling" in verdict(text, "$", "!=", typed)
+
+
+@pytest.mark.parametrize("expression", ['not "x" in value', 'not value == "a"', "len(value) > 0", "bool(value)"])
+def test_an_expression_that_says_nothing_of_a_list_is_about_each_match(expression):
+    assert "`matches`" in verdict(["a", "", "xy"], "$[*]", "validate", expression)
+    assert not verdict(["b", "c"], "$[*]", "validate", expression)
+
+
+@pytest.mark.parametrize("expression", ["len(value) == 2", "len(set(value)) == len(value)", "value == sorted(value)"])
+def test_an_expression_about_the_list_stays_so(expression):
+    assert not verdict(["anna", "bob"], "$[*]", "validate", expression)
+
+
+@pytest.mark.parametrize("test", ["@ =~ /@corp/", 'match(@, "ann")'])
+def test_a_filter_that_matches_a_part_gets_no_verdict(test):
+    assert "search()" in lacks_path(as_text(["ann@corp.com"]), f"$[?{test}]")
+    assert not lacks_path(as_text(["bob@home"]), f"$[?{test}]")
+
+
+def test_a_tag_is_no_set_of_letters():
+    for pattern in ("[READY]", "^[error] .*", "a|[OK]"):
+        assert "any one of those letters" in verdict("[INFO] Request OK", "$", "matches", pattern)
+    assert not verdict("[INFO] 5 KB", "$", "matches", r"\[INFO\] 5 [KMG]B")
+
+
+def test_a_match_must_capture_something():
+    assert "captures nothing" in complaint(results.find_in_text, answer("ID: undefined"), r"ID: (\d*)", limit())
+
+
+def test_a_second_key_in_the_wrapper_hides_no_row():
+    result = as_text({"users": [{"password": "x"}], "count": 1})
+    assert "source=" in lacks_path(result, "$.password")
+    absence.check_lacks_path(result, "$.password", limit(), results.Source.text)

@@ -187,7 +187,7 @@ A Mistake Is Told What To Write
     Run Keyword And Expect Error    *To use a number as text*    Get Result Text    contains    ${1}
     Run Keyword And Expect Error    *For text, use Get Result Text*    Result Should Match    Hel*
     Wait For Server Stderr    (?=.INFO. up)
-    Run Keyword And Expect Error    *this is a regular expression*    Wait For Server Stderr    [INFO] up (1)    0.1s
+    Run Keyword And Expect Error    *this is a regular expression*    Wait For Server Stderr    up (1)    0.1s
 
 Coloured Stderr Is Searched As It Reads
     Call Tool    echo    log=\x1b[31mERROR\x1b[0m: db down
