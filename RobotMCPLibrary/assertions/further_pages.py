@@ -67,6 +67,15 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
     return None
 
 
+def total_above(page: Any, collected: int) -> str | None:
+    """Returns the path of a count of all items that is greater than the number collected."""
+    for field in _fields(page, ()):
+        is_total = field.name == "total" or _ITEM_COUNT.fullmatch(field.name)
+        if is_total and not _owner(field) and type(field.value) is int and field.value > collected:
+            return show_path(field.place)
+    return None
+
+
 def sign_of_error(page: Any) -> str | None:
     """Returns the path of a field with which a page reports a failure, though the call did not."""
     for key, value in as_dict(page).items():

@@ -158,7 +158,7 @@ class Assertion:
                 f"gets no verdict: it is null, and '!= {show(expected)}' may mean that it has a value. "
                 "If null will do, use 'validate'."
             )
-        if matching.loosely_equal(value, expected) or self._differs_only_in_layout(value):
+        if matching.loosely_equal(value, expected) or self._differs_only_in_style(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
         if self.search.lists(value):
             return f"{self.unmet(value, expected)} That is one of those values. To compare plain text, use 'validate'."
@@ -166,7 +166,7 @@ class Assertion:
             return f"{self.unmet(value, expected)} That fits it as a pattern. To compare plain text, use 'validate'."
         return doubt_about(expected, value, self.limit)
 
-    def _differs_only_in_layout(self, value: Any) -> bool:
+    def _differs_only_in_style(self, value: Any) -> bool:
         return isinstance(value, str) and isinstance(self.expected, str) and _lines(value) == _lines(self.expected)
 
     def _contains(self, value: Any) -> str | None:
@@ -307,7 +307,7 @@ class Assertion:
 
 
 def _lines(text: str) -> list[str]:
-    return unicodedata.normalize("NFC", text).strip().splitlines()
+    return unicodedata.normalize("NFC", text).casefold().strip().splitlines()
 
 
 def check_partial(assertion: Assertion, value: Any, what: str, missing: str) -> None:

@@ -45,6 +45,9 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
 
     if len(pages) > 1:
         sign = further_pages.flag_of_more(about)
+        # Any other path may leave items out on purpose.
+        if not sign and select(data, path, limit).is_single:
+            sign = further_pages.total_above(about, len(items))
     else:
         # With no cursor yet, this may be the only page, or we may be looking in the wrong place.
         has_usual_field = next_path is None and bool(candidates)

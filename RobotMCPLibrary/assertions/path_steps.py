@@ -10,6 +10,7 @@ from jsonpath.filter import FilterQuery, RootFilterQuery
 from jsonpath.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
 from jsonpath.selectors import Filter, IndexSelector, JSONPathSelector, NameSelector, SliceSelector, WildcardSelector
 
+from ..errors import Failure
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict
 from . import grids, path_syntax
@@ -134,14 +135,31 @@ class _Walk:
             return
         items = self._items(segment, nodes)
         for selector in filters:
-            for query, is_compared in path_syntax.queries_in(selector.expression):
+            queries = list(path_syntax.queries_in(selector.expression))
+            compared = {str(query) for query, is_compared in queries if is_compared}
+            for query, is_compared in queries:
                 if not isinstance(query, RootFilterQuery):
+                    if str(query) not in compared and query.path.singular_query():
+                        self._refuse_test_of_truth(query, items)
                     self._check_query(query, items, is_compared)
                 elif is_inner:
                     # There the library takes the outer filter's item for the root.
                     raise path_syntax.invalid(self._selection.path, "we can't follow a $ in a filter inside a filter")
                 else:
                     self._check_query(query, [self._root], is_compared)
+
+    def _refuse_test_of_truth(self, query: FilterQuery, nodes: list[JSONPathMatch]) -> None:
+        """The RFC asks whether a bare field is there, and JavaScript's JSONPath whether it is true."""
+        for segment in query.path.segments:
+            nodes = self._take(segment.resolve(nodes))
+        for node in nodes:
+            if node.obj is None or node.obj is False:
+                field = quote(str(query))
+                raise Failure(
+                    f"The path {quote(self._selection.path)} gets no verdict: {field} may mean that it is there or "
+                    f"that it is true, and {show_path(node.parts)} is {show(node.obj)}. Compare it, as in "
+                    f"{field} == true, or {field} && {field} != null."
+                )
 
     def _check_query(self, query: FilterQuery, nodes: list[JSONPathMatch], is_compared: bool) -> None:
         for segment in query.path.segments:

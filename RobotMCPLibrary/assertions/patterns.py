@@ -13,7 +13,7 @@ from .time_limit import TimeLimit
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
 _SET_OR_ESCAPE = re.compile(r"\\.|\[[^\]]*\]")
 _CLASS_WITHOUT_BACKSLASH = re.compile(r"(?<![A-Za-z])[dws](\+|\{\d+(,\d*)?\})")
-_TAG = re.compile(r"(?:^\^?|(?<=[\s|]))\[([A-Z]{2,}|[A-Za-z]{4,})\](?=[\s:|]|\.[*+]|$)")
+_TAG = re.compile(r"(?:^\^?|(?<=[\s|]))\[([A-Z]{2,}|[A-Za-z|]{4,})\](?=[\s:|]|\.[*+]|$)")
 _LOOKS_FURTHER = re.compile(r"\$|\\[ZzB]|\(\?<?!")
 # Robot has a meaning for the escapes that this passes over. Only the character of any other is captured.
 _ESCAPE_IN_CELL = re.compile(r"\}\\\[|\\(?:[nrt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[$@&%]\{|(.))")

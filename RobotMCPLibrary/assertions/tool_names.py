@@ -58,7 +58,7 @@ def _patterns_in(unwanted: Any) -> list[str]:
         items = str(unwanted).strip()
         if items.startswith("[") and items.endswith("]"):
             items = items[1:-1]
-        readings += [unquoted(item.strip()) for item in items.split(",")]
+        readings += [unquoted(item.strip()) for item in re.split(r"[,;|\s]", items)]
     return [reading for reading in dict.fromkeys(readings) if reading]
 
 

@@ -7,7 +7,7 @@ import pytest
 from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import absence, paging, results
+from RobotMCPLibrary.assertions import absence, paging, results, tool_names
 
 SHAPES = [
     {"columns": ["id", "role"], "rows": [[1, "admin"]]},
@@ -107,7 +107,7 @@ def test_not_in_value_holds_for_each_match_too():
     assert not verdict(["ok"], "$[*]", "validate", '"ERROR" not in value')
 
 
-@pytest.mark.parametrize(("text", "typed"), [("a\r\nb", "a\nb"), ("Cafe\u0301", "Caf\u00e9")])
+@pytest.mark.parametrize(("text", "typed"), [("a\r\nb", "a\nb"), ("FAILED", "failed"), ("Cafe\u0301", "Caf\u00e9")])
 def test_line_ends_and_composition_are_spelling(text, typed):
     assert "spelling" in verdict(text, "$", "!=", typed)
 
@@ -143,3 +143,26 @@ def test_a_second_key_in_the_wrapper_hides_no_row():
     result = as_text({"users": [{"password": "x"}], "count": 1})
     assert "source=" in lacks_path(result, "$.password")
     absence.check_lacks_path(result, "$.password", limit(), results.Source.text)
+
+
+def test_a_bare_field_that_is_false_gets_no_verdict():
+    jobs = [{"id": 1, "ok": True}, {"id": 2, "ok": False}]
+    assert "@['ok'] == true" in verdict(jobs, "$[?@.ok].id", "contains", "2")
+    assert "no verdict" in lacks_path(as_text(jobs), "$[?!@.ok]")
+    assert not verdict(jobs, "$[?@.ok == true].id", "==", "[1]")
+    assert not verdict([{"id": 1, "to": None}, {"id": 2, "to": "a"}], "$[?@.to && @.to != null].id", "==", "[2]")
+
+
+@pytest.mark.parametrize("typed", ["*drop*|*delete*", "a | delete_repo", "a delete_repo"])
+def test_any_of_several_names_is_sought_among_the_tools(typed):
+    assert complaint(tool_names.check_absent, ["delete_repo"], typed, "It", limit())
+    tool_names.check_absent(["read"], typed, "It", limit())
+
+
+def test_each_of_several_patterns_is_sought():
+    assert complaint(check_lacks, answer("a delete b"), "*drop*|*delete*")
+
+
+def test_pages_that_fall_short_of_their_total_fail():
+    pages = {None: as_text({"ids": [1], "nextCursor": "b"}), "b": as_text({"ids": [2], "total": 5})}
+    assert "$.total suggests that more" in complaint(paging.collect, pages.get, "$.ids", None, 60)
