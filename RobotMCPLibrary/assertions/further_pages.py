@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..values.json_values import as_dict, as_list
-from .matching import Location, as_number, show_path, spelt_by
+from .matching import Location, as_number, is_nested, show_path, spelt_by
 
 # Each is held to a key in lower case, with only its letters left.
 _FLAG = re.compile(r"has(more|next)\w*|more(results|items|pages)?(available)?|(is)?truncated")
@@ -23,6 +23,11 @@ _ABOUT_THE_PAGE = re.compile(rf"{_PAGING_PARENT.pattern}|(response)?meta(data)?|
 _PAGE_COUNT = re.compile(r"(total|num|numberof)pages|pagecount|lastpage")
 _ITEM_COUNT = re.compile(r"total(count|items|results|records|elements|entries|hits|rows)")
 _PAGE_POSITION = re.compile(r"(current)?page(number|size)?|perpage|limit|offset|skip|startat")
+_ERROR = re.compile(r"(is|has)?err(ors?)?(message|msg|code|description)?|exception|fault")
+_STATUS = re.compile(r"(http)?status(code)?|code|result|state")
+_BAD_STATUS = re.compile(
+    r"(?i)^[45]\d\d$|err|fail|limit|denied|invalid|unauth|forbid|time_?out|unavail|exhaust|throttl"
+)
 
 
 @dataclass
@@ -78,9 +83,15 @@ def total_above(page: Any, collected: int) -> str | None:
 
 def sign_of_error(page: Any) -> str | None:
     """Returns the path of a field with which a page reports a failure, though the call did not."""
-    for key, value in as_dict(page).items():
-        if (key in ("error", "errors") and value) or (key in ("ok", "success") and value is False):
-            return show_path((key,))
+    for field in _fields(page, ()):
+        has_error = _ERROR.fullmatch(field.name) and spelt_by(field.value)
+        denies_success = field.name in ("ok", "success") and field.value is False
+        has_bad_status = (
+            _STATUS.fullmatch(field.name) and not is_nested(field.value) and _BAD_STATUS.search(str(field.value))
+        )
+        # Further in, it is more likely to echo what was asked for.
+        if not _owner(field) and (has_error or denies_success or has_bad_status):
+            return show_path(field.place)
     return None
 
 

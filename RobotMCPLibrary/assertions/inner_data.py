@@ -21,6 +21,8 @@ _FIELD = re.compile(
     )(?=[*`\ ]{0,4}["']?([^\n,"'`<]{0,200}))""",
     re.VERBOSE,
 )
+_FENCED = re.compile(r"^```(?:json)?\r?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_LINE_OF_JSON = re.compile(r"^[\[{]", re.MULTILINE)
 _NEXT_FIELD = re.compile(r"[\s&;][\w*-]++(?:=|:\s)")
 _NAME_IN_PATH = re.compile(r"""(?<=["'])[^"']+(?=["']\s*[,\]])|[\w-]+""")
 _LABEL = re.compile(r"^[-*`>\d.\ \t]*+(\w++(?: \w++){1,2})[*`]{0,3}:[*` ]{1,4}([^\n]{0,200})", re.MULTILINE)
@@ -29,6 +31,17 @@ _LABEL = re.compile(r"^[-*`>\d.\ \t]*+(\w++(?: \w++){1,2})[*`]{0,3}:[*` ]{1,4}([
 def values_in(text: str, limit: TimeLimit) -> list[Any]:
     """Returns the objects and lists that the text holds, as JSON or in Python's spelling."""
     return _split(text, limit)[0]
+
+
+def documents_among(texts: list[str]) -> list[Any]:
+    """Returns each object or list that is a whole text, or a fenced block of one, or all from its first line on."""
+    documents = []
+    for text in texts:
+        start = _LINE_OF_JSON.search(text)
+        for piece in _FENCED.findall(text) or [text[start.start() :] if start else ""]:
+            with contextlib.suppress(ValueError):
+                documents.append(json_text.parse(piece))
+    return [document for document in documents if isinstance(document, dict | list)]
 
 
 def values_and_fields_in(text: str, limit: TimeLimit, path: str) -> list[Any]:

@@ -1,6 +1,7 @@
 """Comparing JSON values: strictly for an assertion that they agree, and loosely for one that they don't."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -157,3 +158,12 @@ def show_with_type(value: Any) -> str:
 
 def show_path(location: Location) -> str:
     return quote(json_text.path_of(location))
+
+
+def say_the_same(one: str, other: str) -> bool:
+    """Tells whether two texts differ at most in case, line ends, composition, or the spaces and quotes around them."""
+
+    def lines(text: str) -> list[str]:
+        return unicodedata.normalize("NFC", unquoted(text.strip())).casefold().splitlines()
+
+    return lines(one) == lines(other) or loosely_equal(one, other)

@@ -3,7 +3,6 @@
 import bisect
 import contextlib
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import cached_property
@@ -160,6 +159,9 @@ class Assertion:
             )
         if matching.loosely_equal(value, expected) or self._differs_only_in_style(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
+        has_those_fields = isinstance(value, dict) and expected and not any(matching.differences(value, expected))
+        if has_those_fields:
+            return f"{self.unmet(value, expected)} It has all those fields. To compare whole objects, use 'validate'."
         if self.search.lists(value):
             return f"{self.unmet(value, expected)} That is one of those values. To compare plain text, use 'validate'."
         if isinstance(value, str) and isinstance(expected, str) and self.search.is_pattern_for(value):
@@ -167,7 +169,7 @@ class Assertion:
         return doubt_about(expected, value, self.limit)
 
     def _differs_only_in_style(self, value: Any) -> bool:
-        return isinstance(value, str) and isinstance(self.expected, str) and _lines(value) == _lines(self.expected)
+        return isinstance(value, str) and isinstance(self.expected, str) and matching.say_the_same(value, self.expected)
 
     def _contains(self, value: Any) -> str | None:
         if isinstance(value, list):
@@ -304,10 +306,6 @@ class Assertion:
             f"gets no verdict: the expression {show(self.expected)} gives {type(outcome).__name__}, not True or False. "
             f"Write a comparison, with no quotes around it, or use all(), any() or bool(). The value is {show(value)}."
         )
-
-
-def _lines(text: str) -> list[str]:
-    return unicodedata.normalize("NFC", text).casefold().strip().splitlines()
 
 
 def check_partial(assertion: Assertion, value: Any, what: str, missing: str) -> None:

@@ -22,7 +22,8 @@ from .time_limit import TimeLimit
 
 def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
     query, environment = path_syntax.parse(path, limit)
-    environment.unlike = environment.matched_in_part = None
+    environment.unlike = None
+    environment.near_miss = ""
     selection = Selection(path, is_single=query.singular_query())
     # The library's own start would read text as a JSON document.
     root = JSONPathMatch(filter_context={}, obj=data, parent=None, path="$", parts=(), root=data)
@@ -41,11 +42,7 @@ def follow(data: Any, path: str, limit: TimeLimit) -> Selection:
     if environment.unlike:
         left, right = map(show_with_type, environment.unlike)
         selection.doubt = f"Its filter can't compare {left} with {right}."
-    if environment.matched_in_part is not None:
-        selection.near_miss = (
-            f"Its regular expression must match a whole text, but matches a part of {show(environment.matched_in_part)}"
-            ". Use search() for a part, or search() with ^ and $ for the whole."
-        )
+    selection.near_miss = selection.near_miss or environment.near_miss
     return selection
 
 

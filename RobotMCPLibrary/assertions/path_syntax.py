@@ -90,8 +90,8 @@ class Environment(jsonpath.JSONPathEnvironment):
     def __init__(self, path: str, limit: TimeLimit, *, strict: bool) -> None:
         super().__init__(strict=strict)
         self.unlike: tuple[Any, Any] | None = None
-        # A filter's expression was not true of the whole of this text, but is of a part.
-        self.matched_in_part: str | None = None
+        # This says how a filter left out a value that its writer may have meant.
+        self.near_miss = ""
         self.limit = limit
         self._work = f"The path {quote(path)}"
         self.function_extensions["match"] = _RegexpFunction(self, whole=True)
@@ -108,8 +108,11 @@ class Environment(jsonpath.JSONPathEnvironment):
     def matches_whole(self, regexp: Regexp, text: str) -> bool:
         if regexp.matches_all_of(text):
             return True
-        if self.matched_in_part is None and regexp.find(text):
-            self.matched_in_part = text
+        if not self.near_miss and regexp.find(text):
+            self.near_miss = (
+                f"Its regular expression must match a whole text, but matches a part of {matching.show(text)}. "
+                "Use search() for a part, or search() with ^ and $ for the whole."
+            )
         return False
 
     def is_truthy(self, obj: object) -> bool:
@@ -132,6 +135,11 @@ class Environment(jsonpath.JSONPathEnvironment):
                 self.note_types(item, other)
         if operator == "==" and self.unlike is None and self._may_mean(right, left):
             self.unlike = (left, right)
+        if operator == "==" and not self.near_miss and _differ_in_spelling(left, right):
+            self.near_miss = (
+                f"Its filter tells {matching.show(left)} from {matching.show(right)}, which differ only in spelling. "
+                "To compare that, use search() with ^ and $."
+            )
         if operator in _ORDERS and self.unlike is None and _letters_mislead(left, right):
             self.unlike = (left, right)
         return super().compare(left, operator, right)
@@ -164,6 +172,10 @@ class _RegexpFunction(FilterFunction):
             self._regexps[pattern] = Regexp(_with_rfc_dots(pattern), self._environment.limit)
         regexp = self._regexps[pattern]
         return self._environment.matches_whole(regexp, value) if self._whole else regexp.find(value) is not None
+
+
+def _differ_in_spelling(left: object, right: object) -> bool:
+    return isinstance(left, str) and isinstance(right, str) and left != right and matching.say_the_same(left, right)
 
 
 def _letters_mislead(left: object, right: object) -> bool:

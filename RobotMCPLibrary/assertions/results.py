@@ -8,7 +8,7 @@ from ..client.results import Result, RpcErrorResult, SummaryResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
-from . import content, elsewhere, further_pages, matches, matching, patterns
+from . import content, elsewhere, further_pages, inner_data, matches, matching, patterns
 from .matching import is_nested, show
 from .operators import NEGATIVE, Assertion, Operator
 from .paths import select
@@ -32,8 +32,14 @@ def data_of(result: Result, source: Source | None = None) -> Any:
     try:
         return result.text_as_json if source is Source.text else result.json()
     except ValueError:
+        documents = inner_data.documents_among(result.texts)
+        if len(documents) == 1 and source:
+            return documents[0]
         lack = "has no JSON text" if source else "has no structured content, and its text isn't JSON"
-        raise Failure(f"The result of {result.origin} {lack}: {result!r}") from None
+        failure = Failure(f"The result of {result.origin} {lack}: {result!r}")
+        if len(documents) == 1:
+            failure.add("To read its one piece of JSON, and leave the words around it out, give source=text.")
+        raise failure from None
 
 
 def check_text(result: Result, assertion: Assertion) -> None:

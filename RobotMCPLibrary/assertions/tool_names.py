@@ -15,6 +15,7 @@ from .time_limit import TimeLimit
 
 # No name of a tool has these, and no glob needs them.
 _SIGN_OF_REGEXP = re.compile(r"[|^$+\\]|\.\*")
+_NAMESPACE = re.compile(r"^.+(__|[./])(?=.)")
 
 
 def check(names: list[str], assertion: Assertion, what: str) -> None:
@@ -64,7 +65,13 @@ def _patterns_in(unwanted: Any) -> list[str]:
 
 def _fitting(names: list[str], pattern: str, limit: TimeLimit) -> list[str]:
     """The pattern is taken in each way that it may be meant, and a name in any style: dropTable is drop_table."""
-    return [name for name in names if _fits(name, pattern, limit) or _fits(in_snake_case(name), pattern, limit)]
+    return [name for name in names if any(_fits(form, pattern, limit) for form in _forms_of(name, pattern))]
+
+
+def _forms_of(name: str, pattern: str) -> set[str]:
+    """A gateway puts its server's name in front, as in `github__delete_repo`. A prefix asks for the whole name."""
+    own_name = name if pattern.startswith(patterns.PREFIXES) else _NAMESPACE.sub("", name)
+    return {name, in_snake_case(name), own_name, in_snake_case(own_name)}
 
 
 def _fits(name: str, pattern: str, limit: TimeLimit) -> bool:

@@ -87,7 +87,15 @@ def test_a_name_with_its_value_is_a_field(pair):
     check_lacks(as_text({"env": [pair]}), "DEBUG=false")
 
 
-@pytest.mark.parametrize("last", [{"ids": None, "error": "rate limited"}, {"ids": [], "ok": False}])
+@pytest.mark.parametrize(
+    "last",
+    [
+        {"ids": None, "error": "rate limited"},
+        {"ids": [], "ok": False},
+        {"ids": [], "status": 429},
+        {"ids": [], "error_message": "quota"},
+    ],
+)
 def test_a_page_that_failed_is_not_the_last(last):
     pages = {None: as_text({"ids": ["a"], "nextCursor": "b"}), "b": as_text(last)}
     assert "page 2 of the call failed" in complaint(paging.collect, pages.get, "$.ids", None, 60)
@@ -166,3 +174,28 @@ def test_each_of_several_patterns_is_sought():
 def test_pages_that_fall_short_of_their_total_fail():
     pages = {None: as_text({"ids": [1], "nextCursor": "b"}), "b": as_text({"ids": [2], "total": 5})}
     assert "$.total suggests that more" in complaint(paging.collect, pages.get, "$.ids", None, 60)
+
+
+@pytest.mark.parametrize(
+    "texts", [['{"id": 1}', "Tip: ask"], ['Found:\n```json\n{"id": 1}\n```\nOK'], ['Found:\n{"id": 1}']]
+)
+def test_json_among_words_is_read_when_asked(texts):
+    assert "source=text" in verdict(answer(*texts), "$.id", "==", "1")
+    assert not verdict(answer(*texts), "$.id", "==", "1", results.Source.text)
+    assert verdict(answer(*texts, '{"id": 2}'), "$.id", "==", "1", results.Source.text)
+
+
+@pytest.mark.parametrize(("value", "typed"), [("FAILED", "failed"), ("bob  ", "bob"), ("7.0", "7")])
+def test_a_filter_that_misses_by_spelling_alone_gets_no_verdict(value, typed):
+    assert "only in spelling" in lacks_path(as_text([value]), f'$[?@ == "{typed}"]')
+
+
+def test_an_object_is_not_unequal_to_some_of_its_fields():
+    assert "all those fields" in verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 7}')
+    assert not verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 8}')
+
+
+@pytest.mark.parametrize("name", ["db__drop_table", "admin.dropTable"])
+def test_a_gateway_hides_no_tool(name):
+    assert complaint(tool_names.check_absent, [name], "drop*", "It", limit())
+    tool_names.check_absent([name], "EQUALS:drop_table", "It", limit())
