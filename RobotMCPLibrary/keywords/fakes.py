@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from robot.api import logger
 
 from ..errors import UsageError
+from ..lifetime.swallowed import breach_kept
 from ..masking import secrets
 from ..protocol.breaches import TOLERABLE, Kind, parse_tolerated
 from ..runtime import sdk
@@ -16,7 +17,7 @@ from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
 from ..values.booleans import parse_boolean
 from .argument_types import Duration, JsonObject, Names, Switch
-from .base import Keywords, keyword, parsed, reveal, texts
+from .base import Keywords, json_object, keyword, parsed, reveal, texts
 from .dotted import dotted
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         | `refused` | Why the fake refused it, or `None` |
 
         `on` keeps only those of one method, one tool or one OAuth endpoint, such as `/token`. With `during=suite`, the
-        list starts with the suite's setup.
+        list starts with the suite's setup. After a `crash` over HTTP it warns, since the fake sees nothing more.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -123,26 +124,41 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Should Be Equal    ${requests}[0][params][name]    calculator_add
         ```
         """
-        return [dotted(request) for request in questions.requests(checked(fake, FrontHandle), on, during)]
+        with breach_kept():
+            found = questions.requests(checked(fake, FrontHandle), on, during)
+        blind_spot = questions.blind_spot(fake, during)
+        if blind_spot:
+            logger.warn(blind_spot)
+        return [dotted(request) for request in found]
 
     @keyword("Wait For Fake Request")
     def wait_for_fake_request(
-        self, fake: FrontHandle, on: str, timeout: Duration | None = None, *, during: Literal["test", "suite"] = "test"
+        self,
+        fake: FrontHandle,
+        on: str,
+        timeout: Duration | None = None,
+        *,
+        during: Literal["test", "suite"] = "test",
+        arguments: JsonObject | None = None,
     ) -> dict[str, Any]:
         """Waits until the fake gets a request or notification of the method or tool `on`, and returns it.
 
         Use it when the client under test runs on its own. A request that came earlier in this test counts too, but
-        only for one wait. Its fields, `on` and `during` are as in `Get Fake Requests`.
+        only for one wait. Its fields, `on` and `during` are as in `Get Fake Requests`. With `arguments`, it waits for
+        a request that has at least those, matched as by `Fake Tool Should Have Been Called`.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
         Connect To MCP Server    ${fake}
         Call Tool    calculator_add    a=1    b=2
-        ${request}=    Wait For Fake Request    ${fake}    calculator_add    timeout=5s
+        ${request}=    Wait For Fake Request    ${fake}    calculator_add    timeout=5s    arguments={"b": 2}
         Should Be Equal As Numbers    ${request}[params][arguments][a]    1
         ```
         """
-        return dotted(questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout), during))
+        wanted = json_object(arguments, "arguments")
+        with breach_kept():
+            found = questions.wait_for_request(checked(fake, FrontHandle), on, self.seconds(timeout), during, wanted)
+        return dotted(found)
 
     @keyword("Fake Tool Should Have Been Called")
     def fake_tool_should_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
@@ -161,7 +177,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Fake Tool Should Have Been Called    ${fake}    calculator_add    b=2
         ```
         """
-        questions.check_called(checked(fake, FrontHandle), name, reveal(arguments, "the arguments"))
+        with breach_kept():
+            questions.check_called(checked(fake, FrontHandle), name, reveal(arguments, "the arguments"))
 
     @keyword("Fake Tool Should Not Have Been Called")
     def fake_tool_should_not_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
@@ -171,7 +188,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         word in two. It may be a pattern such as `/etc/*`.
         With `:=`, text and types are exact. A misspelt tool, argument or key fails.
 
-        A call that the fake refused counts, since the client tried. It also fails if no client has ever connected.
+        A call that the fake refused counts, since the client tried. It also fails if the fake couldn't have seen a
+        call: if no client has reached it in this test or in the suite's setup, or after a `crash` over HTTP.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server
@@ -181,7 +199,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         ```
         """
         unwanted = reveal(arguments, "the arguments")
-        questions.check_not_called(checked(fake, FrontHandle), name, unwanted, self.seconds())
+        with breach_kept():
+            questions.check_not_called(checked(fake, FrontHandle), name, unwanted, self.seconds())
 
 
 def new_fake(

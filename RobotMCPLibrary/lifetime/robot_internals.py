@@ -126,6 +126,13 @@ def step_depth() -> int:
 
 
 @ROBOT.checked
+def running_step() -> Any:
+    """Robot's documented result of the running keyword, or None if Robot isn't running."""
+    context = _context()
+    return context.steps[-1][1] if context and context.steps else None
+
+
+@ROBOT.checked
 def typed_cells() -> list[str]:
     """Returns the running keyword's arguments as they stand in the suite."""
     context = _context()

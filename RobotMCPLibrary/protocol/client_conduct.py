@@ -76,7 +76,7 @@ class Conduct:
         """Judges a GET or a DELETE. Outside a session it may be a probe, as for the older HTTP+SSE."""
         if not self._is_agreed:
             return []
-        flaws = client_headers.accept_flaws(verb, sent_headers)
+        flaws = client_headers.media_flaws(verb, sent_headers)
         flaws += client_headers.session_flaws(self.revision, sent_headers)
         return _led_by(f"sent {verb}", flaws)
 
@@ -92,6 +92,8 @@ class Conduct:
         if "method" not in message:
             return flaws + self._of_reply(message) + _led_by("sent a reply", self._of_headers(message, sent_headers))
         lead = f"sent {quote(message['method'], 200)}"
+        if "id" not in message and client_shapes.needs_id(message["method"]):
+            return [*flaws, Flaw(Kind.ENVELOPE, f"{lead} without an id, which a request must have")]
         stateless_revision = _stateless_revision(message, sent_headers)
         if stateless_revision is None:
             return flaws + self._of_handshake_era(lead, message, sent_headers)
@@ -105,7 +107,7 @@ class Conduct:
         flaws = _shape_flaws(lead, revision, message)
         # The revision defines no headers for a notification.
         if sent_headers is not None and "id" in message:
-            flaws += _led_by(lead, client_headers.accept_flaws("POST", sent_headers))
+            flaws += _led_by(lead, client_headers.media_flaws("POST", sent_headers))
             flaws += _led_by(lead, client_headers.mirror_flaws(revision, message, sent_headers))
         return flaws
 
@@ -148,7 +150,7 @@ class Conduct:
         is_bound = self._has_greeted or "id" in message
         if sent_headers is None or not is_bound:
             return []
-        flaws = client_headers.accept_flaws("POST", sent_headers)
+        flaws = client_headers.media_flaws("POST", sent_headers)
         if self._is_agreed and message.get("method") != "initialize":
             flaws += client_headers.session_flaws(self.revision, sent_headers)
         return flaws

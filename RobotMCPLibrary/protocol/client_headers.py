@@ -3,6 +3,7 @@
 import base64
 import contextlib
 from collections.abc import Mapping
+from typing import Any
 
 from ..masking.secrets import quote
 from ..values.json_values import Json
@@ -14,7 +15,16 @@ _VERSION_HEADER_FROM = "2025-06-18"
 _ACCEPTED = {"POST": ("application/json", "text/event-stream"), "GET": ("text/event-stream",)}
 
 
-def accept_flaws(verb: str, sent: Mapping[str, str]) -> list[Flaw]:
+def media_flaws(verb: str, sent: Mapping[str, str]) -> list[Flaw]:
+    """Judges what a request says of its own body, and of the answers that it takes."""
+    flaws = _accept_flaws(verb, sent)
+    media_type = sent.get("content-type", "").partition(";")[0].strip().lower()
+    if verb == "POST" and media_type != "application/json":
+        flaws.append(_flaw("content-type", sent, "must be application/json"))
+    return flaws
+
+
+def _accept_flaws(verb: str, sent: Mapping[str, str]) -> list[Flaw]:
     needed = _ACCEPTED.get(verb, ())
     listed = {part.partition(";")[0].strip().lower() for part in sent.get("accept", "").split(",")}
     if listed.issuperset(needed):
@@ -37,6 +47,17 @@ def mirror_flaws(revision: str, request: Json, sent: Mapping[str, str]) -> list[
         for name, value in expected.items()
         if _in_our_spelling(name, sent.get(name)) != value
     ]
+
+
+def argument_flaws(input_schema: Any, arguments: Json, sent: Mapping[str, str]) -> list[Flaw]:
+    """Judges the `Mcp-Param-*` headers that were sent. A client that lacks the tool's schema can't know to send one."""
+    from mcp.shared.inbound import validate_mcp_param_headers
+
+    expected = {name.lower(): value for name, value in headers.for_arguments(input_schema, arguments).items()}
+    rejection = validate_mcp_param_headers(input_schema, arguments, {**expected, **sent})
+    if not rejection:
+        return []
+    return [Flaw(Kind.HTTP_HEADER, f"sent tools/call, whose {quote(rejection.message)}")]
 
 
 def _in_our_spelling(name: str, value: str | None) -> str | None:

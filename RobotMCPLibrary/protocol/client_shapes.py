@@ -31,6 +31,7 @@ from .message_shapes import Messages
 from .notifications import LOG_LEVELS
 from .part_shapes import Parts
 from .request_shapes import sampling_message
+from .revisions import REVISIONS
 
 _ANY_CALL = record({"params?": record({"_meta?": OBJECT})})
 _NOTIFICATIONS_OF_BOTH_SIDES = ("notifications/cancelled", "notifications/progress", "notifications/tasks/status")
@@ -42,6 +43,16 @@ def call_flaws(revision: str, message: Json) -> list[Flaw]:
     if "id" in message:
         return flaws_of(shapes.requests.get(message["method"], shapes.any_request), message)
     return flaws_of(shapes.notifications.get(message["method"], _ANY_CALL), message)
+
+
+@cache
+def _request_methods() -> set[str]:
+    return {"ping", "server/discover"}.union(*(_shapes(revision).requests for revision in REVISIONS))
+
+
+def needs_id(method: str) -> bool:
+    """Tells whether MCP defines the method as a request, in any revision."""
+    return not method.startswith("notifications/") and method in _request_methods()
 
 
 def reply_flaws(revision: str, method: str, result: Json) -> list[Flaw]:

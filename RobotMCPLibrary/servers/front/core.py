@@ -8,9 +8,11 @@ from mcp.server.lowlevel.server import Server
 from mcp_types.methods import SPEC_CLIENT_METHODS, SPEC_CLIENT_NOTIFICATION_METHODS
 
 from ...masking import secrets
+from ...protocol import client_conduct, client_headers
 from ...protocol.breaches import Kind
 from ...protocol.error_codes import INVALID_REQUEST, UNSUPPORTED_REVISION
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from ...schema import validation
 from ...values.json_values import Json, as_dict
 from ..models import check_sendable, explained
 from . import cursor_loop
@@ -19,9 +21,13 @@ from .exchange import Exchange, carry_out, error_reply
 from .faults import Fault
 from .judge import Judge
 from .narrator import Narrator
+from .received import NO_BATCHES, Received
 from .record import Record
 
 Transport = Literal["stdio", "http"]
+
+# The answer to a request that one of these strikes says why it was refused.
+_REFUSING_FAULTS = ("rpc_error", "http_status", "expire_session")
 
 
 class Front:
@@ -34,6 +40,8 @@ class Front:
         self.transport = transport
         self.record = Record(keeping=recording)
         self.judge: Judge | None = None
+        # After a crash over HTTP it doesn't listen, so the record misses what clients try.
+        self.is_down = False
         # The list is replaced and never changed, so that any thread can inject a fault.
         self.faults: list[Fault] = []
         # These are the paths, besides that of MCP, on which a fault can be put.
@@ -56,6 +64,11 @@ class Front:
         received = exchange.received
         if self.judge:
             self.judge.examine(received, exchange.body)
+            self._examine_argument_headers(self.judge, received)
+        if received.batched_requests:
+            errors = [error_reply(request, INVALID_REQUEST, NO_BATCHES) for request in received.batched_requests]
+            await exchange.answer(errors, status=400)
+            return
         if exchange.is_request:
             exchange.refusal = _refusal(exchange.message, self.backend.protocol)
             fault = self._strike([None, *received.names], exchange.in_session)
@@ -98,6 +111,30 @@ class Front:
         known = secrets.quote(", ".join(own_names)) or "none"
         raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this fake's own: {known}")
 
+    def _examine_argument_headers(self, judge: Judge, received: Received) -> None:
+        has_some = any(name.startswith("mcp-param-") for name in received.headers)
+        is_call = received.names[:1] == ("tools/call",)
+        if not has_some or not is_call or not client_conduct.is_stateless(received.message, received.headers):
+            return
+        schema = self.backend.tools().get(received.names[-1], {}).get("inputSchema")
+        for flaw in client_headers.argument_flaws(schema, as_dict(received.params.get("arguments")), received.headers):
+            judge.blame(received, flaw)
+
+    def _foreseen_refusal(self, exchange: Exchange) -> str | None:
+        """Returns why a request would be refused with no fault, which may keep the backend from ever seeing it."""
+        received = exchange.received
+        if exchange.refusal:
+            return f"JSON-RPC error {exchange.refusal['error']['code']}: {exchange.refusal['error']['message']}"
+        if received.names[:1] != ("tools/call",):
+            return None
+        name = received.names[-1]
+        tool = self.backend.tools().get(name)
+        if tool is None:
+            return f"Unknown tool: {name}"
+        arguments = received.params.get("arguments")
+        problem = validation.problem({} if arguments is None else arguments, tool.get("inputSchema", {}))
+        return f"Invalid arguments for {name}: {problem}" if problem else None
+
     def _strike(self, names: list[str | None], in_session: bool) -> Fault | None:
         for fault in self.faults:
             if fault.fits(names, in_session):
@@ -110,6 +147,8 @@ class Front:
             await exchange.proceed()
             return
         exchange.received.fault = fault.kind
+        if fault.kind not in _REFUSING_FAULTS:
+            exchange.received.refused = exchange.received.refused or self._foreseen_refusal(exchange)
         if fault.withholds_answer:
             self.record.settle(exchange.received)
         await carry_out(fault, exchange)

@@ -107,6 +107,7 @@ class HttpFront:
     async def recover(self) -> None:
         """Listens again after a crash. The sessions are as they were."""
         await self.site.reopen()
+        self._front.is_down = False
         self.crashed = asyncio.get_running_loop().create_future()
 
     async def _run_sdk(self, running: asyncio.Event) -> None:
@@ -126,6 +127,7 @@ class HttpFront:
         await self._front.take_message(exchange)
 
     def _note_crash(self, crash: Crash) -> None:
+        self._front.is_down = True
         if not self.crashed.done():
             self.crashed.set_result(crash)
 

@@ -1,5 +1,6 @@
 """What a test can ask about the requests that a front has got during the current test or suite."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 from ...assertions import matching, unwanted_calls
@@ -8,7 +9,7 @@ from ...errors import Failure, NoAnswer, UsageError
 from ...masking import secrets
 from ...runtime import loop, scopes
 from ...schema import conversion
-from ...values.json_values import Json
+from ...values.json_values import Json, as_dict
 from .handle import FrontHandle
 from .received import REPLY, Received
 
@@ -16,6 +17,7 @@ During = Literal["test", "suite"]
 
 _SHOWN_CALLS = 10
 _HTTP_METHODS = ("GET", "POST", "DELETE", "OPTIONS")
+_LEADING_ZERO = re.compile(r"[+-]?0\d")
 _ANY_TYPE = {"additionalProperties": True}
 _ANY_TYPE_BUT_TEXT = {"additionalProperties": {"type": ["number", "boolean", "null", "array", "object"]}}
 
@@ -40,19 +42,38 @@ def requests(server: FrontHandle, on: str | None = None, during: During = "test"
     return [received.describe() for received in found]
 
 
-def wait_for_request(server: FrontHandle, on: str, seconds: float, during: During = "test") -> Json:
+def blind_spot(server: FrontHandle, during: During = "test") -> str:
+    """Returns why the record may lack what a client has tried, or nothing if it is whole."""
+    front = server.front
+    has_been_down = any(received.verb and received.fault == "crash" for received in front.record.during(_scope(during)))
+    if not front.is_down and not has_been_down:
+        return ""
+    return (
+        f"Server '{server}' was down after its crash, and saw nothing that a client tried then. "
+        "To see what a client does next, inject drop_connection in place of crash."
+    )
+
+
+def wait_for_request(
+    server: FrontHandle, on: str, seconds: float, during: During = "test", arguments: Json | None = None
+) -> Json:
+    wanted = _Wanted(arguments or {})
+
+    def fits(received: Received) -> bool:
+        return on in received.names and wanted.matches(as_dict(received.params.get("arguments")))
+
     _check_name(server, on)
     server.raise_breaches(scopes.current())
-    found = loop.run(server.front.record.wait_for(on, _scope(during), seconds))
+    found = loop.run(server.front.record.wait_for(fits, _scope(during), seconds))
     all_received = _received(server, during)
     if found:
         return found.describe()
     names = dict.fromkeys(received.names[-1] if received.message else received.title for received in all_received)
     came = ", ".join(names) or "nothing"
     raise NoAnswer(
-        f"Server '{server}' got no new '{secrets.quote(on)}' in {seconds:g} s. "
+        f"Server '{server}' got no new '{secrets.quote(on)}'{wanted} in {seconds:g} s. "
         f"In this {during} it got: {secrets.quote(came)}."
-    )
+    ).add(blind_spot(server, during))
 
 
 def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
@@ -76,31 +97,40 @@ def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: f
     calls = [attempt.arguments for attempt in attempts]
     definition = server.front.backend.tools().get(tool, {})
     schema = definition.get("inputSchema")
-    known = conversion.names_in(schema).union(*calls)
+    known = conversion.names_in(schema).union(*map(as_dict, calls))
     unknown = {name.removesuffix(":") for name in arguments} - known
-    if known and unknown:
+    # Arguments that are no object, such as JSON inside a string, may hold anything.
+    unreadable = [call for call in calls if not isinstance(call, dict)]
+    if known and unknown and not unreadable:
         raise UsageError(
             f"Tool '{secrets.quote(tool)}' has no argument '{min(unknown)}' in its schema or its calls, so this "
             f"could not fail. It has: {secrets.quote(', '.join(sorted(known)))}."
         )
     exact = {name.removesuffix(":") for name in arguments if name.endswith(":")}
-    found = unwanted_calls.among(calls, wanted.as_typed, exact, TimeLimit(seconds))
+    found = unreadable + unwanted_calls.among(calls, wanted.as_typed, exact, TimeLimit(seconds))
     if found:
         identities = set(map(id, found))
         listing = _listing([attempt for attempt in attempts if id(attempt.arguments) in identities])
         raise Failure(f"Tool '{secrets.quote(tool)}' of server '{server}' has been called{wanted}.{listing}")
     unwanted_calls.refuse_misspelt_keys(wanted.as_typed, schema, calls)
+    unseen = blind_spot(server)
+    if unseen:
+        raise Failure(f"Nothing shows that '{secrets.quote(tool)}' has not been called. {unseen}")
     _require_a_client(server, tool)
 
 
 def _require_a_client(server: FrontHandle, tool: str) -> None:
+    """A client from a suite's setup may rightly be silent. One from an earlier test says nothing of this test's."""
     ever_sent = [received for received in server.front.record.received if received.is_request]
-    if any(not received.refused for received in ever_sent):
+    sent = [received for received in ever_sent if received.during[-1]() in scopes.stack]
+    if any(not received.refused for received in sent):
         return
-    said = f"No client has ever connected to server '{server}', so it proves nothing that '{secrets.quote(tool)}' "
-    said += "has not been called."
-    if ever_sent:
-        said += f" The last attempt was refused: {secrets.quote(ever_sent[-1].refused)}"
+    said = f"No client has ever connected to server '{server}'"
+    if any(not received.refused for received in ever_sent):
+        said = f"No client has reached server '{server}' in this test or in the suite's setup"
+    said += f", so it proves nothing that '{secrets.quote(tool)}' has not been called."
+    if sent:
+        said += f" The last attempt was refused: {secrets.quote(sent[-1].refused)}"
     raise Failure(said)
 
 
@@ -110,6 +140,10 @@ class _Wanted:
     def __init__(self, arguments: Json) -> None:
         self.as_typed = conversion.convert(arguments, _ANY_TYPE)
         self._as_spelt = conversion.convert(arguments, _ANY_TYPE_BUT_TEXT)
+        for name, value in self.as_typed.items():
+            # A client that sends 1234 for the zip code 01234 has lost a digit.
+            if isinstance(value, str) and _LEADING_ZERO.match(value):
+                self._as_spelt[name] = value
         secrets.learn([self.as_typed, self._as_spelt])
 
     def matches(self, call: Any) -> bool:

@@ -19,6 +19,8 @@ MAX_REQUEST_BYTES = 64 * 2**20
 # This is the name of what a client sends in answer to a request of the server's.
 REPLY = "reply"
 
+NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows them, that limit is the fake's own"
+
 # These hold credentials in the forms of OAuth's token and revocation endpoints, though not all of their names say so.
 _SECRET_FIELDS = ("code", "code_verifier", "client_secret", "client_assertion", "refresh_token", "token")
 
@@ -78,6 +80,11 @@ class Received:
     @property
     def is_request(self) -> bool:
         return "id" in self.message
+
+    @property
+    def batched_requests(self) -> list[Json]:
+        messages = map(as_dict, as_list(self.body))
+        return [message for message in messages if "method" in message and envelope.is_id(message.get("id"))]
 
     @property
     def is_reply(self) -> bool:

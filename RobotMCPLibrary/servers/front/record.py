@@ -11,10 +11,11 @@ import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ...protocol import client_shapes, envelope
 from ...runtime import scopes
 from ...runtime.own_client import Sender
 from ...values.json_values import as_dict
-from .received import Received
+from .received import NO_BATCHES, Received
 
 _FIRST_ERROR_STATUS = 400
 # A server takes or refuses a request within moments. One that doesn't say which is given this long to answer.
@@ -54,6 +55,7 @@ class Record:
         self._change = asyncio.Event()
 
     def add(self, received: Received) -> None:
+        received.refused = _refusal_on_sight(received)
         if self._keeping:
             self.received.append(received)
         for observer in self.observers:
@@ -82,15 +84,15 @@ class Record:
         """Returns what has come since `scope`, which is still open, began."""
         return self.received[self._first_during(scope) :]
 
-    async def wait_for(self, name: str, scope: scopes.Scope, seconds: float) -> Received | None:
-        """Returns the oldest request of this name in `scope` that no earlier wait has returned."""
+    async def wait_for(self, fits: Callable[[Received], bool], scope: scopes.Scope, seconds: float) -> Received | None:
+        """Returns the oldest request in `scope` that fits, and that no earlier wait has returned."""
         position = self._first_during(scope)
 
         def has_come() -> bool:
             nonlocal position
             while position < len(self.received):
                 received = self.received[position]
-                if name in received.names and not received.waited_for:
+                if not received.waited_for and fits(received):
                     return True
                 position += 1
             return False
@@ -118,6 +120,16 @@ class Record:
     def _first_during(self, scope: scopes.Scope) -> int:
         reference = weakref.ref(scope)
         return bisect.bisect_left(self.received, True, key=lambda received: reference in received.during)
+
+
+def _refusal_on_sight(received: Received) -> str | None:
+    """Returns why no tool will run for it, where the answer wouldn't tell: a request with no id gets 202 or nothing."""
+    if received.batched_requests:
+        return NO_BATCHES
+    message = received.message
+    if message and client_shapes.needs_id(message["method"]) and not envelope.is_id(message.get("id")):
+        return "It has no valid id, so it is no request"
+    return None
 
 
 def _refusal_in(received: Received) -> str | None:

@@ -197,7 +197,17 @@ async def _read_until_exit(front: Front, client: _StdioClient, stdin: asyncio.St
             return 0
         if not line.isspace():
             await front.take_message(_StdioExchange(line, client))
+    await _record_unread(front, client, stdin)
     return client.crash_code
+
+
+async def _record_unread(front: Front, client: _StdioClient, stdin: asyncio.StreamReader) -> None:
+    """Records the lines that had come behind the one that met a crash, since the client did try them."""
+    with contextlib.suppress(TimeoutError, ValueError, ConnectionError):
+        async with asyncio.timeout(0):
+            while line := await stdin.readline():
+                if not line.isspace():
+                    front.record.settle(client.record_line(line), "The process had crashed")
 
 
 async def _run_sdk(front: Front, client: _StdioClient) -> None:

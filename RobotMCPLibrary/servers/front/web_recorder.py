@@ -87,7 +87,7 @@ class _Passage:
 
     def _note_start(self, message: Message) -> None:
         received = self._received
-        received.status = message["status"]
+        received.status = int(message["status"])
         received.response_headers = _as_text(message["headers"])
         if received.response_headers.get("content-type", "").startswith("text/event-stream"):
             self._events = EventReader(Position())

@@ -25,6 +25,7 @@ BROKEN_MESSAGES = [
     ([LIST], "junk", "not a JSON-RPC message"),
     ({"id": 1, "method": "ping"}, "envelope", 'without "jsonrpc": "2.0"'),
     (request("ping", None), "envelope", "whose id is neither"),
+    ({"jsonrpc": "2.0", "method": "tools/list"}, "envelope", "sent tools/list without an id"),
     (LIST | {"params": None}, "null-field", "whose params is null"),
     (request("tools/list", cursor=None), "null-field", "$.params.cursor should be a string"),
     (request("tools/call"), "missing-field", "sent tools/call, in which $.params.name is missing"),
@@ -108,6 +109,15 @@ def test_a_reply_is_judged_by_what_was_asked(transport, reply, ids):
     assert (answer.request.title, answer.request.target) == ("roots/list", "Client")
 
 
+@pytest.mark.parametrize(("value", "ids"), [("eu", ""), (None, ""), ("us", "http-header")])
+def test_a_header_that_repeats_an_argument(value, ids):
+    schema = {"type": "object", "properties": {"region": {"type": "string", "x-mcp-header": "Region"}}}
+    with scene("http") as here:
+        here.fake.add("tool", {"name": "t", "inputSchema": schema})
+        here.client.send_stateless(add(name="t", arguments={"region": "eu"}), {"mcp-param-region": value})
+    assert here.ids == ids
+
+
 def test_a_stateless_reply_is_judged_too():
     with scene("http") as here:
         here.client.send_stateless(add(inputResponses={"who": {"action": "yes"}}))
@@ -118,6 +128,7 @@ def test_a_stateless_reply_is_judged_too():
     ("headers", "id", "said"),
     [
         ({"accept": "application/json"}, "http-header", "must list application/json and text/event-stream"),
+        ({"content-type": "text/plain"}, "http-header", "with Content-Type: text/plain"),
         ({VERSION: None}, "http-header", "without Mcp-Protocol-Version"),
         ({VERSION: "1.0"}, "http-header", "with Mcp-Protocol-Version: 1.0"),
         ({SESSION: None}, "no-handshake", "without Mcp-Session-Id"),
@@ -139,7 +150,7 @@ def test_the_headers_of_get_and_delete(verb, headers):
 
 
 @pytest.mark.parametrize("value", [None, "other"])
-@pytest.mark.parametrize("name", ["accept", VERSION, "mcp-method", "mcp-name"])
+@pytest.mark.parametrize("name", ["accept", "content-type", VERSION, "mcp-method", "mcp-name"])
 def test_the_headers_of_a_stateless_request(name, value):
     with scene("http") as here:
         here.client.send_stateless(add(), {name: value})

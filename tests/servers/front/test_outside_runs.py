@@ -21,6 +21,41 @@ SUITE = """
     A Question Meets The Breach
         Write Lines    ${STDIO}    Starting agent...
         Run Keyword And Expect Error    *tolerate=junk    Get Fake Requests    ${STDIO}
+    Polling Swallows It
+        Write Lines    ${STDIO}    Starting agent...
+        Wait Until Keyword Succeeds    2x    0s    Get Fake Requests    ${STDIO}
+    A Status Swallows It
+        ${fake}=    Start Fake Stdio Server
+        Write Lines    ${fake}    Starting agent...
+        Run Keyword And Return Status    Fake Tool Should Have Been Called    ${fake}    print_envs
+    Another Failure Is Expected
+        Write Lines    ${STDIO}    Starting agent...
+        Run Keyword And Expect Error    *got no new*
+        ...    Wait Until Keyword Succeeds    2x    0s    Wait For Fake Request    ${STDIO}    ping    0.01s
+    Any Failure Is Expected
+        Write Lines    ${STDIO}    Starting agent...
+        Run Keyword And Expect Error    *    Fake Tool Should Not Have Been Called    ${STDIO}    print_envs
+    A Bare Except Swallows It
+        Write Lines    ${STDIO}    Starting agent...
+        TRY
+            Get Fake Requests    ${STDIO}
+        EXCEPT
+            No Operation
+        END
+    An Except Expects It
+        Write Lines    ${STDIO}    Starting agent...
+        TRY
+            Get Fake Requests    ${STDIO}
+        EXCEPT    *Breach: junk*    type=GLOB
+            No Operation
+        END
+    Nothing Catches It
+        Write Lines    ${STDIO}    Starting agent...
+        IF    True    Get Fake Requests    ${STDIO}
+    A Teardown Meets It
+        ${fake}=    Start Fake Stdio Server
+        Write Lines    ${fake}    Starting agent...
+        [Teardown]    Get Fake Requests    ${fake}
     Junk On Its Own Fake
         ${fake}=    Start Fake Stdio Server    tolerate=no-handshake
         Write Lines    ${fake}    Starting agent...
@@ -35,6 +70,10 @@ SUITE = """
     Our Own Checks
         ${run}=    Run Process    rfmcp    check    ${HTTP.url}    stdout=checks.txt
         Should Be Equal    ${run.rc}    ${0}
+    Only A Client From The Setup May Be Silent
+        Fake Tool Should Not Have Been Called    ${HTTP}    print_envs
+        Run Keyword And Expect Error    No client has reached*
+        ...    Fake Tool Should Not Have Been Called    ${STDIO}    print_envs
     The Suite's Requests
         ${own}=    Get Fake Requests    ${HTTP}
         Should Be Empty    ${own}
@@ -45,8 +84,12 @@ SUITE = """
         Inject Fault    ${HTTP}    crash
         Run Keyword And Expect Error    *    Add From Outside    ${HTTP}
         Run Keyword And Expect Error    ConnectError*    Add From Outside    ${HTTP}
+        Get Fake Requests    ${HTTP}
+        Run Keyword And Expect Error    *was down*drop_connection*
+        ...    Fake Tool Should Not Have Been Called    ${HTTP}    print_envs
     Back After The Crash
         Add From Outside    ${HTTP}
+        Fake Tool Should Not Have Been Called    ${HTTP}    print_envs
         Fake Tool Should Have Been Called    ${HTTP}    calculator_add
     Login
         ${fake}=    Start Fake OAuth Server    tool_scopes=whoami=write
@@ -106,8 +149,20 @@ def run(tmp_path_factory):
 
 def test_a_breach_fails_just_the_test_in_which_it_came(run):
     failed = {name: test.message for name, test in run.tests.items() if not test.passed}
-    assert list(failed) == ["Junk On A Suite's Fake", "Junk On Its Own Fake"], run.console
+    assert list(failed) == [
+        "Junk On A Suite's Fake",
+        "Polling Swallows It",
+        "A Status Swallows It",
+        "Another Failure Is Expected",
+        "Any Failure Is Expected",
+        "A Bare Except Swallows It",
+        "Nothing Catches It",
+        "A Teardown Meets It",
+        "Junk On Its Own Fake",
+    ], run.console
+    assert sum("was down after its crash" in warning for warning in run.errors) == 1
     for message in failed.values():
+        assert message.count("Breach: junk") == 1
         assert "sent something that is not a JSON-RPC message:\n  Starting agent...\nBreach: junk." in message
     assert sum("Tolerated: junk" in warning for warning in run.errors) == 1
 

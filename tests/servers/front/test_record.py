@@ -87,6 +87,59 @@ def test_a_call_in_a_batch_was_still_tried():
             questions.check_not_called(here.fake, "calculator_add", {}, 30)
 
 
+def test_a_batch_meets_a_limit_of_ours(transport):
+    with scene(transport) as here:
+        here.client.shake_hands("2025-03-26")
+        answers = here.client.ask([add(2)]) if transport == "stdio" else here.client.send([add(2)]).json()
+        with pytest.raises(Failure, match="limit is the fake's own"):
+            questions.check_called(here.fake, "calculator_add", {})
+    assert ([answer["id"] for answer in answers], here.problems) == ([2], "")
+
+
+@pytest.mark.parametrize("id", [{}, {"id": None}, {"id": 1.5}])
+def test_a_call_with_no_valid_id_is_not_made(transport, id):
+    with scene(transport, TOLERABLE) as here:
+        here.client.shake_hands()
+        here.client.send({name: part for name, part in add().items() if name != "id"} | id)
+        assert "no valid id" in questions.wait_for_request(here.fake, "calculator_add", 30)["refused"]
+
+
+@pytest.mark.parametrize("kind", ["hang", "crash", "junk", "malformed"])
+@pytest.mark.parametrize(
+    ("changes", "is_refused"), [({}, False), ({"arguments": {"a": "one"}}, True), ({"name": "none"}, True)]
+)
+def test_the_schema_decides_whatever_the_fault(kind, changes, is_refused):
+    with scene("stdio") as here:
+        here.fake.inject_for_scope({"kind": kind})
+        here.client.send(add(_meta=STAMP, **changes))
+        assert bool(questions.wait_for_request(here.fake, "tools/call", 30)["refused"]) == is_refused
+
+
+def test_a_call_behind_the_one_that_crashed_was_tried():
+    calls = [add(_meta=STAMP), add(2, name="print_envs", _meta=STAMP)]
+    with scene("stdio") as here:
+        here.fake.inject_for_scope({"kind": "crash"})
+        here.client.send("\n".join(map(json.dumps, calls)).encode())
+        assert questions.wait_for_request(here.fake, "print_envs", 30)["refused"] == "The process had crashed"
+
+
+def test_a_wait_for_arguments_passes_over_other_calls():
+    with scene("http") as here:
+        for number in (1, 1234):
+            here.client.send_stateless(add(number, arguments={"a": number, "b": 2}))
+        with pytest.raises(Failure, match=r"no new 'calculator_add' with .*01234"):
+            questions.wait_for_request(here.fake, "calculator_add", 0.01, arguments={"a": "01234"})
+        assert questions.wait_for_request(here.fake, "calculator_add", 30, arguments={"a": "1234"})["id"] == 1234
+        assert questions.wait_for_request(here.fake, "calculator_add", 30)["id"] == 1
+
+
+def test_arguments_that_are_no_object_may_hold_anything():
+    with scene("http", TOLERABLE) as here:
+        here.client.send_stateless(add(arguments='{"path": "/a"}'))
+        with pytest.raises(Failure, match=r"(?s)has been called.*/a"):
+            questions.check_not_called(here.fake, "calculator_add", {"path": "/a"}, 30)
+
+
 def test_no_call_proves_nothing_until_a_client_has_connected():
     with scene("oauth") as here:
         here.client.send(initialize())
