@@ -11,6 +11,7 @@ from .search import HEAD, Needles, Span
 # What may stand between a name and its value. A null character separates two cells of a suite.
 _GAP = r"""(?: is)?[\\"'`*\s:=,|/\[{}>\0]+"""
 _LONGEST_GAP = 40
+_VERDICT = r"""[^\n]{0,400}?, (?:but is|got) (?:integer |number |string )?\[?['"]?"""
 _SCHEMES = {"Bearer", "bearer", "Basic", "basic", "DPoP", "Token", "ApiKey"}
 
 
@@ -136,14 +137,23 @@ class Store:
     def _find_beside_names(self, text: str) -> Iterator[Span]:
         for name_start, name_end in self._names.find(text):
             name = text[name_start:name_end]
-            gap = re.match(_GAP, text[name_end : name_end + _LONGEST_GAP])
-            if not gap or not _assigns(text[max(0, name_start - 2) : name_start], name, gap[0]):
-                continue
+            starts = _starts_of_value(text, name_start, name_end)
             for length, values in self._beside_name[name].items():
-                for start in range(name_end + 1, name_end + gap.end() + 1):
+                for start in starts:
                     end = start + length
                     if text[start:end] in values and not text[end : end + 1].isalnum():
                         yield start, end
+
+
+def _starts_of_value(text: str, name_start: int, name_end: int) -> list[int]:
+    """Where the value of the name at this place may start: right after it, or where a failure says what it is."""
+    starts: list[int] = []
+    gap = re.match(_GAP, text[name_end : name_end + _LONGEST_GAP])
+    if gap and _assigns(text[max(0, name_start - 2) : name_start], text[name_start:name_end], gap[0]):
+        starts += range(name_end + 1, name_end + gap.end() + 1)
+    ends_a_path = text[name_start - 1 : name_start] == "."
+    verdict = re.compile(_VERDICT).match(text, name_end) if ends_a_path else None
+    return [*starts, verdict.end()] if verdict else starts
 
 
 def _assigns(before: str, name: str, gap: str) -> bool:

@@ -36,6 +36,20 @@ def test_a_key_that_is_wrapped_into_short_pieces(key):
         )
 
 
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "$.password of tools/call 'user' should be 'x', but is 'hunter2'.",
+        "$.user.password: expected 'x', got 'hunter2'",
+        "$.pin should be string, but is integer 4815",
+    ],
+)
+def test_a_failure_about_a_path_has_its_value_beside_the_name(failure):
+    secrets.learn({"password": "hunter2", "pin": 4815})
+    assert re.search("hunter2|4815", secrets.mask(failure)) is None
+    assert "hunter2" in secrets.mask("$.name should be 'x', but is 'hunter2'.")
+
+
 def test_an_ordinary_part_of_a_key_stays():
     secrets.add("customer-portal-staging-Zq8vLm3x")
     assert secrets.mask("customer-portal-staging is up") == "customer-portal-staging is up"
