@@ -48,7 +48,7 @@ class Failure(AssertionError):
 
 
 class Breach(Failure):
-    pass
+    is_kept = False  # The end of the test will see whether the suite has swallowed it.
 
 
 class OverLimit(Failure):

@@ -125,7 +125,7 @@ def _create(files: dict[str, str]) -> None:
 
 def _standard_keywords() -> list[str]:
     """A resource's keyword hides a library's, so `Create Directory` in a setup would go to the server."""
-    from robot.libdocpkg import LibraryDocumentation
+    from robot.libdoc import LibraryDocumentation
 
     libraries = ("BuiltIn", "Collections", "DateTime", "OperatingSystem", "Process", "String", "XML")
     return [keyword.name for library in libraries for keyword in LibraryDocumentation(library).keywords]

@@ -8,7 +8,8 @@ from robot.api.types import Secret
 
 from ..assertions.matching import refuse_slip
 from ..client.connection import Connection
-from ..errors import UsageError
+from ..errors import Breach, UsageError
+from ..lifetime import swallowed
 from ..masking import secrets
 from ..reporting import log
 from ..runtime.settings import TIMEOUT, Settings, parse_timeout, timeout_override
@@ -50,6 +51,11 @@ def keyword(name: str) -> Callable[[F], F]:
                 self.settings_checked = True
             try:
                 return latest_result.run_keyword(name, method, (self, *args), named)
+            except Breach as breach:
+                # While a server starts, a proxy in front of it may answer with a page of its own.
+                if not name.startswith("Connect"):
+                    swallowed.keep_if_retried(breach)
+                raise
             finally:
                 log.flush()
 

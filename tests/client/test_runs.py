@@ -80,3 +80,26 @@ def test_a_stray_error_on_the_loop_is_noted_by_the_next_keyword(tmp_path):
     run = run_suite(tmp_path, f"T\n    {steps}\n    {CONNECT}").assert_passed()
     assert run.errors == []
     assert "ZeroDivisionError" in "".join(run.messages("T"))
+
+
+def test_polling_does_not_lose_a_breach(tmp_path):
+    run = run_suite(
+        tmp_path,
+        """
+        Polls
+            Connect To A Fake That Writes Junk Once
+            Wait Until Keyword Succeeds    2x    0s    Call Tool    print_envs
+        Ignores It On Purpose
+            Connect To A Fake That Writes Junk Once
+            Run Keyword And Ignore Error    Call Tool    print_envs
+
+        *** Keywords ***
+        Connect To A Fake That Writes Junk Once
+            ${fake}=    Start Fake Stdio Server
+            Connect To MCP Server    ${fake}
+            Inject Fault    ${fake}    junk    on=print_envs
+        """,
+    )
+    assert "Breach: junk" in run.tests["Polls"].message
+    assert run.tests["Polls"].failed
+    assert run.tests["Ignores It On Purpose"].passed

@@ -23,6 +23,7 @@ PUBLIC_MODULES = ("robot.api", "robot.utils", "robot.libraries.BuiltIn")
 PUBLIC_NAMES = {
     *("robot.run", "robot.rebot", "robot.result", "robot.running"),
     *(f"robot.result.{name}" for name in ("Result", "TestSuite", "TestCase", "Keyword", "Message", "WhileIteration")),
+    *("robot.result.Try", "robot.libdoc.LibraryDocumentation"),
     *(f"robot.running.{name}" for name in ("TestSuite", "TestCase", "Keyword", "LibraryKeyword", "ArgumentSpec")),
 }
 OWNERS = {"robot": "robot_internals.py", "Browser": "browser_internals.py", "BrowserBatteries": "browser_internals.py"}
