@@ -11,10 +11,11 @@ from . import content, elsewhere
 from .matching import Location, is_nested, refuse_slip, show, show_path, spelt_by
 from .misspelt_keys import doubt_about
 from .paths import select
-from .results import Source, data_of, refuse_one_page, refuse_unkept, with_envelope
+from .results import Source, data_of, refuse_one_page, refuse_unkept
 from .search import Search
 from .time_limit import TimeLimit
 
+_INTO_ENVELOPE = re.compile(r"\W{0,3}(isError|structuredContent|content|_meta)\b")
 _START_OF_PATH = re.compile(r"\$(\.\.?[A-Za-z_*]|\[)")
 
 
@@ -26,6 +27,11 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
         raise no_json.add("To search plain text, use Result Should Not Contain.") from None
     selection = select(data, path, limit)
     what = f"{quote(path)} of {result.origin}"
+    if not source and not selection.values and _INTO_ENVELOPE.match(path) and select(result.raw, path, limit).values:
+        raise Failure(
+            f"{what} gets no verdict: that is a field of the message, while a path starts inside its data. "
+            "For the data's own field of that name, give source=."
+        )
     others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.at_any_start(result, selection, limit)
     for where, found in itertools.chain([("", selection)], others):
         if found.values:
@@ -42,7 +48,7 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
     if selection.doubt:
         raise Failure(f"{what} gets no verdict. {selection.doubt}")
     if not selection.is_single:
-        refuse_one_page(with_envelope(data, result), what)
+        refuse_one_page(data, result, what)
 
 
 def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:

@@ -3,8 +3,9 @@
 import re
 
 from ..client.results import Result
-from ..errors import Failure, HttpError, Refusal, RpcError
+from ..errors import Failure, HttpError, Refusal, RpcError, UsageError
 from ..masking.secrets import quote
+from ..values import json_text
 from . import patterns
 from .time_limit import TimeLimit
 
@@ -14,6 +15,8 @@ _ABOUT_HTTP = re.compile(r"(\w+: *)?HTTP ")
 def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit: TimeLimit) -> None:
     """A failed login or a misspelt tool is refused too, so each matches only a pattern that asks for it."""
     expected = f"Expected an error that matches '{quote(pattern)}'"
+    if pattern in ("**", "STARTS:", "REGEXP:"):
+        raise UsageError(f"The pattern '{pattern}' seems to have an empty variable in it. For any error, write *.")
     if error is None:
         raise Failure(f"{expected}, but {result.origin} succeeded: {result!r}")
 
@@ -37,6 +40,8 @@ def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit:
         wider = _for_a_part(pattern)
         if any(patterns.fits(wider, spelling, limit) for spelling in spellings):
             failure.add(f"A pattern must match the whole text. For a part of it, write {quote(wider)}")
+        elif patterns.fits(wider, json_text.encode(result.raw), limit):
+            failure.add("Only its message is matched. Assert on the rest afterwards, with Get Result Value.")
         raise failure
 
 

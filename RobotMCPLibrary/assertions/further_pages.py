@@ -23,6 +23,7 @@ _ABOUT_THE_PAGE = re.compile(rf"{_PAGING_PARENT.pattern}|(response)?meta(data)?|
 _PAGE_COUNT = re.compile(r"(total|num|numberof)pages|pagecount|lastpage")
 _ITEM_COUNT = re.compile(r"total(count|items|results|records|elements|entries|hits|rows)")
 _PAGE_POSITION = re.compile(r"(current)?page(number|size)?|perpage|limit|offset|skip|startat")
+_MORE_IN_WORDS = re.compile(r"(?i)(?<!no )\b(next (cursor|page)|more (results|items|pages|rows)|page \d+ of|truncated)")
 _ERROR = re.compile(r"(is|has)?err(ors?)?(message|msg|code|description)?|exception|fault")
 _STATUS = re.compile(r"(http)?status(code)?|code|result|state")
 _BAD_STATUS = re.compile(
@@ -70,6 +71,12 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
         if has_more_items or has_more_pages or is_cursor or _points_on(field, guess):
             return show_path(field.place)
     return None
+
+
+def sign_in_words(text: str) -> str | None:
+    """Returns the words, in quotes, with which a text beside the JSON tells of a further page."""
+    found = _MORE_IN_WORDS.search(text)
+    return f"'{found[0]}'" if found else None
 
 
 def total_above(page: Any, collected: int) -> str | None:

@@ -1,5 +1,6 @@
 """Sets up python-jsonpath to follow RFC 9535, to keep to a time limit, and to tell what a filter couldn't compare."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -17,6 +18,7 @@ from ..masking.secrets import quote
 from ..values import json_text
 from . import matching
 from .patterns import Regexp, fits
+from .search import Search
 from .selection import advice_on_counting
 from .time_limit import TimeLimit
 from .times import as_times
@@ -93,6 +95,7 @@ class Environment(jsonpath.JSONPathEnvironment):
         # This says how a filter left out a value that its writer may have meant.
         self.near_miss = ""
         self.limit = limit
+        self._searches: dict[str, Search] = {}
         self._work = f"The path {quote(path)}"
         self.function_extensions["match"] = _RegexpFunction(self, whole=True)
         self.function_extensions["search"] = _RegexpFunction(self, whole=False)
@@ -135,14 +138,35 @@ class Environment(jsonpath.JSONPathEnvironment):
                 self.note_types(item, other)
         if operator == "==" and self.unlike is None and self._may_mean(right, left):
             self.unlike = (left, right)
-        if operator == "==" and not self.near_miss and _differ_in_spelling(left, right):
-            self.near_miss = (
-                f"Its filter tells {matching.show(left)} from {matching.show(right)}, which differ only in spelling. "
-                "To compare that, use search() with ^ and $."
-            )
         if operator in _ORDERS and self.unlike is None and _letters_mislead(left, right):
             self.unlike = (left, right)
-        return super().compare(left, operator, right)
+        holds = super().compare(left, operator, right)
+        if not holds and not self.near_miss and operator in ("==", "in", "contains"):
+            self._note_near_miss(left, operator, right)
+        return holds
+
+    def _note_near_miss(self, left: object, operator: str, right: object) -> None:
+        """A filter is exact, but its writer may have meant what `!=` or `not contains` would find."""
+        is_for_a_part = operator != "==" and isinstance(left, str) and isinstance(right, str)
+        if is_for_a_part and operator == "in":
+            left, right = right, left
+        for value, typed in itertools.product(_texts_in(left), _texts_in(right)):
+            search = self._search_for(typed)
+            if is_for_a_part:
+                is_near = typed.casefold() in value.casefold() or search.anywhere(value) is not None
+            else:
+                is_near = matching.say_the_same(value, typed) or search.lists(value) or search.is_pattern_for(value)
+            if is_near and value != typed:
+                self.near_miss = (
+                    f"Its filter tells {matching.show(value)} from {matching.show(typed)}, as it takes no pattern "
+                    "and minds spelling. For a pattern, or to mind the spelling on purpose, use search()."
+                )
+                return
+
+    def _search_for(self, typed: str) -> Search:
+        if typed not in self._searches:
+            self._searches[typed] = Search(typed, self.limit)
+        return self._searches[typed]
 
     def _may_mean(self, typed: object, value: object) -> bool:
         """Tells whether a text that isn't equal to the value spells it, as "null" does, or fits it as a pattern."""
@@ -174,8 +198,9 @@ class _RegexpFunction(FilterFunction):
         return self._environment.matches_whole(regexp, value) if self._whole else regexp.find(value) is not None
 
 
-def _differ_in_spelling(left: object, right: object) -> bool:
-    return isinstance(left, str) and isinstance(right, str) and left != right and matching.say_the_same(left, right)
+def _texts_in(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str) and item]
 
 
 def _letters_mislead(left: object, right: object) -> bool:

@@ -18,6 +18,7 @@ _LOOKS_FURTHER = re.compile(r"\$|\\[ZzB]|\(\?<?!")
 # Robot has a meaning for the escapes that this passes over. Only the character of any other is captured.
 _ESCAPE_IN_CELL = re.compile(r"\}\\\[|\\(?:[nrt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[$@&%]\{|(.))")
 _MARKS_OF_REGEXP = set(".$^*+?|()[]")
+TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 PREFIXES = ("EQUALS:", "STARTS:", "REGEXP:", "GLOB:")
 
 
@@ -48,6 +49,20 @@ class Regexp:
             return None
         groups = match.groups() or (match[0],)
         return Find(groups[0] if len(groups) == 1 else list(groups), match.end())
+
+    def find_through_colours(self, text: str) -> Find | None:
+        """As `find`, but also in the text as a terminal shows it. `end` is still a position in `text`."""
+        found = self.find(text)
+        if found or "\x1b" not in text:
+            return found
+        found = self.find(TERMINAL_CODE.sub("", text))
+        if not found:
+            return None
+        end = found.end
+        for code in TERMINAL_CODE.finditer(text):
+            if code.start() < end:
+                end += len(code[0])
+        return Find(found.captured, end)
 
     def matches_all_of(self, text: str) -> bool:
         return self._run(self._compiled.fullmatch, text) is not None

@@ -15,7 +15,6 @@ from .time_limit import TimeLimit
 
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["'\\/bfnrt]""")
 _MOST_LAYERS_OF_ESCAPES = 8
-_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _SOURCE_COLUMN = re.compile(r"[\w.-]+:\d+")
 _MARGIN = " \t\r│┃║"
@@ -30,6 +29,8 @@ _EMPHASIS = re.compile(
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u00ad\u200b\u2060")
+_DIGIT_GROUPING = re.compile(r"(?<=\d)[ ,-](?=\d\d)")
+_SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
@@ -55,6 +56,7 @@ class Phrase:
         # Such text is never meant as a whole word, so it counts inside one.
         is_affix = text.startswith(("_", "-")) or text.endswith(("_", "-"))
         self.is_fragment = is_literal or (is_affix and as_number(text) is None)
+        self._is_long_number = text.isdigit() and len(text) >= _SHORTEST_GROUPED_NUMBER
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
@@ -97,6 +99,8 @@ class Phrase:
 
     def _is_in_form(self, text: str) -> bool:
         if self._composed in text or self._is_in_written_key(text):
+            return True
+        if self._is_long_number and self._text in _DIGIT_GROUPING.sub("", text):
             return True
         if self._as_json and self._as_json in _as_compact_json(text):
             return True
@@ -152,7 +156,7 @@ def _unescape(escape: re.Match[str]) -> str:
 
 
 def _without_terminal_codes(text: str) -> str:
-    return _TERMINAL_CODE.sub("", text)
+    return patterns.TERMINAL_CODE.sub("", text)
 
 
 def _without_entities(text: str) -> str:

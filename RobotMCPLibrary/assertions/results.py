@@ -38,7 +38,7 @@ def data_of(result: Result, source: Source | None = None) -> Any:
         lack = "has no JSON text" if source else "has no structured content, and its text isn't JSON"
         failure = Failure(f"The result of {result.origin} {lack}: {result!r}")
         if len(documents) == 1:
-            failure.add("To read its one piece of JSON, and leave the words around it out, give source=text.")
+            failure.add("Get Result Value reads its one piece of JSON, without the words, with source=text.")
         raise failure from None
 
 
@@ -127,7 +127,7 @@ def value_at(
                 _check_finds(assertion, other, f"{what}, {where},")
     searches = assertion.operator is Operator.NOT_CONTAINS and is_nested(selection.value)
     if searches or (is_negative and not selection.is_single):
-        refuse_one_page(with_envelope(data, result), what)
+        refuse_one_page(data, result, what)
     return selection.value
 
 
@@ -179,13 +179,19 @@ def _refuse_cut_errors(result: Result, selection: Selection, what: str) -> None:
 def with_envelope(data: Any, result: Result) -> Any:
     """Returns the data with the fields in which a tool may put its cursor, as MCP's own lists do."""
     envelope = {key: value for key, value in as_dict(result.raw).items() if key in ("_meta", "nextCursor")}
+    has_several_blocks = not result.is_structured and isinstance(data, list) and len(result.texts) > 1
+    # The blocks of a list's items all have the same keys.
+    if has_several_blocks and as_dict(data[-1]).keys() != as_dict(data[0]).keys():
+        envelope |= as_dict(data[-1])
     if not envelope:
         return data
     return envelope | (data if isinstance(data, dict) else {"items": data})
 
 
-def refuse_one_page(data: Any, what: str) -> None:
-    sign = further_pages.sign_of_more(data)
+def refuse_one_page(data: Any, result: Result, what: str) -> None:
+    sign = further_pages.sign_of_more(with_envelope(data, result))
+    if result.data is None:
+        sign = sign or further_pages.sign_in_words(result.text)
     if sign:
         raise Failure(
             f"{what} gets no verdict: {sign} suggests that there are more pages. Use Collect Tool Pages first. "

@@ -42,7 +42,10 @@ def check_absent(names: list[str], unwanted: Any, subject: str, limit: TimeLimit
     if found:
         noun = "tool" if len(found) == 1 else "tools"
         listed = quote(", ".join(f"'{name}'" for name in found))
-        raise Failure(f"{subject} lists the {noun} {listed}, but should not.")
+        failure = Failure(f"{subject} lists the {noun} {listed}, but should not.")
+        if not any(_fits(form, pattern, limit) for form in [*found, *map(in_snake_case, found)] for pattern in sought):
+            failure.add("Its start may be a gateway's prefix. For whole names alone, start with GLOB:.")
+        raise failure
 
 
 def _patterns_in(unwanted: Any) -> list[str]:
@@ -70,8 +73,16 @@ def _fitting(names: list[str], pattern: str, limit: TimeLimit) -> list[str]:
 
 def _forms_of(name: str, pattern: str) -> set[str]:
     """A gateway puts its server's name in front, as in `github__delete_repo`. A prefix asks for the whole name."""
-    own_name = name if pattern.startswith(patterns.PREFIXES) else _NAMESPACE.sub("", name)
-    return {name, in_snake_case(name), own_name, in_snake_case(own_name)}
+    forms = {name, in_snake_case(name)}
+    if pattern.startswith(patterns.PREFIXES):
+        return forms
+    own_name = _NAMESPACE.sub("", name)
+    forms |= {own_name, in_snake_case(own_name)}
+    # After a single `_`, one word is too likely to be the end of another tool's name, as in `calculator_add`.
+    if not in_snake_case(pattern).isalnum():
+        words = in_snake_case(name).split("_")
+        forms |= {"_".join(words[start:]) for start in range(len(words))}
+    return forms
 
 
 def _fits(name: str, pattern: str, limit: TimeLimit) -> bool:

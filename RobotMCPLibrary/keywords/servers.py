@@ -132,7 +132,7 @@ class ServerKeywords(Keywords, tag="Servers"):
         writer = server if isinstance(server, StartedServer) else registry.connection()
         what = f"write '{secrets.quote(regexp)}' on stderr"
         try:
-            found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find), what, seconds))
+            found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find_through_colours), what, seconds))
         except Failure as failure:
             text, _ = _read(stderr)
             if regexp in text and not pattern.find(text):

@@ -7,7 +7,7 @@ import pytest
 from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import absence, paging, results, tool_names
+from RobotMCPLibrary.assertions import absence, paging, patterns, results, tool_names
 
 SHAPES = [
     {"columns": ["id", "role"], "rows": [[1, "admin"]]},
@@ -187,7 +187,7 @@ def test_json_among_words_is_read_when_asked(texts):
 
 @pytest.mark.parametrize(("value", "typed"), [("FAILED", "failed"), ("bob  ", "bob"), ("7.0", "7")])
 def test_a_filter_that_misses_by_spelling_alone_gets_no_verdict(value, typed):
-    assert "only in spelling" in lacks_path(as_text([value]), f'$[?@ == "{typed}"]')
+    assert "minds spelling" in lacks_path(as_text([value]), f'$[?@ == "{typed}"]')
 
 
 def test_an_object_is_not_unequal_to_some_of_its_fields():
@@ -195,7 +195,37 @@ def test_an_object_is_not_unequal_to_some_of_its_fields():
     assert not verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 8}')
 
 
-@pytest.mark.parametrize("name", ["db__drop_table", "admin.dropTable"])
+@pytest.mark.parametrize("name", ["db__drop_table", "admin.dropTable", "API-drop-table"])
 def test_a_gateway_hides_no_tool(name):
     assert complaint(tool_names.check_absent, [name], "drop*", "It", limit())
     tool_names.check_absent([name], "EQUALS:drop_table", "It", limit())
+
+
+@pytest.mark.parametrize(
+    "test",
+    ['@.s in ["failed", "x"]', '"urgent" in @.tags', '@.s == "FAILED|X"', '@.s == ".*AIL.*"', '@.s contains "fail"'],
+)
+def test_each_operator_of_a_filter_notices_a_near_miss(test):
+    assert "no verdict" in lacks_path(as_text([{"s": "FAILED", "tags": ["Urgent"]}]), f"$[?{test}]")
+    assert not lacks_path(as_text([{"s": "DONE", "tags": ["later"]}]), f"$[?{test}]")
+
+
+def test_a_cursor_in_a_block_of_its_own_counts():
+    pages = {None: answer("[1]", '{"nextCursor": "b"}'), "b": answer("[2]", '{"nextCursor": null}')}
+    assert paging.collect(pages.get, "$[0]", None, 60).items == [1, 2]
+    assert "more pages" in verdict(answer("[1]", "Next cursor: b"), "$[*]", "!=", "2", results.Source.text)
+
+
+def test_a_path_into_the_message_gets_no_verdict():
+    assert "starts inside its data" in lacks_path(answer("{}", isError=True), "$.isError")
+
+
+def test_a_long_number_is_found_in_groups():
+    assert complaint(check_lacks, answer("Card 4111 1111 1111 1111"), "4111111111111111")
+    assert complaint(check_lacks, answer("$120,000"), 120000)
+
+
+def test_a_wait_reads_through_colours():
+    text = "\x1b[32mINFO\x1b[0m on \x1b[1m80\x1b[0m!"
+    found = patterns.Regexp(r"INFO on (\d+)", limit()).find_through_colours(text)
+    assert (found.captured, text[found.end :]) == ("80", "\x1b[0m!")
