@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import credentials_in_text, forms, yaml_blocks
+from . import credentials_in_text, forms, table_columns, yaml_blocks
 from .credential import Credential, of_user, under_name
 from .credentials_in_text import LONGEST_VALUE, VENDOR_PREFIXES
 from .ordinary import is_ordinary
@@ -96,7 +96,7 @@ def in_variable(name: str, value: str) -> Iterator[Credential]:
 
 
 def _may_be_prose_or_key(text: str) -> bool:
-    return " " in text or text[0] == "<" or text.startswith(VENDOR_PREFIXES)
+    return " " in text or "\n" in text or text[0] == "<" or text.startswith(VENDOR_PREFIXES)
 
 
 def _after_word(previous: str, word: str) -> Iterator[Credential]:
@@ -137,6 +137,9 @@ def _in_mapping(mapping: Mapping[Any, Any]) -> Iterator[Credential]:
         if key in _VALUE_KEYS:
             if _is_labelled_secret(mapping):
                 yield from _under(key, value)
+        elif key in ("columns", "fields"):
+            if isinstance(value, list):
+                yield from table_columns.in_rows(value, mapping.get("rows"))
         elif key == "kty":
             for member in _PRIVATE_MEMBERS:
                 yield from _under(f'"{member}"', mapping.get(member))

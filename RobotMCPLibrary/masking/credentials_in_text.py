@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from urllib.parse import unquote_plus
 
-from . import forms, nameless_keys
+from . import forms, nameless_keys, table_columns
 from .credential import Credential, under_name
 from .decoding import COLOUR
 from .secret_names import is_secret_name, is_secret_phrase
@@ -74,14 +74,18 @@ def find(text: str) -> Iterator[Credential]:
 def _find(text: str) -> Iterator[Credential]:
     # One byte for each character keeps the positions. Searching for each stem is far quicker than one pattern.
     lowered = text.encode("ascii", "replace").lower()
+    has_a_stem = False
     for stem in _STEMS:
         position = lowered.find(stem)
+        has_a_stem |= position >= 0
         while position >= 0:
             name = _names_with(stem).search(lowered, position)
             if not name:
                 break
             found, position = _assigned(text, *name.span())
             yield from found
+    if has_a_stem and "\n" in text:
+        yield from table_columns.in_text(text)
     if b"value" in lowered:
         for label, *values in re.findall(_NAME_THEN_VALUE, text):
             if is_secret_name(label):

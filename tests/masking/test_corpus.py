@@ -7,8 +7,6 @@ MISSED = {
     "Qm7x+Lp2Zt9/Vc4Rn8Kd0Wy==",
     "h5Tq9Zx2+Lm7Vb0Nc4Rw8Kd/Ye3=",
     "mossyGate4",
-    "pebbleRun6",
-    "Cactus$Lamp8",
     "velvetbadger",
     "w9Lq2Xz6Tb1Vn4Km",
     "Kx9+Lm2Qz7/Tb4Vn0Rc8Wp5Yd",

@@ -49,6 +49,19 @@ def test_look_alikes(text):
     assert secrets.count() == 0
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"user,api_key\nann,x\nbob,{VALUE}\n",
+        f"| user | password |\n|---|---|\n| bob | {VALUE} |",
+        {"columns": ["user", "token"], "rows": [["bob", VALUE]]},
+    ],
+)
+def test_a_column_with_a_secret_name(table):
+    secrets.learn({"result": table})
+    assert secrets.mask(f"bob has {VALUE}") == "bob has <secret>"
+
+
 def test_a_relative_path_is_ordinary():
     secrets.learn_variable("S3_KEY", "reports/2026/q1.csv")
     assert secrets.mask("got reports/2026/q1.csv") == "got reports/2026/q1.csv"

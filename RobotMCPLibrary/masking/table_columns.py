@@ -1,0 +1,42 @@
+"""Recognises the credentials in a column of a table that has a secret-looking name."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .credential import Credential, under_name
+from .secret_names import is_secret_name
+
+_NAME = r"""[ "'*`]*+[\w -]{0,40}+[ "'*`]*+"""
+_HEADER = rf"(?m)^{_NAME}([,;|\t])(?:{_NAME}\1)*+{_NAME}\r?\n"
+_DRESSING = " \r\"'*`"
+
+
+def in_text(text: str) -> Iterator[Credential]:
+    """Reads CSV, TSV and Markdown. A row ends the table if it has another number of cells."""
+    position = 0
+    while header := re.compile(_HEADER).search(text, position):
+        position = header.end()
+        delimiter = header[1]
+        names = [cell.strip(_DRESSING) for cell in header[0].rstrip("\n").split(delimiter)]
+        # In prose, a comma has a space after it.
+        if ", " in header[0] or not any(map(is_secret_name, names)):
+            continue
+        for line in re.compile(r"[^\n]+\n?").finditer(text, position):
+            cells = [cell.strip(_DRESSING + "\n") for cell in line[0].split(delimiter)]
+            if len(cells) != len(names):
+                break
+            position = line.end()
+            yield from in_rows(names, [cells])
+
+
+def in_rows(columns: Sequence[Any], rows: Any) -> Iterator[Credential]:
+    """Reads rows that are lists, under columns that are names or objects with a `name`."""
+    names = [str(column.get("name") if isinstance(column, dict) else column) for column in columns]
+    indexes = [index for index, name in enumerate(names) if is_secret_name(name)]
+    for index, row in itertools.product(indexes, rows if isinstance(rows, list) else ()):
+        cell = row[index] if isinstance(row, list) and index < len(row) else None
+        is_rule_line = isinstance(cell, str) and not cell.strip("-: ")
+        if isinstance(cell, str) and not is_rule_line:
+            yield from under_name(names[index], cell)
