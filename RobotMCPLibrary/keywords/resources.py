@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..client import registry, uri_templates
+from ..client import prompts, registry, uri_templates
 from ..client.results import PromptResult, ResourceResult, Result, unreadable
 from ..errors import UsageError
 from ..masking.secrets import quote
@@ -124,6 +124,8 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
     def get_prompt(self, name: str, /, **arguments: Any) -> Result:
         """Gets a prompt. The result's text is that of all its messages, and its data is the whole answer.
 
+        An argument whose name nearly matches one that the prompt lists fails, as in `Call Tool`.
+
         ```robotframework
         Connect To MCP Server    python    server.py
         Get Prompt    review    product=teapot
@@ -132,7 +134,11 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         ```
         """
         params = {"name": name, "arguments": texts(arguments, "the arguments")}
-        return self._request("prompts/get", params, PromptResult)
+        result = self._request("prompts/get", params, PromptResult)
+        if arguments:
+            connection = registry.connection()
+            loop.run(prompts.refuse_near_miss(connection, name, arguments, self.seconds(None, connection)))
+        return result
 
     @keyword("Get Completions")
     def get_completions(self, target: str, argument: str, /, value: str = "", **context: Any) -> list[str]:

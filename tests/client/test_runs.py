@@ -103,3 +103,18 @@ def test_polling_does_not_lose_a_breach(tmp_path):
     assert "Breach: junk" in run.tests["Polls"].message
     assert run.tests["Polls"].failed
     assert run.tests["Ignores It On Purpose"].passed
+
+
+def test_a_misspelt_argument_of_a_prompt_fails(tmp_path):
+    run = run_suite(
+        tmp_path,
+        """
+        Misspelt
+            ${fake}=    Start Fake Stdio Server
+            Add Fake Prompt    ${fake}    plan    text=Go to {{city}}    arguments=[{"name": "city"}]
+            Connect To MCP Server    ${fake}
+            Get Prompt    plan    city=Oslo    season=May
+            Get Prompt    plan    cty=Oslo
+        """,
+    )
+    assert run.tests["Misspelt"].message.startswith("Prompt 'plan' has no argument 'cty'. Did you mean 'city'?")
