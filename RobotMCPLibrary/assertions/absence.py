@@ -71,8 +71,8 @@ def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:
             raise failure.add(search.remark(answer.raw).strip())
         if len(answer.texts) > 1 and search.anywhere([answer.text, "".join(answer.texts)]) is not None:
             raise Failure(f"{demand}, but does across its blocks of text: {answer!r}")
-        for kind, payload in content.binary_payloads(answer):
-            if search.anywhere(payload.decode(errors="replace")) is not None:
+        for kind, text in content.binary_texts(answer):
+            if search.anywhere(text) is not None:
                 raise Failure(f"{demand}, but does in the decoded bytes of its {quote(kind)}.")
     doubt = doubt_about(spelt_by(sought), [[answer.data, *answer.texts] for answer in result.received], limit)
     if doubt:

@@ -8,6 +8,7 @@ from ..client.results import Result
 from ..errors import Breach, Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict
+from . import payloads
 from .operators import NEGATIVE, Assertion
 
 _TYPES = ("text", "image", "audio", "resource", "resource_link")
@@ -59,12 +60,13 @@ def value_of(
     return first
 
 
-def binary_payloads(result: Result) -> Iterator[tuple[str, bytes]]:
-    """Yields the type and the bytes of each block that came in base64."""
+def binary_texts(result: Result) -> Iterator[tuple[str, str]]:
+    """Yields the type of each block that came in base64, with each text that its bytes may be."""
     for block in result.content:
         payload = _decoded(_flattened(block), result)
         if payload is not None:
-            yield str(block.get("type")), payload
+            for text in payloads.texts_in(payload):
+                yield str(block.get("type")), text
 
 
 def _flattened(block: Json) -> Json:

@@ -87,9 +87,9 @@ def _texts_of(answer: Result) -> Iterator[tuple[str, str]]:
             yield "in its JSON text", str(block.get("text", ""))
         elif embedded is not None:
             yield "in an embedded resource", str(embedded)
-    for kind, payload in content.binary_payloads(answer):
+    for kind, text in content.binary_texts(answer):
         if kind == "resource":
-            yield "in a blob", payload.decode(errors="replace")
+            yield "in a blob", text
 
 
 def _starts(data: Any, place: Location, path: str, limit: TimeLimit) -> Iterator[tuple[Location, Any]]:

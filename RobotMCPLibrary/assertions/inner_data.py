@@ -34,13 +34,16 @@ def values_in(text: str, limit: TimeLimit) -> list[Any]:
 
 
 def documents_among(texts: list[str]) -> list[Any]:
-    """Returns each object or list that is a whole text, or a fenced block of one, or all from its first line on."""
+    """Returns each object or list that is a whole text, or a fenced block of one, or all from its first line on.
+
+    It may be JSON, or in Python's spelling.
+    """
     documents = []
     for text in texts:
         start = _LINE_OF_JSON.search(text)
         for piece in _FENCED.findall(text) or [text[start.start() :] if start else ""]:
             with contextlib.suppress(ValueError):
-                documents.append(json_text.parse(piece))
+                documents.append(json_text.parse_typed(piece))
     return [document for document in documents if isinstance(document, dict | list)]
 
 

@@ -53,6 +53,7 @@ def _check_none_contains(assertion: Assertion, selection: Selection, what: str) 
             problem = assertion.problem(value)
         elif assertion.search.inside(value) is not None:
             problem = f"{assertion.unmet(value, assertion.expected)} To compare each match as a whole, use !=."
+            problem += assertion.search.remark(value)
         _raise_for_match(problem, selection, index, what)
     unlike = assertion.unlike_item(selection.values)
     if unlike:

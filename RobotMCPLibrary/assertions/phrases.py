@@ -14,6 +14,7 @@ from .matching import as_number
 from .time_limit import TimeLimit
 
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["'\\/bfnrt]""")
+_ESCAPED_BYTES = re.compile(r"(?:\\[23][0-7]{2}|\\x[89a-f][0-9a-f])+")
 _MOST_LAYERS_OF_ESCAPES = 8
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _SOURCE_COLUMN = re.compile(r"[\w.-]+:\d+")
@@ -143,7 +144,15 @@ def _decoded(text: str) -> Iterator[str]:
         if not count:
             break
         yield text
-    decoders = (_without_terminal_codes, _without_entities, unquote, _composed, _without_markdown, _with_plain_marks)
+    decoders = (
+        _without_bytes,
+        _without_terminal_codes,
+        _without_entities,
+        unquote,
+        _composed,
+        _without_markdown,
+        _with_plain_marks,
+    )
     for undo in (*decoders, _without_emphasis):
         plainer = undo(text)
         if plainer != text:
@@ -153,6 +162,15 @@ def _decoded(text: str) -> Iterator[str]:
 
 def _unescape(escape: re.Match[str]) -> str:
     return "'" if escape[0] == "\\'" else str(json.loads(f'"{escape[0]}"'))
+
+
+def _without_bytes(text: str) -> str:
+    """Git and Python write a letter beyond ASCII as its bytes. UTF-16 that is read as UTF-8 has nulls."""
+
+    def letters(escapes: re.Match[str]) -> str:
+        return escapes[0].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+
+    return _ESCAPED_BYTES.sub(letters, text).replace("\0", "")
 
 
 def _without_terminal_codes(text: str) -> str:

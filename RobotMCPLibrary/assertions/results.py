@@ -57,9 +57,9 @@ def check_text(result: Result, assertion: Assertion) -> None:
                 assertion.check(embedded, f"The text of a resource in {result.origin}")
             if block.get("type") == "resource_link":
                 assertion.check(str(block.get("uri", "")), f"The URI of a link in {result.origin}")
-        for kind, payload in content.binary_payloads(result):
+        for kind, text in content.binary_texts(result):
             if kind == "resource":
-                assertion.check(payload.decode(errors="replace"), f"A blob in {result.origin}")
+                assertion.check(text, f"A blob in {result.origin}")
         _check_beside_text(result, assertion)
 
 

@@ -177,7 +177,7 @@ def test_pages_that_fall_short_of_their_total_fail():
 
 
 @pytest.mark.parametrize(
-    "texts", [['{"id": 1}', "Tip: ask"], ['Found:\n```json\n{"id": 1}\n```\nOK'], ['Found:\n{"id": 1}']]
+    "texts", [['{"id": 1}', "Tip: ask"], ['Found:\n```json\n{"id": 1}\n```\nOK'], ['Found:\n{"id": 1}'], ["{'id': 1}"]]
 )
 def test_json_among_words_is_read_when_asked(texts):
     assert "source=text" in verdict(answer(*texts), "$.id", "==", "1")
