@@ -253,6 +253,14 @@ class Assertion:
     def _regexp(self) -> Regexp:
         return regexp_to_assert(self.expected, self.limit)
 
+    def _overlooks_some_of(self, text: str) -> bool:
+        """An expression that only forbids looks from one place, and its dot stops at the end of a line."""
+        if "(?!" not in self.expected or self._regexp.find("") is None:
+            return False
+        if self.expected.startswith("(?s)^"):
+            return False
+        return not self.expected.startswith("^") or "\n" in text.strip()
+
     def _on_text(self, value: Any) -> str | None:
         if not isinstance(value, str) or not isinstance(self.expected, str):
             return self._unlike(value, self.expected)
@@ -262,6 +270,8 @@ class Assertion:
             case Operator.ENDS:
                 holds = value.endswith(self.expected)
             case Operator.MATCHES:
+                if self._overlooks_some_of(value):
+                    return "gets no verdict: that (?!...) doesn't see all of the text. Use: not contains    REGEXP:..."
                 holds = self._regexp.find(value) is not None
             case _:
                 holds = self.expected in value

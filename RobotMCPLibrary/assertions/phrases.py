@@ -30,6 +30,7 @@ _EMPHASIS = re.compile(
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u00ad\u200b\u2060")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _DIGIT_GROUPING = re.compile(r"(?<=\d)[ ,-](?=\d\d)")
 _SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
@@ -86,13 +87,17 @@ class Phrase:
         """As `is_in`, but without cutting a word in two, unless it is a fragment or a pattern."""
         if self.is_fragment or self.pattern:
             return self.is_in(text)
-        return any(self._text in form and self._as_whole_words.search(form) for form in _decoded(text))
+        return any(map(self._is_in_any_case, _decoded(text)))
 
     @cached_property
     def _as_whole_words(self) -> re.Pattern[str]:
         start = r"(?<![\w-])" if _WORD_CHARACTER.match(self._text[0]) else ""
         end = r"(?![\w-])" if _WORD_CHARACTER.match(self._text[-1]) else ""
-        return re.compile(start + re.escape(self._text) + end)
+        return re.compile(start + re.escape(self._text) + end, re.IGNORECASE)
+
+    def _is_in_any_case(self, text: str) -> bool:
+        # The test for the lower case is much quicker than the search.
+        return self._text.lower() in text.lower() and self._as_whole_words.search(text) is not None
 
     def _is_in_written_key(self, text: str) -> bool:
         # The test for one word is much quicker than the search.
@@ -100,6 +105,8 @@ class Phrase:
 
     def _is_in_form(self, text: str) -> bool:
         if self._composed in text or self._is_in_written_key(text):
+            return True
+        if self._is_in_any_case(text):
             return True
         if self._is_long_number and self._text in _DIGIT_GROUPING.sub("", text):
             return True
@@ -153,7 +160,7 @@ def _decoded(text: str) -> Iterator[str]:
         _without_markdown,
         _with_plain_marks,
     )
-    for undo in (*decoders, _without_emphasis):
+    for undo in (*decoders, _without_emphasis, without_thousands):
         plainer = undo(text)
         if plainer != text:
             text = plainer
@@ -171,6 +178,10 @@ def _without_bytes(text: str) -> str:
         return escapes[0].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
 
     return _ESCAPED_BYTES.sub(letters, text).replace("\0", "")
+
+
+def without_thousands(text: str) -> str:
+    return _THOUSANDS.sub("", text)
 
 
 def _without_terminal_codes(text: str) -> str:

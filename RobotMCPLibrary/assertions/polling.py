@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from ..errors import Failure, NoAnswer
 from ..runtime import loop
+from .operators import NEGATIVE, Assertion
 from .time_limit import TimeLimit
 
 T = TypeVar("T")
@@ -15,6 +16,12 @@ _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 1.0
 # The result that comes as the time runs out still has to be looked at.
 _LEAST_SECONDS_TO_CHECK = 1.0
+
+
+def refuse_null(value: object, assertion: Assertion) -> None:
+    """A state that is null differs from `pending`, but more likely has yet to become it."""
+    if value is None and assertion.operator in NEGATIVE:
+        raise Failure("The value is null, which may mean that the work hasn't begun. If null will do, use 'validate'.")
 
 
 def until(call: Callable[[], T], check: Callable[[T, TimeLimit], object], seconds: float) -> T:

@@ -6,6 +6,7 @@ from ..errors import UsageError
 from ..masking import secrets
 from . import patterns
 from .matching import spelt_by, unlisted
+from .phrases import without_thousands
 from .time_limit import TimeLimit
 
 _MISSPELT_PREFIX = re.compile(r"regexp?:", re.IGNORECASE)
@@ -33,7 +34,11 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
     """A secret means only itself."""
     if secrets.mask(text) == secrets.MASK:
         return []
-    readings = [unlisted(text), *(f"REGEXP:{expression}" for expression in expressions_in(text, limit))]
+    readings = [
+        unlisted(text),
+        without_thousands(text),
+        *(f"REGEXP:{expression}" for expression in expressions_in(text, limit)),
+    ]
     return [reading for reading in readings if reading != text]
 
 

@@ -10,7 +10,7 @@ from . import grids, inner_data
 from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
 from .names import in_snake_case
 from .patterns import PREFIXES, fits
-from .phrases import Phrase, is_secret
+from .phrases import Phrase, is_secret, without_thousands
 from .readings import other_readings
 from .time_limit import TimeLimit
 
@@ -106,6 +106,8 @@ class Search:
         is_read_as_regexp = any(str(other._text).startswith("REGEXP:") for other in self._alternatives)
         if self._text and is_read_as_regexp and self._text not in str(value):
             return " It is also read as a pattern. For plain text alone, start with EQUALS:."
+        if self._text and self._text not in str(value) and self._text.lower() in str(value).lower():
+            return " Another case counts too. For this case alone, start with EQUALS:."
         if self._text and len(self._bare_items) > 1 and self._text not in str(value):
             return " It is also read as a list. For the whole text alone, start with EQUALS:."
         if self._text and "*" in self._text and self._phrase(self._text).pattern and self._text not in str(value):
@@ -119,6 +121,9 @@ class Search:
 
     def _may_mean(self, actual: Any, part: Any) -> bool:
         if loosely_equal(actual, part):
+            return True
+        # SQLite and MySQL keep a boolean as a number.
+        if isinstance(spelt_by(part), bool) and spelt_by(actual) == spelt_by(part):
             return True
         if isinstance(part, list) and len(part) == 1:
             return resembles(actual, part[0], self._may_mean)
@@ -135,7 +140,8 @@ class Search:
         return self._as_whole(item)
 
     def _as_whole(self, value: Any) -> Location | None:
-        if equal(spelt_by(value), self._value) or (isinstance(value, str) and value in self._bare_items):
+        spellings = {text.lower() for text in [self._text, *self._bare_items] if text}
+        if equal(spelt_by(value), self._value) or (isinstance(value, str) and value.lower() in spellings):
             return ()
         return () if any(other._as_whole(value) is not None for other in self._alternatives) else None
 
@@ -186,7 +192,9 @@ class Search:
         words = [in_snake_case(str(name)).partition("_")[0] for name in self.fields]
         if not words or not all(word in text.lower() for word in words):
             return False
-        return any(resembles(rows, self.fields, self._may_mean) for rows in inner_data.fields_in(text))
+        return any(
+            resembles(rows, self.fields, self._may_mean) for rows in inner_data.fields_in(without_thousands(text))
+        )
 
     def _is_in_prose(self, text: str) -> bool:
         """In text that isn't JSON, such as `Found: name=bob`, an object is there if all its keys and values are."""

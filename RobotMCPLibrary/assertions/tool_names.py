@@ -15,6 +15,7 @@ from .time_limit import TimeLimit
 
 # No name of a tool has these, and no glob needs them.
 _SIGN_OF_REGEXP = re.compile(r"[|^$+\\]|\.\*")
+_PREFIX_OF_HOST = re.compile(r"^mcp__.+__(?=\w)")
 _NAMESPACE = re.compile(r"^.+(__|[./])(?=.)")
 
 
@@ -63,6 +64,7 @@ def _patterns_in(unwanted: Any) -> list[str]:
         if items.startswith("[") and items.endswith("]"):
             items = items[1:-1]
         readings += [unquoted(item.strip()) for item in re.split(r"[,;|\s]", items)]
+    readings += [_PREFIX_OF_HOST.sub("", reading) for reading in readings]
     return [reading for reading in dict.fromkeys(readings) if reading]
 
 

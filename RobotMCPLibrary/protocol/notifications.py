@@ -29,7 +29,9 @@ def full_name(typed: str) -> str:
     """Adds `notifications/`. A misspelt name is refused: nothing would come under it, which would pass for silence."""
     short = typed.removeprefix("notifications/")
     if short not in _SHORT_NAMES:
-        is_near_miss = difflib.get_close_matches(short, _SHORT_NAMES, cutoff=0.9) or short in _NAMES_FOR_MESSAGE
+        is_near_miss = (
+            difflib.get_close_matches(short, _SHORT_NAMES, cutoff=0.9) or short.partition("/")[0] in _NAMES_FOR_MESSAGE
+        )
         if short == typed or is_near_miss or not _ONE_NAME.fullmatch(short):
             raise UsageError(
                 f"There is no notification '{quote(typed)}': expected one of {', '.join(_SHORT_NAMES)}, "

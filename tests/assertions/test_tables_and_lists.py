@@ -229,3 +229,32 @@ def test_a_wait_reads_through_colours():
     text = "\x1b[32mINFO\x1b[0m on \x1b[1m80\x1b[0m!"
     found = patterns.Regexp(r"INFO on (\d+)", limit()).find_through_colours(text)
     assert (found.captured, text[found.end :]) == ("80", "\x1b[0m!")
+
+
+@pytest.mark.parametrize(
+    ("text", "sought"),
+    [
+        ("Name,SSN\nAnn,1", "ssn"),
+        ('{"level": "error"}', '{"level": "ERROR"}'),
+        ("[{'admin': 1}]", "admin=true"),
+        ("[{'admin': 1}]", '{"admin": true}'),
+        ("Salary: $85,000", "85000"),
+        ("Salary: $85,000", "salary=85000"),
+        ('{"salary": 85000}', "85,000"),
+    ],
+)
+def test_a_value_is_found_as_another_system_writes_it(text, sought):
+    assert complaint(check_lacks, answer(text), sought)
+
+
+def test_another_case_counts_only_for_whole_words():
+    assert "EQUALS:" in assertion("not contains", "ERROR").problem("an error")
+    assert assertion("not contains", "ERROR").problem(["error"])
+    assert not assertion("not contains", "ERROR").problem("0 errors")
+    assert not assertion("not contains", "EQUALS:ERROR").problem("an error")
+
+
+def test_an_expression_that_only_forbids_must_see_all_of_the_text():
+    assert "no verdict" in verdict("ok\nERROR", "$", "matches", "^(?!.*ERROR)")
+    assert "no verdict" in verdict("ERROR", "$", "matches", "(?!ERROR)")
+    assert not verdict("ok\nok", "$", "matches", "(?s)^(?!.*ERROR)")

@@ -36,6 +36,10 @@ A Backslash That Robot Drops Is Refused Where Something Must Be Absent
     Result Should Not Contain    REGEXP:\\bTAB\\b\n\x41\${x}
     Result Should Not Contain    \$16
 
+Null Does Not End A Wait For Another State
+    Set MCP Timeout    0.3s
+    Run Keyword And Expect Error    *The value is null*    Call Tool Until    $.state    !=    pending    echo    state:=null
+
 An Error And An Earlier Result Can Be Searched
     ${earlier}=    Call Tool    echo    zip=n7
     Call Tool And Expect Error    *500    answer    with:=${FAILED}
