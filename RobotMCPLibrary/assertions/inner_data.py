@@ -33,6 +33,11 @@ def values_in(text: str, limit: TimeLimit) -> list[Any]:
     return _split(text, limit)[0]
 
 
+def prose_in(text: str, limit: TimeLimit) -> str:
+    """Returns the text without what `values_in` finds."""
+    return _split(text, limit)[1]
+
+
 def documents_among(texts: list[str]) -> list[Any]:
     """Returns each object or list that is a whole text, or a fenced block of one, or all from its first line on.
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from ..errors import Failure, NoAnswer
 from ..runtime import loop
-from .operators import NEGATIVE, Assertion
+from .matching import show
+from .operators import Assertion, Operator
 from .time_limit import TimeLimit
 
 T = TypeVar("T")
@@ -18,10 +19,12 @@ _LONGEST_PAUSE_SECONDS = 1.0
 _LEAST_SECONDS_TO_CHECK = 1.0
 
 
-def refuse_null(value: object, assertion: Assertion) -> None:
-    """A state that is null differs from `pending`, but more likely has yet to become it."""
-    if value is None and assertion.operator in NEGATIVE:
-        raise Failure("The value is null, which may mean that the work hasn't begun. If null will do, use 'validate'.")
+def refuse_empty(value: object, assertion: Assertion) -> None:
+    """A state that is null or empty differs from `pending`, but more likely has yet to become it."""
+    if value in (None, "", []) and assertion.operator is Operator.NOT_EQUAL:
+        raise Failure(
+            f"The value is {show(value)}, as it may be before the work begins. If that will do, use 'validate'."
+        )
 
 
 def until(call: Callable[[], T], check: Callable[[T, TimeLimit], object], seconds: float) -> T:

@@ -1,10 +1,11 @@
 """Assertions on a whole result: its text, the values at a path, and a subset."""
 
 import itertools
+import re
 from enum import Enum
 from typing import Any
 
-from ..client.results import Result, RpcErrorResult, SummaryResult
+from ..client.results import Result, RpcErrorResult, SummaryResult, ToolResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
@@ -16,6 +17,11 @@ from .selection import Selection, advice_on_counting
 from .time_limit import TimeLimit
 
 _SHOWN_DIFFERENCES = 20
+_COUNTS_THE_VALUE = re.compile(r"\blen\((value|matches)\)")
+_ABOUT_ONE_ROW = (
+    "A list that comes as one block for each row can't be told from an object if it has one row. "
+    "To count such rows, use: Length Should Be    ${result.content}"
+)
 
 
 class Source(Enum):
@@ -101,6 +107,8 @@ def value_at(
         failure = Failure(f"The path {quote(path)} matches nothing in the result of {result.origin}: {quote(data)}")
         if source is None and _in_other_text(result, path, limit):
             failure.add("It does match in the result's JSON text, which source=text looks in.")
+        elif path.startswith("$[0]") and _may_be_one_row(result):
+            failure.add(_ABOUT_ONE_ROW)
         elif assertion and selection.picks:
             failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
         elif assertion and selection.is_of_empty_list:
@@ -111,6 +119,12 @@ def value_at(
 
     what = f"{quote(path)} of {result.origin}"
     _check(assertion, selection, what)
+    if assertion.operator is Operator.VALIDATE:
+        _refuse_count_of_fields(result, selection, assertion, what)
+    is_of_nothing = is_negative and selection.value == [] and not result.is_error
+    trouble = further_pages.sign_of_error(data) if is_of_nothing else None
+    if trouble:
+        raise Failure(f"{what} gets no verdict: it is empty, and {trouble} says that the call failed: {quote(data)}")
     if is_negative or assertion.operator is Operator.VALIDATE:
         _refuse_cut_errors(result, selection, what)
     if is_negative and source is None:
@@ -165,6 +179,16 @@ def refuse_unkept(result: Result) -> None:
         raise UsageError(
             f"The answers to {result.origin} aren't kept, so they can't be searched. Use Call Tool to search one."
         )
+
+
+def _refuse_count_of_fields(result: Result, selection: Selection, assertion: Assertion, what: str) -> None:
+    counts = _COUNTS_THE_VALUE.search(assertion.expected) and selection.path.strip() in ("$", "$[*]")
+    if counts and _may_be_one_row(result):
+        raise Failure(f"{what} gets no verdict: it would count the fields of one object. {_ABOUT_ONE_ROW}")
+
+
+def _may_be_one_row(result: Result) -> bool:
+    return isinstance(result, ToolResult) and not result.is_structured and isinstance(result.data, dict)
 
 
 def _refuse_cut_errors(result: Result, selection: Selection, what: str) -> None:

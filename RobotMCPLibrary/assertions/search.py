@@ -181,11 +181,11 @@ class Search:
             return self._walk(spelt) is not None
         has_fields = is_nested(self._value) or self._field
         inner = inner_data.values_in(value, self._limit) if has_fields else []
-        if self._is_in_written_fields(value):
-            return True
         if any(self._walk(data) is not None for data in inner):
             return True
-        return self._as_whole(spelt) is not None or self._is_in_prose(value)
+        # The rows of that data have been searched one by one, and a field of one must not pair with another's.
+        prose = inner_data.prose_in(value, self._limit) if inner else value
+        return self._is_in_written_fields(prose) or self._as_whole(spelt) is not None or self._is_in_prose(prose)
 
     def _is_in_written_fields(self, text: str) -> bool:
         # The test for a word of each name is much quicker than reading the fields.
@@ -199,7 +199,7 @@ class Search:
     def _is_in_prose(self, text: str) -> bool:
         """In text that isn't JSON, such as `Found: name=bob`, an object is there if all its keys and values are."""
         if self._words:
-            return all(word in text for word in self._words)
+            return all(not word or self._phrase(word).is_whole_in(text) for word in self._words)
         return any(other._is_in_prose(text) for other in self._alternatives)
 
     def _is_in_key(self, key: str) -> bool:

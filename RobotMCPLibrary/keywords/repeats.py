@@ -47,7 +47,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
             if path == "text":
                 results.check_text(result, assertion.within(limit))
             else:
-                polling.refuse_null(results.value_at(result, path, assertion.within(limit), limit), assertion)
+                polling.refuse_empty(results.value_at(result, path, assertion.within(limit), limit), assertion)
 
         return accept(connection, polling.until(call, check, seconds))
 

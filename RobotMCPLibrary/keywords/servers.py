@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..assertions import patterns
-from ..assertions.operators import check_partial, introduced_by
+from ..assertions.operators import check_partial, check_stderr, introduced_by
 from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.started_server import StartedServer
@@ -104,7 +104,7 @@ class ServerKeywords(Keywords, tag="Servers"):
         what = f"The stderr of server '{stderr.label}'"
         with introduced_by(message):
             if assertion and is_complete:
-                assertion.check(text, what)
+                check_stderr(assertion, text, what, stderr.quote_from)
             elif assertion:
                 check_partial(assertion, text, what, _STDERR_DROPPED)
         return text

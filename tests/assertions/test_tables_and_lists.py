@@ -7,7 +7,7 @@ import pytest
 from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import absence, paging, patterns, results, tool_names
+from RobotMCPLibrary.assertions import absence, operators, paging, patterns, results, tool_names
 
 SHAPES = [
     {"columns": ["id", "role"], "rows": [[1, "admin"]]},
@@ -258,3 +258,24 @@ def test_an_expression_that_only_forbids_must_see_all_of_the_text():
     assert "no verdict" in verdict("ok\nERROR", "$", "matches", "^(?!.*ERROR)")
     assert "no verdict" in verdict("ERROR", "$", "matches", "(?!ERROR)")
     assert not verdict("ok\nok", "$", "matches", "(?s)^(?!.*ERROR)")
+
+
+@pytest.mark.parametrize("sought", ['{"id": 3}', '{"name": "Bob", "role": "admin"}'])
+def test_fields_of_two_rows_make_no_record(sought):
+    rows = [{"id": 1, "name": "Ann", "role": "admin", "at": "2024-03-05"}, {"id": 2, "name": "Bob", "role": "user"}]
+    check_lacks(answer(*(json.dumps(row, indent=2) for row in rows)), sought)
+
+
+def test_the_fields_of_the_only_row_are_not_counted_as_rows():
+    assert "no verdict" in verdict({"a": 1, "b": 2}, "$", "validate", "len(value) >= 2")
+    assert not verdict({"a": 1, "b": 2}, "$", "validate", "len(value.keys()) == 2")
+
+
+def test_an_empty_list_beside_an_error_proves_nothing():
+    assert "the call failed" in verdict({"ids": [], "error": "db down"}, "$.ids[*]", "!=", "7")
+
+
+def test_a_complaint_about_our_probe_is_named():
+    lacks = assertion("not contains", "WARNING")
+    assert "protocol=" in complaint(operators.check_stderr, lacks, "WARNING\nready", "It", 8)
+    assert "protocol=" not in complaint(operators.check_stderr, lacks, "starting\nWARNING", "It", 8)
