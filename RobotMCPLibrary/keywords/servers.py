@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..assertions import patterns
-from ..assertions.operators import check_partial, check_stderr, introduced_by
+from ..assertions.operators import introduced_by
+from ..assertions.stderr import check_partial, check_stderr
 from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.started_server import StartedServer

@@ -1,0 +1,134 @@
+"""Expressions, filters and patterns whose exact meaning differs from what their writer may have meant."""
+
+import pytest
+from assertions.test_other_readings import lacks_path
+from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
+
+from RobotMCPLibrary.assertions import patterns, results, tool_names
+
+
+@pytest.mark.parametrize(
+    "typed", ["ERROR, FATAL", "FATAL,ERROR", "[ERROR, FATAL]", "FATAL | ERROR", "stack trace, ERROR", "/etc/, ERROR:"]
+)
+def test_listed_words_are_each_sought_in_text(typed):
+    assert "EQUALS:" in assertion("not contains", typed).problem("ERROR: boom")
+    assert assertion("not contains", typed).problem("no ERRORS") is None
+    assert assertion("not contains", f"EQUALS:{typed}").problem("ERROR: boom") is None
+
+
+@pytest.mark.parametrize("expression", ['value != "admin"', "value is not None", 'value not in ("admin", "root")'])
+def test_what_any_list_satisfies_must_hold_for_each_match(expression):
+    assert "`matches`" in verdict(["admin", None], "$[*]", "validate", expression)
+    assert not verdict(["guest", "user"], "$[*]", "validate", expression)
+
+
+def test_an_expression_that_any_text_fits_is_refused():
+    for pattern in (r"\d*", "user|", "^.*"):
+        assert "matches any text" in verdict("a", "$", "matches", pattern)
+    for pattern in (r"^\w*$", "^(?!b)"):
+        assert not verdict("a", "$", "matches", pattern)
+
+
+@pytest.mark.parametrize("typed", ['["pending", "running"]', "pending, running"])
+@pytest.mark.parametrize("path", ["$[0]", "$[*]"])
+def test_a_value_is_not_unequal_to_a_list_that_has_it(typed, path):
+    assert "validate" in verdict(["running", "done"], path, "!=", typed)
+    assert not verdict(["done"], path, "!=", typed)
+
+
+def test_not_in_value_holds_for_each_match_too():
+    assert verdict([["admin"], ["user"]], "$[*]", "validate", '"admin" not in value')
+    assert verdict(["an ERROR", "ok"], "$[*]", "validate", '"ERROR" not in value')
+    assert "no verdict" in verdict([{"level": "error"}], "$", "validate", '"error" not in value')
+    assert not verdict(["ok"], "$[*]", "validate", '"ERROR" not in value')
+
+
+@pytest.mark.parametrize(("text", "typed"), [("a\r\nb", "a\nb"), ("FAILED", "failed"), ("Cafe\u0301", "Caf\u00e9")])
+def test_line_ends_and_composition_are_spelling(text, typed):
+    assert "spelling" in verdict(text, "$", "!=", typed)
+
+
+@pytest.mark.parametrize("expression", ['not "x" in value', 'not value == "a"', "len(value) > 0", "bool(value)"])
+def test_an_expression_that_says_nothing_of_a_list_is_about_each_match(expression):
+    assert "`matches`" in verdict(["a", "", "xy"], "$[*]", "validate", expression)
+    assert not verdict(["b", "c"], "$[*]", "validate", expression)
+
+
+@pytest.mark.parametrize("expression", ["len(value) == 2", "len(set(value)) == len(value)", "value == sorted(value)"])
+def test_an_expression_about_the_list_stays_so(expression):
+    assert not verdict(["anna", "bob"], "$[*]", "validate", expression)
+
+
+@pytest.mark.parametrize("test", ["@ =~ /@corp/", 'match(@, "ann")'])
+def test_a_filter_that_matches_a_part_gets_no_verdict(test):
+    assert "search()" in lacks_path(as_text(["ann@corp.com"]), f"$[?{test}]")
+    assert not lacks_path(as_text(["bob@home"]), f"$[?{test}]")
+
+
+def test_a_tag_is_no_set_of_letters():
+    for pattern in ("[READY]", "^[error] .*", "a|[OK]"):
+        assert "any one of those letters" in verdict("[INFO] Request OK", "$", "matches", pattern)
+    assert not verdict("[INFO] 5 KB", "$", "matches", r"\[INFO\] 5 [KMG]B")
+
+
+def test_a_match_must_capture_something():
+    assert "captures nothing" in complaint(results.find_in_text, answer("ID: undefined"), r"ID: (\d*)", limit())
+
+
+def test_a_bare_field_that_is_false_gets_no_verdict():
+    jobs = [{"id": 1, "ok": True}, {"id": 2, "ok": False}]
+    assert "@['ok'] == true" in verdict(jobs, "$[?@.ok].id", "contains", "2")
+    assert "no verdict" in lacks_path(as_text(jobs), "$[?!@.ok]")
+    assert not verdict(jobs, "$[?@.ok == true].id", "==", "[1]")
+    assert not verdict([{"id": 1, "to": None}, {"id": 2, "to": "a"}], "$[?@.to && @.to != null].id", "==", "[2]")
+
+
+@pytest.mark.parametrize("typed", ["*drop*|*delete*", "a | delete_repo", "a delete_repo"])
+def test_any_of_several_names_is_sought_among_the_tools(typed):
+    assert complaint(tool_names.check_absent, ["delete_repo"], typed, "It", limit())
+    tool_names.check_absent(["read"], typed, "It", limit())
+
+
+def test_each_of_several_patterns_is_sought():
+    assert complaint(check_lacks, answer("a delete b"), "*drop*|*delete*")
+
+
+@pytest.mark.parametrize(("value", "typed"), [("FAILED", "failed"), ("bob  ", "bob"), ("7.0", "7")])
+def test_a_filter_that_misses_by_spelling_alone_gets_no_verdict(value, typed):
+    assert "minds spelling" in lacks_path(as_text([value]), f'$[?@ == "{typed}"]')
+
+
+def test_an_object_is_not_unequal_to_some_of_its_fields():
+    assert "all those fields" in verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 7}')
+    assert not verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 8}')
+
+
+@pytest.mark.parametrize("name", ["db__drop_table", "admin.dropTable", "API-drop-table"])
+def test_a_gateway_hides_no_tool(name):
+    assert complaint(tool_names.check_absent, [name], "drop*", "It", limit())
+    tool_names.check_absent([name], "EQUALS:drop_table", "It", limit())
+
+
+@pytest.mark.parametrize(
+    "test",
+    ['@.s in ["failed", "x"]', '"urgent" in @.tags', '@.s == "FAILED|X"', '@.s == ".*AIL.*"', '@.s contains "fail"'],
+)
+def test_each_operator_of_a_filter_notices_a_near_miss(test):
+    assert "no verdict" in lacks_path(as_text([{"s": "FAILED", "tags": ["Urgent"]}]), f"$[?{test}]")
+    assert not lacks_path(as_text([{"s": "DONE", "tags": ["later"]}]), f"$[?{test}]")
+
+
+def test_a_path_into_the_message_gets_no_verdict():
+    assert "starts inside its data" in lacks_path(answer("{}", isError=True), "$.isError")
+
+
+def test_a_wait_reads_through_colours():
+    text = "\x1b[32mINFO\x1b[0m on \x1b[1m80\x1b[0m!"
+    found = patterns.Regexp(r"INFO on (\d+)", limit()).find_through_colours(text)
+    assert (found.captured, text[found.end :]) == ("80", "\x1b[0m!")
+
+
+def test_an_expression_that_only_forbids_must_see_all_of_the_text():
+    assert "no verdict" in verdict("ok\nERROR", "$", "matches", "^(?!.*ERROR)")
+    assert "no verdict" in verdict("ERROR", "$", "matches", "(?!ERROR)")
+    assert not verdict("ok\nok", "$", "matches", "(?s)^(?!.*ERROR)")
