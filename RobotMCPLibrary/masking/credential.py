@@ -32,7 +32,8 @@ _PUNCTUATION = r"[<>{}\[\](),;]"
 _HOST_PORT_AND_SERVICE = r"@(?://)?[\w.-]++:\d++[/:]\w"
 _DATABASE_ADDRESSES = {
     r"@tcp\(": r"\b(\w++):([^\s@]{1,200}+)@tcp\(",
-    "jdbc:": r"jdbc:oracle:\w+:(\w++)/([^\s@]++)@",
+    # An address without a password is matched too, so that the rest of its word isn't read again for each `jdbc:`.
+    "jdbc:": r"jdbc:oracle:\w+:(\w++)/(?:([^\s@]++)@|[^\s@]*+)",
     _HOST_PORT_AND_SERVICE: rf"(?<![\w/.-])(\w++)/([^\s@/]{{1,200}}+){_HOST_PORT_AND_SERVICE}",
     "sqlplus ": r"sqlplus (?:-\w++ )*+(\w++)/([^\s@]++)@",
 }
@@ -108,7 +109,8 @@ def in_urls(text: str) -> Iterator[Credential]:
     for marker, pattern in _DATABASE_ADDRESSES.items():
         if re.search(marker, text):
             for user, password in re.findall(pattern, text):
-                yield from of_user(user, password)
+                if password:
+                    yield from of_user(user, password)
 
 
 def of_user(user: str, password: str) -> Iterator[Credential]:

@@ -13,6 +13,8 @@ _CUT = r"\.{3,}+|…++|\*{3,}+"
 _BLOCK = 4  # The size in bytes of the integers that a text is read as.
 _MOST_SEARCHES = 200  # More searches of a whole text take longer than one loop over its blocks.
 _CHOICES = 32  # A needle is filed under one of so many blocks from either end, however long it is.
+_MOST_NEEDLES_OF_A_BLOCK = 2  # Further ones are looked up by their place, unless they are long.
+_LONG = 200  # A longer needle costs too much to be compared at every place where it may be.
 
 
 class Needles:
@@ -26,8 +28,10 @@ class Needles:
     def __init__(self) -> None:
         self.longest = 0
         self._all: set[str] = set()
-        self._tiny: list[str] = []
+        self._tiny: dict[int, set[str]] = {}  # These are filed by length.
         self._by_block: dict[int, list[str]] = {}
+        self._places: dict[int, set[tuple[int, int]]] = {}
+        """For a block that many needles share: how far before it each further one starts, and how long it is."""
         self._blocks: set[int] = set()
         self._forwards = _Beginnings()
         self._backwards = _Beginnings()
@@ -41,37 +45,71 @@ class Needles:
             self._forwards.add(needle)
             self._backwards.add(needle[::-1])
         if len(needle) < 2 * _BLOCK - 1:
-            self._tiny.append(needle)
+            self._tiny.setdefault(len(needle), set()).add(needle)
             return
         for alignment in range(_BLOCK):
-            # Tokens of one issuer share most of their text, so each is filed under a part that the others lack.
-            blocks = _blocks(needle[alignment:])
-            choices = [*reversed(blocks[-_CHOICES:]), *blocks[:_CHOICES]]
-            block = min(choices, key=lambda each: len(self._by_block.get(each, ())))
-            self._by_block.setdefault(block, []).append(needle)
-            self._blocks.add(block)
+            self._file(needle, alignment)
+
+    def _file(self, needle: str, alignment: int) -> None:
+        blocks = _blocks(needle[alignment:])
+        index = self._least_used(blocks)
+        block = blocks[index]
+        self._blocks.add(block)
+        needles = self._by_block.setdefault(block, [])
+        if len(needles) < _MOST_NEEDLES_OF_A_BLOCK or len(needle) > _LONG:
+            needles.append(needle)
+        else:
+            self._places.setdefault(block, set()).add((alignment + index * _BLOCK, len(needle)))
+
+    def _least_used(self, blocks: memoryview) -> int:
+        """Tokens of one issuer share most of their text, so each is filed under a part that the others lack."""
+        indexes = range(len(blocks))
+        choices = [*reversed(indexes[-_CHOICES:]), *indexes[:_CHOICES]]
+        for index in choices:
+            if blocks[index] not in self._blocks:
+                return index
+        return min(choices, key=lambda index: len(self._by_block[blocks[index]]))
 
     def find(self, text: str) -> list[Span]:
-        """Every occurrence, overlapping ones too, in no order."""
-        spans: list[Span] = []
-        for needle in self._tiny:
-            if needle in text:
-                spans += _occurrences(needle, text, 0, len(text))
-        present = self._blocks.intersection(_blocks(text)) if self._blocks else set()
-        if len(present) > _MOST_SEARCHES:
+        """Every occurrence, in no order. Of a long needle that overlaps itself, enough to cover the same text."""
+        spans = self._find_tiny(text) if self._tiny else []
+        present = self._blocks.intersection(_blocks(text)) if self._blocks else None
+        if not present:
+            return spans
+        if len(present) > _MOST_SEARCHES or not self._places.keys().isdisjoint(present):
             return spans + self._find_near(present, text)
         for needle in {needle for block in present for needle in self._by_block[block]}:
             spans += _occurrences(needle, text, 0, len(text))
         return spans
 
+    def _find_tiny(self, text: str) -> list[Span]:
+        spans: list[Span] = []
+        for length, needles in self._tiny.items():
+            if len(needles) > _MOST_SEARCHES:
+                starts = range(len(text) - length + 1)
+                spans += [(start, start + length) for start in starts if text[start : start + length] in needles]
+                continue
+            for needle in needles:
+                if needle in text:
+                    spans += _occurrences(needle, text, 0, len(text))
+        return spans
+
     def _find_near(self, present: set[int], text: str) -> list[Span]:
         """Searches only around each block, so that a text full of needles isn't read once for each."""
-        spans: set[Span] = set()
+        positions: dict[int, list[int]] = {block: [] for block in present}
         for index, block in enumerate(_blocks(text)):
             if block in present:
-                position = index * _BLOCK
-                for needle in self._by_block[block]:
-                    spans.update(_occurrences(needle, text, max(0, position - len(needle)), position + len(needle)))
+                positions[block].append(index * _BLOCK)
+        spans: set[Span] = set()
+        for block, found_at in positions.items():
+            for needle in self._by_block[block]:
+                spans.update(_occurrences_near(found_at, needle, text))
+            for offset, length in self._places.get(block, ()):
+                for position in found_at:
+                    start = position - offset
+                    end = start + length
+                    if start >= 0 and end <= len(text) and text[start:end] in self._all:
+                        spans.add((start, end))
         return list(spans)
 
     def find_cut(self, text: str) -> Iterator[Span]:
@@ -96,7 +134,20 @@ def _occurrences(needle: str, text: str, start: int, end: int) -> Iterator[Span]
     position = text.find(needle, start, end)
     while position >= 0:
         yield position, position + len(needle)
-        position = text.find(needle, position + 1, end)
+        following = text.find(needle, position + 1, end)
+        if len(needle) > _LONG and position < following < position + len(needle):
+            # In `abab...`, thousands overlap, and the last of them covers the rest. `rfind` can take quadratic time.
+            overlapping = text[following : min(end, position + 2 * len(needle) - 1)]
+            following += len(overlapping) - len(needle) - overlapping[::-1].find(needle[::-1])
+        position = following
+
+
+def _occurrences_near(positions: list[int], needle: str, text: str) -> Iterator[Span]:
+    if len(positions) * len(needle) > len(text):
+        yield from _occurrences(needle, text, 0, len(text))
+        return
+    for position in positions:
+        yield from _occurrences(needle, text, max(0, position - len(needle)), position + len(needle))
 
 
 def _blocks(text: str) -> memoryview:

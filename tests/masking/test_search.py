@@ -2,7 +2,9 @@
 
 import random
 import string
+import time
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,3 +37,41 @@ def test_thousands_of_secrets():
     for value in values:
         secrets.add(value)
     assert secrets.mask(" ".join(values)) == " ".join(["<secret>"] * 2000)
+
+
+@given(st.lists(st.text("ab", min_size=7, max_size=12), min_size=20, max_size=40), st.text("ab", max_size=60))
+def test_needles_that_share_all_their_blocks(words, text):
+    needles = Needles()
+    for word in words:
+        needles.add(word)
+    text = words[-1] + text + words[-2]
+    expected = {(at, at + len(word)) for word in words for at in range(len(text)) if text.startswith(word, at)}
+    assert sorted(needles.find(text)) == sorted(expected)
+
+
+@given(
+    st.text("ab", min_size=1, max_size=5), st.lists(st.integers(0, 900), max_size=4), st.sampled_from(["", "a", "-"])
+)
+def test_a_long_needle_that_overlaps_itself_is_masked_as_far_as_it_occurs(unit, lengths, gap):
+    word = (unit * 250)[:250]
+    text = gap.join((unit * length)[:length] for length in lengths)
+    needles = Needles()
+    needles.add(word)
+    every = [(at, at + len(word)) for at in range(len(text)) if text.startswith(word, at)]
+    assert secrets.replace(text, needles.find(text)) == secrets.replace(text, every)
+
+
+@pytest.mark.parametrize("unit", ["password=", "?code=", "token={", "jdbc:oracle:a:a/"])
+def test_a_text_that_repeats_itself_is_learnt_and_masked_quickly(unit):
+    text = "@ " + unit * (900_000 // len(unit))
+    started = time.process_time()
+    secrets.learn(text)
+    secrets.mask(text)
+    assert time.process_time() - started < 5
+
+
+def test_hundreds_of_tiny_needles():
+    needles = Needles()
+    for number in range(100, 900):
+        needles.add(str(number))
+    assert sorted(needles.find("1234 099 900 899")) == [(0, 3), (1, 4), (13, 16)]
