@@ -7,7 +7,7 @@ from typing import Any
 from ..client.results import Result, ToolResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
-from . import content, elsewhere
+from . import content, elsewhere, inner_data
 from .matching import Location, is_nested, refuse_slip, show, show_path, spelt_by
 from .misspelt_keys import doubt_about
 from .paths import select
@@ -43,10 +43,14 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
             raise failure.add("To follow the path from the top alone, give source=." if is_further_in else "")
         if found.near_miss:
             raise Failure(f"{what} gets no verdict{where and ' '}{where}. {found.near_miss}")
+    has_other_text = (
+        not source and result.is_structured and inner_data.documents_among(result.texts) not in ([], [data])
+    )
+    advice = "To follow the path in the result's JSON text, give source=text." if has_other_text else ""
     if selection.lacks_parent:
-        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}")
+        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}").add(advice)
     if selection.doubt:
-        raise Failure(f"{what} gets no verdict. {selection.doubt}")
+        raise Failure(f"{what} gets no verdict. {selection.doubt}").add(advice)
     if not selection.is_single:
         refuse_one_page(data, result, what)
 

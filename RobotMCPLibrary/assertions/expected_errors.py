@@ -35,6 +35,12 @@ def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit:
             )
         spellings.append(str(error))
 
+    prefix = f"Error executing tool {tool}: "
+    fits_any_error = (
+        error.reason.startswith(prefix) and "executing" not in pattern and patterns.fits(pattern, prefix, limit)
+    )
+    if fits_any_error and not patterns.fits(pattern, error.reason.removeprefix(prefix), limit):
+        raise Failure(f"{expected}, but it fits only the words that the SDK puts before each error.\n{error}")
     if not any(patterns.fits(pattern, spelling, limit) for spelling in spellings):
         failure = Failure(f"{expected}, but got another.\n{error}")
         wider = _for_a_part(pattern)

@@ -305,6 +305,8 @@ class Assertion:
                 raise
             # A field that is polled is often null at first.
             return f"{self.unmet(value, self.expected)} {quote(str(error))}"
+        if outcome is True and value == [] and self.expected.startswith("all("):
+            return "gets no verdict: all(...) holds for an empty list. If that will do, write: not value or all(...)"
         has_no_text = isinstance(value, list) and value and all(map(is_nested, value))
         if outcome is True and has_no_text and _TEXT_NOT_IN_VALUE.search(self.expected):
             return f"gets no verdict: no text is an item of {show(value)}. To look inside them, use 'not contains'."

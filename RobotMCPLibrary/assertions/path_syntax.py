@@ -148,6 +148,15 @@ class Environment(jsonpath.JSONPathEnvironment):
     def _note_near_miss(self, left: object, operator: str, right: object) -> None:
         """A filter is exact, but its writer may have meant what `!=` or `not contains` would find."""
         is_for_a_part = operator != "==" and isinstance(left, str) and isinstance(right, str)
+        is_among_items = operator != "==" and isinstance(left if operator == "contains" else right, list)
+        if is_among_items:
+            item, items = (right, left) if operator == "contains" else (left, right)
+            for typed in _texts_in(item):
+                if self._search_for(typed).inside(_texts_in(items)) is not None:
+                    self.near_miss = (
+                        f"Its filter compares whole items, but {matching.show(typed)} is inside one of "
+                        f"{matching.show(items)}. For a whole item, filter the list itself with ==."
+                    )
         if is_for_a_part and operator == "in":
             left, right = right, left
         for value, typed in itertools.product(_texts_in(left), _texts_in(right)):

@@ -30,8 +30,10 @@ _EMPHASIS = re.compile(
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u00ad\u200b\u2060")
+_BEFORE_TIME_OF_DAY = re.compile(r"T(?<=\d{4}-\d\d-\d\dT)(?=\d\d:)")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
-_DIGIT_GROUPING = re.compile(r"(?<=\d)[ ,-](?=\d\d)")
+# A dot parts groups only where there are several, as one alone is a decimal point.
+_DIGIT_GROUPING = re.compile(r"(?<=\d)(?:,|[ ()/-]{1,3}|\.(?=\d+\.\d)|(?<=\.\d{3})\.)(?=\d\d)")
 _SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
@@ -58,7 +60,8 @@ class Phrase:
         # Such text is never meant as a whole word, so it counts inside one.
         is_affix = text.startswith(("_", "-")) or text.endswith(("_", "-"))
         self.is_fragment = is_literal or (is_affix and as_number(text) is None)
-        self._is_long_number = text.isdigit() and len(text) >= _SHORTEST_GROUPED_NUMBER
+        digits = _DIGIT_GROUPING.sub("", text).lstrip("+(")
+        self._digits = digits if digits.isdigit() and len(digits) >= _SHORTEST_GROUPED_NUMBER else None
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
@@ -108,7 +111,7 @@ class Phrase:
             return True
         if self._is_in_any_case(text):
             return True
-        if self._is_long_number and self._text in _DIGIT_GROUPING.sub("", text):
+        if self._digits and self._digits in _DIGIT_GROUPING.sub("", text):
             return True
         if self._as_json and self._as_json in _as_compact_json(text):
             return True
@@ -160,7 +163,7 @@ def _decoded(text: str) -> Iterator[str]:
         _without_markdown,
         _with_plain_marks,
     )
-    for undo in (*decoders, _without_emphasis, without_thousands):
+    for undo in (*decoders, _without_emphasis, without_thousands, with_spaced_times):
         plainer = undo(text)
         if plainer != text:
             text = plainer
@@ -178,6 +181,10 @@ def _without_bytes(text: str) -> str:
         return escapes[0].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
 
     return _ESCAPED_BYTES.sub(letters, text).replace("\0", "")
+
+
+def with_spaced_times(text: str) -> str:
+    return _BEFORE_TIME_OF_DAY.sub(" ", text)
 
 
 def without_thousands(text: str) -> str:

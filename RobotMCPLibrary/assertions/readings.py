@@ -6,7 +6,7 @@ from ..errors import UsageError
 from ..masking import secrets
 from . import patterns
 from .matching import spelt_by, unlisted
-from .phrases import without_thousands
+from .phrases import with_spaced_times, without_thousands
 from .time_limit import TimeLimit
 
 _MISSPELT_PREFIX = re.compile(r"regexp?:", re.IGNORECASE)
@@ -37,6 +37,7 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
     readings = [
         unlisted(text),
         without_thousands(text),
+        with_spaced_times(text),
         *(f"REGEXP:{expression}" for expression in expressions_in(text, limit)),
     ]
     return [reading for reading in readings if reading != text]

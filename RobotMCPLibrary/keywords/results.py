@@ -117,7 +117,7 @@ class ResultKeywords(Keywords, tag="Results"):
 
         It also looks behind escapes, spacing and wrapped lines, and in the decoded bytes of images and blobs. It
         works on an error too. Text with `*` or `REGEXP:` is also read as a pattern. Given JSON or a dictionary, it
-        fails on any object that has those fields. Upper and lower case differ, except in the name of a key.
+        fails on any object that has those fields. Whole words are found in any case. `EQUALS:` asks for plain text.
         `result` may also be a list or a dictionary, such as `Get Fake Requests` returns.
 
         ```robotframework

@@ -4,7 +4,8 @@ import pytest
 from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import patterns, results, tool_names
+from RobotMCPLibrary.assertions import expected_errors, patterns, results, tool_names
+from RobotMCPLibrary.errors import ToolError
 
 
 @pytest.mark.parametrize(
@@ -132,3 +133,21 @@ def test_an_expression_that_only_forbids_must_see_all_of_the_text():
     assert "no verdict" in verdict("ok\nERROR", "$", "matches", "^(?!.*ERROR)")
     assert "no verdict" in verdict("ERROR", "$", "matches", "(?!ERROR)")
     assert not verdict("ok\nok", "$", "matches", "(?s)^(?!.*ERROR)")
+
+
+@pytest.mark.parametrize("test", ['@.notes contains "SSN"', '"SSN" in @.notes'])
+def test_a_filter_that_misses_a_word_inside_an_item_gets_no_verdict(test):
+    assert "whole items" in lacks_path(as_text([{"notes": ["SSN 123"]}]), f"$[?{test}]")
+    assert not lacks_path(as_text([{"notes": ["likes tea"]}]), f"$[?{test}]")
+
+
+def test_all_of_nothing_gets_no_verdict():
+    assert "no verdict" in verdict([], "$", "validate", "all(value)")
+    assert not verdict([], "$", "validate", "not value or all(value)")
+
+
+def test_an_expected_error_must_fit_more_than_the_words_of_the_sdk():
+    error = ToolError("It failed.", "Error executing tool get_user: Field required")
+    assert "puts before each" in complaint(expected_errors.check, "*user*", "get_user", answer(), error, limit())
+    for pattern in ("*", "*required", "Error executing tool get_user*"):
+        expected_errors.check(pattern, "get_user", answer(), error, limit())
