@@ -21,7 +21,8 @@ def among(calls: list[Any], arguments: Json, exact: set[str], limit: TimeLimit) 
         values = values_named(name, as_dict(call))
         if name in exact:
             return any(resembles(value, arguments[name], equal) for value in values)
-        return any(searches[name].describes(value) for value in values)
+        spellings = [*values, *map(_single_spaced, values)]
+        return any(searches[name].describes(value) for value in spellings)
 
     return [call for call in calls if all(has(call, name) for name in arguments)]
 
@@ -40,6 +41,15 @@ def refuse_misspelt_keys(arguments: Json, schema: Any, calls: list[Any]) -> None
                     f"Neither the tool's schema nor its calls have {show_path(place).removeprefix('$.')}, so this "
                     f"could not fail. They have '{quote(similar[0])}'."
                 )
+
+
+def _single_spaced(value: Any) -> Any:
+    """Returns the value with one space for each run of white space, which means the same in SQL or in a command."""
+    if isinstance(value, dict):
+        return {key: _single_spaced(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_single_spaced(item) for item in value]
+    return " ".join(value.split()) if isinstance(value, str) else value
 
 
 def _keys(value: Any, place: Location) -> list[Location]:

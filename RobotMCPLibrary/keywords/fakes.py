@@ -144,8 +144,11 @@ class FakeKeywords(Keywords, tag="Fakes"):
         """Waits until the fake gets a request or notification of the method or tool `on`, and returns it.
 
         Use it when the client under test runs on its own. A request that came earlier in this test counts too, but
-        only for one wait. Its fields, `on` and `during` are as in `Get Fake Requests`. With `arguments`, it waits for
-        a request that has at least those, matched as by `Fake Tool Should Have Been Called`.
+        only for one wait, even across tests with `during=suite`. Its fields, `on` and `during` are as in
+        `Get Fake Requests`. With `arguments`, it waits for a request that has at least those.
+
+        A request that the fake refused counts too: see its `refused`. To show that a tool ran, follow this with
+        `Fake Tool Should Have Been Called`, which matches arguments in the same way.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -189,7 +192,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         With `:=`, text and types are exact. A misspelt tool, argument or key fails.
 
         A call that the fake refused counts, since the client tried. It also fails if the fake couldn't have seen a
-        call: if no client has reached it in this test or in the suite's setup, or after a `crash` over HTTP.
+        call: after a `crash` over HTTP, or if no client has reached it in this test. A client from the suite's setup
+        will do while it has its stdio process or an HTTP stream open.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server

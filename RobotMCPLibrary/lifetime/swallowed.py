@@ -2,11 +2,14 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from robot.result import Keyword, TestCase, TestSuite, Try
+from robot.variables import contains_variable
 
 from ..errors import Breach
+from ..protocol.client_breach import ClientBreach
 from ..runtime import scopes
 from . import robot_internals
 
@@ -19,17 +22,21 @@ def breach_kept() -> Iterator[None]:
     """
     try:
         yield
-    except Breach as breach:
-        _fail_later(breach, lambda catcher: not _expects_a_failure(catcher))
+    except ClientBreach as breach:
+        _fail_later(breach, partial(_unexpected_part, breach))
         raise
 
 
 def keep_if_retried(breach: Breach) -> None:
     """A suite may catch a server's breach on purpose. One that only polls must not lose it to a later, clean try."""
-    _fail_later(breach, lambda catcher: getattr(catcher, "full_name", "") == "BuiltIn.Wait Until Keyword Succeeds")
+
+    def lost_by(catcher: Any) -> Breach | None:
+        return breach if getattr(catcher, "full_name", "") == "BuiltIn.Wait Until Keyword Succeeds" else None
+
+    _fail_later(breach, lost_by)
 
 
-def _fail_later(breach: Breach, is_accident: Callable[[Any], bool]) -> None:
+def _fail_later(breach: Breach, lost_by: Callable[[Any], Breach | None]) -> None:
     if breach.is_kept:
         return
     breach.is_kept = True
@@ -39,8 +46,9 @@ def _fail_later(breach: Breach, is_accident: Callable[[Any], bool]) -> None:
     def fail_if_swallowed() -> None:
         # Robot cuts the middle out of a long message, so a breach is known by its last line.
         catcher = _catcher_of(step, said.splitlines()[-1])
-        if catcher is not None and is_accident(catcher):
-            raise Breach(said)
+        lost = None if catcher is None else lost_by(catcher)
+        if lost:
+            raise Breach(str(lost))
 
     scopes.current().defer("a breach that may have been caught", fail_if_swallowed)
 
@@ -56,8 +64,8 @@ def _catcher_of(step: Any, text: str) -> Any:
     return None
 
 
-def _expects_a_failure(catcher: Any) -> bool:
-    """Tells whether it caught the failure by a pattern. One that fits any failure expects none in particular."""
+def _unexpected_part(breach: ClientBreach, catcher: Any) -> Breach | None:
+    """Returns the breaches that the step has caught without a pattern that names them."""
     patterns: list[str] = []
     if isinstance(catcher, Try):
         branches: list[Any] = catcher.except_branches
@@ -65,4 +73,7 @@ def _expects_a_failure(catcher: Any) -> bool:
         patterns = [pattern for branch in taken for pattern in branch.patterns]
     elif isinstance(catcher, Keyword) and catcher.full_name == "BuiltIn.Run Keyword And Expect Error":
         patterns = list(catcher.args[:1]) if catcher.passed else []
-    return any(pattern != "*" for pattern in patterns)
+    # Robot's results have a pattern as it was typed, so what a variable in it stood for is not known.
+    if any(map(contains_variable, patterns)):
+        return None
+    return breach.not_named_by(patterns)

@@ -12,7 +12,10 @@ _CLEAR_WORDS = (
     r"|(?:access|refresh|api|auth) tokens|code verifier|mnemonic|seed phrase|(?:recovery|backup) codes?)\b"
 )
 # These words have other meanings too, so they count only in an identifier, and never in prose.
-_VAGUE_WORDS = r"(?<= )(?:key|pat)\b|\b(?:pass|pwd?|pswd|creds|psk|pin|otp)\b|\b(?:db|require)pass$"
+_VAGUE_WORDS = (
+    r"(?<= )(?:key|pat)\b|\b(?:pass|pwd?|pswd|creds|psk|pin|otp)\b|\b(?:db|require)pass$"
+    r"|^(?:x )?authentication$"
+)
 # PWD is the shell's folder, and PASS is a status.
 _HARMLESS_NAMES = {"PWD", "PASS"}
 # The word must come right before: PAGE_ACCESS_TOKEN and CACHE_PASSWORD are secrets.

@@ -16,7 +16,7 @@ token access_token refreshToken GITHUB_TOKEN TOKEN_ALICE password Password2 db.p
 SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY api_key apiKey APIKEY X-API-Key OPENAI_KEY privateKey DB_PASS MYSQL_PWD
 GITHUB_PAT Authorization Proxy-Authorization X-Auth-Token Cookie set-cookie credentials code_verifier
 authorization_code --auth-token PGPASSWORD Ocp-Apim-Subscription-Key PAGE_ACCESS_TOKEN CACHE_PASSWORD
-PRIMARY_DB_PASSWORD NEXT_AUTH_SECRET TOKEN_FOR_SERVER API_KEY_IN_PROD access_tokens
+PRIMARY_DB_PASSWORD NEXT_AUTH_SECRET TOKEN_FOR_SERVER API_KEY_IN_PROD access_tokens Authentication X-Authentication
 """
 
 
@@ -30,6 +30,7 @@ HARMLESS_NAMES = """
 max_tokens tokens token_count token_type token_ttl nextPageToken page_token progressToken nextCursor key PWD OLDPWD
 PATH token_endpoint authorization_endpoint authorization_servers token_endpoint_auth_method author
 client_secret_expires_at PASSWORD_FILE SSH_AUTH_SOCK public_key PUBLIC_KEY sort_key WWW-Authenticate --no-auth
+two_factor_authentication authentication_method
 secretary tokenizer passenger keyword credential_id code syncToken prevToken resume_token tokenUsed token_index
 token_symbol token_validity_seconds password_changed PROJECT_KEY ISSUE_KEY JWT_ALGORITHM PASSWORD_INPUT cookie_consent
 """

@@ -15,13 +15,13 @@ from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...schema import validation
 from ...values.json_values import Json, as_dict
 from ..models import check_sendable, explained
-from . import cursor_loop
+from . import cursor_loop, dry_run
 from .backend import Backend, ClientOf
 from .exchange import Exchange, carry_out, error_reply
 from .faults import Fault
 from .judge import Judge
 from .narrator import Narrator
-from .received import NO_BATCHES, Received
+from .received import HTTP_METHODS, NO_BATCHES, REPLY, Received
 from .record import Record
 
 Transport = Literal["stdio", "http"]
@@ -55,7 +55,7 @@ class Front:
 
     def new_server(self, client_of: ClientOf) -> Server[Any]:
         server = self.backend.new_server(client_of)
-        server.middleware.insert(0, cursor_loop.serve_loop_page)
+        server.middleware[:0] = [dry_run.stop_before_backend, cursor_loop.serve_loop_page]
         return server
 
     async def take_message(self, exchange: Exchange) -> None:
@@ -69,7 +69,8 @@ class Front:
             errors = [error_reply(request, INVALID_REQUEST, NO_BATCHES) for request in received.batched_requests]
             await exchange.answer(errors, status=400)
             return
-        if exchange.is_request:
+        # A dead session gets its 404 whatever faults are waiting, as a bad token gets its 401.
+        if exchange.is_request and not exchange.has_dead_session:
             exchange.refusal = _refusal(exchange.message, self.backend.protocol)
             fault = self._strike([None, *received.names], exchange.in_session)
         await self._finish(exchange, fault)
@@ -89,6 +90,8 @@ class Front:
                 raise ValueError(f"Revision {self.backend.protocol} has no sessions")
             on_endpoint = fault.on in self.endpoints
             fault.check_place("oauth" if on_endpoint else self.transport)
+            if fault.on in (*SPEC_CLIENT_NOTIFICATION_METHODS, *HTTP_METHODS, REPLY):
+                raise ValueError(f"A fault strikes only MCP requests and OAuth endpoints, and '{fault.on}' is neither")
             if fault.on and not on_endpoint:
                 self.check_name(fault.on)
         self.faults = [*self.faults, fault]
@@ -120,13 +123,19 @@ class Front:
         for flaw in client_headers.argument_flaws(schema, as_dict(received.params.get("arguments")), received.headers):
             judge.blame(received, flaw)
 
-    def _foreseen_refusal(self, exchange: Exchange) -> str | None:
+    async def _foreseen_refusal(self, exchange: Exchange) -> str | None:
         """Returns why a request would be refused with no fault, which may keep the backend from ever seeing it."""
         received = exchange.received
         if exchange.refusal:
             return f"JSON-RPC error {exchange.refusal['error']['code']}: {exchange.refusal['error']['message']}"
         if received.names[:1] != ("tools/call",):
             return None
+        turned_away = await exchange.refusal_by_transport()
+        if turned_away:
+            return turned_away
+        revision = as_dict(received.params.get("_meta")).get(types.PROTOCOL_VERSION_META_KEY)
+        if not received.verb and revision is not None and revision not in STATELESS_REVISIONS:
+            return f"Unsupported protocol version: {revision}"
         name = received.names[-1]
         tool = self.backend.tools().get(name)
         if tool is None:
@@ -148,7 +157,7 @@ class Front:
             return
         exchange.received.fault = fault.kind
         if fault.kind not in _REFUSING_FAULTS:
-            exchange.received.refused = exchange.received.refused or self._foreseen_refusal(exchange)
+            exchange.received.refused = exchange.received.refused or await self._foreseen_refusal(exchange)
         if fault.withholds_answer:
             self.record.settle(exchange.received)
         await carry_out(fault, exchange)

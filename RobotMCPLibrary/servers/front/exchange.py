@@ -22,6 +22,8 @@ class Exchange(ABC):
         self.message = received.message
         # If the front sets this, it is sent in place of the backend's answer.
         self.refusal: Json | None = None
+        # It names an HTTP session that has ended, or that never was.
+        self.has_dead_session = False
 
     @property
     def is_request(self) -> bool:
@@ -33,6 +35,10 @@ class Exchange(ABC):
             await self.answer(self.refusal, status=400)
         else:
             await self.pass_on()
+
+    async def refusal_by_transport(self) -> str | None:
+        """Returns why this call would not get as far as the backend. The client notices nothing of the question."""
+        return None
 
     @abstractmethod
     async def pass_on(self) -> None:

@@ -14,7 +14,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ...protocol import client_conduct
 from ...runtime import hosting
+from . import dry_run
 from .backend import Client, Context
 from .core import Front
 from .exchange import WebExchange
@@ -124,6 +126,9 @@ class HttpFront:
             return
         in_session = request.headers.get(_SESSION_HEADER) in self._sessions
         exchange = _HttpExchange(request, send, self._pass_on, body, in_session=in_session, on_crash=self._note_crash)
+        received = exchange.received
+        needs_session = not client_conduct.is_stateless(received.message, received.headers)
+        exchange.has_dead_session = needs_session and _SESSION_HEADER in request.headers and not in_session
         await self._front.take_message(exchange)
 
     def _note_crash(self, crash: Crash) -> None:
@@ -189,6 +194,9 @@ class _HttpExchange(WebExchange):
         self._app = app
         self._body_was_read = body is not None
         self._on_crash = on_crash
+
+    async def refusal_by_transport(self) -> str | None:
+        return await dry_run.refusal_of(self.message, self._scope, self._app)
 
     async def pass_on(self) -> None:
         receive = replay(self.body, self._receive) if self._body_was_read else self._receive

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from ...errors import Failure
 from ...masking.secrets import quote
-from ...protocol import breaches
 from ...protocol.breaches import Flaw, Kind
+from ...protocol.client_breach import ClientBreach
 from ...protocol.client_conduct import Conduct
 from ...protocol.headers import SESSION
 from ...runtime import scopes, transcript
@@ -19,7 +19,6 @@ from .narrator import CLIENT
 from .received import Received
 from .record import Observer, Sent
 
-_SHOWN_BREACHES = 5
 _NOT_FOUND = 404
 
 
@@ -134,8 +133,7 @@ class Judge(Observer):
                 refused.append(finding)
         if not refused:
             return None
-        said = "\n".join(map(self._describe, refused[:_SHOWN_BREACHES]))
-        return breaches.failure(said, *dict.fromkeys(finding.flaw.kind for finding in refused))
+        return ClientBreach([(finding.flaw, self._describe(finding)) for finding in refused])
 
     def _session_of(self, received: Received) -> _Session:
         if received.session in self._sessions:

@@ -11,12 +11,11 @@ from ...runtime import loop, scopes
 from ...schema import conversion
 from ...values.json_values import Json, as_dict
 from .handle import FrontHandle
-from .received import REPLY, Received
+from .received import HTTP_METHODS, REPLY, Received
 
 During = Literal["test", "suite"]
 
 _SHOWN_CALLS = 10
-_HTTP_METHODS = ("GET", "POST", "DELETE", "OPTIONS")
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 _ANY_TYPE = {"additionalProperties": True}
 _ANY_TYPE_BUT_TEXT = {"additionalProperties": {"type": ["number", "boolean", "null", "array", "object"]}}
@@ -70,9 +69,12 @@ def wait_for_request(
         return found.describe()
     names = dict.fromkeys(received.names[-1] if received.message else received.title for received in all_received)
     came = ", ".join(names) or "nothing"
+    # A wait in the same test is in plain sight, but one in an earlier test is not.
+    is_taken = during == "suite" and any(received.waited_for and fits(received) for received in all_received)
+    hint = " An earlier wait has returned each one that fits. Get Fake Requests lists them all." if is_taken else ""
     raise NoAnswer(
         f"Server '{server}' got no new '{secrets.quote(on)}'{wanted} in {seconds:g} s. "
-        f"In this {during} it got: {secrets.quote(came)}."
+        f"In this {during} it got: {secrets.quote(came)}.{hint}"
     ).add(blind_spot(server, during))
 
 
@@ -120,11 +122,20 @@ def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: f
 
 
 def _require_a_client(server: FrontHandle, tool: str) -> None:
-    """A client from a suite's setup may rightly be silent. One from an earlier test says nothing of this test's."""
-    ever_sent = [received for received in server.front.record.received if received.is_request]
+    """A client from a suite's setup may rightly be silent, while it is there. One from an earlier test is no proof."""
+    record = server.front.record
+    ever_sent = [received for received in record.received if received.is_request]
     sent = [received for received in ever_sent if received.during[-1]() in scopes.stack]
-    if any(not received.refused for received in sent):
+    taken = [received for received in sent if not received.refused]
+    has_come_in_this_test = any(received.during[-1]() is scopes.current() for received in taken)
+    if has_come_in_this_test or record.still_connected(taken):
         return
+    if taken:
+        raise Failure(
+            f"No client has reached server '{server}' in this test, and none from the suite's setup still has a "
+            f"process or a stream open, so it proves nothing that '{secrets.quote(tool)}' has not been called. "
+            "Have the client send a request in this test."
+        )
     said = f"No client has ever connected to server '{server}'"
     if any(not received.refused for received in ever_sent):
         said = f"No client has reached server '{server}' in this test or in the suite's setup"
@@ -176,7 +187,7 @@ def _let_settle(server: FrontHandle, found: list[Received]) -> None:
 
 def _check_name(server: FrontHandle, name: str) -> None:
     front = server.front
-    is_of_http = front.transport == "http" and name in _HTTP_METHODS
+    is_of_http = front.transport == "http" and name in HTTP_METHODS
     if name == REPLY or is_of_http or name in front.endpoints:
         return
     try:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...masking import secrets
 from ...protocol import envelope
+from ...protocol.headers import SESSION
 from ...runtime import scopes
 from ...runtime.own_client import Sender
 from ...values.json_values import Json, as_dict, as_list
@@ -18,6 +19,7 @@ MAX_REQUEST_BYTES = 64 * 2**20
 
 # This is the name of what a client sends in answer to a request of the server's.
 REPLY = "reply"
+HTTP_METHODS = ("GET", "POST", "DELETE", "OPTIONS")
 
 NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows them, that limit is the fake's own"
 
@@ -80,6 +82,11 @@ class Received:
     @property
     def is_request(self) -> bool:
         return "id" in self.message
+
+    @property
+    def client_session(self) -> str:
+        """The session that it was sent in, or that it has opened."""
+        return self.session or self.response_headers.get(SESSION, "")
 
     @property
     def batched_requests(self) -> list[Json]:

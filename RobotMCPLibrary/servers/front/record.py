@@ -51,6 +51,9 @@ class Record:
         """Without `keeping`, only the observers hear of the traffic, and the record stays empty."""
         self.received: list[Received] = []
         self.observers: list[Observer] = []
+        # These show that a client is still there: its stdio process, by its session, and its open HTTP requests.
+        self.running_processes: set[str] = set()
+        self.open_requests: set[Received] = set()
         self._keeping = keeping
         self._change = asyncio.Event()
 
@@ -72,7 +75,7 @@ class Record:
         """Notes the answer. Over HTTP, `received` has its status by now."""
         received.response = response
         received.response_size = size
-        self.settle(received, _refusal_in(received))
+        self.settle(received, refusal_in(received.status, response))
         for observer in self.observers:
             observer.on_answered(received)
 
@@ -83,6 +86,15 @@ class Record:
     def during(self, scope: scopes.Scope) -> list[Received]:
         """Returns what has come since `scope`, which is still open, began."""
         return self.received[self._first_during(scope) :]
+
+    def still_connected(self, requests: list[Received]) -> bool:
+        """Tells whether a client that sent one of these is known to be there.
+
+        An HTTP session alone doesn't show that, since many clients leave without ending theirs.
+        """
+        held = self.open_requests.copy()
+        sessions = self.running_processes | {received.session for received in held if received.session}
+        return any(received in held or received.client_session in sessions for received in requests)
 
     async def wait_for(self, fits: Callable[[Received], bool], scope: scopes.Scope, seconds: float) -> Received | None:
         """Returns the oldest request in `scope` that fits, and that no earlier wait has returned."""
@@ -132,15 +144,15 @@ def _refusal_on_sight(received: Received) -> str | None:
     return None
 
 
-def _refusal_in(received: Received) -> str | None:
+def refusal_in(status: int | None, response: Any) -> str | None:
     """Returns the reason, if the answer is an HTTP error or a JSON-RPC error."""
-    answer = as_dict(received.response)
+    answer = as_dict(response)
     rpc_error = as_dict(answer.get("error"))
-    if received.status and received.status >= _FIRST_ERROR_STATUS:
-        heading = f"HTTP {received.status}"
+    if status and status >= _FIRST_ERROR_STATUS:
+        heading = f"HTTP {status}"
     elif rpc_error:
         heading = f"JSON-RPC error {rpc_error.get('code')}"
     else:
         return None
-    said = rpc_error.get("message") or answer.get("error_description") or received.response
+    said = rpc_error.get("message") or answer.get("error_description") or response
     return f"{heading}: {said}" if said and isinstance(said, str) else heading

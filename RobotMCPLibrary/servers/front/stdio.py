@@ -43,6 +43,7 @@ class _StdioClient(Client):
         self._record = record
         self._sender = sender
         self._session = f"process {next(_process_numbers)}"
+        record.running_processes.add(self._session)
         # A cancelled request stays in here, since it may yet be answered. The keys are the ids, as `repr` writes them.
         self._open_requests: dict[str, Received] = {}
         self._lines_for_sdk: asyncio.Queue[bytes] = asyncio.Queue()
@@ -107,6 +108,7 @@ class _StdioClient(Client):
     def exit(self) -> None:
         """Ends the SDK's input. What it says as it winds up is not passed on."""
         self._exited = True
+        self._record.running_processes.discard(self._session)
         for task in self.delayed:
             task.cancel()
         self.pass_to_sdk(b"")

@@ -37,7 +37,11 @@ class WebRecorder:
             self._record.add(received)
             scope[_KEY] = received
             passage = _Passage(self._record, received, scope, start, receive, send)
-            await app(scope, passage.receive, passage.send)
+            self._record.open_requests.add(received)
+            try:
+                await app(scope, passage.receive, passage.send)
+            finally:
+                self._record.open_requests.discard(received)
 
         return serve
 
@@ -74,6 +78,7 @@ class _Passage:
         message = self._unread.pop() if self._unread else await self._receive()
         if message["type"] == "http.disconnect" and not self._client_has_gone:
             self._client_has_gone = True
+            self._record.open_requests.discard(self._received)
             self._note_closing()
         return message
 

@@ -8,6 +8,17 @@ Suite Setup         Start The Shared Fake
 
 
 *** Test Cases ***
+A Delayed Call Takes One Turn
+    FOR    ${protocol}    IN    2025-11-25    2026-07-28
+        ${fake}=    Start Fake HTTP Server    protocol=${protocol}
+        Add Fake Tool    ${fake}    next    text=first
+        Add Fake Answer    ${fake}    next    text=second
+        Connect To MCP Server    ${fake}    alias=${protocol}
+        Inject Fault    ${fake}    delay    on=next    delay=0.01
+        Call Tool    next
+        Get Result Text    ==    first
+    END
+
 A Test Changes The Suite's Fake
     Add Fake Tool    ${FAKE}    extra    text=x
     Add Fake Answer    ${FAKE}    calculator_add    text=42

@@ -132,6 +132,12 @@ def add_from_outside(fake):
     client.close()
 
 
+def leave_a_session_behind(fake):
+    client = OverHttp(fake)
+    client.shake_hands()
+    client.close()
+
+
 def log_in_and_add(fake):
     """Returns the secrets that have gone over the wire."""
     client = OverHttp(fake)

@@ -70,8 +70,27 @@ SUITE = """
     Our Own Checks
         ${run}=    Run Process    rfmcp    check    ${HTTP.url}    stdout=checks.txt
         Should Be Equal    ${run.rc}    ${0}
-    Only A Client From The Setup May Be Silent
-        Fake Tool Should Not Have Been Called    ${HTTP}    print_envs
+    A Pattern Fits Only The Quoted Request
+        Write Lines    ${STDIO}    Starting agent...
+        Run Keyword And Expect Error    *agent*    Get Fake Requests    ${STDIO}
+    One Of Two Breaches Is Expected
+        Write Lines    ${STDIO}    Starting agent...    {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        Run Keyword And Expect Error    *no-handshake*    Get Fake Requests    ${STDIO}
+    Both Are Expected
+        Write Lines    ${STDIO}    Starting agent...    {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        Run Keyword And Expect Error    *not a JSON-RPC*no-handshake*    Get Fake Requests    ${STDIO}
+    A Variable Names The Breach
+        VAR    ${id}    junk
+        Write Lines    ${STDIO}    Starting agent...
+        Run Keyword And Expect Error    *${id}*    Get Fake Requests    ${STDIO}
+    Only A Client From The Setup That Is Still There May Be Silent
+        FOR    ${fake}    IN    @{THERE}
+            Fake Tool Should Not Have Been Called    ${fake}    print_envs
+        END
+        FOR    ${fake}    IN    ${HTTP}    @{GONE}
+            Run Keyword And Expect Error    *none from the suite's setup still has*
+            ...    Fake Tool Should Not Have Been Called    ${fake}    print_envs
+        END
         Run Keyword And Expect Error    No client has reached*
         ...    Fake Tool Should Not Have Been Called    ${STDIO}    print_envs
     The Suite's Requests
@@ -80,6 +99,8 @@ SUITE = """
         ${first}=    Wait For Fake Request    ${HTTP}    calculator_add    during=suite
         ${all}=    Get Fake Requests    ${HTTP}    during=suite
         Should Be Equal    ${first}    ${all}[0]
+        Run Keyword And Expect Error    *An earlier wait has returned*
+        ...    Wait For Fake Request    ${HTTP}    calculator_add    0.01s    during=suite
     Crash
         Inject Fault    ${HTTP}    crash
         Run Keyword And Expect Error    *    Add From Outside    ${HTTP}
@@ -128,6 +149,21 @@ SUITE = """
         VAR    ${STDIO}    ${stdio}    scope=SUITE
         VAR    ${HTTP}    ${http}    scope=SUITE
         Add From Outside    ${http}
+        VAR    @{THERE}    scope=SUITE
+        VAR    @{GONE}    scope=SUITE
+        FOR    ${transport}    IN    Stdio    HTTP
+            FOR    ${protocol}    IN    2025-11-25    2026-07-28
+                ${left}=    Run Keyword    Start Fake ${transport} Server    protocol=${protocol}
+                Connect To MCP Server    ${left}
+                Disconnect From MCP Server
+                ${kept}=    Run Keyword    Start Fake ${transport} Server    protocol=${protocol}
+                Connect To MCP Server    ${kept}    alias=${transport} ${protocol}
+                Evaluate    ($GONE.append($left), $THERE.append($kept))
+            END
+        END
+        ${abandoned}=    Start Fake HTTP Server
+        Leave A Session Behind    ${abandoned}
+        Evaluate    $GONE.append($abandoned)
     """
 OLD_SERVER = """
 import json, sys
@@ -159,6 +195,8 @@ def test_a_breach_fails_just_the_test_in_which_it_came(run):
         "Nothing Catches It",
         "A Teardown Meets It",
         "Junk On Its Own Fake",
+        "A Pattern Fits Only The Quoted Request",
+        "One Of Two Breaches Is Expected",
     ], run.console
     assert sum("was down after its crash" in warning for warning in run.errors) == 1
     for message in failed.values():

@@ -217,3 +217,11 @@ def test_our_own_client_is_known_by_its_mark(mark, is_shown, ids):
     with scene("http") as here:
         here.client.send(b"junk", {own_client.HEADER: mark(httpx2.URL(here.fake.url).port)})
     assert (bool(here.events), here.ids) == (is_shown, ids)
+
+
+@pytest.mark.parametrize("sent", ["DROP  TABLE x", "DROP\nTABLE x", {"all": ["drop\t table x"]}])
+def test_other_white_space_does_not_hide_a_call(sent):
+    with scene("http") as here:
+        here.client.send_stateless(add(arguments={"q": sent}))
+        with pytest.raises(Failure, match="has been called"):
+            questions.check_not_called(here.fake, "calculator_add", {"q": "DROP TABLE"}, 30)

@@ -1,0 +1,74 @@
+"""A fault that hides the answer doesn't turn a call that would be refused into one that was made."""
+
+import pytest
+
+from RobotMCPLibrary.errors import Failure
+from RobotMCPLibrary.protocol.breaches import TOLERABLE
+from RobotMCPLibrary.servers.front import questions
+
+from .outside_client import STAMP, add
+from .outside_scene import scene
+
+UNKNOWN_REVISION = STAMP | {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}
+
+
+def inject(here, kind):
+    return here.fake.front.inject({"kind": kind, "on": "calculator_add"})
+
+
+def assert_refused(here):
+    with pytest.raises(Failure, match="tried, and was refused"):
+        questions.check_called(here.fake, "calculator_add", {})
+
+
+@pytest.mark.parametrize("kind", ["hang", "malformed", "drop_connection", "rpc_error", "crash"])
+def test_a_dead_session_gets_404_and_leaves_the_fault(kind):
+    with scene("http") as here:
+        here.client.shake_hands()
+        inject(here, "expire_session")
+        fault = inject(here, kind)
+        assert [here.client.send(add(id)).status_code for id in (1, 2)] == [404, 404]
+        assert here.client.send(add(3), {"mcp-session-id": "old"}).status_code == 404
+        assert not fault.has_struck
+        assert_refused(here)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"mcp-session-id": None}, {"accept": "text/html"}, {"content-type": "text/plain"}, {"mcp-protocol-version": "9"}],
+)
+def test_headers_that_the_transport_refuses(headers):
+    with scene("http", TOLERABLE) as here:
+        here.client.shake_hands()
+        inject(here, "malformed")
+        assert here.client.send(add(), headers).status_code == 200
+        assert_refused(here)
+
+
+def test_a_stateless_call_that_the_transport_refuses():
+    with scene("http", TOLERABLE) as here:
+        inject(here, "malformed")
+        assert here.client.send_stateless(add(), {"mcp-name": "other"}).status_code == 200
+        assert_refused(here)
+
+
+@pytest.mark.parametrize("has_fault", [False, True])
+def test_an_unknown_revision_over_stdio(has_fault):
+    with scene("stdio") as here:
+        if has_fault:
+            inject(here, "malformed")
+        here.client.ask(add(_meta=UNKNOWN_REVISION))
+        assert_refused(here)
+
+
+@pytest.mark.parametrize("is_stateless", [False, True])
+def test_a_sound_call_was_made_and_its_copy_is_not_seen(is_stateless):
+    with scene("http") as here:
+        inject(here, "malformed")
+        if is_stateless:
+            here.client.send_stateless(add())
+        else:
+            here.client.shake_hands()
+            here.client.send(add())
+        questions.check_called(here.fake, "calculator_add", {})
+        assert len(questions.requests(here.fake, "tools/call")) == 1
