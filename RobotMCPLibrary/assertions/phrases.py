@@ -15,6 +15,7 @@ from .time_limit import TimeLimit
 
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["'\\/bfnrt]""")
 _ESCAPED_BYTES = re.compile(r"(?:\\[23][0-7]{2}|\\x[89a-f][0-9a-f])+")
+_SIGN_OF_ENCODING = re.compile(r"[^A-Za-z0-9 .@/-]")
 _MOST_LAYERS_OF_ESCAPES = 8
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _SOURCE_COLUMN = re.compile(r"[\w.-]+:\d+")
@@ -148,6 +149,8 @@ class Phrase:
 def _decoded(text: str) -> Iterator[str]:
     """Yields the text, and then the same with one more encoding undone each time."""
     yield text
+    if not _SIGN_OF_ENCODING.search(text):
+        return
     for _ in range(_MOST_LAYERS_OF_ESCAPES):
         # JSON inside JSON has several layers.
         text, count = _ESCAPE.subn(_unescape, text)

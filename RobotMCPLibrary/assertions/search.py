@@ -1,8 +1,9 @@
 """Looks for a value in every form that it may take, so that finding nothing means that it isn't there."""
 
+import functools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ..values.json_values import as_dict
@@ -14,6 +15,7 @@ from .phrases import Phrase, is_secret, without_thousands
 from .readings import other_readings
 from .time_limit import TimeLimit
 
+_REMEMBERED_VALUES = 200_000
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"([\w-]+)(?:=|: )(\S.*)")
 # The commas of JSON and of 1,000 part no list.
@@ -28,6 +30,9 @@ class Search:
     def __init__(self, sought: Any, limit: TimeLimit) -> None:
         self._limit = limit
         self._phrases: dict[str, Phrase] = {}
+        # Rows repeat their keys and many values, and a result's text often repeats its structured content.
+        self._is_in_key = functools.cache(self._search_key)
+        self._is_in_scalar = functools.lru_cache(_REMEMBERED_VALUES, typed=True)(self._search_scalar)
         self._value = spelt_by(sought)
         self._text: str | None = None
         if isinstance(sought, str):
@@ -147,7 +152,8 @@ class Search:
 
     def _walk(self, value: Any) -> Location | None:
         if not is_nested(value):
-            return () if self._is_in_scalar(value) else None
+            scalar = value if isinstance(value, Hashable) else _as_text(value)
+            return () if self._is_in_scalar(scalar) else None
         if is_nested(self._value) and self._is_like(value):
             return ()
         if self._field and isinstance(value, dict) and resembles(value, self._field, self._may_mean):
@@ -168,7 +174,7 @@ class Search:
             return True
         return any(is_nested(other._value) and other._is_like(value) for other in self._alternatives)
 
-    def _is_in_scalar(self, value: Any) -> bool:
+    def _search_scalar(self, value: Any) -> bool:
         if not isinstance(value, str):
             return self._as_whole(value) is not None or self._is_in_text(_as_text(value))
         if self._is_in_text(value):
@@ -202,7 +208,7 @@ class Search:
             return all(not word or self._phrase(word).is_whole_in(text) for word in self._words)
         return any(other._is_in_prose(text) for other in self._alternatives)
 
-    def _is_in_key(self, key: str) -> bool:
+    def _search_key(self, key: str) -> bool:
         return self._is_in_text(key) or bool(self._text and self._phrase(self._text).is_in_key(key))
 
     def _is_in_text(self, text: str) -> bool:
