@@ -187,6 +187,8 @@ class Assertion:
         if any(matching.equal(item, self.expected if isinstance(item, str) else self.spelt) for item in items):
             return None
         problem = self.unmet(items, self.expected if isinstance(self.spelt, str) else self.spelt)
+        if isinstance(self.spelt, list) and not any(isinstance(item, list) for item in items):
+            return f"{problem} 'contains' takes one item, so write a step for each."
         place = self.search.anywhere(items)
         if place:
             problem += f" It is inside the item at index {place[0]}, but 'contains' compares whole items. "
@@ -294,7 +296,7 @@ class Assertion:
             return None if in_order(*times) else self.unmet(value, self.expected)
         return (
             f"{self._unlike(value, self.expected)} Only numbers have an order, and ISO 8601 times that both have a "
-            "zone or both lack one. Take the number out with Get Result Match, or use 'validate'."
+            "zone and a time of day, or both lack them. Take a number out with Get Result Match, or use 'validate'."
         )
 
     def validate(self, value: Any, variables: dict[str, Any]) -> str | None:
@@ -307,9 +309,9 @@ class Assertion:
             return f"{self.unmet(value, self.expected)} {quote(str(error))}"
         if outcome is True and value == [] and self.expected.startswith("all("):
             return "gets no verdict: all(...) holds for an empty list. If that will do, write: not value or all(...)"
-        has_no_text = isinstance(value, list) and value and all(map(is_nested, value))
+        has_no_text = isinstance(value, list) and value and not any(isinstance(item, str) for item in value)
         if outcome is True and has_no_text and _TEXT_NOT_IN_VALUE.search(self.expected):
-            return f"gets no verdict: no text is an item of {show(value)}. To look inside them, use 'not contains'."
+            return f"gets no verdict: no text is an item of {show(value)}. To find it in any form, use 'not contains'."
         if outcome is True:
             return None
         if outcome is False:

@@ -39,7 +39,6 @@ _SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
-_REST_OF_KEY = r"""[\w-]{0,60}+["'*`]{0,3} ?[:=]"""
 _WORD_CHARACTER = re.compile(r"[\w-]")
 
 
@@ -70,7 +69,6 @@ class Phrase:
         any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_]?')}){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None
-        self._in_written_key = re.compile(any_style + _REST_OF_KEY) if is_name else None
 
     def is_in(self, text: str) -> bool:
         return self._text in text or any(self._is_in_form(form) for form in _decoded(text))
@@ -79,9 +77,6 @@ class Phrase:
         """A star in the middle is held to one field, as it would reach from any field of a long text to any other."""
         has_inner_star = "*" in self._text.strip("*") and not self._text.startswith("REGEXP:")
         return self._text in text if has_inner_star else self.is_in(text)
-
-    def is_in_key(self, key: str) -> bool:
-        return self.is_in(key) or self.is_word_of_key(key)
 
     def is_word_of_key(self, key: str) -> bool:
         """Case and style don't matter, so `password` is in `DB_PASSWORD` and `userPassword`."""
@@ -103,12 +98,12 @@ class Phrase:
         # The test for the lower case is much quicker than the search.
         return self._text.lower() in text.lower() and self._as_whole_words.search(text) is not None
 
-    def _is_in_written_key(self, text: str) -> bool:
+    def _is_word_of_name_in(self, text: str) -> bool:
         # The test for one word is much quicker than the search.
-        return bool(self._in_written_key and self._first_word in text.lower() and self._in_written_key.search(text))
+        return self._first_word in text.lower() and self.is_word_of_key(text)
 
     def _is_in_form(self, text: str) -> bool:
-        if self._composed in text or self._is_in_written_key(text):
+        if self._composed in text or self._is_word_of_name_in(text):
             return True
         if self._is_in_any_case(text):
             return True

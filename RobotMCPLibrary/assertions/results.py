@@ -1,15 +1,14 @@
 """Assertions on a whole result: its text, the values at a path, and a subset."""
 
 import itertools
-import re
 from enum import Enum
 from typing import Any
 
-from ..client.results import Result, RpcErrorResult, SummaryResult, ToolResult
+from ..client.results import Result, RpcErrorResult, SummaryResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
-from . import content, elsewhere, further_pages, inner_data, matches, matching, patterns
+from . import content, elsewhere, further_pages, inner_data, matches, matching, patterns, wrappers
 from .matching import is_nested, show
 from .operators import NEGATIVE, Assertion, Operator
 from .paths import select
@@ -17,11 +16,6 @@ from .selection import Selection, advice_on_counting
 from .time_limit import TimeLimit
 
 _SHOWN_DIFFERENCES = 20
-_COUNTS_THE_VALUE = re.compile(r"\blen\((value|matches)\)")
-_ABOUT_ONE_ROW = (
-    "A list that comes as one block for each row can't be told from an object if it has one row. "
-    "To count such rows, use: Length Should Be    ${result.content}"
-)
 
 
 class Source(Enum):
@@ -44,7 +38,7 @@ def data_of(result: Result, source: Source | None = None) -> Any:
         lack = "has no JSON text" if source else "has no structured content, and its text isn't JSON"
         failure = Failure(f"The result of {result.origin} {lack}: {result!r}")
         if len(documents) == 1:
-            failure.add("Get Result Value reads its one piece of JSON, without the words, with source=text.")
+            failure.add("Get Result Value reads the one object or list in this text if you give source=text.")
         raise failure from None
 
 
@@ -107,8 +101,8 @@ def value_at(
         failure = Failure(f"The path {quote(path)} matches nothing in the result of {result.origin}: {quote(data)}")
         if source is None and _in_other_text(result, path, limit):
             failure.add("It does match in the result's JSON text, which source=text looks in.")
-        elif path.startswith("$[0]") and _may_be_one_row(result):
-            failure.add(_ABOUT_ONE_ROW)
+        elif path.startswith("$[0]") and wrappers.may_be_one_row(result):
+            failure.add(wrappers.ABOUT_ONE_ROW)
         elif assertion and selection.picks:
             failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
         elif assertion and selection.is_of_empty_list:
@@ -120,7 +114,9 @@ def value_at(
     what = f"{quote(path)} of {result.origin}"
     _check(assertion, selection, what)
     if assertion.operator is Operator.VALIDATE:
-        _refuse_count_of_fields(result, selection, assertion, what)
+        doubt = wrappers.doubt_about(result, data, path, assertion.expected)
+        if doubt:
+            raise Failure(f"{what} gets no verdict. {doubt}")
     is_of_nothing = is_negative and selection.value == [] and not result.is_error
     trouble = further_pages.sign_of_error(data) if is_of_nothing else None
     if trouble:
@@ -179,16 +175,6 @@ def refuse_unkept(result: Result) -> None:
         raise UsageError(
             f"The answers to {result.origin} aren't kept, so they can't be searched. Use Call Tool to search one."
         )
-
-
-def _refuse_count_of_fields(result: Result, selection: Selection, assertion: Assertion, what: str) -> None:
-    counts = _COUNTS_THE_VALUE.search(assertion.expected) and selection.path.strip() in ("$", "$[*]")
-    if counts and _may_be_one_row(result):
-        raise Failure(f"{what} gets no verdict: it would count the fields of one object. {_ABOUT_ONE_ROW}")
-
-
-def _may_be_one_row(result: Result) -> bool:
-    return isinstance(result, ToolResult) and not result.is_structured and isinstance(result.data, dict)
 
 
 def _refuse_cut_errors(result: Result, selection: Selection, what: str) -> None:

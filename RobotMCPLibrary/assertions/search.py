@@ -31,7 +31,7 @@ class Search:
         self._limit = limit
         self._phrases: dict[str, Phrase] = {}
         # Rows repeat their keys and many values, and a result's text often repeats its structured content.
-        self._is_in_key = functools.cache(self._search_key)
+        self._is_in_key = functools.cache(self._is_in_text)
         self._is_in_scalar = functools.lru_cache(_REMEMBERED_VALUES, typed=True)(self._search_scalar)
         self._value = spelt_by(sought)
         self._text: str | None = None
@@ -207,9 +207,6 @@ class Search:
         if self._words:
             return all(not word or self._phrase(word).is_whole_in(text) for word in self._words)
         return any(other._is_in_prose(text) for other in self._alternatives)
-
-    def _search_key(self, key: str) -> bool:
-        return self._is_in_text(key) or bool(self._text and self._phrase(self._text).is_in_key(key))
 
     def _is_in_text(self, text: str) -> bool:
         if self._alternatives and any(other._is_in_text(text) for other in self._alternatives):

@@ -59,3 +59,15 @@ def test_a_complaint_about_our_probe_is_named():
     lacks = assertion("not contains", "WARNING")
     assert "protocol=" in complaint(stderr.check_stderr, lacks, "WARNING\nready", "It", 8)
     assert "protocol=" not in complaint(stderr.check_stderr, lacks, "starting\nWARNING", "It", 8)
+
+
+@pytest.mark.parametrize("expression", ["len(value) > 0", '"admin" not in value', "list(value) == sorted(value)"])
+@pytest.mark.parametrize("wrapper", [{"result": []}, {"content": "admin"}, {"count": 1, "rows": ["admin"]}])
+def test_an_expression_is_not_applied_to_the_wrapper(wrapper, expression):
+    assert "an object around $." in verdict(answer(structuredContent=wrapper), "$", "validate", expression)
+
+
+def test_an_expression_that_knows_of_the_wrapper_is():
+    result = answer(structuredContent={"count": 1, "rows": ["a"]})
+    assert not verdict(result, "$", "validate", 'len(value["rows"]) == value["count"]')
+    assert not verdict(result, "$", "validate", 'value["count"] == 1')

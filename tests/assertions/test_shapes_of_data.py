@@ -79,6 +79,7 @@ def test_a_long_number_is_found_in_groups():
         ('{"level": "error"}', '{"level": "ERROR"}'),
         ("[{'admin': 1}]", "admin=true"),
         ("[{'admin': 1}]", '{"admin": true}'),
+        ("java.lang.NullPointerException", "exception"),
         ("Salary: $85,000", "85000"),
         ("+1 (555) 010-9999", "+15550109999"),
         ("555.010.9999", "(555) 010-9999"),
