@@ -17,9 +17,11 @@ _SHORTEST_TAG_WITH_A_SECRET = DISTINCTIVE + 2
 
 def mask_html(markup: str) -> str:
     plain = html.unescape(markup)
-    if not secrets.find(plain) and (plain == markup or not secrets.find(markup)):
+    spans = secrets.find(markup)
+    if not spans and (plain == markup or not secrets.find(plain)):
         return markup
-    markup = secrets.replace(markup, list(_unescaped_secrets(markup)), _ESCAPED_MASK)
+    if any(_may_pass_for_markup(markup[start:end]) for start, end in spans):
+        markup = secrets.replace(markup, list(_unescaped_secrets(markup)), _ESCAPED_MASK)
     pieces = re.split(_TAG, markup)
     pieces[::2] = [_mask_escaped(text) for text in pieces[::2]]
     pieces[1::2] = [_mask_tag(tag) for tag in pieces[1::2]]
@@ -38,8 +40,12 @@ def _unescaped_secrets(markup: str) -> Iterator[Span]:
     for start, end in secrets.find(markup, DISTINCTIVE):
         # Servers choose secrets too. One that took half a tag away would turn the text after it into markup.
         splits_a_tag = _is_inside_tag(markup, start) or _is_inside_tag(markup, end)
-        if re.search("[<&]", markup[start:end]) and not splits_a_tag:
+        if _may_pass_for_markup(markup[start:end]) and not splits_a_tag:
             yield start, end
+
+
+def _may_pass_for_markup(text: str) -> bool:
+    return "<" in text or "&" in text
 
 
 def _is_inside_tag(markup: str, position: int) -> bool:
