@@ -7,7 +7,7 @@ from typing import Any
 from ..client.results import Result, ToolResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
-from . import content, elsewhere, inner_data
+from . import content, elsewhere, inner_data, wrappers
 from .matching import Location, is_nested, refuse_slip, show, show_path, spelt_by
 from .misspelt_keys import doubt_about
 from .paths import select
@@ -25,6 +25,7 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
         data = data_of(result, source)
     except Failure as no_json:
         raise no_json.add("To search plain text, use Result Should Not Contain.") from None
+    wrappers.refuse_one_row(result, path)
     selection = select(data, path, limit)
     what = f"{quote(path)} of {result.origin}"
     if not source and not selection.values and _INTO_ENVELOPE.match(path) and select(result.raw, path, limit).values:

@@ -9,6 +9,7 @@ from ..values import json_text
 from . import patterns
 from .time_limit import TimeLimit
 
+_ECHO = re.compile(r"(?<=\[type=missing, input_value=\{).*(?=\}, input_type=)")
 _ABOUT_HTTP = re.compile(r"(\w+: *)?HTTP ")
 
 
@@ -35,12 +36,8 @@ def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit:
             )
         spellings.append(str(error))
 
-    prefix = f"Error executing tool {tool}: "
-    fits_any_error = (
-        error.reason.startswith(prefix) and "executing" not in pattern and patterns.fits(pattern, prefix, limit)
-    )
-    if fits_any_error and not patterns.fits(pattern, error.reason.removeprefix(prefix), limit):
-        raise Failure(f"{expected}, but it fits only the words that the SDK puts before each error.\n{error}")
+    if _fits_only_words_of_sdk(pattern, tool, error.reason, limit):
+        raise Failure(f"{expected}, but it fits only the SDK's prefix, or its echo of the arguments.\n{error}")
     if not any(patterns.fits(pattern, spelling, limit) for spelling in spellings):
         failure = Failure(f"{expected}, but got another.\n{error}")
         wider = _for_a_part(pattern)
@@ -49,6 +46,15 @@ def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit:
         elif patterns.fits(wider, json_text.encode(result.raw), limit):
             failure.add("Only its message is matched. Assert on the rest afterwards, with Get Result Value.")
         raise failure
+
+
+def _fits_only_words_of_sdk(pattern: str, tool: str, reason: str, limit: TimeLimit) -> bool:
+    """The Python SDK names the tool before each error, and repeats all the arguments if one is missing."""
+    prefix = f"Error executing tool {tool}: "
+    own_words = reason if "input_value" in pattern else _ECHO.sub("", reason)
+    if "executing" not in pattern and patterns.fits(pattern, prefix, limit):
+        own_words = own_words.removeprefix(prefix)
+    return patterns.fits(pattern, reason, limit) and not patterns.fits(pattern, own_words, limit)
 
 
 def _for_a_part(pattern: str) -> str:

@@ -95,14 +95,13 @@ def value_at(
     if assertion and assertion.operator is Operator.NOT_CONTAINS and "error_messages" not in path:
         refuse_unkept(result)
     data = data_of(result, source)
+    wrappers.refuse_one_row(result, path)
     selection = select(data, path, limit)
     is_negative = assertion is not None and assertion.operator in NEGATIVE
     if not selection.values and not (is_negative and selection.is_of_empty_list):
         failure = Failure(f"The path {quote(path)} matches nothing in the result of {result.origin}: {quote(data)}")
         if source is None and _in_other_text(result, path, limit):
             failure.add("It does match in the result's JSON text, which source=text looks in.")
-        elif path.startswith("$[0]") and wrappers.may_be_one_row(result):
-            failure.add(wrappers.ABOUT_ONE_ROW)
         elif assertion and selection.picks:
             failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
         elif assertion and selection.is_of_empty_list:

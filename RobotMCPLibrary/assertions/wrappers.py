@@ -1,16 +1,15 @@
-"""Notices an expression that is meant of a tool's rows, but would be applied to the object around them."""
+"""Notices a path or an expression that is meant of a tool's rows, but would be applied to an object."""
 
 import re
 
 from ..client.results import PagesResult, Result, ToolResult
+from ..errors import Failure
 from ..masking.secrets import quote
 from ..values.json_values import as_dict
 from .matching import show_path
 
-ABOUT_ONE_ROW = (
-    "A list that comes as one block for each row can't be told from an object if it has one row. "
-    "To count such rows, use: Length Should Be    ${result.content}"
-)
+_ABOUT_ONE_ROW = "A list that comes as one block for each row can't be told from an object if it has one row."
+_THROUGH_A_LIST = re.compile(r"\s*\$\.?\[\s*[*?:\d-]")
 _WHOLE = ("$", "$[*]", "$.*")
 _COUNTS_THE_VALUE = re.compile(r"\blen\((value|matches)\)")
 _KNOWS_IT_IS_AN_OBJECT = re.compile(r"""\bvalue(\.(keys|values|items|get)\(|\[["'])|\bstr\(value\)""")
@@ -23,12 +22,25 @@ def doubt_about(result: Result, data: object, path: str, expression: str) -> str
     key = _wrapped_key(result)
     if key is not None and key in data and key not in expression:
         return f"It is an object around {quote(show_path((key,)))}. Give that path, or write value.keys() for its keys."
-    if _COUNTS_THE_VALUE.search(expression) and may_be_one_row(result):
-        return f"It would count the fields of one object. {ABOUT_ONE_ROW}"
+    if _COUNTS_THE_VALUE.search(expression) and _may_be_one_row(result):
+        return (
+            f"It would count an object's fields. {_ABOUT_ONE_ROW} Count with: Length Should Be    ${{result.content}}"
+        )
     return None
 
 
-def may_be_one_row(result: Result) -> bool:
+def refuse_one_row(result: Result, path: str) -> None:
+    """On an object, a path for a list goes through its fields, and may find those of an object inside it."""
+    is_for_a_list = _may_be_one_row(result) and _THROUGH_A_LIST.match(path)
+    if is_for_a_list and not result.data.keys().isdisjoint(re.findall(r"[\w-]+", path)):
+        raise Failure(
+            f"{quote(path)} of {result.origin} gets no verdict: it is for a list, and the result is one object. "
+            f"{_ABOUT_ONE_ROW} For that row, start the path at $. For any number of rows, have the tool declare its "
+            f"output. It is {quote(result.data)}"
+        )
+
+
+def _may_be_one_row(result: Result) -> bool:
     return isinstance(result, ToolResult) and not result.is_structured and isinstance(result.data, dict)
 
 

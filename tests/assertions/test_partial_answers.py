@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, complaint, verdict
 
 from RobotMCPLibrary.assertions import paging, results, stderr
@@ -71,3 +72,10 @@ def test_an_expression_that_knows_of_the_wrapper_is():
     result = answer(structuredContent={"count": 1, "rows": ["a"]})
     assert not verdict(result, "$", "validate", 'len(value["rows"]) == value["count"]')
     assert not verdict(result, "$", "validate", 'value["count"] == 1')
+
+
+def test_a_path_for_rows_does_not_go_into_the_only_row():
+    row = as_text({"id": 1, "owner": {"id": 5}})
+    assert "one row" in lacks_path(row, "$[?@.id == 1]")
+    assert "one row" in verdict(row, "$[*].id", "contains", "5")
+    assert not verdict({"ann": {"id": 1}, "bob": {"id": 2}}, "$[*].id", "==", "[1, 2]")

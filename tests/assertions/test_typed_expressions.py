@@ -148,6 +148,12 @@ def test_all_of_nothing_gets_no_verdict():
 
 def test_an_expected_error_must_fit_more_than_the_words_of_the_sdk():
     error = ToolError("It failed.", "Error executing tool get_user: Field required")
-    assert "puts before each" in complaint(expected_errors.check, "*user*", "get_user", answer(), error, limit())
+    assert "the SDK's prefix" in complaint(expected_errors.check, "*user*", "get_user", answer(), error, limit())
     for pattern in ("*", "*required", "Error executing tool get_user*"):
         expected_errors.check(pattern, "get_user", answer(), error, limit())
+
+
+def test_an_expected_error_must_fit_more_than_the_echo_of_the_arguments():
+    error = ToolError("It failed.", "t\n  Field required [type=missing, input_value={'a': 'kettle'}, input_type=dict]")
+    assert "its echo" in complaint(expected_errors.check, "*kettle*", "say", answer(), error, limit())
+    expected_errors.check("*Field required*", "say", answer(), error, limit())
