@@ -48,10 +48,15 @@ def on_new_token_refused(app: ClientOptions) -> str:
     return f'If the token is for another audience, see resource= and {option}={{"audience": "..."}} of New OAuth User.'
 
 
-def _on_assertion(app: ClientOptions) -> str | None:
+def _on_assertion(app: ClientOptions) -> str:
     untried = []
     if not app.key_id:
         untried.append("key_id= with the kid of the key")
     if app.assertion_audience == "issuer":
         untried.append("assertion_audience=endpoint")
-    return f"Some providers, such as Okta, need {' and '.join(untried)} at New OAuth User." if untried else None
+    lines = []
+    if app.key_id:
+        lines.append(f"Check that the provider knows this private_key as key_id={app.key_id}.")
+    if untried:
+        lines.append(f"Some providers, such as Okta, need {' and '.join(untried)} at New OAuth User.")
+    return "\n".join(lines)

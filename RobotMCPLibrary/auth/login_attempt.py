@@ -8,6 +8,7 @@ from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import transcript
 from ..runtime.event import Event
+from .secret_fields import learn_fields
 
 
 def query_of(url: str) -> dict[str, str]:
@@ -51,6 +52,7 @@ class LoginAttempt:
     seconds: float
 
     def begin(self) -> None:
+        learn_fields(query_of(self.url))
         title = f"authorization: {self.user} opens {urlsplit(self.url).path}"
         self._request = Event("request", transcript.CLIENT, party(self.url), title, query_of(self.url))
         transcript.record(self._request)
@@ -60,6 +62,7 @@ class LoginAttempt:
         query = query_of(arrival)
         refusal = refusal_in(arrival)
         secrets.add(query.get("code", ""))
+        learn_fields(query)
         self._answer(f"redirect to {arrival.partition('?')[0]}", query, failed=bool(refusal))
         if refusal:
             said = f"{query.get('error', '')} {query.get('error_description', '')}"

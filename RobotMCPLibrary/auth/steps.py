@@ -19,20 +19,10 @@ from ..runtime.event import Event
 from ..transports.http_client import new_client
 from ..values.json_values import as_dict
 from .login_attempt import party, step_failure
+from .secret_fields import learn_fields
 
 HTTPX = Dependency("httpx2", "httpx2", "2.18.4")
 
-_SECRET_FIELDS = (
-    "access_token",
-    "refresh_token",
-    "id_token",
-    "registration_access_token",
-    "token",
-    "code",
-    "code_verifier",
-    "client_secret",
-    "client_assertion",
-)
 # The SDK's messages end in advice on its own Python settings, which a suite doesn't have. If they are reworded, the
 # advice shows.
 _SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*")
@@ -151,10 +141,5 @@ def _learn(body: Any) -> Any:
             body = json.loads(body)
         except (ValueError, RecursionError):
             _learn(_form(body))
-    if isinstance(body, dict):
-        for name in _SECRET_FIELDS:
-            value = body.get(name)
-            is_error_code = name == "code" and "grant_type" not in body
-            if isinstance(value, str) and not is_error_code:
-                secrets.add(value)
+    learn_fields(body)
     return body

@@ -1,11 +1,13 @@
 """OAuth users, their logins and their tokens."""
 
+import json
 from typing import TYPE_CHECKING, Any, Literal
 
 from robot.api import logger
 from robot.api.types import Secret
 
 from ..auth.options import ClientOptions
+from ..auth.secret_fields import learn_fields
 from ..auth.user import Authenticator, Login, User
 from ..browser.keyword_login import keyword_login
 from ..errors import UsageError
@@ -15,7 +17,7 @@ from ..runtime import loop
 from ..runtime.handles import ServerHandle
 from ..values.booleans import parse_boolean
 from .argument_types import Duration, JsonObject, Switch, Text
-from .base import Keywords, keyword, parsed, reveal, texts
+from .base import Keywords, as_text, json_object, keyword, parsed, reveal
 
 if TYPE_CHECKING:
     from ..auth.session import Session
@@ -91,6 +93,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Get Result Value    $.scope    ==    read write
         ```
         """
+        secrets.learn_command(url for url in (redirect_uri, client_metadata_url, issuer, resource) if url)
         if login and grant == "client_credentials":
             raise UsageError("With grant=client_credentials nobody logs in, so there is no use for login=.")
         options = ClientOptions(
@@ -107,8 +110,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
             step_up=parsed("step_up", step_up, parse_boolean),
             allow_http=parsed("allow_http", allow_http, parse_boolean),
             seconds=None if timeout is None else self.seconds(timeout),
-            parameters=texts(parameters, "parameters"),
-            token_parameters=texts(token_parameters, "token_parameters"),
+            parameters=_parameters(parameters, "parameters"),
+            token_parameters=_parameters(token_parameters, "token_parameters"),
             resource=resource,
             assume_pkce=parsed("assume_pkce", assume_pkce, parse_boolean),
             key_id=key_id or None,
@@ -143,7 +146,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         ```
         """
         person = user_of(user)
-        check_url(reveal(url, "url"))
+        secrets.learn_command([reveal(url, "url"), redirect_uri or ""])
+        check_url(url)
         if redirect_uri:
             check_url(redirect_uri)
         loop.run(person.visit(url, redirect_uri, person.seconds, self._login(login, login_args, person.name)))
@@ -193,7 +197,10 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Call Tool    whoami
         ```
         """
-        loop.run(_session(user, server).refresh(_secret(refresh_token, "refresh_token")))
+        token = _secret(refresh_token, "refresh_token")
+        if refresh_token is not None and not token:
+            raise UsageError("refresh_token is empty. To send the user's current one, leave the argument out.")
+        loop.run(_session(user, server).refresh(token))
 
     @keyword("Revoke Access")
     def revoke_access(self, user: User, server: Server | None = None) -> None:
@@ -248,7 +255,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
     def _login(self, name: str | None, args: list[Any] | Secret | None, user_name: str) -> Login | None:
         if isinstance(args, Secret):
             args = [args]
-        reveal(args, "login_args")  # The keyword gets each `Secret` as it is, but the mask must know it.
+        # The keyword gets each `Secret` as it is, but the mask must know it.
+        secrets.learn(reveal(args, "login_args"))
         return keyword_login(name, args, user_name, self.settings)
 
 
@@ -269,8 +277,19 @@ def _url_of(server: object) -> str | None:
     url = server.url if isinstance(server, ServerHandle) else server
     if not (isinstance(url, str) and url.lower().startswith(("http://", "https://"))):
         raise UsageError(f"Expected the URL of a server, or its handle, but got '{secrets.quote(str(server))}'.")
+    secrets.learn_request(url, {})
     check_url(url)
     return url
+
+
+def _parameters(value: JsonObject | None, name: str) -> dict[str, str]:
+    """Some parameters are JSON, such as `claims` and `authorization_details`."""
+    given = json_object(value, name)
+    learn_fields(given)
+    return {
+        str(key): json.dumps(item) if isinstance(item, dict | list) else as_text(item, f"{key} in {name}")
+        for key, item in given.items()
+    }
 
 
 def _secret(value: Text | None, name: str) -> str | None:

@@ -6,6 +6,7 @@ from robot.api import logger
 
 from ..auth.user import User
 from ..browser.profile import Profile, profile_of
+from ..masking import secrets
 from ..values.booleans import parse_boolean
 from .argument_types import Switch
 from .base import Keywords, keyword, parsed, reveal
@@ -34,7 +35,8 @@ class PasskeyKeywords(Keywords, tag="OAuth"):
             Get Text    body    contains    token_endpoint
         ```
         """
-        page: dict[str, Any] = self._profile(user).open_page(reveal(url, "url"))
+        secrets.learn_command([reveal(url, "url")])
+        page: dict[str, Any] = self._profile(user).open_page(url)
         return page
 
     @keyword("Switch To User")

@@ -83,6 +83,16 @@ Token Parameters Go With The Code And With Each Refresh
     Refresh Access Token    ${user}
     Should Be Equal    ${plain.sent}[token][grant_type] ${plain.sent}[token][tenant]    refresh_token 7
 
+A Parameter May Be JSON
+    ${plain}=    Start Provider    Plain
+    A User Connected To    ${plain.url}    &{APP}    parameters={"claims": {"id_token": {"acr": null}}}
+    Should Be Equal    ${plain.sent}[authorize][claims]    {"id_token": {"acr": null}}
+
+An Empty Stored Token Is Refused
+    ${plain}=    Start Provider    Plain
+    ${user}=    A User Connected To    ${plain.url}    &{APP}
+    Run Keyword And Expect Error    refresh_token is empty.*    Refresh Access Token    ${user}    refresh_token=${EMPTY}
+
 Token Parameters Work For A Client That Registers Itself
     ${fake}=    Start Fake OAuth Server
     A User Connected To    ${fake}    token_parameters={"tenant": "7"}
@@ -144,7 +154,7 @@ Okta Should Take An Assertion With
     ${okta}=    Start Provider    Okta
     VAR    &{options}=    &{APP}    grant=${grant}    private_key=${okta.private_key}
     Connecting Should Fail With    *kid is invalid*key_id\=*    ${okta.url}    &{options}
-    Connecting Should Fail With    *audience claim*need assertion_audience\=endpoint*
+    Connecting Should Fail With    *audience claim*as key_id\=key-2.*need assertion_audience\=endpoint*
     ...    ${okta.url}    &{options}    key_id=key-2
     ${user}=    A User Connected To    ${okta.url}    ${grant}    &{options}    key_id=key-2
     ...    assertion_audience=endpoint
