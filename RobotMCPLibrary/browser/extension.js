@@ -58,8 +58,8 @@ async function prepare(user, page, ids) {
   await ready;
 }
 
-// Returns why the user can't make a passkey with this attachment, if they can't. Chromium would wait for the user to
-// plug in another authenticator.
+// Returns why the user can't make or use a passkey with this attachment, if they can't. Chromium would wait for the
+// user to plug in another authenticator.
 function refusalOf(user, attachment) {
   const [name, kind] = Object.entries(KINDS).find(([, kind]) => kind.attachment === attachment) ?? [];
   if (!kind || kind === user.kind) return null;
@@ -118,8 +118,19 @@ function gateWebAuthn({ gate, prf }) {
     if (refusal) throw new DOMException(refusal, "NotAllowedError");
   }
 
+  // At a sign-in, a page insists on one kind of authenticator by the transports of the passkeys that it allows.
+  async function readyToGet(options) {
+    if (!options?.publicKey) return;
+    const allowed = [...(options.publicKey.allowCredentials ?? [])];
+    const allows = (way) => allowed.some(({ transports }) => !transports?.length || transports.includes(way));
+    const insists = options.mediation !== "conditional" && allows("internal") !== allows("usb");
+    const attachment = allows("internal") ? "platform" : "cross-platform";
+    const refusal = await window[gate](null, insists ? attachment : undefined);
+    if (refusal) throw new DOMException(refusal, "NotAllowedError");
+  }
+
   wrap(CredentialsContainer.prototype, "create", readyToCreate, addPrf);
-  wrap(CredentialsContainer.prototype, "get", (options) => options?.publicKey && window[gate](null), addPrf);
+  wrap(CredentialsContainer.prototype, "get", readyToGet, addPrf);
   for (const name of Object.getOwnPropertyNames(PublicKeyCredential)) {
     if (/^(is|get)[A-Z]/.test(name)) wrap(PublicKeyCredential, name, () => window[gate](false));
     if (/^signal/.test(name)) wrap(PublicKeyCredential, name, () => window[gate](null));

@@ -16,7 +16,7 @@ from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import scopes, transcript
 from ..runtime.settings import Settings
-from . import browser_internals, shared_browser
+from . import browser_internals, login_steps, shared_browser
 from .shared_browser import SharedBrowser
 
 _LOOK_MILLISECONDS = 10_000
@@ -110,6 +110,8 @@ class Profile:
         if "arrived" not in outcome and "problem" not in outcome:
             self._run_keyword(shared, attempt, keyword, args)
             outcome = self._follow(shared, "AttemptOutcome", attempt.seconds)
+        elif "arrived" in outcome:
+            logger.info(f"The server redirected at once, so the login keyword '{keyword}' was not run.")
         if "arrived" in outcome:
             return outcome["redirect"]
         waited = f"the login keyword '{keyword}' ended, but no redirect came in {attempt.seconds:g} s."
@@ -118,7 +120,8 @@ class Profile:
     def _run_keyword(self, shared: SharedBrowser, attempt: LoginAttempt, keyword: str, args: Sequence[Any]) -> None:
         """Passkey autofill, or a page that remembers the user, may finish while the keyword waits for a field.
 
-        So after the redirect, a wait that runs out is no failure. A check that the keyword makes still is.
+        That is excused only if the keyword had not acted on the page. Otherwise a provider that no longer asks for a
+        second factor, or for consent, would go unnoticed.
         """
         try:
             keyword_calls.run_keyword(keyword, args, seconds=self._seconds)
@@ -127,9 +130,17 @@ class Profile:
                 raise
             arrived = "arrived" in self._follow(shared, "AttemptOutcome", 0)
             was_waiting = isinstance(error, Failure) or browser_internals.waited_in_vain(error)
+            failed = f"the login keyword '{keyword}' failed: {error}"
             if not (arrived and was_waiting):
-                raise attempt.failure(f"the login keyword '{keyword}' failed: {error}") from None
-            logger.info(f"The redirect came while '{keyword}' was still waiting, so the rest of it was not needed.")
+                raise attempt.failure(failed) from None
+            login = robot_internals.running_step().body.filter(keywords=True)[-1]
+            if not login_steps.only_waited_for_a_field(login):
+                raise attempt.failure(f"{failed}\nThe redirect had already come.") from None
+            logger.warn(
+                f"User '{self._name}' reached the redirect while '{keyword}' waited for its first field, so the rest "
+                "of that keyword, and any check in it, did not run. If the page is meant to finish by itself, give "
+                "login=No Operation."
+            )
 
     def _follow(self, shared: SharedBrowser, function: str, seconds: float, **arguments: Any) -> dict[str, str]:
         """Returns how far the attempt has come after `function`. Its code is masked from now on."""
@@ -151,6 +162,6 @@ class Profile:
         text = " ".join(seen["text"].split())
         lines = [str(failure), f"The page {quote(address)} says: {quote(text, 300)}"]
         outcome = self._follow(shared, "AttemptOutcome", 0)
-        if "advice" in outcome:
+        if "advice" in outcome and outcome["advice"] not in lines[-1]:
             lines.append(outcome["advice"])
         return StepFailure("\n".join(lines), f"{failure.said} {text}")

@@ -19,8 +19,11 @@ ${HELPERS}          <body>Please wait.<script>
 ...                 const finish = () => location = home;
 ...                 const show = error => document.body.textContent = error.name;
 ...                 </script>
-# The button stands for a page that goes on by itself, and makes sure that the keyword has begun by then.
-${REMEMBERS}        ${HELPERS}<button onclick="finish()">Start</button>
+# The page goes on by itself once the mock serves another one, which makes sure that the keyword has begun by then.
+${RELEASED}         const released = new Promise(go => setInterval(async () =>
+...                 (await (await fetch(location)).text()).includes("GO".toLowerCase() + "-on") && go(), 100));
+${REMEMBERS}        ${HELPERS}<script>${RELEASED} released.then(finish)</script>
+${ONE_BUTTON}       ${HELPERS}<button onclick="finish()">Start</button>
 
 
 *** Test Cases ***
@@ -28,26 +31,37 @@ Autofill Finishes While The Keyword Waits For A Field
     ${site}=    Start Provider    Plain    page=${HELPERS}<script>create().then(finish)</script>
     ${alice}=    A User Connected To    ${site.url}    client_id=app    login=No Operation
     ${before}=    Get Passkeys    ${alice}
-    ${site.page}=    Catenate    ${HELPERS}<input autocomplete="username webauthn"
-    ...    onfocus="get({}, {mediation: 'conditional'}).then(finish, show)">
-    Sign In Again    ${alice}    login=Start And Fill In The Password    login_args=["input"]
+    ${site.page}=    Catenate    ${HELPERS}<input autocomplete="username webauthn"><script>${RELEASED}
+    ...    released.then(() => get({}, {mediation: 'conditional'})).then(finish, show)</script>
+    Sign In Again    ${alice}    login=Release And Run    login_args=${{[$site, "Fill In The Password"]}}
     Call Tool    work
     The Passkey Should Have Been Used Once    ${alice}    ${before}
 
 A Remembered User Arrives Before The Keyword's Deadline Passes
     ${site}=    Start Provider    Plain    page=${REMEMBERS}
-    A User Connected To    ${site.url}    client_id=app    login=Start And Wait Long    timeout=5s
+    A User Connected To    ${site.url}    Remy    client_id=app    timeout=5s
+    ...    login=Release And Run    login_args=${{[$site, "Wait Long For The Password"]}}
     Call Tool    work
 
+A Check That Waits In Vain Fails Though The Page Went On By Itself
+    [Template]    A Remembered User Should Fail To
+    Read The Scopes
+    See The Consent Page
+
+A Field That Never Comes After The Keyword's Own Click Fails The Login
+    ${site}=    Start Provider    Plain    page=${ONE_BUTTON}
+    Connecting Should Fail With    *failed: TimeoutError*The redirect had already come.*    ${site.url}
+    ...    client_id=app    login=Start And Fill In The Password    login_args=["button"]
+
 A Check That Fails After The Redirect Still Fails The Login
-    ${site}=    Start Provider    Plain    page=${REMEMBERS}
+    ${site}=    Start Provider    Plain    page=${ONE_BUTTON}
     Connecting Should Fail With    *keyword * failed: *No consent page was shown.*    ${site.url}
     ...    client_id=app    login=Start And Miss The Consent Page
 
 A Wait That Runs Out Before Any Redirect Fails The Login
-    ${site}=    Start Provider    Plain    page=${REMEMBERS}
+    ${site}=    Start Provider    Plain    page=${ONE_BUTTON}
     Connecting Should Fail With    *failed: TimeoutError*Please wait.*    ${site.url}
-    ...    client_id=app    login=Start And Fill In The Password    login_args=["body"]
+    ...    client_id=app    login=Fill In The Password
 
 A Page That Wants A Security Key
     ${site}=    Start Provider    Plain
@@ -68,6 +82,11 @@ A Security Key Is No Passkey In The Device
     Connecting Should Fail With    *authenticator\=platform.    ${site.url}
     ...    client_id=app    login=Fail On The Page's Error    authenticator=security_key
 
+A Sign-In That Allows Only The Other Kind Of Authenticator Names The Option
+    [Template]    Signing In Should Name
+    security_key    platform    ["usb", "nfc"]
+    platform    security_key    ["internal", "hybrid"]
+
 PRF Gives Each Passkey And Input One Lasting Output
     [Template]    PRF Should Work With
     platform
@@ -81,18 +100,48 @@ An Error Page Names The Option That Gets Past It
 *** Keywords ***
 Start And Fill In The Password
     [Arguments]    ${start}
-    VAR    ${password: Secret}=    %{NO_SUCH_VARIABLE=a hidden password}
     Click    ${start}
+    Fill In The Password
+
+Fill In The Password
+    VAR    ${password: Secret}=    %{NO_SUCH_VARIABLE=a hidden password}
     Fill Secret    id=password    ${password}
+
+Release And Run
+    [Arguments]    ${site}    ${keyword}
+    ${site.page}=    Catenate    go-on
+    Run Keyword    ${keyword}
+
+A Remembered User Should Fail To
+    [Arguments]    ${keyword}
+    ${site}=    Start Provider    Plain    page=${REMEMBERS}
+    Connecting Should Fail With    *failed: TimeoutError*The redirect had already come.*    ${site.url}
+    ...    client_id=app    login=Release And Run    login_args=${{[$site, $keyword]}}
+
+Read The Scopes
+    Get Text    id=scopes    ==    read
+    Click    id=allow
+
+See The Consent Page
+    Wait For Elements State    id=consent
+    Click    id=allow
+
+Signing In Should Name
+    [Arguments]    ${wanted}    ${owned}    ${transports}
+    ${page}=    Catenate    ${HELPERS}<script>navigator.credentials.get({publicKey: {challenge,
+    ...    allowCredentials: [{type: "public-key", id: challenge, transports: ${transports}}]}}).catch(show)</script>
+    ${site}=    Start Provider    Plain    page=${page}
+    Connecting Should Fail With    *says: NotAllowedError\n*authenticator\=${wanted}.    ${site.url}
+    ...    client_id=app    login=Fail On The Page's Error    authenticator=${owned}
 
 The Passkey Should Have Been Used Once
     [Arguments]    ${user}    ${before}
     ${after}=    Get Passkeys    ${user}
     Should Be Equal    ${after}[0][sign_count]    ${${before}[0][sign_count] + 1}
 
-Start And Wait Long
-    Click    button
+Wait Long For The Password
     Wait For Elements State    id=password    timeout=1 min
+    Click    id=password
 
 Start And Miss The Consent Page
     Click    button
