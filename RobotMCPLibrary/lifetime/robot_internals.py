@@ -333,7 +333,7 @@ class FoundKeyword:
         context = _context()
         outer, parent, _ = context.steps[-1]
         data.config(parent=outer, lineno=outer.lineno)
-        result = parent.body.append(_Result(shown))
+        result = parent.body.append(_Result(shown=shown))
         can_time_out = sys.platform == "win32" or _on_main_thread()
         timeout = KeywordTimeout(seconds if can_time_out else None)
         timed_out_before = context.timeout_occurred
@@ -360,14 +360,17 @@ class _Result(KeywordResult):
 
     __slots__ = ("_shown", "was_configured")
 
-    def __init__(self, shown: tuple[str, ...]) -> None:
-        super().__init__()
+    def __init__(self, *args: Any, shown: tuple[str, ...] | None = None, **named: Any) -> None:
+        """Robot also makes the keyword's own setup and teardown of this class, with no `shown`."""
+        super().__init__(*args, **named)
         self._shown = shown
         self.was_configured = False
 
     def config(self, **attributes: Any) -> Any:
         self.was_configured |= "args" in attributes
-        return super().config(**{**attributes, "args": self._shown})
+        if self._shown is not None:
+            attributes["args"] = self._shown
+        return super().config(**attributes)
 
 
 def stops_the_test(error: BaseException) -> bool:

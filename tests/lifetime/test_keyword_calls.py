@@ -79,3 +79,20 @@ def test_log_shows_the_values(tests):
 def test_failure(tests, name, message):
     assert tests[name].message.startswith(message)
     assert tests[name].elapsed_time.total_seconds() < 20
+
+
+def test_a_cleanup_may_have_a_setup_and_a_teardown_of_its_own(tmp_path):
+    run = run_suite(
+        tmp_path,
+        """
+        Cleans Up
+            Register Cleanup    Remove It
+
+        *** Keywords ***
+        Remove It
+            [Setup]    Log    before
+            Log    during
+            [Teardown]    Log    after
+        """,
+    )
+    assert {"before", "during", "after"} <= set(run.assert_passed().messages("Cleans Up"))
