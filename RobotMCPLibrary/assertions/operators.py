@@ -12,7 +12,7 @@ from typing import Any
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
 from ..values import json_text
-from . import grids, matching
+from . import expressions, grids, matching
 from .matching import comparable, is_nested, show, show_path, show_with_type
 from .misspelt_keys import doubt_about
 from .patterns import Regexp, regexp_to_assert
@@ -58,7 +58,6 @@ _DEMANDS = {
     Operator.VALIDATE: "should validate to true with",
 }
 _NAMES_THE_VALUE = re.compile(r"(?<![\w$.])(value|matches)\b")
-_TEXT_NOT_IN_VALUE = re.compile(r"""["']\s+not\s+in\s+value\b(?![\[.])""")
 _STARTS_AS_JSON = re.compile(r"""\s*(\{|\[\s*["'{\[])""")
 
 
@@ -299,6 +298,9 @@ class Assertion:
             "zone and a time of day, or both lack them. Take a number out with Get Result Match, or use 'validate'."
         )
 
+    def _outcome_for(self, other: Any, variables: dict[str, Any]) -> Any:
+        return self.evaluate(self.expected, dict.fromkeys(variables, other))
+
     def validate(self, value: Any, variables: dict[str, Any]) -> str | None:
         try:
             outcome = self.evaluate(self.expected, variables)
@@ -307,13 +309,9 @@ class Assertion:
                 raise
             # A field that is polled is often null at first.
             return f"{self.unmet(value, self.expected)} {quote(str(error))}"
-        if outcome is True and value == [] and self.expected.startswith("all("):
-            return "gets no verdict: all(...) holds for an empty list. If that will do, write: not value or all(...)"
-        has_no_text = isinstance(value, list) and value and not any(isinstance(item, str) for item in value)
-        if outcome is True and has_no_text and _TEXT_NOT_IN_VALUE.search(self.expected):
-            return f"gets no verdict: no text is an item of {show(value)}. To find it in any form, use 'not contains'."
         if outcome is True:
-            return None
+            doubt = expressions.doubt_about(self.expected, value, lambda other: self._outcome_for(other, variables))
+            return f"gets no verdict: {doubt}" if doubt else None
         if outcome is False:
             return self.unmet(value, self.expected)
         return (

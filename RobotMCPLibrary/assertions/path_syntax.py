@@ -95,6 +95,7 @@ class Environment(jsonpath.JSONPathEnvironment):
         # This says how a filter left out a value that its writer may have meant.
         self.near_miss = ""
         self.limit = limit
+        self._regexps: dict[tuple[str, int], Regexp] = {}
         self._searches: dict[str, Search] = {}
         self._work = f"The path {quote(path)}"
         self.function_extensions["match"] = _RegexpFunction(self, whole=True)
@@ -108,15 +109,21 @@ class Environment(jsonpath.JSONPathEnvironment):
         if self.unlike is None and both_exist and not matching.comparable(left, right):
             self.unlike = (left, right)
 
-    def matches_whole(self, regexp: Regexp, text: str) -> bool:
-        if regexp.matches_all_of(text):
+    def regexp_holds(self, pattern: str, text: str, *, whole: bool, flags: int = 0) -> bool:
+        regexp = self._regexp(pattern, flags)
+        if regexp.matches_all_of(text) if whole else regexp.find(text):
             return True
-        if not self.near_miss and regexp.find(text):
+        if not self.near_miss and self._regexp(pattern, flags | re.IGNORECASE).find(text):
             self.near_miss = (
-                f"Its regular expression must match a whole text, but matches a part of {matching.show(text)}. "
-                "Use search() for a part, or search() with ^ and $ for the whole."
+                f"Its regular expression matches only a part of {matching.show(text)}, or another case. Use search() "
+                "for a part, with ^ and $ for the whole, with (?i) for any case and with (?-i:...) for just this one."
             )
         return False
+
+    def _regexp(self, pattern: str, flags: int) -> Regexp:
+        if (pattern, flags) not in self._regexps:
+            self._regexps[pattern, flags] = Regexp(pattern, self.limit, flags)
+        return self._regexps[pattern, flags]
 
     def is_truthy(self, obj: object) -> bool:
         self.check_time()
@@ -127,7 +134,7 @@ class Environment(jsonpath.JSONPathEnvironment):
         if operator == "=~" and isinstance(left, str):
             pattern: Any = right
             flags = pattern.flags & (re.IGNORECASE | re.MULTILINE | re.DOTALL)
-            return self.matches_whole(Regexp(pattern.pattern, self.limit, flags), left)
+            return self.regexp_holds(pattern.pattern, left, whole=True, flags=flags)
         if operator in _COMPARISONS:
             self.note_types(left, right)
         elif operator == "=~":
@@ -195,16 +202,12 @@ class _RegexpFunction(FilterFunction):
     def __init__(self, environment: Environment, *, whole: bool) -> None:
         self._environment = environment
         self._whole = whole
-        self._regexps: dict[str, Regexp] = {}
 
     def __call__(self, value: object, pattern: object) -> bool:
         if not isinstance(value, str) or not isinstance(pattern, str):
             self._environment.note_types(value, pattern)
             return False
-        if pattern not in self._regexps:
-            self._regexps[pattern] = Regexp(_with_rfc_dots(pattern), self._environment.limit)
-        regexp = self._regexps[pattern]
-        return self._environment.matches_whole(regexp, value) if self._whole else regexp.find(value) is not None
+        return self._environment.regexp_holds(_with_rfc_dots(pattern), value, whole=self._whole)
 
 
 def _texts_in(value: object) -> list[str]:
@@ -222,6 +225,7 @@ def _letters_mislead(left: object, right: object) -> bool:
     return (one < other, one > other) != (left < right, left > right)
 
 
+@lru_cache(maxsize=16)
 def _with_rfc_dots(pattern: str) -> str:
     """In the RFC's regular expressions a dot matches neither kind of line end."""
     return _ESCAPE_SET_OR_DOT.sub(lambda part: r"[^\n\r]" if part[0] == "." else part[0], pattern)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from ..errors import Failure, NoAnswer
 from ..runtime import loop
 from .matching import show
-from .operators import Assertion, Operator
+from .operators import NEGATIVE, Assertion, Operator
 from .time_limit import TimeLimit
 
 T = TypeVar("T")
@@ -21,7 +21,9 @@ _LEAST_SECONDS_TO_CHECK = 1.0
 
 def refuse_empty(value: object, assertion: Assertion) -> None:
     """A state that is null or empty differs from `pending`, but more likely has yet to become it."""
-    if value in (None, "", []) and assertion.operator is Operator.NOT_EQUAL:
+    # A list that has become empty is how a wait for a deletion ends.
+    is_empty = value in (None, "") or (value == [] and assertion.operator is Operator.NOT_EQUAL)
+    if is_empty and assertion.operator in NEGATIVE:
         raise Failure(
             f"The value is {show(value)}, as it may be before the work begins. If that will do, use 'validate'."
         )

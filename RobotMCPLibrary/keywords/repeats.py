@@ -46,6 +46,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
         def check(result: Result, limit: TimeLimit) -> None:
             if path == "text":
                 results.check_text(result, assertion.within(limit))
+                polling.refuse_empty(result.text, assertion)
             else:
                 polling.refuse_empty(results.value_at(result, path, assertion.within(limit), limit), assertion)
 

@@ -4,7 +4,7 @@ import pytest
 from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import expected_errors, patterns, results, tool_names
+from RobotMCPLibrary.assertions import expected_errors, patterns, polling, results, tool_names
 from RobotMCPLibrary.errors import ToolError
 
 
@@ -157,3 +157,23 @@ def test_an_expected_error_must_fit_more_than_the_echo_of_the_arguments():
     error = ToolError("It failed.", "t\n  Field required [type=missing, input_value={'a': 'kettle'}, input_type=dict]")
     assert "its echo" in complaint(expected_errors.check, "*kettle*", "say", answer(), error, limit())
     expected_errors.check("*Field required*", "say", answer(), error, limit())
+
+
+@pytest.mark.parametrize(
+    ("value", "expression"), [([1, 2], "str(1) not in value"), (7, 'value != "7"'), ("7", "value != 7")]
+)
+def test_a_denial_that_holds_by_type_alone_gets_no_verdict(value, expression):
+    assert "isinstance" in verdict(value, "$", "validate", expression)
+    assert not verdict(value, "$", "validate", f"isinstance(value, object) and {expression}")
+
+
+@pytest.mark.parametrize("test", ['search(@, "bob")', 'match(@, "bob")', "@ =~ /bob/"])
+def test_a_filter_that_misses_by_case_gets_no_verdict(test):
+    assert "(?i)" in lacks_path(as_text(["Bob"]), f"$[?{test}]")
+    assert not lacks_path(as_text(["Bob"]), '$[?search(@, "(?-i:bob)")]')
+
+
+@pytest.mark.parametrize("operator", ["!=", "not contains"])
+@pytest.mark.parametrize("value", [None, ""])
+def test_nothing_yet_ends_no_wait(operator, value):
+    assert "before the work begins" in complaint(polling.refuse_empty, value, assertion(operator, "running"))
