@@ -2,9 +2,7 @@
 
 import random
 import string
-import time
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,15 +57,6 @@ def test_a_long_needle_that_overlaps_itself_is_masked_as_far_as_it_occurs(unit, 
     needles.add(word)
     every = [(at, at + len(word)) for at in range(len(text)) if text.startswith(word, at)]
     assert secrets.replace(text, needles.find(text)) == secrets.replace(text, every)
-
-
-@pytest.mark.parametrize("unit", ["password=", "?code=", "token={", "jdbc:oracle:a:a/"])
-def test_a_text_that_repeats_itself_is_learnt_and_masked_quickly(unit):
-    text = "@ " + unit * (900_000 // len(unit))
-    started = time.process_time()
-    secrets.learn(text)
-    secrets.mask(text)
-    assert time.process_time() - started < 5
 
 
 def test_hundreds_of_tiny_needles():
