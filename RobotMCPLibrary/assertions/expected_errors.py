@@ -1,6 +1,7 @@
 """Decides whether a server's refusal is the one that a test expects."""
 
 import re
+from collections.abc import Iterable
 
 from ..client.results import Result
 from ..errors import Failure, HttpError, Refusal, RpcError, UsageError
@@ -13,7 +14,9 @@ _ECHO = re.compile(r"(?<=\[type=missing, input_value=\{).*(?=\}, input_type=)")
 _ABOUT_HTTP = re.compile(r"(\w+: *)?HTTP ")
 
 
-def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit: TimeLimit) -> None:
+def check(
+    pattern: str, tool: str, result: Result, error: Refusal | None, limit: TimeLimit, arguments: Iterable[object] = ()
+) -> None:
     """A failed login or a misspelt tool is refused too, so each matches only a pattern that asks for it."""
     expected = f"Expected an error that matches '{quote(pattern)}'"
     if pattern in ("**", "STARTS:", "REGEXP:"):
@@ -38,6 +41,11 @@ def check(pattern: str, tool: str, result: Result, error: Refusal | None, limit:
 
     if _fits_only_words_of_sdk(pattern, tool, error.reason, limit):
         raise Failure(f"{expected}, but it fits only the SDK's prefix, or its echo of the arguments.\n{error}")
+    echoed = _argument_that_explains(pattern, error.reason, arguments, limit)
+    if echoed:
+        raise Failure(
+            f"{expected}, but it fits only inside '{quote(echoed)}', which we sent. Add the error's own words.\n{error}"
+        )
     if not any(patterns.fits(pattern, spelling, limit) for spelling in spellings):
         failure = Failure(f"{expected}, but got another.\n{error}")
         wider = _for_a_part(pattern)
@@ -55,6 +63,17 @@ def _fits_only_words_of_sdk(pattern: str, tool: str, reason: str, limit: TimeLim
     if "executing" not in pattern and patterns.fits(pattern, prefix, limit):
         own_words = own_words.removeprefix(prefix)
     return patterns.fits(pattern, reason, limit) and not patterns.fits(pattern, own_words, limit)
+
+
+def _argument_that_explains(pattern: str, reason: str, arguments: Iterable[object], limit: TimeLimit) -> str | None:
+    """`*denied*` fits any error that names the file denied.txt. A pattern with the whole argument asks for its echo."""
+    if not patterns.fits(pattern, reason, limit):
+        return None
+    for argument in arguments:
+        is_the_fit = isinstance(argument, str) and argument not in pattern and patterns.fits(pattern, argument, limit)
+        if is_the_fit and not patterns.fits(pattern, reason.replace(str(argument), ""), limit):
+            return str(argument)
+    return None
 
 
 def _for_a_part(pattern: str) -> str:

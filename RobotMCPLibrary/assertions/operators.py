@@ -158,8 +158,7 @@ class Assertion:
             )
         if matching.loosely_equal(value, expected) or self._differs_only_in_style(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
-        has_those_fields = isinstance(value, dict) and expected and not any(matching.differences(value, expected))
-        if has_those_fields:
+        if self.search.has_fields_of(value):
             return f"{self.unmet(value, expected)} It has all those fields. To compare whole objects, use 'validate'."
         if self.search.lists(value):
             return f"{self.unmet(value, expected)} That is one of those values. To compare plain text, use 'validate'."

@@ -10,13 +10,15 @@ from ..values.json_values import Json, as_dict
 from . import further_pages
 from .matching import Location
 from .paths import select
-from .results import data_of, with_envelope
+from .results import Source, data_of, with_envelope
 from .time_limit import TimeLimit
 
 _CURSOR_KEYS = ("nextCursor", "next_cursor")
 
 
-def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, seconds: float) -> PagesResult:
+def collect(
+    fetch: Callable[[Any], Result], path: str, next_path: str | None, seconds: float, source: Source | None = None
+) -> PagesResult:
     """`fetch` takes a cursor, or None for the first page. It must refuse to go on for ever."""
     pages: list[Result] = []
     items: list[Any] = []
@@ -26,7 +28,7 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
         pages.append(page)
         limit = TimeLimit(seconds)
         where = f"page {len(pages)} of {page.origin}"
-        data = data_of(page)
+        data = data_of(page, source)
         trouble = further_pages.sign_of_error(data)
         # A tool that lists errors has its items under such a name.
         if trouble and not path.startswith(trouble) and not _has_items(data, path, limit):
@@ -52,6 +54,8 @@ def collect(fetch: Callable[[Any], Result], path: str, next_path: str | None, se
         # With no cursor yet, this may be the only page, or we may be looking in the wrong place.
         has_usual_field = next_path is None and bool(candidates)
         sign = further_pages.sign_of_more(about, guess=not has_usual_field)
+    if page.data is None:
+        sign = sign or further_pages.sign_in_words(page.text)
     if sign:
         raise Failure(
             f"There is no cursor at {quote(next_path or '$.nextCursor')}, but {sign} suggests that more follows "

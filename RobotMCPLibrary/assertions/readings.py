@@ -27,6 +27,10 @@ _SIGN_OF_REGEXP = re.compile(
 )
 # One question mark at the end of a word is punctuation.
 _SIGN_OF_GLOB = re.compile(r"\?\?|[\w*.-]\?[\w*.-]|[-_]\?")
+# A shorter number is a part of too many others.
+_AMOUNT = re.compile(r"[$€£¥]?(?P<whole>\d{4,})(?P<fraction>\.\d+)?")
+_FOLDERS = re.compile(r"(^|/)\*\*/")
+_BRACES = re.compile(r"\{(\w+(?:,\w+)+)\}(?<![\d,]\})")
 _WILDCARDS = {"?": r"\S", "*": ".*?"}
 
 
@@ -38,9 +42,29 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
         unlisted(text),
         without_thousands(text),
         with_spaced_times(text),
+        _as_plain_amount(text),
+        # In a glob, this stands for any folder.
+        text.replace("**/*", "*").replace("**/", "*") if _FOLDERS.search(text) else text,
+        *with_braces_expanded(text),
         *(f"REGEXP:{expression}" for expression in expressions_in(text, limit)),
     ]
     return [reading for reading in readings if reading != text]
+
+
+def _as_plain_amount(text: str) -> str:
+    amount = _AMOUNT.fullmatch(without_thousands(text))
+    if not amount:
+        return text
+    fraction = (amount["fraction"] or "").rstrip("0").rstrip(".")
+    return amount["whole"] + fraction
+
+
+def with_braces_expanded(text: str) -> list[str]:
+    """`*.{pdf,doc}` gives `*.pdf` and `*.doc`."""
+    choice = _BRACES.search(text)
+    if not choice:
+        return []
+    return [text[: choice.start()] + option + text[choice.end() :] for option in choice[1].split(",")]
 
 
 def expressions_in(text: str, limit: TimeLimit) -> list[str]:

@@ -1,6 +1,7 @@
 """Assertions on a whole result: its text, the values at a path, and a subset."""
 
 import itertools
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
@@ -25,6 +26,14 @@ class Source(Enum):
     text = "text"
 
 
+def source_in(cells: Sequence[str]) -> Source | None:
+    """Reads a cell such as `source:text`. It has no `=`, since every name is free for a tool's arguments."""
+    sources = {f"source:{source.value}": source for source in Source}
+    if len(cells) > 1 or (cells and cells[0] not in sources):
+        raise UsageError(f"'{quote(cells[-1])}' is neither name=value, nor one of {' and '.join(sources)}.")
+    return sources[cells[0]] if cells else None
+
+
 def data_of(result: Result, source: Source | None = None) -> Any:
     """With no `source`, this is the structured content, or else the JSON text."""
     if source is Source.structured and not result.is_structured:
@@ -38,7 +47,7 @@ def data_of(result: Result, source: Source | None = None) -> Any:
         lack = "has no JSON text" if source else "has no structured content, and its text isn't JSON"
         failure = Failure(f"The result of {result.origin} {lack}: {result!r}")
         if len(documents) == 1:
-            failure.add("Get Result Value reads the one object or list in this text if you give source=text.")
+            failure.add("To read the one object or list in this text, give source=text, or source:text in a call.")
         raise failure from None
 
 
@@ -50,6 +59,11 @@ def check_text(result: Result, assertion: Assertion) -> None:
     if assertion.operator in NEGATIVE and len(result.texts) > 1:
         for text in result.texts:
             assertion.check(text, f"A block of text of {result.origin}")
+    if assertion.operator is Operator.NOT_EQUAL and assertion.search.is_word_in(result.text):
+        raise Failure(
+            f"The text of {result.origin} gets no verdict: it isn't {show(assertion.expected)}, but has that word. "
+            f"Use 'not contains', or 'validate'. It is {show(result.text)}."
+        )
     if assertion.operator is Operator.NOT_CONTAINS:
         for block in result.content:
             embedded = as_dict(block.get("resource")).get("text")
@@ -101,7 +115,7 @@ def value_at(
     if not selection.values and not (is_negative and selection.is_of_empty_list):
         failure = Failure(f"The path {quote(path)} matches nothing in the result of {result.origin}: {quote(data)}")
         if source is None and _in_other_text(result, path, limit):
-            failure.add("It does match in the result's JSON text, which source=text looks in.")
+            failure.add("It does match in the result's JSON text, which source=text (in a call, source:text) looks in.")
         elif assertion and selection.picks:
             failure.add(selection.doubt or "If that is as it should be, use Result Should Not Have.")
         elif assertion and selection.is_of_empty_list:

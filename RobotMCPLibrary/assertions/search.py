@@ -90,6 +90,15 @@ class Search:
             return phrase.is_whole_in(" ".join(item for item in part if isinstance(item, str)))
         return self._may_mean(part, self._text) or self._as_word(part) is not None
 
+    def is_word_in(self, text: str) -> bool:
+        """Tells whether what is sought is one word, such as a state, and the text has it among others."""
+        word = str(self._text)
+        return word.replace("_", "").isalpha() and self._text is not None and self._phrase(word).is_whole_in(text)
+
+    def has_fields_of(self, value: Any) -> bool:
+        """Tells whether what is sought is an object, and this one has all its fields, in any spelling."""
+        return isinstance(value, dict) and bool(as_dict(self._value)) and resembles(value, self._value, self._may_mean)
+
     def lists(self, value: Any) -> bool:
         """Tells whether what is sought may be a list of values, and this is one of them."""
         items = self._value if isinstance(self._value, list) else self._bare_items

@@ -10,7 +10,7 @@ from . import patterns
 from .matching import show, spelt_by, unquoted
 from .names import in_snake_case
 from .operators import Assertion, Operator
-from .readings import expressions_in
+from .readings import expressions_in, with_braces_expanded
 from .time_limit import TimeLimit
 
 # No name of a tool has these, and no glob needs them.
@@ -64,6 +64,7 @@ def _patterns_in(unwanted: Any) -> list[str]:
         if items.startswith("[") and items.endswith("]"):
             items = items[1:-1]
         readings += [unquoted(item.strip()) for item in re.split(r"[,;|\s]", items)]
+    readings += with_braces_expanded(text)
     readings += [_PREFIX_OF_HOST.sub("", reading) for reading in readings]
     return [reading for reading in dict.fromkeys(readings) if reading]
 

@@ -23,12 +23,20 @@ _SHOWN_SUMMARY_CHARACTERS = 5000
 class RepeatKeywords(Keywords, tag="Tools"):
     @keyword("Call Tool Until")
     def call_tool_until(
-        self, path: str, assertion_operator: OperatorName, assertion_expected: Any, name: str, /, **arguments: Any
+        self,
+        path: str,
+        assertion_operator: OperatorName,
+        assertion_expected: Any,
+        name: str,
+        /,
+        *source: str,
+        **arguments: Any,
     ) -> Result:
         """Calls a tool again and again until an assertion holds, and returns that result.
 
         `path` is a JSONPath as in `Get Result Value`, or the word `text` for the result's text. An error fails at
-        once. The pause between calls grows from 50 ms to 1 s, and the whole wait has the MCP timeout.
+        once. The pause between calls grows from 50 ms to 1 s, and the whole wait has the MCP timeout. A cell
+        `source:text` before the arguments is the `source=text` of `Get Result Value`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -39,6 +47,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
         seconds = self.seconds(None, connection)
         assertion = required_assertion(assertion_operator, assertion_expected, TimeLimit(seconds))
         sent = revealed(arguments)
+        where = results.source_in(source)
 
         def call() -> ToolResult:
             return loop.run(connection.tools.call(name, sent, seconds, convert=True)).unless_error()
@@ -48,7 +57,8 @@ class RepeatKeywords(Keywords, tag="Tools"):
                 results.check_text(result, assertion.within(limit))
                 polling.refuse_empty(result.text, assertion)
             else:
-                polling.refuse_empty(results.value_at(result, path, assertion.within(limit), limit), assertion)
+                value = results.value_at(result, path, assertion.within(limit), limit, where)
+                polling.refuse_empty(value, assertion)
 
         return accept(connection, polling.until(call, check, seconds))
 
@@ -58,7 +68,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
         path: str,
         name: str,
         /,
-        *,
+        *source: str,
         next_path: str | None = None,
         cursor_argument: str = "cursor",
         **arguments: Any,
@@ -69,7 +79,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
         the argument `cursor_argument`. Paging ends when it is null, empty or absent, or when a flag beside it, such
         as `hasNextPage`, is false. A repeated cursor fails, and so does a last page with a sign of more, such as
         `hasMore`, `next_url` or a higher `total_pages`.
-        The latest result then has the `items`, and the number of `pages`.
+        The latest result then has the `items`, and the number of `pages`. `source:text` is as in `Call Tool Until`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -87,7 +97,7 @@ class RepeatKeywords(Keywords, tag="Tools"):
             position = {} if cursor is None else {cursor_argument: cursors.follow(cursor)}
             return loop.run(connection.call_tool(name, sent | position, seconds)).unless_error()
 
-        pages = paging.collect(fetch, path, next_path, seconds)
+        pages = paging.collect(fetch, path, next_path, seconds, results.source_in(source))
         registry.set_result(connection, pages)
         return pages.items
 

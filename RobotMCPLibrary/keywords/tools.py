@@ -94,7 +94,8 @@ class ToolKeywords(Keywords, tag="Tools"):
         """
         connection = registry.begin_call()
         result, error = self._call_for_error(connection, name, arguments)
-        expected_errors.check(pattern, name, result, error, TimeLimit(self.seconds(None, connection)))
+        limit = TimeLimit(self.seconds(None, connection))
+        expected_errors.check(pattern, name, result, error, limit, arguments.values())
         return registry.set_result(connection, result)
 
     @keyword("Call Tool And Ignore Error")

@@ -84,7 +84,7 @@ def test_a_bare_field_that_is_false_gets_no_verdict():
     assert not verdict([{"id": 1, "to": None}, {"id": 2, "to": "a"}], "$[?@.to && @.to != null].id", "==", "[2]")
 
 
-@pytest.mark.parametrize("typed", ["*drop*|*delete*", "a | delete_repo", "a delete_repo"])
+@pytest.mark.parametrize("typed", ["*drop*|*delete*", "a | delete_repo", "a delete_repo", "{drop,delete}_repo"])
 def test_any_of_several_names_is_sought_among_the_tools(typed):
     assert complaint(tool_names.check_absent, ["delete_repo"], typed, "It", limit())
     tool_names.check_absent(["read"], typed, "It", limit())
@@ -101,6 +101,7 @@ def test_a_filter_that_misses_by_spelling_alone_gets_no_verdict(value, typed):
 
 def test_an_object_is_not_unequal_to_some_of_its_fields():
     assert "all those fields" in verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 7}')
+    assert "all those fields" in verdict([{"id": 7, "admin": 1}], "$[*]", "!=", '{"admin": true}')
     assert not verdict([{"id": 7, "name": "bob"}], "$[*]", "!=", '{"id": 8}')
 
 
@@ -177,3 +178,19 @@ def test_a_filter_that_misses_by_case_gets_no_verdict(test):
 @pytest.mark.parametrize("value", [None, ""])
 def test_nothing_yet_ends_no_wait(operator, value):
     assert "before the work begins" in complaint(polling.refuse_empty, value, assertion(operator, "running"))
+
+
+def test_an_expected_error_must_fit_more_than_a_part_of_an_argument():
+    error = ToolError("It failed.", "ENOENT: open '/a/denied.txt'")
+
+    def check(pattern):
+        expected_errors.check(pattern, "read", answer(), error, limit(), ["/a/denied.txt"])
+
+    assert "which we sent" in complaint(check, "*denied*")
+    check("ENOENT*denied.txt*")
+    check("*/a/denied.txt*")
+
+
+def test_a_text_is_not_unequal_to_its_word():
+    assert "has that word" in complaint(results.check_text, answer("Status: running"), assertion("!=", "running"))
+    results.check_text(answer("Status: done"), assertion("!=", "running"))

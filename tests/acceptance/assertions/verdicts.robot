@@ -40,6 +40,12 @@ Null Does Not End A Wait For Another State
     Set MCP Timeout    0.3s
     Run Keyword And Expect Error    *The value is null*    Call Tool Until    $.state    !=    pending    echo    state:=null
 
+Keywords That Call Take A Source Too
+    Call Tool Until    $[0].id    ==    1    answer    source:text    with:=${WRAPPED}
+    ${ids}=    Collect Tool Pages    $[*].id    answer    source:text    with:=${WRAPPED}
+    Should Be Equal    ${ids}    [1]    type=list
+    Run Keyword And Expect Error    'text' is neither name=value*    Collect Tool Pages    $    wire    text
+
 An Error And An Earlier Result Can Be Searched
     ${earlier}=    Call Tool    echo    zip=n7
     Call Tool And Expect Error    *500    answer    with:=${FAILED}
