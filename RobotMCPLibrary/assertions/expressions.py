@@ -11,10 +11,10 @@ _DENIES = re.compile(r"!=|\bnot\b")
 _MINDS_THE_TYPE = re.compile(r"\b(isinstance|type)\(")
 
 
-def doubt_about(expression: str, value: Any, evaluate: Callable[[Any], Any]) -> str | None:
-    """The expression is true of `value`. `evaluate` gives its outcome for another, or raises RuntimeError."""
-    if value == [] and expression.startswith("all("):
-        return "all(...) holds for an empty list. If that will do, write: not value or all(...)"
+def doubt_about(expression: str, value: Any, evaluate: Callable[[str, Any], Any]) -> str | None:
+    """The expression is true of `value`. `evaluate` gives the outcome of any for any value, or raises RuntimeError."""
+    if expression.startswith("all(") and evaluate("list" + expression.removeprefix("all"), value) == []:
+        return "all(...) had nothing to check. If that will do, write it as: not any(not ...)"
     has_no_text = isinstance(value, list) and value and not any(isinstance(item, str) for item in value)
     if has_no_text and _TEXT_NOT_IN_VALUE.search(expression):
         return f"no text is an item of {show(value)}. To find it in any form, use 'not contains'."
@@ -22,7 +22,7 @@ def doubt_about(expression: str, value: Any, evaluate: Callable[[Any], Any]) -> 
     if other == value or not _DENIES.search(expression) or _MINDS_THE_TYPE.search(expression):
         return None
     try:
-        holds_by_type_alone = evaluate(other) is False
+        holds_by_type_alone = evaluate(expression, other) is False
     except RuntimeError:
         return None
     if holds_by_type_alone:

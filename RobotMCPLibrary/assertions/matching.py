@@ -11,7 +11,7 @@ from ..schema.conversion import read_number
 from ..values import json_text
 from ..values.slips import slip_in
 from .names import without_style
-from .times import as_times
+from .times import as_times, is_less_exact
 
 Location = tuple[str | int, ...]
 
@@ -166,4 +166,4 @@ def say_the_same(one: str, other: str) -> bool:
     def lines(text: str) -> list[str]:
         return unicodedata.normalize("NFC", unquoted(text.strip())).casefold().splitlines()
 
-    return lines(one) == lines(other) or loosely_equal(one, other)
+    return lines(one) == lines(other) or loosely_equal(one, other) or is_less_exact(one, other)

@@ -5,7 +5,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from operator import ge, gt, le, lt
 from typing import Any
 
@@ -297,8 +297,8 @@ class Assertion:
             "zone and a time of day, or both lack them. Take a number out with Get Result Match, or use 'validate'."
         )
 
-    def _outcome_for(self, other: Any, variables: dict[str, Any]) -> Any:
-        return self.evaluate(self.expected, dict.fromkeys(variables, other))
+    def _outcome(self, variables: dict[str, Any], expression: str, value: Any) -> Any:
+        return self.evaluate(expression, dict.fromkeys(variables, value))
 
     def validate(self, value: Any, variables: dict[str, Any]) -> str | None:
         try:
@@ -309,7 +309,7 @@ class Assertion:
             # A field that is polled is often null at first.
             return f"{self.unmet(value, self.expected)} {quote(str(error))}"
         if outcome is True:
-            doubt = expressions.doubt_about(self.expected, value, lambda other: self._outcome_for(other, variables))
+            doubt = expressions.doubt_about(self.expected, value, partial(self._outcome, variables))
             return f"gets no verdict: {doubt}" if doubt else None
         if outcome is False:
             return self.unmet(value, self.expected)

@@ -21,7 +21,7 @@ from .patterns import Regexp, fits
 from .search import Search
 from .selection import advice_on_counting
 from .time_limit import TimeLimit
-from .times import as_times
+from .times import as_times, is_less_exact
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _ORDERS = ("<", "<=", ">", ">=")
@@ -146,6 +146,9 @@ class Environment(jsonpath.JSONPathEnvironment):
         if operator == "==" and self.unlike is None and self._may_mean(right, left):
             self.unlike = (left, right)
         if operator in _ORDERS and self.unlike is None and _letters_mislead(left, right):
+            self.unlike = (left, right)
+        # By its letters, a day comes before each of its times.
+        if operator in ("<=", ">") and self.unlike is None and is_less_exact(left, right):
             self.unlike = (left, right)
         holds = super().compare(left, operator, right)
         if not holds and not self.near_miss and operator in ("==", "in", "contains"):

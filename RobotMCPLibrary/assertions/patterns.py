@@ -13,6 +13,7 @@ from .time_limit import TimeLimit
 _ESCAPE_OR_PLAIN_BRACE = re.compile(r"\\[NpP]\{|\\.|\{(?!\d*,?\d*\})", re.DOTALL)
 _SET_OR_ESCAPE = re.compile(r"\\.|\[[^\]]*\]")
 _CLASS_WITHOUT_BACKSLASH = re.compile(r"(?<![A-Za-z])[dws](\+|\{\d+(,\d*)?\})")
+_BAR_OF_A_TABLE = re.compile(r" \| |^\^\||\|\$$")
 _TAG = re.compile(r"(?:^\^?|(?<=[\s|]))\[([A-Z]{2,}|[A-Za-z|]{4,})\](?=[\s:|]|\.[*+]|$)")
 _LOOKS_FURTHER = re.compile(r"\$|\\[ZzB]|\(\?<?!")
 # Robot has a meaning for the escapes that this passes over. Only the character of any other is captured.
@@ -81,7 +82,13 @@ def regexp_to_find(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     return Regexp(pattern, limit, flags)
 
 
-def refuse_tag(pattern: str) -> None:
+def refuse_pasted_text(pattern: str) -> None:
+    """A line of a log or a table, pasted as a regular expression, fits much else."""
+    if _BAR_OF_A_TABLE.search(_SET_OR_ESCAPE.sub(".", pattern)):
+        raise UsageError(
+            f"In the regular expression '{quote(pattern)}', a | means that either side will do. For the bar itself, "
+            "write [|]. For a choice, write no space or anchor beside it, as in (a|b)."
+        )
     tag = _TAG.search(pattern)
     if tag:
         raise UsageError(
@@ -92,7 +99,7 @@ def refuse_tag(pattern: str) -> None:
 
 def regexp_to_assert(pattern: str, limit: TimeLimit, flags: int = 0) -> Regexp:
     """Returns an expression that must be found. One that empty text fits is found at the start of any text."""
-    refuse_tag(pattern)
+    refuse_pasted_text(pattern)
     regexp = regexp_to_find(pattern, limit, flags)
     if not _LOOKS_FURTHER.search(pattern) and regexp.find("") is not None:
         raise UsageError(f"The regular expression '{quote(pattern)}' matches any text, since it matches empty text.")

@@ -92,7 +92,7 @@ def _check_beside_text(result: Result, assertion: Assertion) -> None:
 
 
 def find_in_text(result: Result, pattern: str, limit: TimeLimit) -> Any:
-    patterns.refuse_tag(pattern)
+    patterns.refuse_pasted_text(pattern)
     found = patterns.regexp_to_find(pattern, limit).find(result.text)
     if not result.texts or found is None:
         raise Failure(f"The text of {result.origin} should match {show(pattern)}, but is {show(result.text)}.")
@@ -130,10 +130,8 @@ def value_at(
         doubt = wrappers.doubt_about(result, data, path, assertion.expected)
         if doubt:
             raise Failure(f"{what} gets no verdict. {doubt}")
-    is_of_nothing = is_negative and selection.value == [] and not result.is_error
-    trouble = further_pages.sign_of_error(data) if is_of_nothing else None
-    if trouble:
-        raise Failure(f"{what} gets no verdict: it is empty, and {trouble} says that the call failed: {quote(data)}")
+    if is_negative and selection.value == []:
+        refuse_failed_call(data, result, what)
     if is_negative or assertion.operator is Operator.VALIDATE:
         _refuse_cut_errors(result, selection, what)
     if is_negative and source is None:
@@ -209,6 +207,13 @@ def with_envelope(data: Any, result: Result) -> Any:
     if not envelope:
         return data
     return envelope | (data if isinstance(data, dict) else {"items": data})
+
+
+def refuse_failed_call(data: Any, result: Result, what: str) -> None:
+    """Call this when no row was found. A test that has expected an error knows of it."""
+    trouble = None if result.is_error else further_pages.sign_of_error(data)
+    if trouble:
+        raise Failure(f"{what} gets no verdict: it is empty, and {trouble} says that the call failed: {quote(data)}")
 
 
 def refuse_one_page(data: Any, result: Result, what: str) -> None:

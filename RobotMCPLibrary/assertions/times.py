@@ -21,6 +21,16 @@ def as_times(value: Any, expected: Any) -> tuple[datetime, datetime] | None:
     return (one, other) if abs(one - other) > _CLEAR_DISTANCE else None
 
 
+def is_less_exact(value: Any, expected: Any) -> bool:
+    """Tells whether one of two times is the other without its zone, or without its time of day."""
+    one, other = _as_time(value), _as_time(expected)
+    if one is None or other is None or as_times(value, expected):
+        return False
+    if _is_day(value) or _is_day(expected):
+        return one.date() == other.date()
+    return one.replace(tzinfo=None) == other.replace(tzinfo=None)
+
+
 def _as_time(value: Any) -> datetime | None:
     text = _spelling(value)
     if not _DATE.match(text):

@@ -54,6 +54,7 @@ def test_the_fields_of_the_only_row_are_not_counted_as_rows():
 
 def test_an_empty_list_beside_an_error_proves_nothing():
     assert "the call failed" in verdict({"ids": [], "error": "db down"}, "$.ids[*]", "!=", "7")
+    assert "the call failed" in lacks_path(as_text({"ids": [], "error": "db down"}), "$.ids[?@ == 7]")
 
 
 def test_a_complaint_about_our_probe_is_named():

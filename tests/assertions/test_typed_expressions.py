@@ -194,3 +194,22 @@ def test_an_expected_error_must_fit_more_than_a_part_of_an_argument():
 def test_a_text_is_not_unequal_to_its_word():
     assert "has that word" in complaint(results.check_text, answer("Status: running"), assertion("!=", "running"))
     results.check_text(answer("Status: done"), assertion("!=", "running"))
+
+
+def test_all_whose_condition_picks_nothing_gets_no_verdict():
+    assert "nothing to check" in verdict([1], "$", "validate", "all(one > 5 for one in value if one == 2)")
+    assert not verdict([1], "$", "validate", "all(one < 5 for one in value if one == 1)")
+
+
+@pytest.mark.parametrize("pattern", ["^|Bob|$", "Ann | admin"])
+def test_a_pasted_row_is_no_choice(pattern):
+    assert "either side" in verdict("| Ann | user |", "$", "matches", pattern)
+    assert not verdict("| Ann | user |", "$", "matches", r"Ann [|] (user|admin) \|")
+
+
+@pytest.mark.parametrize("typed", ["2026-01-02T10:00:00", "2026-01-02 10:00:00", "2026-01-02"])
+def test_a_time_that_says_less_may_be_the_same(typed):
+    assert "spelling" in verdict("2026-01-02T10:00:00Z", "$", "!=", typed)
+    assert "no verdict" in lacks_path(as_text(["2026-01-02T10:00:00Z"]), f'$[?@ == "{typed}"]')
+    assert "no verdict" in lacks_path(as_text(["2026-01-02T10:00:00Z"]), f'$[?@ <= "{typed}"]')
+    assert not verdict("2026-01-03T11:00:00Z", "$", "!=", typed)
