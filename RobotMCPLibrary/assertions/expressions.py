@@ -2,30 +2,40 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from . import lookups
 from .matching import as_number, is_number, show
 
+# It gives the outcome of an expression for a value, or raises RuntimeError.
+Evaluate = Callable[[str, Any], Any]
+
 _TEXT_NOT_IN_VALUE = re.compile(r"""["']\s+not\s+in\s+value\b(?![\[.])""")
-_DENIES = re.compile(r"!=|\bnot\b")
+_DENIES = re.compile(r"!=|\bnot\b|\bis None\b")
 _MINDS_THE_TYPE = re.compile(r"\b(isinstance|type)\(")
 
 
-def doubt_about(expression: str, value: Any, evaluate: Callable[[str, Any], Any]) -> str | None:
-    """The expression is true of `value`. `evaluate` gives the outcome of any for any value, or raises RuntimeError."""
-    if expression.startswith("all(") and evaluate("list" + expression.removeprefix("all"), value) == []:
-        return "all(...) had nothing to check. If that will do, write it as: not any(not ...)"
+def doubt_about(expression: str, value: Any, evaluate: Evaluate) -> str | None:
+    """The expression is true of `value`."""
+    try:
+        if expression.startswith("all(") and evaluate("list" + expression.removeprefix("all"), value) == []:
+            return "all(...) had nothing to check. If that will do, write it as: not any(not ...)"
+        return _doubt_about_denial(expression, value, evaluate) if _DENIES.search(expression) else None
+    except RuntimeError:
+        # An expression that can't be tried in another way, as with Robot's dotted names, leaves no doubt.
+        return None
+
+
+def _doubt_about_denial(expression: str, value: Any, evaluate: Evaluate) -> str | None:
     has_no_text = isinstance(value, list) and value and not any(isinstance(item, str) for item in value)
     if has_no_text and _TEXT_NOT_IN_VALUE.search(expression):
         return f"no text is an item of {show(value)}. To find it in any form, use 'not contains'."
+    misplaced = lookups.doubt_about(value, partial(evaluate, expression))
     other = _with_other_type(value)
-    if other == value or not _DENIES.search(expression) or _MINDS_THE_TYPE.search(expression):
-        return None
-    try:
-        holds_by_type_alone = evaluate(expression, other) is False
-    except RuntimeError:
-        return None
-    if holds_by_type_alone:
+    if misplaced or other == value or _MINDS_THE_TYPE.search(expression):
+        return misplaced
+    if evaluate(expression, other) is False:
         return f"it holds for {show(value)} but not for {show(other)}. To mind the type, use isinstance() as well."
     return None
 

@@ -193,8 +193,8 @@ class Assertion:
             if isinstance(items[int(place[0])], str):
                 problem += "For a part of one, use: validate    any('text' in item for item in value)"
             else:
-                problem += "For a part of one, use a filter, as in $.rows[?@.id == 1], or: "
-                problem += "validate    any('text' in str(item) for item in value)"
+                problem += "For a part of one, use: validate    any('text' in str(item) for item in value)\n"
+                problem += "A path can have a filter, as in $.rows[?@.id == 1], and a wait takes params=."
         return problem
 
     @cached_property

@@ -31,6 +31,7 @@ _EMPHASIS = re.compile(
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]|\+(?<=\w\+)(?=\w)")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\u00ad\u200b\u2060")
+_NO_FRACTION = re.compile(r"\.(?<=:\d\d\.)0+(?!\d)")
 _BEFORE_TIME_OF_DAY = re.compile(r"T(?<=\d{4}-\d\d-\d\dT)(?=\d\d:)")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 # A dot parts groups only where there are several, as one alone is a decimal point.
@@ -182,7 +183,7 @@ def _without_bytes(text: str) -> str:
 
 
 def with_spaced_times(text: str) -> str:
-    return _BEFORE_TIME_OF_DAY.sub(" ", text)
+    return _NO_FRACTION.sub("", _BEFORE_TIME_OF_DAY.sub(" ", text))
 
 
 def without_thousands(text: str) -> str:

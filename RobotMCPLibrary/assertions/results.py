@@ -125,11 +125,11 @@ def value_at(
         return selection.value
 
     what = f"{quote(path)} of {result.origin}"
-    _check(assertion, selection, what)
     if assertion.operator is Operator.VALIDATE:
         doubt = wrappers.doubt_about(result, data, path, assertion.expected)
         if doubt:
             raise Failure(f"{what} gets no verdict. {doubt}")
+    _check(assertion, selection, what)
     if is_negative and selection.value == []:
         refuse_failed_call(data, result, what)
     if is_negative or assertion.operator is Operator.VALIDATE:

@@ -84,6 +84,7 @@ def test_a_long_number_is_found_in_groups():
         ("/srv/a/report.pdf", "**/*.pdf"),
         ("/srv/a/id_rsa", "**/id_rsa"),
         ("/srv/a/report.pdf", "*.{doc,pdf}"),
+        ("at 2026-01-02T10:00:00.000Z", "2026-01-02T10:00:00Z"),
         ("Salary: $85,000", "85000"),
         ("+1 (555) 010-9999", "+15550109999"),
         ("555.010.9999", "(555) 010-9999"),

@@ -213,3 +213,18 @@ def test_a_time_that_says_less_may_be_the_same(typed):
     assert "no verdict" in lacks_path(as_text(["2026-01-02T10:00:00Z"]), f'$[?@ == "{typed}"]')
     assert "no verdict" in lacks_path(as_text(["2026-01-02T10:00:00Z"]), f'$[?@ <= "{typed}"]')
     assert not verdict("2026-01-03T11:00:00Z", "$", "!=", typed)
+
+
+LOGS = [{"params": {"level": "error", "data": "db down"}}, {"params": {"level": "info"}}]
+
+
+@pytest.mark.parametrize(
+    "test", ["n.get('level') != 'error'", "'db down' not in n", "n['params'].get('levle') is None"]
+)
+def test_a_denial_that_looks_in_the_wrong_place_gets_no_verdict(test):
+    assert "no verdict" in verdict(LOGS, "$", "validate", f"all({test} for n in value)")
+
+
+@pytest.mark.parametrize("test", ["n['params'].get('data') != 'up'", "'trace' not in n", "n.get('id') is None"])
+def test_a_denial_of_what_is_nowhere_passes(test):
+    assert not verdict(LOGS, "$", "validate", f"all({test} for n in value)")
