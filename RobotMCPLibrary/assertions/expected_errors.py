@@ -10,6 +10,19 @@ from ..values import json_text
 from . import patterns
 from .time_limit import TimeLimit
 
+# Testers send these as bad values, and expect them as a server's own words too.
+_COMPLAINTS = {
+    "bad",
+    "denied",
+    "error",
+    "expired",
+    "forbidden",
+    "invalid",
+    "missing",
+    "unauthorized",
+    "unknown",
+    "wrong",
+}
 _ECHO = re.compile(r"(?<=\[type=missing, input_value=\{).*(?=\}, input_type=)")
 _ABOUT_HTTP = re.compile(r"(\w+: *)?HTTP ")
 
@@ -70,9 +83,16 @@ def _argument_that_explains(pattern: str, reason: str, arguments: Iterable[objec
     if not patterns.fits(pattern, reason, limit):
         return None
     for argument in arguments:
-        is_the_fit = isinstance(argument, str) and argument not in pattern and patterns.fits(pattern, argument, limit)
-        if is_the_fit and not patterns.fits(pattern, reason.replace(str(argument), ""), limit):
-            return str(argument)
+        if not isinstance(argument, str) or not patterns.fits(pattern, argument, limit):
+            continue
+        if argument not in pattern:
+            own_words = reason.replace(argument, "")
+        elif argument.lower() in _COMPLAINTS:
+            own_words = reason.replace(argument, "", 1)
+        else:
+            continue
+        if not patterns.fits(pattern, own_words, limit):
+            return argument
     return None
 
 

@@ -13,6 +13,8 @@ from ..values.slips import slip_in
 from .names import without_style
 from .times import as_times, is_less_exact
 
+_ONLY_WORDS = re.compile(r"[A-Za-z]+([-_ ][A-Za-z]+)*")
+
 Location = tuple[str | int, ...]
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
@@ -161,9 +163,12 @@ def show_path(location: Location) -> str:
 
 
 def say_the_same(one: str, other: str) -> bool:
-    """Tells whether two texts differ at most in case, line ends, composition, or the spaces and quotes around them."""
+    """Tells whether two texts differ at most in case, style, line ends, or the spaces and quotes around them."""
 
     def lines(text: str) -> list[str]:
         return unicodedata.normalize("NFC", unquoted(text.strip())).casefold().splitlines()
 
+    are_words = _ONLY_WORDS.fullmatch(one) and _ONLY_WORDS.fullmatch(other)
+    if are_words and without_style(one) == without_style(other):
+        return True
     return lines(one) == lines(other) or loosely_equal(one, other) or is_less_exact(one, other)

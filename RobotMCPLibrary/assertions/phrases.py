@@ -66,7 +66,7 @@ class Phrase:
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
-        is_name = " " not in text and _NAME.fullmatch(snake_case)
+        is_name = _NAME.fullmatch(snake_case)
         any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_]?')}){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None

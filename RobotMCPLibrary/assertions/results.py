@@ -8,7 +8,7 @@ from typing import Any
 from ..client.results import Result, RpcErrorResult, SummaryResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
-from ..values.json_values import as_dict
+from ..values.json_values import as_dict, as_list
 from . import content, elsewhere, further_pages, inner_data, matches, matching, patterns, wrappers
 from .matching import is_nested, show
 from .operators import NEGATIVE, Assertion, Operator
@@ -155,8 +155,21 @@ def value_at(
 def _check(assertion: Assertion, selection: Selection, what: str) -> None:
     if selection.is_single:
         assertion.check(selection.value, what)
+        _refuse_word_of_name(assertion, selection.value, what)
     else:
         matches.check(assertion, selection, what)
+
+
+def _refuse_word_of_name(assertion: Assertion, value: Any, what: str) -> None:
+    """In a server's data, `admin` is in `ROLE_ADMIN`. Tools are asked for by their whole names, so they skip this."""
+    if assertion.operator is not Operator.NOT_CONTAINS:
+        return
+    for item in as_list(value):
+        if isinstance(item, str) and assertion.search.is_word_of_name(item):
+            raise Failure(
+                f"{what} {assertion.unmet(value, assertion.expected)} It is a word of {show(item)}. "
+                "To compare whole items, end the path with [*] and use !=."
+            )
 
 
 def _check_finds(assertion: Assertion, selection: Selection, what: str) -> None:

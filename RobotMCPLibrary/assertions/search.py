@@ -95,6 +95,9 @@ class Search:
         word = str(self._text)
         return word.replace("_", "").isalpha() and self._text is not None and self._phrase(word).is_whole_in(text)
 
+    def is_word_of_name(self, name: str) -> bool:
+        return any(self._phrase(text).is_word_of_key(name) for text in [self._text, *self._bare_items] if text)
+
     def has_fields_of(self, value: Any) -> bool:
         """Tells whether what is sought is an object, and this one has all its fields, in any spelling."""
         return isinstance(value, dict) and bool(as_dict(self._value)) and resembles(value, self._value, self._may_mean)

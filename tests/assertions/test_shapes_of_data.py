@@ -85,6 +85,7 @@ def test_a_long_number_is_found_in_groups():
         ("/srv/a/id_rsa", "**/id_rsa"),
         ("/srv/a/report.pdf", "*.{doc,pdf}"),
         ("at 2026-01-02T10:00:00.000Z", "2026-01-02T10:00:00Z"),
+        ("permission_denied", "permission denied"),
         ("Salary: $85,000", "85000"),
         ("+1 (555) 010-9999", "+15550109999"),
         ("555.010.9999", "(555) 010-9999"),
@@ -109,3 +110,8 @@ def test_another_case_counts_only_for_whole_words():
 def test_fields_of_two_rows_make_no_record(sought):
     rows = [{"id": 1, "name": "Ann", "role": "admin", "at": "2024-03-05"}, {"id": 2, "name": "Bob", "role": "user"}]
     check_lacks(answer(*(json.dumps(row, indent=2) for row in rows)), sought)
+
+
+def test_a_word_of_a_name_in_a_list_is_found():
+    assert "a word of 'ROLE_ADMIN'" in verdict(["ROLE_ADMIN"], "$", "not contains", "admin")
+    assert not verdict(["administer", "note-10"], "$", "not contains", "admin")

@@ -44,7 +44,10 @@ def test_not_in_value_holds_for_each_match_too():
     assert not verdict(["ok"], "$[*]", "validate", '"ERROR" not in value')
 
 
-@pytest.mark.parametrize(("text", "typed"), [("a\r\nb", "a\nb"), ("FAILED", "failed"), ("Cafe\u0301", "Caf\u00e9")])
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [("a\r\nb", "a\nb"), ("FAILED", "failed"), ("in_progress", "in progress"), ("Cafe\u0301", "Caf\u00e9")],
+)
 def test_line_ends_and_composition_are_spelling(text, typed):
     assert "spelling" in verdict(text, "$", "!=", typed)
 
@@ -94,7 +97,9 @@ def test_each_of_several_patterns_is_sought():
     assert complaint(check_lacks, answer("a delete b"), "*drop*|*delete*")
 
 
-@pytest.mark.parametrize(("value", "typed"), [("FAILED", "failed"), ("bob  ", "bob"), ("7.0", "7")])
+@pytest.mark.parametrize(
+    ("value", "typed"), [("FAILED", "failed"), ("in_progress", "in progress"), ("bob  ", "bob"), ("7.0", "7")]
+)
 def test_a_filter_that_misses_by_spelling_alone_gets_no_verdict(value, typed):
     assert "minds spelling" in lacks_path(as_text([value]), f'$[?@ == "{typed}"]')
 
@@ -189,6 +194,8 @@ def test_an_expected_error_must_fit_more_than_a_part_of_an_argument():
     assert "which we sent" in complaint(check, "*denied*")
     check("ENOENT*denied.txt*")
     check("*/a/denied.txt*")
+    crash = ToolError("It failed.", "KeyError: 'unknown'")
+    assert complaint(expected_errors.check, "*unknown*", "drop", answer(), crash, limit(), ["unknown"])
 
 
 def test_a_text_is_not_unequal_to_its_word():
