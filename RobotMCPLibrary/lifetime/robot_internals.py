@@ -38,6 +38,7 @@ try:
     from robot.running.model import Argument as Argument
     from robot.running.signalhandler import STOP_SIGNAL_MONITOR
     from robot.running.timeouts import KeywordTimeout
+    from robot.variables import contains_variable as contains_variable
     from robot.variables import is_dict_variable as is_dict_variable
 except ImportError as error:
     raise ROBOT.mismatch(error) from None

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from robot.result import Keyword, TestCase, TestSuite, Try
-from robot.variables import contains_variable
 
 from ..errors import Breach
 from ..protocol.client_breach import ClientBreach
@@ -74,6 +73,6 @@ def _unexpected_part(breach: ClientBreach, catcher: Any) -> Breach | None:
     elif isinstance(catcher, Keyword) and catcher.full_name == "BuiltIn.Run Keyword And Expect Error":
         patterns = list(catcher.args[:1]) if catcher.passed else []
     # Robot's results have a pattern as it was typed, so what a variable in it stood for is not known.
-    if any(map(contains_variable, patterns)):
+    if any(map(robot_internals.contains_variable, patterns)):
         return None
     return breach.not_named_by(patterns)
