@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Collection, Coroutine, Mapping
 from typing import Any, Protocol
 
-from ..errors import Closed, Failure, HttpError, NoAnswer, RpcError, UsageError
+from ..errors import Breach, Closed, Failure, HttpError, NoAnswer, RpcError, UsageError
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..protocol import envelope, error_codes
@@ -23,6 +23,7 @@ from .receiver import Pending, Receiver, key_of
 # The protocol forbids cancelling the first, and a server of the other era wouldn't know the second.
 _NEVER_CANCELLED = ("initialize", "server/discover")
 _STREAM_END_SECONDS = 2.0
+_SECONDS_FOR_A_LAST_ANSWER = 0.25
 
 NOT_SUPPORTED = {"error": {"code": error_codes.METHOD_NOT_FOUND, "message": "Method not found"}}
 
@@ -89,8 +90,7 @@ class Dispatcher(Receiver):
                 if sending:
                     sending.cancel()
                 if key is not None and method not in _NEVER_CANCELLED and not self.lost:
-                    reason = "timed out" if isinstance(error, NoAnswer) else "given up"
-                    self.spawn(self._cancel(key, reason, outgoing.headers)).set_name("cancel")
+                    self.spawn(self._cancel(key, error, outgoing.headers)).set_name("cancel")
             raise
         finally:
             self._pending.pop(key, None)
@@ -173,7 +173,13 @@ class Dispatcher(Receiver):
             else:
                 self._fail(pending, Failure(f"{self.subject} could not be sent {outgoing.title}: {quote(repr(error))}"))
 
-    async def _cancel(self, key: Any, reason: str, headers: Mapping[str, str]) -> None:
+    async def _cancel(self, key: Any, why: BaseException, headers: Mapping[str, str]) -> None:
+        if isinstance(why, Breach):
+            # The answer is usually close behind, and a cancellation that crosses it kills servers of the Python SDK 1.
+            await asyncio.sleep(_SECONDS_FOR_A_LAST_ANSWER)
+            if not self.expectations.is_open(key):
+                return
+        reason = "timed out" if isinstance(why, NoAnswer) else "given up"
         message = envelope.message("notifications/cancelled", {"requestId": key, "reason": reason})
         version = {name: value for name, value in headers.items() if name == VERSION}
         outgoing = Outgoing(envelope.dump(message), message, "notifications/cancelled", version)

@@ -97,6 +97,9 @@ class Expectations:
         if request.method == "subscriptions/listen":
             self._subscriptions[message["id"]] = _Subscription(as_dict(params.get("notifications")))
 
+    def is_open(self, id: Any) -> bool:
+        return id in self._open
+
     def answered(self, id: Any, result: Json) -> list[Flaw]:
         """`result` is empty if the answer was an error."""
         request = self._open.pop(id, None)

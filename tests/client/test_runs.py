@@ -118,3 +118,20 @@ def test_a_misspelt_argument_of_a_prompt_fails(tmp_path):
         """,
     )
     assert run.tests["Misspelt"].message.startswith("Prompt 'plan' has no argument 'cty'. Did you mean 'city'?")
+
+
+def test_a_call_that_is_answered_just_after_its_breach_is_not_cancelled(tmp_path):
+    run_suite(
+        tmp_path,
+        """
+        Is Left To End
+            ${fake}=    Start Fake Stdio Server
+            Add Fake Tool    ${fake}    slow    text=OK    delay=0.05
+            Connect To MCP Server    ${fake}    protocol=2025-11-25
+            Inject Fault    ${fake}    junk    on=slow
+            Run Keyword And Expect Error    *Breach: junk*    Call Tool    slow
+            Disconnect From MCP Server
+            ${cancelled}=    Get Fake Requests    ${fake}    on=notifications/cancelled
+            Should Be Empty    ${cancelled}
+        """,
+    ).assert_passed()
