@@ -37,7 +37,8 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
     others = elsewhere.in_texts_below(selection, limit) if source else elsewhere.at_any_start(result, selection, limit)
     for where, found in itertools.chain([("", selection)], others):
         if found.values:
-            place = f"{show_path(found.places[0])} {where}".rstrip()
+            # The value follows its name at once, which is where a short secret is masked.
+            place = f"{where} {show_path(found.places[0])}".lstrip()
             failure = Failure(
                 f"The result of {result.origin} should not have {quote(path)}, but {place} is {show(found.values[0])}."
             )

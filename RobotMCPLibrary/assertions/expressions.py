@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..values.json_values import as_list
 from . import lookups
 from .matching import as_number, is_number, show
 
@@ -12,6 +13,7 @@ from .matching import as_number, is_number, show
 Evaluate = Callable[[str, Any], Any]
 
 _TEXT_NOT_IN_VALUE = re.compile(r"""["']\s+not\s+in\s+value\b(?![\[.])""")
+_NOT_IN_VALUE = re.compile(r"\bnot\s+in\s+value\b(?![\[.])")
 _DENIES = re.compile(r"!=|\bnot\b|\bis None\b")
 _MINDS_THE_TYPE = re.compile(r"\b(isinstance|type)\(")
 
@@ -31,6 +33,10 @@ def _doubt_about_denial(expression: str, value: Any, evaluate: Evaluate) -> str 
     has_no_text = isinstance(value, list) and value and not any(isinstance(item, str) for item in value)
     if has_no_text and _TEXT_NOT_IN_VALUE.search(expression):
         return f"no text is an item of {show(value)}. To find it in any form, use 'not contains'."
+    sentences = [item for item in as_list(value) if isinstance(item, str) and " " in item]
+    for sentence in sentences if _NOT_IN_VALUE.search(expression) else []:
+        if evaluate(expression, sentence) is False:
+            return f"it compares whole items, but is false of {show(sentence)}. Use 'not contains'."
     misplaced = lookups.doubt_about(value, partial(evaluate, expression))
     other = _with_other_type(value)
     if misplaced or other == value or _MINDS_THE_TYPE.search(expression):

@@ -40,3 +40,6 @@ def in_rows(columns: Sequence[Any], rows: Any) -> Iterator[Credential]:
         is_rule_line = isinstance(cell, str) and not cell.strip("-: ")
         if isinstance(cell, str) and not is_rule_line:
             yield from under_name(names[index], cell)
+            # An ordinary value is masked only beside a name. In a table, the cell before it stands there.
+            if index and str(row[index - 1]):
+                yield from under_name(str(row[index - 1]), cell)

@@ -29,7 +29,7 @@ FAILING = [
     (FATAL, "$..msg", "not contains", "FATAL", "should not contain"),
     (FATAL, "$.rows", "not contains", "FATAL", "It is at [0].msg."),
     (FATAL, "$.rows[*].msg", "contains", "FATAL", "compares whole items"),
-    (FATAL, f"{ONLY}.msg", "validate", "'FATAL' not in value", "but not for that match"),
+    (FATAL, f"{ONLY}.msg", "validate", "'FATAL' not in value", "is false of 'FATAL error"),
     (["FATAL error"], "$", "not contains", "FATAL", "should not contain"),
     (["发生致命错误"], "$", "not contains", "致命", "should not contain"),
     (USERS, "$.users", "not contains", '{"name": "bob"}', "should not contain"),

@@ -8,6 +8,7 @@ from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
 
 from RobotMCPLibrary.assertions import absence, results
+from RobotMCPLibrary.masking import secrets
 
 SHAPES = [
     {"columns": ["id", "role"], "rows": [[1, "admin"]]},
@@ -115,3 +116,17 @@ def test_fields_of_two_rows_make_no_record(sought):
 def test_a_word_of_a_name_in_a_list_is_found():
     assert "a word of 'ROLE_ADMIN'" in verdict(["ROLE_ADMIN"], "$", "not contains", "admin")
     assert not verdict(["administer", "note-10"], "$", "not contains", "admin")
+
+
+@pytest.mark.parametrize("text", ['{"password": "lion42"}', "password: lion42\n", "name,password\nann,lion42\n"])
+def test_a_short_password_that_is_found_in_text_can_be_masked(text):
+    result = answer(text, structuredContent={"content": text})
+    secrets.learn(result.raw)
+    shown = secrets.mask(lacks_path(result, "$..password"))
+    secrets.forget()
+    assert shown.endswith("password is '<secret>'.")
+
+
+def test_not_in_value_looks_inside_sentences():
+    assert "whole items" in verdict(["Error: db locked"], "$", "validate", '"db locked" not in value')
+    assert not verdict(["note-10"], "$", "validate", '"note-1" not in value')

@@ -62,6 +62,13 @@ def test_a_column_with_a_secret_name(table):
     assert secrets.mask(f"bob has {VALUE}") == "bob has <secret>"
 
 
+@pytest.mark.parametrize("table", ["name,password\nann,panda8\n", "| id | pin |\n|--|--|\n| 7 | panda8 |"])
+def test_a_short_value_is_masked_in_its_column_alone(table):
+    secrets.learn({"result": table})
+    assert secrets.mask(table) == table.replace("panda8", "<secret>")
+    assert secrets.mask("the host panda8") == "the host panda8"
+
+
 def test_a_relative_path_is_ordinary():
     secrets.learn_variable("S3_KEY", "reports/2026/q1.csv")
     assert secrets.mask("got reports/2026/q1.csv") == "got reports/2026/q1.csv"
