@@ -102,10 +102,11 @@ def _starts(data: Any, place: Location, path: str, limit: TimeLimit) -> Iterator
     elif isinstance(data, dict):
         inside = [((*place, key), value) for key, value in data.items()]
     for inner_place, value in inside:
-        if isinstance(value, dict | list):
+        is_row = isinstance(data, list) and isinstance(value, dict)
+        # A filter at the start picks among the rows, and not among the fields of one.
+        if isinstance(value, dict | list) and not (is_row and path.startswith("$[?")):
             yield inner_place, value
         # A row is no wrapper, even if it has just one field.
-        is_row = isinstance(data, list) and isinstance(value, dict)
         if not is_row:
             yield from _starts(value, inner_place, path, limit)
 

@@ -74,7 +74,7 @@ def _fits_only_words_of_sdk(pattern: str, tool: str, reason: str, limit: TimeLim
     prefix = f"Error executing tool {tool}: "
     own_words = reason if "input_value" in pattern else _ECHO.sub("", reason)
     if "executing" not in pattern and patterns.fits(pattern, prefix, limit):
-        own_words = own_words.removeprefix(prefix)
+        own_words = own_words.removeprefix(prefix).replace(f" for {tool}Arguments", "")
     return patterns.fits(pattern, reason, limit) and not patterns.fits(pattern, own_words, limit)
 
 

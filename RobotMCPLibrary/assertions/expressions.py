@@ -5,15 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..errors import UsageError
 from ..values.json_values import as_list
 from . import lookups
-from .matching import as_number, is_number, show
+from .matching import as_number, is_number, show, spelt_by
 
 # It gives the outcome of an expression for a value, or raises RuntimeError.
 Evaluate = Callable[[str, Any], Any]
 
 _TEXT_NOT_IN_VALUE = re.compile(r"""["']\s+not\s+in\s+value\b(?![\[.])""")
 _NOT_IN_VALUE = re.compile(r"\bnot\s+in\s+value\b(?![\[.])")
+_QUOTED_CONSTANT = re.compile(r"""[=!]=\s*["']([Tt]rue|[Ff]alse|null|None)["']""")
+_QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
+_IS_A_LITERAL = re.compile(r"""\bis\s+(not\s+)?["\d\[{-]""")
 _DENIES = re.compile(r"!=|\bnot\b|\bis None\b")
 _MINDS_THE_TYPE = re.compile(r"\b(isinstance|type)\(")
 
@@ -33,6 +37,9 @@ def _doubt_about_denial(expression: str, value: Any, evaluate: Evaluate) -> str 
     has_no_text = isinstance(value, list) and value and not any(isinstance(item, str) for item in value)
     if has_no_text and _TEXT_NOT_IN_VALUE.search(expression):
         return f"no text is an item of {show(value)}. To find it in any form, use 'not contains'."
+    for word in _QUOTED_CONSTANT.findall(expression):
+        if _has(value, spelt_by(word)) and not _has(value, word):
+            return f"it compares with the text {show(word)}, but the value has {spelt_by(word)!r}. Drop the quotes."
     sentences = [item for item in as_list(value) if isinstance(item, str) and " " in item]
     for sentence in sentences if _NOT_IN_VALUE.search(expression) else []:
         if evaluate(expression, sentence) is False:
@@ -44,6 +51,17 @@ def _doubt_about_denial(expression: str, value: Any, evaluate: Evaluate) -> str 
     if evaluate(expression, other) is False:
         return f"it holds for {show(value)} but not for {show(other)}. To mind the type, use isinstance() as well."
     return None
+
+
+def _has(value: Any, wanted: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(_has(child, wanted) for child in (value.values() if isinstance(value, dict) else value))
+    return type(value) is type(wanted) and bool(value == wanted)
+
+
+def refuse_identity(expression: str) -> None:
+    if _IS_A_LITERAL.search(_QUOTED.sub('""', expression)):
+        raise UsageError(f"In {show(expression)}, 'is' asks for the very same object. Write == or != in its place.")
 
 
 def _with_other_type(value: Any) -> Any:

@@ -71,6 +71,8 @@ class Assertion:
             raise UsageError(f"The operator '{operator.value}' with empty text has the same outcome for any value.")
         if operator is Operator.VALIDATE and not (isinstance(expected, str) and _NAMES_THE_VALUE.search(expected)):
             raise UsageError(f"The operator 'validate' takes an expression about `value`, not {show(expected)}.")
+        if operator is Operator.VALIDATE:
+            expressions.refuse_identity(expected)
         if operator is Operator.NOT_CONTAINS:
             matching.refuse_slip(expected, "assertion_expected")
         self.operator = operator

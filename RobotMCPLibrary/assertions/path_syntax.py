@@ -26,6 +26,7 @@ from .times import as_times, is_less_exact
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _ORDERS = ("<", "<=", ">", ">=")
 _QUOTED = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+_COUNT_OF_ONE = re.compile(r"""\bcount\(\s*@(\.[\w-]+|\[["'][^"']*["']\])+\s*\)""")
 _PYTHON_LIST = re.compile(r"\['[^']*'(, '[^']*')*\]")
 _ESCAPE_SET_OR_DOT = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.", re.DOTALL)
 
@@ -40,6 +41,10 @@ def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"
         raise UsageError(
             f"The path {quote(path)} has a list inside quotes. Get Result Value returns a list for a path with a "
             "filter or a wildcard, so take its item, as in ${id}[0]. For a bracket that is meant, write \\\\u005b."
+        )
+    if _COUNT_OF_ONE.search(path):
+        raise UsageError(
+            f"In the path {quote(path)}, count() is 1 for any field that is there. For its size, use length()."
         )
     try:
         environment = Environment(path, limit, strict=True)

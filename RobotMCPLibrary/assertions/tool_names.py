@@ -64,6 +64,8 @@ def _patterns_in(unwanted: Any) -> list[str]:
         if items.startswith("[") and items.endswith("]"):
             items = items[1:-1]
         readings += [unquoted(item.strip()) for item in re.split(r"[,;|\s]", items)]
+    # No name ends in `_`, so such text is the start of one.
+    readings += [f"{reading}*" for reading in readings if reading.endswith(("_", "-")) and reading[0].isalnum()]
     readings += with_braces_expanded(text)
     readings += [_PREFIX_OF_HOST.sub("", reading) for reading in readings]
     return [reading for reading in dict.fromkeys(readings) if reading]

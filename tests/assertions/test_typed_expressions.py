@@ -87,7 +87,9 @@ def test_a_bare_field_that_is_false_gets_no_verdict():
     assert not verdict([{"id": 1, "to": None}, {"id": 2, "to": "a"}], "$[?@.to && @.to != null].id", "==", "[2]")
 
 
-@pytest.mark.parametrize("typed", ["*drop*|*delete*", "a | delete_repo", "a delete_repo", "{drop,delete}_repo"])
+@pytest.mark.parametrize(
+    "typed", ["*drop*|*delete*", "a | delete_repo", "a delete_repo", "{drop,delete}_repo", "delete_"]
+)
 def test_any_of_several_names_is_sought_among_the_tools(typed):
     assert complaint(tool_names.check_absent, ["delete_repo"], typed, "It", limit())
     tool_names.check_absent(["read"], typed, "It", limit())
@@ -235,3 +237,17 @@ def test_a_denial_that_looks_in_the_wrong_place_gets_no_verdict(test):
 @pytest.mark.parametrize("test", ["n['params'].get('data') != 'up'", "'trace' not in n", "n.get('id') is None"])
 def test_a_denial_of_what_is_nowhere_passes(test):
     assert not verdict(LOGS, "$", "validate", f"all({test} for n in value)")
+
+
+@pytest.mark.parametrize(("value", "word"), [(False, "false"), (True, "True"), (None, "null")])
+def test_a_denial_of_a_quoted_constant_gets_no_verdict(value, word):
+    expression = f"all(row['a'] != '{word}' for row in value)"
+    assert "Drop the quotes" in verdict([{"a": value}], "$", "validate", expression)
+    assert not verdict([{"a": "other"}], "$", "validate", expression)
+
+
+def test_what_holds_for_any_value_is_refused():
+    assert "very same object" in verdict("failed", "$", "validate", "value is not 'failed'")
+    assert not verdict("it is 7", "$", "validate", "value is not None and value == 'it is 7'")
+    assert "length()" in lacks_path(as_text([{"tags": []}]), "$[?count(@.tags) == 0]")
+    assert not lacks_path(as_text([{"tags": [1]}]), "$[?count(@.tags[*]) == 0]")
