@@ -18,6 +18,8 @@ _NOT_IN_VALUE = re.compile(r"\bnot\s+in\s+value\b(?![\[.])")
 _QUOTED_CONSTANT = re.compile(r"""[=!]=\s*["']([Tt]rue|[Ff]alse|null|None)["']""")
 _QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
 _IS_A_LITERAL = re.compile(r"""\bis\s+(not\s+)?["\d\[{-]""")
+_LONE_TEXT = re.compile(r'^\(?"" (and|or) ')
+_UNEQUAL_TO_EITHER = re.compile(r'value != ""( or value != "")+')
 _DENIES = re.compile(r"!=|\bnot\b|\bis None\b")
 _MINDS_THE_TYPE = re.compile(r"\b(isinstance|type)\(")
 
@@ -59,8 +61,13 @@ def _has(value: Any, wanted: Any) -> bool:
     return type(value) is type(wanted) and bool(value == wanted)
 
 
-def refuse_identity(expression: str) -> None:
-    if _IS_A_LITERAL.search(_QUOTED.sub('""', expression)):
+def refuse_always_true(expression: str) -> None:
+    bare = _QUOTED.sub('""', expression)
+    if _LONE_TEXT.search(bare):
+        raise UsageError(f"In {show(expression)}, a text beside 'and' or 'or' is always true. Write out each test.")
+    if _UNEQUAL_TO_EITHER.fullmatch(bare):
+        raise UsageError(f"{show(expression)} holds for any value. Write 'and' in place of 'or'.")
+    if _IS_A_LITERAL.search(bare):
         raise UsageError(f"In {show(expression)}, 'is' asks for the very same object. Write == or != in its place.")
 
 

@@ -72,7 +72,7 @@ class Assertion:
         if operator is Operator.VALIDATE and not (isinstance(expected, str) and _NAMES_THE_VALUE.search(expected)):
             raise UsageError(f"The operator 'validate' takes an expression about `value`, not {show(expected)}.")
         if operator is Operator.VALIDATE:
-            expressions.refuse_identity(expected)
+            expressions.refuse_always_true(expected)
         if operator is Operator.NOT_CONTAINS:
             matching.refuse_slip(expected, "assertion_expected")
         self.operator = operator

@@ -36,6 +36,7 @@ _BEFORE_TIME_OF_DAY = re.compile(r"T(?<=\d{4}-\d\d-\d\dT)(?=\d\d:)")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 # A dot parts groups only where there are several, as one alone is a decimal point.
 _DIGIT_GROUPING = re.compile(r"(?<=\d)(?:,|[ ()/-]{1,3}|\.(?=\d+\.\d)|(?<=\.\d{3})\.)(?=\d\d)")
+_ACCOUNT_NUMBER = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
 _SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
@@ -63,11 +64,14 @@ class Phrase:
         self.is_fragment = is_literal or (is_affix and as_number(text) is None)
         digits = _DIGIT_GROUPING.sub("", text).lstrip("+(")
         self._digits = digits if digits.isdigit() and len(digits) >= _SHORTEST_GROUPED_NUMBER else None
+        self._code = self._unspaced if _ACCOUNT_NUMBER.fullmatch(self._unspaced) else None
         is_piece_of_json = any(mark in text for mark in "\"'{") and any(mark in text for mark in ":,{")
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
         is_name = _NAME.fullmatch(snake_case)
-        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_]?')}){_WORD_EDGE}"
+        # A level such as ERROR has no plural, and a healthy log may say "0 errors".
+        plural = "" if text.isupper() else "s?"
+        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_]?')}{plural}){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None
 
@@ -107,6 +111,8 @@ class Phrase:
         if self._composed in text or self._is_word_of_name_in(text):
             return True
         if self._is_in_any_case(text):
+            return True
+        if self._code and self._code in text.replace(" ", ""):
             return True
         if self._digits and self._digits in _DIGIT_GROUPING.sub("", text):
             return True

@@ -17,7 +17,7 @@ from .time_limit import TimeLimit
 
 _REMEMBERED_VALUES = 200_000
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
-_NAME_AND_VALUE = re.compile(r"([\w-]+)(?:=|: )(\S.*)")
+_NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: )(\S.*)""")
 # The commas of JSON and of 1,000 part no list.
 _LIST_SEPARATOR = re.compile(r", |\||(?<!\d),|,(?!\d{3}\b)")
 _SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")

@@ -249,5 +249,7 @@ def test_a_denial_of_a_quoted_constant_gets_no_verdict(value, word):
 def test_what_holds_for_any_value_is_refused():
     assert "very same object" in verdict("failed", "$", "validate", "value is not 'failed'")
     assert not verdict("it is 7", "$", "validate", "value is not None and value == 'it is 7'")
+    assert "always true" in verdict("admin", "$", "validate", "'admin' and 'root' not in value")
+    assert "any value" in verdict("a", "$", "validate", "value != 'a' or value != 'b'")
     assert "length()" in lacks_path(as_text([{"tags": []}]), "$[?count(@.tags) == 0]")
     assert not lacks_path(as_text([{"tags": [1]}]), "$[?count(@.tags[*]) == 0]")
