@@ -46,18 +46,22 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
             raise failure.add("To follow the path from the top alone, give source=." if is_further_in else "")
         if found.near_miss:
             raise Failure(f"{what} gets no verdict{where and ' '}{where}. {found.near_miss}")
-    has_other_text = (
-        not source and result.is_structured and inner_data.documents_among(result.texts) not in ([], [data])
-    )
-    advice = "To follow the path in the result's JSON text, give source=text." if has_other_text else ""
     if selection.lacks_parent:
-        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}").add(advice)
+        raise Failure(f"{what} gets no verdict, as the path may be misspelt. {selection.gap}").add(
+            _advice(result, source)
+        )
     if selection.doubt:
-        raise Failure(f"{what} gets no verdict. {selection.doubt}").add(advice)
+        raise Failure(f"{what} gets no verdict. {selection.doubt}").add(_advice(result, source))
     if not selection.is_single:
         refuse_one_page(data, result, what)
     if not selection.is_single and not selection.descent and [] in as_dict(data).values():
         refuse_failed_call(data, result, what)
+
+
+def _advice(result: Result, source: Source | None) -> str:
+    if source or not result.is_structured or inner_data.documents_among(result.texts) in ([], [result.data]):
+        return ""
+    return "To follow the path in the result's JSON text, give source=text."
 
 
 def check_lacks(result: Result, sought: Any, limit: TimeLimit) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import UsageError
 from ..values.json_values import as_list
 from . import lookups
-from .matching import as_number, is_number, show, spelt_by
+from .matching import QUOTED, as_number, is_number, parts_of, show, spelt_by
 
 # It gives the outcome of an expression for a value, or raises RuntimeError.
 Evaluate = Callable[[str, Any], Any]
@@ -16,7 +16,6 @@ Evaluate = Callable[[str, Any], Any]
 _TEXT_NOT_IN_VALUE = re.compile(r"""["']\s+not\s+in\s+value\b(?![\[.])""")
 _NOT_IN_VALUE = re.compile(r"\bnot\s+in\s+value\b(?![\[.])")
 _QUOTED_CONSTANT = re.compile(r"""[=!]=\s*["']([Tt]rue|[Ff]alse|null|None)["']""")
-_QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
 _IS_A_LITERAL = re.compile(r"""\bis\s+(not\s+)?["\d\[{-]""")
 _LONE_TEXT = re.compile(r'^\(?"" (and|or) ')
 _UNEQUAL_TO_EITHER = re.compile(r'value != ""( or value != "")+')
@@ -56,13 +55,11 @@ def _doubt_about_denial(expression: str, value: Any, evaluate: Evaluate) -> str 
 
 
 def _has(value: Any, wanted: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(_has(child, wanted) for child in (value.values() if isinstance(value, dict) else value))
-    return type(value) is type(wanted) and bool(value == wanted)
+    return any(type(part) is type(wanted) and part == wanted for part in parts_of(value))
 
 
 def refuse_always_true(expression: str) -> None:
-    bare = _QUOTED.sub('""', expression)
+    bare = QUOTED.sub('""', expression)
     if _LONE_TEXT.search(bare):
         raise UsageError(f"In {show(expression)}, a text beside 'and' or 'or' is always true. Write out each test.")
     if _UNEQUAL_TO_EITHER.fullmatch(bare):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .matching import show
+from .matching import parts_of, show
 from .names import is_same_field, is_typo_of
 
 
@@ -62,6 +62,4 @@ def doubt_about(value: Any, evaluate: Callable[[Any], Any]) -> str | None:
 
 
 def _has_text(value: Any, text: str) -> bool:
-    if isinstance(value, dict | list):
-        return any(_has_text(child, text) for child in (value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str) and text in value
+    return any(isinstance(part, str) and text in part for part in parts_of(value))

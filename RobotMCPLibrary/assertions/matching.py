@@ -13,6 +13,7 @@ from ..values.slips import slip_in
 from .names import without_style
 from .times import as_times, is_less_exact
 
+QUOTED = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _ONLY_WORDS = re.compile(r"[A-Za-z]+([-_ ][A-Za-z]+)*")
 
 Location = tuple[str | int, ...]
@@ -172,3 +173,11 @@ def say_the_same(one: str, other: str) -> bool:
     if are_words and without_style(one) == without_style(other):
         return True
     return lines(one) == lines(other) or loosely_equal(one, other) or is_less_exact(one, other)
+
+
+def parts_of(value: Any) -> Iterator[Any]:
+    """Yields the value, and each one inside it at any depth."""
+    yield value
+    if is_nested(value):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from parts_of(child)

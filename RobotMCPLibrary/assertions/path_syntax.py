@@ -25,7 +25,6 @@ from .times import as_times, is_less_exact
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _ORDERS = ("<", "<=", ">", ">=")
-_QUOTED = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _COUNT_OF_ONE = re.compile(r"""\bcount\(\s*@(\.[\w-]+|\[["'][^"']*["']\])+\s*\)""")
 _PYTHON_LIST = re.compile(r"\['[^']*'(, '[^']*')*\]")
 _ESCAPE_SET_OR_DOT = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.", re.DOTALL)
@@ -37,7 +36,7 @@ def parse(path: str, limit: TimeLimit) -> tuple[jsonpath.JSONPath, "Environment"
 
     One assertion, which has one `limit`, may follow its path through many rows, so the outcome is kept.
     """
-    if any(_PYTHON_LIST.search(text) for text in _QUOTED.findall(path)):
+    if any(_PYTHON_LIST.search(text) for text in matching.QUOTED.findall(path)):
         raise UsageError(
             f"The path {quote(path)} has a list inside quotes. Get Result Value returns a list for a path with a "
             "filter or a wildcard, so take its item, as in ${id}[0]. For a bracket that is meant, write \\\\u005b."

@@ -3,10 +3,9 @@
 import re
 
 from ..errors import UsageError
-from ..masking import secrets
 from . import patterns
 from .matching import spelt_by, unlisted
-from .phrases import with_spaced_times, without_thousands
+from .phrases import is_secret, with_spaced_times, without_thousands
 from .time_limit import TimeLimit
 
 _MISSPELT_PREFIX = re.compile(r"regexp?:", re.IGNORECASE)
@@ -36,7 +35,7 @@ _WILDCARDS = {"?": r"\S", "*": ".*?"}
 
 def other_readings(text: str, limit: TimeLimit) -> list[str]:
     """A secret means only itself."""
-    if secrets.mask(text) == secrets.MASK:
+    if is_secret(text):
         return []
     readings = [
         unlisted(text),

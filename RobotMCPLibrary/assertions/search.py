@@ -8,7 +8,7 @@ from typing import Any
 
 from ..values.json_values import as_dict
 from . import grids, inner_data
-from .matching import Location, equal, is_nested, loosely_equal, resembles, spelt_by, unquoted
+from .matching import Location, equal, is_nested, loosely_equal, parts_of, resembles, spelt_by, unquoted
 from .names import in_snake_case
 from .patterns import PREFIXES, fits
 from .phrases import Phrase, is_secret, without_thousands
@@ -74,7 +74,7 @@ class Search:
     def describes(self, value: Any) -> bool:
         """Tells whether what is sought is in this argument of a call, at any depth, without cutting a word in two."""
         readings = [self] if isinstance(self._value, list) else [self, *self._alternatives]
-        return any(reading._describes_part(part) for part in _parts_of(value) for reading in readings)
+        return any(reading._describes_part(part) for part in parts_of(value) for reading in readings)
 
     def _describes_part(self, part: Any) -> bool:
         if is_nested(self._value):
@@ -244,13 +244,6 @@ class Search:
             return False
         spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
         return self._phrase(self._text).is_in_json(spaced) or self._text in repr(value)
-
-
-def _parts_of(value: Any) -> Iterator[Any]:
-    yield value
-    if is_nested(value):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _parts_of(child)
 
 
 def _bare_items_of(value: Any) -> set[str]:
