@@ -19,6 +19,7 @@ _QUOTED_CONSTANT = re.compile(r"""[=!]=\s*["']([Tt]rue|[Ff]alse|null|None)["']""
 _IS_A_LITERAL = re.compile(r"""\bis\s+(not\s+)?["\d\[{-]""")
 _LONE_TEXT = re.compile(r'^\(?"" (and|or) ')
 _UNEQUAL_TO_EITHER = re.compile(r'value != ""( or value != "")+')
+_IN_ONE_TEXT = re.compile(r'\bin \(""\)')
 _DENIES = re.compile(r"!=|\bnot\b|\bis None\b")
 _MINDS_THE_TYPE = re.compile(r"\b(isinstance|type)\(")
 
@@ -58,12 +59,14 @@ def _has(value: Any, wanted: Any) -> bool:
     return any(type(part) is type(wanted) and part == wanted for part in parts_of(value))
 
 
-def refuse_always_true(expression: str) -> None:
+def refuse_slips(expression: str) -> None:
     bare = QUOTED.sub('""', expression)
     if _LONE_TEXT.search(bare):
         raise UsageError(f"In {show(expression)}, a text beside 'and' or 'or' is always true. Write out each test.")
     if _UNEQUAL_TO_EITHER.fullmatch(bare):
         raise UsageError(f"{show(expression)} holds for any value. Write 'and' in place of 'or'.")
+    if _IN_ONE_TEXT.search(bare):
+        raise UsageError(f"In {show(expression)}, one text in parentheses is no tuple. Write it in square brackets.")
     if _IS_A_LITERAL.search(bare):
         raise UsageError(f"In {show(expression)}, 'is' asks for the very same object. Write == or != in its place.")
 

@@ -72,7 +72,7 @@ class Assertion:
         if operator is Operator.VALIDATE and not (isinstance(expected, str) and _NAMES_THE_VALUE.search(expected)):
             raise UsageError(f"The operator 'validate' takes an expression about `value`, not {show(expected)}.")
         if operator is Operator.VALIDATE:
-            expressions.refuse_always_true(expected)
+            expressions.refuse_slips(expected)
         if operator is Operator.NOT_CONTAINS:
             matching.refuse_slip(expected, "assertion_expected")
         self.operator = operator
@@ -306,9 +306,9 @@ class Assertion:
         try:
             outcome = self.evaluate(self.expected, variables)
         except RuntimeError as error:
-            if value is not None:
+            if value not in (None, [], {}):
                 raise
-            # A field that is polled is often null at first.
+            # A field that is polled is often null or empty at first.
             return f"{self.unmet(value, self.expected)} {quote(str(error))}"
         if outcome is True:
             doubt = expressions.doubt_about(self.expected, value, partial(self._outcome, variables))

@@ -20,6 +20,7 @@ _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: )(\S.*)""")
 # The commas of JSON and of 1,000 part no list.
 _LIST_SEPARATOR = re.compile(r", |\||(?<!\d),|,(?!\d{3}\b)")
+_EITHER_WORD = re.compile(r"[\w-]+( or [\w-]+)+")
 _SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
@@ -247,11 +248,13 @@ class Search:
 
 
 def _bare_items_of(value: Any) -> set[str]:
-    """Text such as `[admin, root]`, `admin, root` or `admin | root` may be a list that was typed with no quotes."""
+    """Text such as `[admin, root]`, `admin, root` or `admin or root` may be a list that was typed with no quotes."""
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         return {item.strip() for item in value[1:-1].split(",")}
     if not isinstance(value, str) or value.startswith(PREFIXES) or _SIGN_OF_CODE.search(value):
         return set()
+    if _EITHER_WORD.fullmatch(value):
+        return set(value.split(" or "))
     items = {item.strip() for item in _LIST_SEPARATOR.split(value)} - {""}
     return items if len(items) > 1 else set()
 

@@ -73,6 +73,10 @@ class Load:
         else:
             self.latencies.append(time.perf_counter() - sent)
 
+    @property
+    def all_failed(self) -> bool:
+        return self._errors.total() == self._calls
+
     def check_errors(self, max_errors: int, origin: str) -> None:
         errors = self._errors.total()
         if errors > max_errors:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ..errors import RpcError, ToolError
+from ..errors import Failure, RpcError, ToolError
 from ..masking.secrets import quote
 from ..protocol import headers, shapes
 from ..protocol.breaches import Flaw, Kind
@@ -79,6 +79,11 @@ class Tools:
         if tool and self._judge(tool) and self._is_current:
             self._sound[name] = tool
         return tool
+
+    async def require_listed(self, name: str, seconds: float | None) -> None:
+        """The refusal of a misspelt name says nothing of the tool that was meant."""
+        if await self.find(name, seconds) is None:
+            raise Failure(f"{self._connection.subject} refused every call. {self._hints(name, None, None)}")
 
     async def call(
         self,

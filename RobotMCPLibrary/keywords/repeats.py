@@ -133,6 +133,8 @@ class RepeatKeywords(Keywords, tag="Tools"):
         logger.info(quote(summary, _SHOWN_SUMMARY_CHARACTERS))
         origin = f"{calls:,} calls of '{quote(name)}' on server '{connection.label}'"
         load.check_errors(max_errors, origin)
+        if load.all_failed:
+            loop.run(connection.tools.require_listed(name, seconds))
         return registry.set_result(connection, SummaryResult(summary, origin, has_whole_errors=load.has_whole_errors))
 
 

@@ -253,3 +253,19 @@ def test_what_holds_for_any_value_is_refused():
     assert "any value" in verdict("a", "$", "validate", "value != 'a' or value != 'b'")
     assert "length()" in lacks_path(as_text([{"tags": []}]), "$[?count(@.tags) == 0]")
     assert not lacks_path(as_text([{"tags": [1]}]), "$[?count(@.tags[*]) == 0]")
+
+
+def test_one_text_in_parentheses_is_not_taken_for_a_tuple():
+    assert "no tuple" in verdict("act", "$", "validate", 'value in ("active")')
+    assert not verdict("active", "$", "validate", 'value in ("active", "new")')
+
+
+def test_words_joined_by_or_are_each_denied():
+    assert assertion("!=", "failed or error").problem("error")
+    assert assertion("not contains", "failed or error").problem("an error came")
+    assert assertion("!=", "failed or error").problem("done") is None
+
+
+@pytest.mark.parametrize("value", [[], {}])
+def test_a_lookup_in_what_is_still_empty_is_a_failure_that_a_wait_tries_again(value):
+    assert "should validate" in assertion("validate", "value[0] == 'done'").problem(value)

@@ -111,6 +111,8 @@ Concurrent Calls Overlap And Their Errors Count
     ...    Call Tool Concurrently    get_product    name=kettle    calls=5
     Call Tool Concurrently    get_product    name=kettle    calls=5    max_errors=5
     Get Result Value    $.errors    ==    5
+    Run Keyword And Expect Error    * refused every call. It lists no tool 'get_prodcut'. Did you mean 'get_product'*
+    ...    Call Tool Concurrently    get_prodcut    name=kettle    calls=5    max_errors=5
 
 Any Request Can Be Sent
     Send MCP Request    prompts/get    {"name": "review", "arguments": {"product": "mug"}}
