@@ -9,14 +9,13 @@ from ..values.json_values import as_dict, as_list
 from .matching import Location, as_number, is_nested, show_path, spelt_by
 
 # Each is held to a key in lower case, with only its letters left.
-_FLAG = re.compile(r"has(more|next)\w*|more(results|items|pages)?(available)?|(is)?truncated")
+_FLAG = re.compile(r"has(more|next)\w*|more(results|items|pages)?(available)?|(is)?truncated|incompleteresults")
 _LAST_FLAG = re.compile(r"is(last|final)(page)?|lastpage")
 _POINTER = re.compile(
     r"(odata)?next(page|continuation|records)?(cursor|token|offset|marker|url|uri|link|href|key)|nextpage(number)?"
     r"|continuation(token)?|endcursor|lastevaluatedkey"
 )
 _POSSIBLE_POINTER = re.compile(r"next|after|continue|marker|scrollid|\w*cursor|pag(e|ing|ination)token")
-_CURSOR = re.compile(r"cursor|scrollid|pag(e|ing|ination)token")
 _END_FLAG = re.compile(r"has(more|next)(pages?|items|results|records|rows|data)?")
 _PAGING_PARENT = re.compile(r"links|paging|pagination|pageinfo|cursors")
 _ABOUT_THE_PAGE = re.compile(rf"{_PAGING_PARENT.pattern}|(response)?meta(data)?|page")
@@ -41,7 +40,7 @@ class _Field:
 def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
     """Returns the path of a field which shows that there are other pages than this one.
 
-    With `guess`, a field such as `next` counts too, though it may have nothing to do with paging.
+    A field such as `next` may have nothing to do with paging. It counts beside a list, and with `guess` anywhere.
     """
     fields = list(_fields(page, ()))
     flag = flag_of_more(page)
@@ -67,8 +66,8 @@ def sign_of_more(page: Any, *, guess: bool = False) -> str | None:
         # A document has a `page_count` too.
         is_about_paging = guess or is_among_paging_fields or field.name == "totalpages"
         has_more_pages = _PAGE_COUNT.fullmatch(field.name) and is_about_paging and count > 1
-        is_cursor = may_have_cursor and _CURSOR.fullmatch(field.name) and field.value and isinstance(field.value, str)
-        if has_more_items or has_more_pages or is_cursor or _points_on(field, guess):
+        may_be_cursor = may_have_cursor and not is_nested(field.value)
+        if has_more_items or has_more_pages or _points_on(field, guess or may_be_cursor):
             return show_path(field.place)
     return None
 

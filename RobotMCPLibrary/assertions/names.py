@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)[-_./ ]")
+_WORD = re.compile(r"-?\b\d+(?:\.\d+)+|(?<![\w-])-\d+|[^\W_]+")
+_BEFORE_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Most shorter names are one letter away from another word.
 _SHORTEST_MISSPELT_NAME = 4
 
@@ -35,3 +37,8 @@ def is_typo_of(typed: str, name: str) -> bool:
 
 def in_snake_case(name: str) -> str:
     return _WORD_BREAK.sub("_", name).lower()
+
+
+def as_words(text: str) -> str:
+    """Returns the words and numbers in lower case, with a space between them and no punctuation."""
+    return " ".join(_WORD.findall(_BEFORE_CAPITAL.sub(" ", text))).lower()

@@ -145,7 +145,7 @@ def implied_by(text: str, limit: TimeLimit) -> Regexp | None:
         return None
     start = r"(?<!\w)" if text[0].isalnum() else ""
     end = r"(?!\w)" if text[-1].isalnum() else ""
-    return Regexp(start + ".*?".join(map(re.escape, text.strip("*").split("*"))) + end, limit)
+    return Regexp(start + ".*?".join(map(re.escape, text.strip("*").split("*"))) + end, limit, re.IGNORECASE)
 
 
 def fits(pattern: str, text: str, limit: TimeLimit) -> bool:

@@ -87,6 +87,11 @@ class Phrase:
         """Case and style don't matter, so `password` is in `DB_PASSWORD` and `userPassword`."""
         return bool(self._in_key and self._in_key.search(key))
 
+    def is_said_in(self, text: str) -> bool:
+        """Tells whether its words follow each other in the text, whatever case they have and whatever parts them."""
+        words = names.as_words(self._text)
+        return words != "" and f" {words} " in f" {names.as_words(text)} "
+
     def is_whole_in(self, text: str) -> bool:
         """As `is_in`, but without cutting a word in two, unless it is a fragment or a pattern."""
         if self.is_fragment or self.pattern:
@@ -110,7 +115,8 @@ class Phrase:
     def _is_in_form(self, text: str) -> bool:
         if self._composed in text or self._is_word_of_name_in(text):
             return True
-        if self._is_in_any_case(text):
+        # Capitals are typed on purpose, so `Eve` isn't in `never`.
+        if self._composed in text.lower() or self._is_in_any_case(text):
             return True
         if self._code and self._code in text.replace(" ", ""):
             return True
@@ -125,8 +131,8 @@ class Phrase:
 
     def _fits(self, text: str) -> bool:
         # Most texts are ruled out by their lack of one piece, which is much quicker than a timed search.
-        pieces = [] if self._text.startswith(patterns.PREFIXES) else self._text.split("*")
-        if self.pattern is None or not all(piece in text for piece in pieces):
+        pieces = [] if self._text.startswith(patterns.PREFIXES) else self._text.lower().split("*")
+        if self.pattern is None or not all(piece in text.lower() for piece in pieces):
             return False
         return self.pattern.find(text) is not None
 

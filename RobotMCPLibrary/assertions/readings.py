@@ -28,6 +28,7 @@ _SIGN_OF_REGEXP = re.compile(
 _SIGN_OF_GLOB = re.compile(r"\?\?|[\w*.-]\?[\w*.-]|[-_]\?")
 # A shorter number is a part of too many others.
 _AMOUNT = re.compile(r"[$€£¥]?(?P<whole>\d{4,})(?P<fraction>\.\d+)?")
+_BETWEEN_STARS = re.compile(r"\*([^*]*\w[^*]*)\*")
 _FOLDERS = re.compile(r"(^|/)\*\*/")
 _BRACES = re.compile(r"\{(\w+(?:,\w+)+)\}(?<![\d,]\})")
 _WILDCARDS = {"?": r"\S", "*": ".*?"}
@@ -39,6 +40,7 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
         return []
     readings = [
         unlisted(text),
+        _without_outer_stars(text),
         without_thousands(text),
         with_spaced_times(text),
         _as_plain_amount(text),
@@ -48,6 +50,12 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
         *(f"REGEXP:{expression}" for expression in expressions_in(text, limit)),
     ]
     return [reading for reading in readings if reading != text]
+
+
+def _without_outer_stars(text: str) -> str:
+    """Stars around a text only widen the search, so all the forms of that text still count."""
+    inner = _BETWEEN_STARS.fullmatch(text)
+    return inner[1] if inner else text
 
 
 def _as_plain_amount(text: str) -> str:

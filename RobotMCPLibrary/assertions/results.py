@@ -59,11 +59,7 @@ def check_text(result: Result, assertion: Assertion) -> None:
     if assertion.operator in NEGATIVE and len(result.texts) > 1:
         for text in result.texts:
             assertion.check(text, f"A block of text of {result.origin}")
-    if assertion.operator is Operator.NOT_EQUAL and assertion.search.is_word_in(result.text):
-        raise Failure(
-            f"The text of {result.origin} gets no verdict: it isn't {show(assertion.expected)}, but has that word. "
-            f"Use 'not contains', or 'validate'. It is {show(result.text)}."
-        )
+    _refuse_part_of_text(assertion, result.text, f"The text of {result.origin}")
     if assertion.operator is Operator.NOT_CONTAINS:
         for block in result.content:
             embedded = as_dict(block.get("resource")).get("text")
@@ -75,6 +71,18 @@ def check_text(result: Result, assertion: Assertion) -> None:
             if kind == "resource":
                 assertion.check(text, f"A blob in {result.origin}")
         _check_beside_text(result, assertion)
+        if result.data is not None:
+            refuse_one_page(result.data, result, f"The text of {result.origin}")
+
+
+def _refuse_part_of_text(assertion: Assertion, text: str, what: str) -> None:
+    """A result's text is mostly a sentence around the value that a tester has in mind."""
+    is_sentence = any(mark in text.strip() for mark in " \n:=")
+    if assertion.operator is Operator.NOT_EQUAL and is_sentence and assertion.search.is_said_in(text):
+        raise Failure(
+            f"{what} gets no verdict: it isn't {show(assertion.expected)}, but has that among its words. "
+            f"Use 'not contains', or 'validate'. It is {show(text)}."
+        )
 
 
 def _check_beside_text(result: Result, assertion: Assertion) -> None:
@@ -130,6 +138,8 @@ def value_at(
         if doubt:
             raise Failure(f"{what} gets no verdict. {doubt}")
     _check(assertion, selection, what)
+    if selection.value == result.text:
+        _refuse_part_of_text(assertion, result.text, what)
     if is_negative and selection.value == []:
         refuse_failed_call(data, result, what)
     if is_negative or assertion.operator is Operator.VALIDATE:

@@ -91,10 +91,11 @@ class Search:
             return phrase.is_whole_in(" ".join(item for item in part if isinstance(item, str)))
         return self._may_mean(part, self._text) or self._as_word(part) is not None
 
-    def is_word_in(self, text: str) -> bool:
-        """Tells whether what is sought is one word, such as a state, and the text has it among others."""
-        word = str(self._text)
-        return word.replace("_", "").isalpha() and self._text is not None and self._phrase(word).is_whole_in(text)
+    def is_said_in(self, text: str) -> bool:
+        """Tells whether the text has what is sought, or one of the values that it lists, as whole words."""
+        listed = [other._text for other in self._alternatives] if isinstance(self._value, list) else self._bare_items
+        phrases = [self._phrase(words) for words in [self._text, *listed] if words]
+        return any(phrase.is_said_in(text) for phrase in phrases)
 
     def is_word_of_name(self, name: str) -> bool:
         return any(self._phrase(text).is_word_of_key(name) for text in [self._text, *self._bare_items] if text)
@@ -117,7 +118,11 @@ class Search:
             return True
         if not self._phrase(self._text).pattern:
             return False
-        return self._is_in_text(text) if self._text.startswith("REGEXP:") else fits(self._text, text, self._limit)
+        if self._text.startswith("REGEXP:"):
+            return self._is_in_text(text)
+        if self._text.startswith(PREFIXES):
+            return fits(self._text, text, self._limit)
+        return fits(self._text.lower(), text.lower(), self._limit)
 
     def remark(self, value: Any) -> str:
         """Returns a sentence for a failure, after a space, if only the reading as a pattern can have been found."""

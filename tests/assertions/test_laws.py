@@ -143,3 +143,14 @@ def test_a_misspelt_parent_never_passes(rows, path, expected):
 def test_what_is_nowhere_passes(value):
     check_lacks(as_text(value), "zz")
     assert passes({"a": value}, "$", "not contains", "zz")
+
+
+PHRASES = st.text("aAbB1 _-.", min_size=1, max_size=4).filter(lambda text: any(map(str.isalnum, text)))
+
+
+@often
+@given(PHRASES, st.lists(PHRASES, max_size=3))
+def test_stars_around_a_text_never_turn_a_find_into_a_pass(sought, texts):
+    result = answer("".join(texts))
+    if complaint(check_lacks, result, sought):
+        assert complaint(check_lacks, result, f"*{sought}*")

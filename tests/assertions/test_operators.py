@@ -155,7 +155,7 @@ PASSING = [
     ({"ids": ["a"], "nextCursor": None}, "$.ids", "not contains", "b"),
     ({"ids": ["a"], "nextCursor": "2"}, "$.ids", "contains", "a"),
     ({"ids": ["a"], "nextCursor": "2"}, "$.nextCursor", "!=", "1"),
-    ({"queue": ["a"], "next": "a", "total": 36}, "$.queue", "not contains", "b"),
+    ({"queue": ["a"], "next": None, "total": 36}, "$.queue", "not contains", "b"),
 ]
 
 

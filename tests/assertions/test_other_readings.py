@@ -70,8 +70,8 @@ def test_a_name_is_found_among_the_words_of_a_key(key, sought):
         assert all(complaints(text, sought))
 
 
-@pytest.mark.parametrize(("key", "sought"), [("VALID", "id"), ("channel", "Ann"), ("annotations", "Ann")])
-def test_another_case_does_not_count_inside_a_word_of_a_key(key, sought):
+@pytest.mark.parametrize(("key", "sought"), [("valid", "ID"), ("channel", "Ann"), ("annotations", "Ann")])
+def test_text_with_capitals_is_not_found_inside_a_word_of_another_case(key, sought):
     check_lacks(as_text({key: 1}), sought)
 
 

@@ -200,9 +200,50 @@ def test_an_expected_error_must_fit_more_than_a_part_of_an_argument():
     assert complaint(expected_errors.check, "*unknown*", "drop", answer(), crash, limit(), ["unknown"])
 
 
-def test_a_text_is_not_unequal_to_its_word():
-    assert "has that word" in complaint(results.check_text, answer("Status: running"), assertion("!=", "running"))
-    results.check_text(answer("Status: done"), assertion("!=", "running"))
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("running", "running"),
+        ("in-progress", "in-progress"),
+        ("in progress", "IN_PROGRESS"),
+        ("pending, running", "running"),
+        ('["pending", "running"]', "running"),
+        ("500", "500"),
+        ("job-7", "job-7"),
+    ],
+)
+def test_a_text_is_not_unequal_to_its_words(typed, said):
+    text = f"Status: {said}."
+    assert "among its words" in complaint(results.check_text, answer(text), assertion("!=", typed))
+    assert "among its words" in verdict(answer(text, structuredContent={"result": text}), "$.result", "!=", typed)
+    results.check_text(answer("Status: done, job-70, -500, 500.5"), assertion("!=", typed))
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("*error*", "ERROR db"),
+        ("*.pdf", "REPORT.PDF"),
+        ("warn", "WARNING"),
+        ("*api_key*", "apiKey"),
+        ("fail", "Failed"),
+    ],
+)
+def test_patterns_and_lower_case_text_are_found_in_any_case(typed, text):
+    assert assertion("not contains", typed).problem(text)
+    assert complaint(check_lacks, answer(text), typed)
+
+
+def test_a_value_fits_a_pattern_in_any_case():
+    assert "as a pattern" in assertion("!=", "run*").problem("Running")
+
+
+@pytest.mark.parametrize("sign", [{"next": "eyJpZCI6MTB9"}, {"next": 2}, {"after": "n1"}, {"incomplete_results": True}])
+def test_what_stops_the_collecting_of_pages_also_stops_an_absence(sign):
+    page = as_text({"items": [{"id": "n1"}], **sign})
+    assert "more pages" in verdict(page, "$.items[*].id", "not contains", "n7")
+    assert "more pages" in lacks_path(page, '$.items[?@.id=="n7"]')
+    assert "more pages" in complaint(results.check_text, page, assertion("not contains", "n7"))
 
 
 def test_all_whose_condition_picks_nothing_gets_no_verdict():
