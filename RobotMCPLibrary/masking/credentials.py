@@ -16,7 +16,7 @@ from .secret_names import is_secret_name
 _VALUE_KEYS = {"value", "Value", "ParameterValue"}
 _LABEL_KEYS = ("name", "Name", "key", "Key", "ParameterKey")
 # JSON inside a text is parsed only if it may hold a secret that its structure alone gives away.
-_STRUCTURE_HINTS = ('alue"', 'ecrets"', 'asswords"', 'edentials"', 'eys"', '_tokens"', '_codes"', '"kty"', '"Secret"')
+_STRUCTURE_HINTS = ('alue"', 'ecrets"', 'asswords"', 'edentials"', 'eys"', 'tokens"', '_codes"', '"kty"', '"Secret"')
 # These members of a JSON Web Key are private.
 _PRIVATE_MEMBERS = ("k", "d", "p", "q", "dp", "dq", "qi")
 _USER_OPTIONS = {"-u", "--user", "--proxy-user", "-a", "--auth"}
@@ -143,6 +143,9 @@ def _in_mapping(mapping: Mapping[Any, Any]) -> Iterator[Credential]:
         elif key == "kty":
             for member in _PRIVATE_MEMBERS:
                 yield from _under(f'"{member}"', mapping.get(member))
+        elif key == "tokens":
+            # These may as well be a count, or the words of a text.
+            yield from (found for found in _under(key, value) if not is_ordinary(found.value))
         elif key == "kind":
             if value == "Secret":  # This is how Kubernetes stores them.
                 yield from _under("secrets", mapping.get("data"))

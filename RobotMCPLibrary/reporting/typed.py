@@ -15,6 +15,7 @@ _MOST_REMEMBERED = 10_000
 _VARIABLE = r"[$@&%]\{[^{}]*\}"
 _NAME = r"\\?[$@&]\{(.+?)(?:: [^{}]+)?\}"
 _CONNECTING = {"connecttomcpserver", "startmcpserver"}
+_COMPARING_AT_A_PATH = {"getresultvalue", "calltooluntil"}
 _RETURNING_THEIR_CELLS = {"setvariable", "createlist"}
 _SETTING_A_VARIABLE = r"set(?:local|test|task|suite|global|environment)variable"
 # In these keywords, a name or a selector is followed by its value. The number says where the first pair starts.
@@ -125,6 +126,8 @@ def _learn_by_keyword(keyword: str, cells: Sequence[str], assign: Sequence[str])
         _learn_assigned(assign, cells)
     elif re.fullmatch(_SETTING_A_VARIABLE, keyword):
         _learn_assigned(cells[:1], cells[1:2])
+    elif keyword in _COMPARING_AT_A_PATH and len(cells) > 2 and cells[1] in ("==", "!="):
+        _learn(re.split(r"[.\[]", cells[0].removesuffix("[*]"))[-1].strip("]'\""), cells[2])
     elif keyword in _PAIRS:
         first = _PAIRS[keyword]
         for name, cell in zip(cells[first::2], cells[first + 1 :: 2], strict=False):

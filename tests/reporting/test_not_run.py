@@ -37,6 +37,9 @@ SUITE = """
         Connect To MCP Server    npx    mcp-remote    http://127.0.0.1/Zq16aB3dE5fG7hJ9
         VAR    ${url}    http://127.0.0.1/s/Zq17aB3dE5fG7hJ9/sse
         Log    http://127.0.0.1/orders/Shown2aB3dE5fG7hJ9
+        Get Result Value    $.user.api_key    ==    Zq19aB3dE5fG7
+        Call Tool Until    $['password']    !=    Zq20aB3dE5fG7    get_user
+        Get Result Value    $.token.owner    ==    Shown1aB3dE5
         Login    Shown3aB3dE5    ${password}
     Rows
         [Setup]    Fail    early
