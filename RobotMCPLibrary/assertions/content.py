@@ -6,11 +6,13 @@ from typing import Any
 
 from ..client.results import Result
 from ..errors import Breach, Failure, UsageError
+from ..masking import secrets
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict
 from . import payloads
 from .operators import NEGATIVE, Assertion
 
+_SEARCHED_BYTES = 1_000_000
 _TYPES = ("text", "image", "audio", "resource", "resource_link")
 
 
@@ -25,6 +27,9 @@ def block_of(result: Result, kind: str, index: int) -> Json:
         raise Failure(f"The result of {result.origin} has no {kind}{which}. It has: {quote(present)}.")
     block = _flattened(blocks[index])
     payload = _decoded(block, result)
+    if payload is not None and kind == "resource":
+        # The log is about to show these bytes, which were only base64 when the message was searched.
+        secrets.learn(payload[:_SEARCHED_BYTES].decode(errors="replace"))
     if payload is None and "text" in block:
         payload = str(block["text"]).encode(errors="replace")
     return block if payload is None else {**block, "bytes": payload, "size": len(payload)}

@@ -71,7 +71,9 @@ def check(
 
 def _fits_only_words_of_sdk(pattern: str, tool: str, reason: str, limit: TimeLimit) -> bool:
     """The Python SDK names the tool before each error, and repeats all the arguments if one is missing."""
-    prefix = f"Error executing tool {tool}: "
+    # For an exception that it hides, it says nothing more.
+    hidden = f"Error executing tool {tool}"
+    prefix = hidden if reason == hidden else f"{hidden}: "
     own_words = reason if "input_value" in pattern else _ECHO.sub("", reason)
     if "executing" not in pattern and patterns.fits(pattern, prefix, limit):
         own_words = own_words.removeprefix(prefix).replace(f" for {tool}Arguments", "")

@@ -71,7 +71,7 @@ class Phrase:
         is_name = _NAME.fullmatch(snake_case)
         # A level such as ERROR has no plural, and a healthy log may say "0 errors".
         plural = "" if text.isupper() else "s?"
-        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_]?')}{plural}){_WORD_EDGE}"
+        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}{plural}){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None
 

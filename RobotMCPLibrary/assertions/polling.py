@@ -10,6 +10,7 @@ from ..runtime import loop
 from .matching import show
 from .operators import NEGATIVE, Assertion, Operator
 from .time_limit import TimeLimit
+from .wrappers import unwrapped
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ _LEAST_SECONDS_TO_CHECK = 1.0
 
 def refuse_empty(value: object, assertion: Assertion) -> None:
     """A state that is null or empty differs from `pending`, but more likely has yet to become it."""
+    value = unwrapped(value)
     # A list that has become empty is how a wait for a deletion ends.
     is_empty = value in (None, "") or (value == [] and assertion.operator is Operator.NOT_EQUAL)
     if is_empty and assertion.operator in NEGATIVE:

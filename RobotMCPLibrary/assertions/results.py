@@ -71,8 +71,7 @@ def check_text(result: Result, assertion: Assertion) -> None:
             if kind == "resource":
                 assertion.check(text, f"A blob in {result.origin}")
         _check_beside_text(result, assertion)
-        if result.data is not None:
-            refuse_one_page(result.data, result, f"The text of {result.origin}")
+        refuse_one_page(result.data, result, f"The text of {result.origin}")
 
 
 def _refuse_part_of_text(assertion: Assertion, text: str, what: str) -> None:
@@ -88,10 +87,7 @@ def _refuse_part_of_text(assertion: Assertion, text: str, what: str) -> None:
 def _check_beside_text(result: Result, assertion: Assertion) -> None:
     """A host may show the structured content, or an error's data, in place of the text."""
     key, name = ("data", "data") if isinstance(result, RpcErrorResult) else ("structuredContent", "structured content")
-    data = result.raw.get(key)
-    # SDKs put this key around a value that is no object.
-    if list(as_dict(data)) == ["result"]:
-        data = as_dict(data)["result"]
+    data = wrappers.unwrapped(result.raw.get(key))
     if data is not None and assertion.search.anywhere(data) is not None:
         raise Failure(
             f"The {name} of {result.origin} {assertion.unmet(data, assertion.expected)}\n"
@@ -140,7 +136,10 @@ def value_at(
     _check(assertion, selection, what)
     if selection.value == result.text:
         _refuse_part_of_text(assertion, result.text, what)
-    if is_negative and selection.value == []:
+    if is_negative and selection.value is data and wrappers.unwrapped(data) is not data:
+        _check_finds(assertion, select(data, "$.result", limit), f"The value inside {what}")
+    searches_null = assertion.operator is Operator.NOT_CONTAINS and selection.value is None
+    if searches_null or (is_negative and selection.value == []):
         refuse_failed_call(data, result, what)
     if is_negative or assertion.operator is Operator.VALIDATE:
         _refuse_cut_errors(result, selection, what)
@@ -156,7 +155,8 @@ def value_at(
         for where, other in others:
             if other.values != selection.values:
                 _check_finds(assertion, other, f"{what}, {where},")
-    searches = assertion.operator is Operator.NOT_CONTAINS and is_nested(selection.value)
+    is_all_of_it = is_nested(selection.value) or selection.value == result.text
+    searches = assertion.operator is Operator.NOT_CONTAINS and is_all_of_it
     if searches or (is_negative and not selection.is_single):
         refuse_one_page(data, result, what)
     return selection.value
@@ -232,16 +232,22 @@ def with_envelope(data: Any, result: Result) -> Any:
     return envelope | (data if isinstance(data, dict) else {"items": data})
 
 
+def _as_the_tool_gave_it(data: Any) -> Any:
+    """A tool that returns JSON as text has it wrapped as the value of one key."""
+    inner = wrappers.unwrapped(data)
+    return matching.spelt_by(inner) if isinstance(inner, str) else data
+
+
 def refuse_failed_call(data: Any, result: Result, what: str) -> None:
     """Call this when no row was found. A test that has expected an error knows of it."""
-    trouble = None if result.is_error else further_pages.sign_of_error(data)
+    trouble = None if result.is_error else further_pages.sign_of_error(_as_the_tool_gave_it(data))
     if trouble:
         raise Failure(f"{what} gets no verdict: it is empty, and {trouble} says that the call failed: {quote(data)}")
 
 
 def refuse_one_page(data: Any, result: Result, what: str) -> None:
-    sign = further_pages.sign_of_more(with_envelope(data, result))
-    if result.data is None:
+    sign = further_pages.sign_of_more(with_envelope(_as_the_tool_gave_it(data), result))
+    if not is_nested(_as_the_tool_gave_it(result.data)):
         sign = sign or further_pages.sign_in_words(result.text)
     if sign:
         raise Failure(

@@ -1,6 +1,7 @@
 """Notices a path or an expression that is meant of a tool's rows, but would be applied to an object."""
 
 import re
+from typing import Any
 
 from ..client.results import PagesResult, Result, ToolResult
 from ..errors import Failure
@@ -13,6 +14,11 @@ _THROUGH_A_LIST = re.compile(r"\s*\$\.?\[\s*[*?:\d-]")
 _WHOLE = ("$", "$[*]", "$.*")
 _COUNTS_THE_VALUE = re.compile(r"\blen\((value|matches)\)")
 _KNOWS_IT_IS_AN_OBJECT = re.compile(r"""\bvalue(\.(keys|values|items|get)\(|\[["'])|\bstr\(value\)""")
+
+
+def unwrapped(data: Any) -> Any:
+    """SDKs put this key around a value that is no object."""
+    return data["result"] if list(as_dict(data)) == ["result"] else data
 
 
 def doubt_about(result: Result, data: object, path: str, expression: str) -> str | None:
@@ -50,6 +56,7 @@ def _wrapped_key(result: Result) -> str | None:
         return "items"
     fields = as_dict(result.data)
     lists = [key for key, value in fields.items() if isinstance(value, list)]
-    if len(fields) == 1 and all(isinstance(value, str) for value in fields.values()):
+    has_one_text = len(fields) == 1 and all(isinstance(value, str) for value in fields.values())
+    if has_one_text or list(fields) == ["result"]:
         return next(iter(fields))
     return lists[0] if len(lists) == 1 else None

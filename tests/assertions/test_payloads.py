@@ -8,6 +8,9 @@ import zipfile
 import pytest
 from assertions.verdicts import answer, check_lacks, complaint
 
+from RobotMCPLibrary.assertions import content
+from RobotMCPLibrary.masking import secrets
+
 PLAN = "Müller's plan"
 
 
@@ -38,3 +41,8 @@ def test_what_cannot_be_unpacked_gets_no_verdict():
 @pytest.mark.parametrize("text", [r'"L\303\266nn.txt"', r"b'L\xc3\xb6nn.txt'", "\0".join("Lönn.txt")])
 def test_escaped_bytes_are_read_as_letters(text):
     assert complaint(check_lacks, answer(text), "Lönn.txt")
+
+
+def test_a_password_in_a_blob_is_learnt_as_it_is_decoded():
+    content.block_of(blob(b"DB_PASSWORD=cH9muXw27Lq"), "resource", 0)
+    assert secrets.mask("cH9muXw27Lq") == secrets.MASK

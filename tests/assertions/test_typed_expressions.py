@@ -1,5 +1,7 @@
 """Expressions, filters and patterns whose exact meaning differs from what their writer may have meant."""
 
+import json
+
 import pytest
 from assertions.test_other_readings import lacks_path
 from assertions.verdicts import answer, as_text, assertion, check_lacks, complaint, limit, verdict
@@ -310,3 +312,37 @@ def test_words_joined_by_or_are_each_denied():
 @pytest.mark.parametrize("value", [[], {}])
 def test_a_lookup_in_what_is_still_empty_is_a_failure_that_a_wait_tries_again(value):
     assert "should validate" in assertion("validate", "value[0] == 'done'").problem(value)
+
+
+def wrapped(value):
+    """This is how the Python SDK sends a value that is no object."""
+    return answer(value if isinstance(value, str) else json.dumps(value), structuredContent={"result": value})
+
+
+@pytest.mark.parametrize("text", ['{"users": ["Ann"], "nextCursor": "p2"}', "Ann (2 of 50. Next cursor: abc)"])
+def test_the_wrapper_of_an_sdk_hides_no_further_page(text):
+    assert "more pages" in complaint(results.check_text, wrapped(text), assertion("not contains", "Carl"))
+    assert "more pages" in verdict(wrapped(text), "$.result", "not contains", "Carl")
+    assert not verdict(wrapped("Ann"), "$.result", "not contains", "Carl")
+
+
+def test_the_wrapper_of_an_sdk_is_not_taken_for_its_value():
+    assert "inside" in verdict(wrapped(None), "$", "!=", "None")
+    assert "object around" in verdict(wrapped(0), "$", "validate", "value != 0")
+    assert complaint(polling.refuse_empty, {"result": None}, assertion("!=", "{}"))
+    assert not verdict(wrapped(7), "$", "!=", "None")
+
+
+def test_null_beside_an_error_proves_no_absence():
+    assert "call failed" in verdict({"data": None, "errors": [{"message": "no"}]}, "$.data", "not contains", "bob")
+
+
+@pytest.mark.parametrize("pattern", ["*Error*", "*transfer*", "REGEXP:(?i).*(invalid|error).*"])
+def test_a_hidden_exception_fits_no_pattern_by_the_words_of_the_sdk(pattern):
+    error = ToolError("It failed.", reason="Error executing tool transfer")
+    assert "SDK's prefix" in complaint(expected_errors.check, pattern, "transfer", answer(), error, limit())
+    expected_errors.check("Error executing tool transfer", "transfer", answer(), error, limit())
+
+
+def test_a_name_is_found_as_the_words_of_a_label():
+    assert complaint(check_lacks, answer("API Key: abc"), "api_key")
