@@ -10,11 +10,19 @@ from .secret_names import is_secret_name
 
 _NAME = r"""[ "'*`]*+[\w -]{0,40}+[ "'*`]*+"""
 _HEADER = rf"(?m)^{_NAME}([,;|\t])(?:{_NAME}\1)*+{_NAME}\r?\n"
+_ALIGNED = r"(?m)^\w[\w-]*+(?: {2,}+\w[\w-]*+)++\r?\n(?:[^\n]++\n?)++"
 _DRESSING = " \r\"'*`"
 
 
 def in_text(text: str) -> Iterator[Credential]:
-    """Reads CSV, TSV and Markdown. A row ends the table if it has another number of cells."""
+    """Reads CSV, TSV, Markdown and the tables that commands print."""
+    yield from _in_delimited(text)
+    for table in re.findall(_ALIGNED, text):
+        yield from _in_delimited(re.sub(r" {2,}", "\t", table))
+
+
+def _in_delimited(text: str) -> Iterator[Credential]:
+    """A row ends the table if it has another number of cells."""
     position = 0
     while header := re.compile(_HEADER).search(text, position):
         position = header.end()
@@ -24,6 +32,8 @@ def in_text(text: str) -> Iterator[Credential]:
         if ", " in header[0] or not any(map(is_secret_name, names)):
             continue
         for line in re.compile(r"[^\n]+\n?").finditer(text, position):
+            if not line[0].strip("-+=| \r\n"):
+                continue
             cells = [cell.strip(_DRESSING + "\n") for cell in line[0].split(delimiter)]
             if len(cells) != len(names):
                 break

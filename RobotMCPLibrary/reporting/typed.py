@@ -126,14 +126,25 @@ def _learn_by_keyword(keyword: str, cells: Sequence[str], assign: Sequence[str])
         _learn_assigned(assign, cells)
     elif re.fullmatch(_SETTING_A_VARIABLE, keyword):
         _learn_assigned(cells[:1], cells[1:2])
-    elif keyword in _COMPARING_AT_A_PATH and len(cells) > 2 and cells[1] in ("==", "!="):
-        _learn(re.split(r"[.\[]", cells[0].removesuffix("[*]"))[-1].strip("]'\""), cells[2])
+    elif keyword in _COMPARING_AT_A_PATH and len(cells) > 2:
+        _learn_expected(*cells[:3])
     elif keyword in _PAIRS:
         first = _PAIRS[keyword]
         for name, cell in zip(cells[first::2], cells[first + 1 :: 2], strict=False):
             is_a_whole_item = "=" in name and keyword.endswith("dictionary")
             if not is_a_whole_item:
                 _learn(name, cell)
+
+
+def _learn_expected(path: str, operator: str, expected: str) -> None:
+    """What is compared with the field `$.user.token` is a token too, but an expression about it isn't."""
+    name = re.split(r"[.\[]", re.sub(r"(\[[*\d-]+\])+$", "", path))[-1].strip("]'\"")
+    if normalize(operator) == "validate":
+        for text in re.findall(r"""["']([^\s"']+)["']""", expected):
+            if not is_ordinary(text):
+                _learn(name, text)
+    elif not re.search(r"[*\\\[(]|\.\+|^REGEXP:", expected):
+        _learn(name, expected.removeprefix("^").removesuffix("$") if normalize(operator) == "matches" else expected)
 
 
 def _learn_assigned(targets: Sequence[str], cells: Sequence[str]) -> None:

@@ -39,6 +39,9 @@ SUITE = """
         Log    http://127.0.0.1/orders/Shown2aB3dE5fG7hJ9
         Get Result Value    $.user.api_key    ==    Zq19aB3dE5fG7
         Call Tool Until    $['password']    !=    Zq20aB3dE5fG7    get_user
+        Get Result Value    $.keys[*].token    not contains    Zq21aB3dE5fG7
+        Get Result Value    $.api_key    validate    value == "Zq22aB3dE5fG7"
+        Get Result Value    $.api_key    matches    ^Shown1aB3dE5[a-z]+$
         Get Result Value    $.token.owner    ==    Shown1aB3dE5
         Login    Shown3aB3dE5    ${password}
     Rows
