@@ -1,7 +1,8 @@
 """Decides whether a server's refusal is the one that a test expects."""
 
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..client.results import Result
 from ..errors import Failure, HttpError, Refusal, RpcError, UsageError
@@ -84,18 +85,27 @@ def _argument_that_explains(pattern: str, reason: str, arguments: Iterable[objec
     """`*denied*` fits any error that names the file denied.txt. A pattern with the whole argument asks for its echo."""
     if not patterns.fits(pattern, reason, limit):
         return None
-    for argument in arguments:
-        if not isinstance(argument, str) or not patterns.fits(pattern, argument, limit):
+    for echo in _echoes(arguments, reason):
+        if not patterns.fits(pattern, echo, limit):
             continue
-        if argument not in pattern:
-            own_words = reason.replace(argument, "")
-        elif argument.lower() in _COMPLAINTS:
-            own_words = reason.replace(argument, "", 1)
+        if echo not in pattern:
+            own_words = reason.replace(echo, "")
+        elif echo.lower() in _COMPLAINTS:
+            own_words = reason.replace(echo, "", 1)
         else:
             continue
         if not patterns.fits(pattern, own_words, limit):
-            return argument
+            return echo
     return None
+
+
+def _echoes(arguments: Iterable[object], reason: str) -> Iterator[str]:
+    """Yields each argument as the error repeats it. A server may have changed its case, or resolved it as a path."""
+    for argument in arguments:
+        if isinstance(argument, str):
+            resolved = posixpath.normpath(argument.replace("\\", "/")).lstrip("./~")
+            for form in filter(None, dict.fromkeys([argument, resolved, posixpath.basename(resolved)])):
+                yield from re.findall(re.escape(form), reason, re.IGNORECASE)[:1]
 
 
 def _for_a_part(pattern: str) -> str:

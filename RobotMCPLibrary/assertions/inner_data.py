@@ -26,6 +26,11 @@ _LINE_OF_JSON = re.compile(r"^[\[{]", re.MULTILINE)
 _NEXT_FIELD = re.compile(r"[\s&;][\w*-]++(?:=|:\s)")
 _NAME_IN_PATH = re.compile(r"""(?<=["'])[^"']+(?=["']\s*[,\]])|[\w-]+""")
 _LABEL = re.compile(r"^[-*`>\d.\ \t]*+(\w++(?: \w++){1,2})[*`]{0,3}:[*` ]{1,4}([^\n]{0,200})", re.MULTILINE)
+_LABELLED_LIST = re.compile(
+    r"""(?<![\w-])(\w[\w-]*+)[*`]{0,3}[:=][*` ]{0,4}
+    (?: ([^\n:=,]{1,200}+(?:,[^\n:=,]{1,200}+(?![:=]))++) | \r?\n((?:[ \t]*+[-*]\ [^\n:]++(?:\n|\Z))++) )""",
+    re.VERBOSE,
+)
 
 
 def values_in(text: str, limit: TimeLimit) -> list[Any]:
@@ -76,7 +81,16 @@ def fields_in(text: str) -> list[Any]:
             records.append({})
         records[-1][name] = _NEXT_FIELD.split(rest, maxsplit=1)[0].rstrip("*` \r")
     tables = tables_in(text)
-    return [*tables, records] if records else tables
+    return [rows for rows in [*tables, records, _listed_items(text)] if rows]
+
+
+def _listed_items(text: str) -> list[dict[str, str]]:
+    """Returns a field for each item that follows a label, on its line or as bullets below it."""
+    fields = []
+    for name, on_line, bullets in _LABELLED_LIST.findall(text):
+        items = on_line.split(",") if on_line else bullets.splitlines()
+        fields += [{name: item.strip(" \t\r-*`[]'\"")} for item in items]
+    return fields
 
 
 def _split(text: str, limit: TimeLimit) -> tuple[list[Any], str]:

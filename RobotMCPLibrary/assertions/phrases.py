@@ -69,9 +69,9 @@ class Phrase:
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
         is_name = _NAME.fullmatch(snake_case)
-        # A level such as ERROR has no plural, and a healthy log may say "0 errors".
-        plural = "" if text.isupper() else "s?"
-        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}{plural}){_WORD_EDGE}"
+        # A level such as WARN starts a longer word. It has no plural, since a healthy log may say "0 errors".
+        ending = "(?:ing|ed|ure)?" if text.isupper() else "s?"
+        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}{ending}){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None
 

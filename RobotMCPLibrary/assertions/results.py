@@ -165,19 +165,19 @@ def value_at(
 def _check(assertion: Assertion, selection: Selection, what: str) -> None:
     if selection.is_single:
         assertion.check(selection.value, what)
-        _refuse_word_of_name(assertion, selection.value, what)
+        _refuse_part_of_name(assertion, selection.value, what)
     else:
         matches.check(assertion, selection, what)
 
 
-def _refuse_word_of_name(assertion: Assertion, value: Any, what: str) -> None:
+def _refuse_part_of_name(assertion: Assertion, value: Any, what: str) -> None:
     """In a server's data, `admin` is in `ROLE_ADMIN`. Tools are asked for by their whole names, so they skip this."""
     if assertion.operator is not Operator.NOT_CONTAINS:
         return
     for item in as_list(value):
-        if isinstance(item, str) and assertion.search.is_word_of_name(item):
+        if isinstance(item, str) and assertion.search.is_part_of_name(item):
             raise Failure(
-                f"{what} {assertion.unmet(value, assertion.expected)} It is a word of {show(item)}. "
+                f"{what} {assertion.unmet(value, assertion.expected)} It is a part of {show(item)}. "
                 "To compare whole items, end the path with [*] and use !=."
             )
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Hashable, Iterator
 from typing import Any
 
+from ..masking.ordinary import is_ordinary
 from ..values.json_values import as_dict
 from . import grids, inner_data
 from .matching import Location, equal, is_nested, loosely_equal, parts_of, resembles, spelt_by, unquoted
@@ -16,6 +17,7 @@ from .readings import other_readings
 from .time_limit import TimeLimit
 
 _REMEMBERED_VALUES = 200_000
+_SHORTEST_KEY = 12
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: )(\S.*)""")
 # The commas of JSON and of 1,000 part no list.
@@ -97,8 +99,10 @@ class Search:
         phrases = [self._phrase(words) for words in [self._text, *listed] if words]
         return any(phrase.is_said_in(text) for phrase in phrases)
 
-    def is_word_of_name(self, name: str) -> bool:
-        return any(self._phrase(text).is_word_of_key(name) for text in [self._text, *self._bare_items] if text)
+    def is_part_of_name(self, name: str) -> bool:
+        """Tells whether what is sought is a word of the name, or the issuer's prefix of a key."""
+        texts = [text for text in [self._text, *self._bare_items] if text]
+        return any(self._phrase(text).is_word_of_key(name) or _is_prefix_of_key(text, name) for text in texts)
 
     def has_fields_of(self, value: Any) -> bool:
         """Tells whether what is sought is an object, and this one has all its fields, in any spelling."""
@@ -250,6 +254,11 @@ class Search:
             return False
         spaced = json.dumps(value, ensure_ascii=False, default=_as_text)
         return self._phrase(self._text).is_in_json(spaced) or self._text in repr(value)
+
+
+def _is_prefix_of_key(text: str, name: str) -> bool:
+    rest = name.removeprefix(text)
+    return text[0].isalpha() and len(text) > 2 and rest != name and len(rest) >= _SHORTEST_KEY and not is_ordinary(rest)
 
 
 def _bare_items_of(value: Any) -> set[str]:

@@ -117,7 +117,7 @@ def test_fields_of_two_rows_make_no_record(sought):
 
 
 def test_a_word_of_a_name_in_a_list_is_found():
-    assert "a word of 'ROLE_ADMIN'" in verdict(["ROLE_ADMIN"], "$", "not contains", "admin")
+    assert "a part of 'ROLE_ADMIN'" in verdict(["ROLE_ADMIN"], "$", "not contains", "admin")
     assert not verdict(["administer", "note-10"], "$", "not contains", "admin")
 
 

@@ -346,3 +346,32 @@ def test_a_hidden_exception_fits_no_pattern_by_the_words_of_the_sdk(pattern):
 
 def test_a_name_is_found_as_the_words_of_a_label():
     assert complaint(check_lacks, answer("API Key: abc"), "api_key")
+
+
+@pytest.mark.parametrize(
+    "sent", ["./denied.txt", "../a/denied.txt", "~/denied.txt", "/b/../a/denied.txt", "Denied.TXT"]
+)
+def test_an_argument_is_an_echo_also_where_the_server_has_tidied_it(sent):
+    echo = ToolError("It failed.", "ENOENT: open '/a/denied.txt'")
+    assert "which we sent" in complaint(expected_errors.check, "*denied*", "read", answer(), echo, limit(), [sent])
+    refusal = ToolError("It failed.", "Access denied: '/a/denied.txt'")
+    expected_errors.check("*denied*", "read", answer(), refusal, limit(), [sent])
+
+
+@pytest.mark.parametrize("text", ["Roles: user, admin", "roles: [user, admin]", "roles:\n  - user\n  - admin\nid: 7"])
+def test_a_field_is_found_wherever_it_stands_in_a_labelled_list(text):
+    assert complaint(check_lacks, answer(text), "roles=admin")
+    check_lacks(answer("roles: user, owner: admin"), "roles=admin")
+
+
+def test_the_prefix_of_a_key_is_found_in_a_list():
+    assert verdict(["AKIAIOSFODNN7EXAMPLE"], "$", "not contains", "AKIA")
+    assert not verdict(["note-10"], "$", "not contains", "note-1")
+
+
+def test_a_level_is_found_in_its_longer_word():
+    assert assertion("not contains", "WARN").problem("level=warning")
+
+
+def test_a_count_of_pages_beside_the_page_shows_more():
+    assert "more pages" in verdict({"items": [1], "page": 1, "pages": 3}, "$.items", "not contains", "2")
