@@ -11,7 +11,8 @@ from .search import HEAD, Needles, Span
 # What may stand between a name and its value. A null character separates two cells of a suite.
 _GAP = r"""(?: is)?[\\"'`*\s:=,|/\[{}>\0]+"""
 _LONGEST_GAP = 40
-_VERDICT = r"""[^\n]{0,400}?, (?:but is|got) (?:integer |number |string )?\[?['"]?"""
+_BEFORE_VALUE_IN_VERDICT = r"""\b(?:be|contain|with|expected|but is|got) (?:integer |number |string )?\[?['"]?"""
+_LONGEST_VERDICT = 400
 _SCHEMES = {"Bearer", "bearer", "Basic", "basic", "DPoP", "Token", "ApiKey"}
 
 
@@ -146,14 +147,16 @@ class Store:
 
 
 def _starts_of_value(text: str, name_start: int, name_end: int) -> list[int]:
-    """Where the value of the name at this place may start: right after it, or where a failure says what it is."""
+    """Where the value of the name at this place may start: right after it, or where a failure quotes it."""
     starts: list[int] = []
     gap = re.match(_GAP, text[name_end : name_end + _LONGEST_GAP])
     if gap and _assigns(text[max(0, name_start - 2) : name_start], text[name_start:name_end], gap[0]):
         starts += range(name_end + 1, name_end + gap.end() + 1)
     ends_a_path = text[name_start - 1 : name_start] == "."
-    verdict = re.compile(_VERDICT).match(text, name_end) if ends_a_path else None
-    return [*starts, verdict.end()] if verdict else starts
+    if ends_a_path:
+        verdict = text[name_end : name_end + _LONGEST_VERDICT].partition("\n")[0]
+        starts += [name_end + before.end() for before in re.finditer(_BEFORE_VALUE_IN_VERDICT, verdict)]
+    return starts
 
 
 def _assigns(before: str, name: str, gap: str) -> bool:

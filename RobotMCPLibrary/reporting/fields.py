@@ -60,5 +60,8 @@ def mask_cells(cells: Iterable[str], previous: str = "") -> tuple[str, ...]:
     masked = []
     for cell in cells:
         masked.append(mask_cell(cell, previous))
-        previous = cell
+        # An operator stands between a path and the value that is expected there.
+        is_operator = previous.startswith("$.") and len(masked) == 2
+        if not is_operator:
+            previous = cell
     return tuple(masked)

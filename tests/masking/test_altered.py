@@ -41,6 +41,8 @@ def test_a_key_that_is_wrapped_into_short_pieces(key):
     [
         "$.password of tools/call 'user' should be 'x', but is 'hunter2'.",
         "$.user.password: expected 'x', got 'hunter2'",
+        "$.password of tools/call 'user' should not be 'hunter2', but is 'hunter2'.",
+        "$.user.password: expected 'hunter2', got 'x'",
         "$.pin should be string, but is integer 4815",
     ],
 )

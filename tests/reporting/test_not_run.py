@@ -42,6 +42,7 @@ SUITE = """
         Get Result Value    $.keys[*].token    not contains    Zq21aB3dE5fG7
         Get Result Value    $.api_key    validate    value == "Zq22aB3dE5fG7"
         Get Result Value    $.api_key    matches    ^Shown1aB3dE5[a-z]+$
+        Get Result Value    $.password    ==    Zq23a
         Get Result Value    $.token.owner    ==    Shown1aB3dE5
         Login    Shown3aB3dE5    ${password}
     Rows
