@@ -7,12 +7,11 @@ from typing import Any
 from ..client.results import Result, ToolResult
 from ..errors import Failure, UsageError
 from ..masking.secrets import quote
-from ..values.json_values import as_dict
 from . import content, elsewhere, inner_data, wrappers
 from .matching import Location, is_nested, refuse_slip, show, show_path, spelt_by
 from .misspelt_keys import doubt_about
 from .paths import select
-from .results import Source, data_of, refuse_failed_call, refuse_one_page, refuse_unkept
+from .results import Source, data_of, has_no_rows, refuse_failed_call, refuse_one_page, refuse_unkept
 from .search import Search
 from .time_limit import TimeLimit
 
@@ -54,7 +53,7 @@ def check_lacks_path(result: Result, path: str, limit: TimeLimit, source: Source
         raise Failure(f"{what} gets no verdict. {selection.doubt}").add(_advice(result, source))
     if not selection.is_single:
         refuse_one_page(data, result, what)
-    if not selection.is_single and not selection.descent and [] in as_dict(data).values():
+    if not selection.is_single and has_no_rows(data):
         refuse_failed_call(data, result, what)
 
 

@@ -70,7 +70,7 @@ class Phrase:
         snake_case = names.in_snake_case(text)
         is_name = _NAME.fullmatch(snake_case)
         # A level such as WARN starts a longer word. It has no plural, since a healthy log may say "0 errors".
-        ending = "(?:ing|ed|ure)?" if text.isupper() else "s?"
+        ending = "(?:ing|ed|ure)?" if text.isupper() else "(?:s|ing|ed|ure)?"
         any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}{ending}){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None

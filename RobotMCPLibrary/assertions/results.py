@@ -1,7 +1,8 @@
 """Assertions on a whole result: its text, the values at a path, and a subset."""
 
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import Any
 
@@ -17,6 +18,7 @@ from .selection import Selection, advice_on_counting
 from .time_limit import TimeLimit
 
 _SHOWN_DIFFERENCES = 20
+_ONE_ID = re.compile(r"\w([\w./@-]*\w)?")
 
 
 class Source(Enum):
@@ -72,12 +74,13 @@ def check_text(result: Result, assertion: Assertion) -> None:
                 assertion.check(text, f"A blob in {result.origin}")
         _check_beside_text(result, assertion)
         refuse_one_page(result.data, result, f"The text of {result.origin}")
+        if has_no_rows(result.data):
+            refuse_failed_call(result.data, result, f"The text of {result.origin}")
 
 
 def _refuse_part_of_text(assertion: Assertion, text: str, what: str) -> None:
     """A result's text is mostly a sentence around the value that a tester has in mind."""
-    is_sentence = any(mark in text.strip() for mark in " \n:=")
-    if assertion.operator is Operator.NOT_EQUAL and is_sentence and assertion.search.is_said_in(text):
+    if assertion.operator is Operator.NOT_EQUAL and not _ONE_ID.fullmatch(text) and assertion.search.is_said_in(text):
         raise Failure(
             f"{what} gets no verdict: it isn't {show(assertion.expected)}, but has that among its words. "
             f"Use 'not contains', or 'validate'. It is {show(text)}."
@@ -236,6 +239,19 @@ def _as_the_tool_gave_it(data: Any) -> Any:
     """A tool that returns JSON as text has it wrapped as the value of one key."""
     inner = wrappers.unwrapped(data)
     return matching.spelt_by(inner) if isinstance(inner, str) else data
+
+
+def has_no_rows(data: Any) -> bool:
+    """Tells whether a list is empty in the data, or in an object that wraps it, and no list there has items."""
+    lists = list(_lists_outside_rows(_as_the_tool_gave_it(data)))
+    return [] in lists and not any(lists)
+
+
+def _lists_outside_rows(data: Any) -> Iterator[list[Any]]:
+    for key, value in as_dict(data).items():
+        if isinstance(value, list) and key != "errors":
+            yield value
+        yield from _lists_outside_rows(value)
 
 
 def refuse_failed_call(data: Any, result: Result, what: str) -> None:

@@ -154,6 +154,9 @@ class Search:
             return True
         if isinstance(part, list) and len(part) == 1:
             return resembles(actual, part[0], self._may_mean)
+        # A user or a label is often an object, of which a tester gives the name alone.
+        if isinstance(actual, dict) and isinstance(part, str):
+            return any(isinstance(value, str) and self._may_mean(value, part) for value in actual.values())
         if not isinstance(actual, str):
             return False
         if is_nested(part):

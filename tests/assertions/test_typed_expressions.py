@@ -375,3 +375,23 @@ def test_a_level_is_found_in_its_longer_word():
 
 def test_a_count_of_pages_beside_the_page_shows_more():
     assert "more pages" in verdict({"items": [1], "page": 1, "pages": 3}, "$.items", "not contains", "2")
+
+
+@pytest.mark.parametrize("text", ["Running...", "Running!", "[running]"])
+def test_punctuation_does_not_make_a_word_unequal(text):
+    assert complaint(results.check_text, answer(text), assertion("!=", "running"))
+    results.check_text(answer("note-1-copy"), assertion("!=", "note-1"))
+
+
+@pytest.mark.parametrize("trouble", [{"status": "error"}, {"errors": [{"message": "no"}]}, {"success": False}])
+def test_a_failed_call_proves_no_absence_at_any_depth(trouble):
+    failed = as_text({"data": {"users": []}, **trouble})
+    for path in ["$.data.users[*].password", '$.data.users[?@.name == "bob"]', "$..password"]:
+        assert "call failed" in lacks_path(failed, path)
+    assert "call failed" in complaint(results.check_text, failed, assertion("not contains", "bob"))
+
+
+@pytest.mark.parametrize("typed", ['{"labels": ["bug"]}', '{"user": "bob"}', "user=bob"])
+def test_a_name_stands_for_the_object_that_has_it(typed):
+    assert verdict([{"user": {"login": "bob"}, "labels": [{"name": "bug"}]}], "$", "not contains", typed)
+    assert not verdict([{"user": {"login": "ann"}, "labels": [{"name": "docs"}]}], "$", "not contains", typed)
