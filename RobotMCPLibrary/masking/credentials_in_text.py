@@ -6,7 +6,7 @@ import re
 import string
 from collections.abc import Iterator
 from functools import cache
-from urllib.parse import unquote_plus
+from urllib.parse import unquote, unquote_plus
 
 from . import forms, nameless_keys, table_columns
 from .credential import Credential, under_name
@@ -69,6 +69,10 @@ def find(text: str) -> Iterator[Credential]:
     yield from _find(text)
     if any(mark in text for mark in ("\x1b", "1b[", "1B[", "**")):
         yield from _find(re.sub(_STYLING, "", text))
+    if "%3D" in text:
+        yield from _find(unquote("\n".join(word for word in text.split() if "%3D" in word)))
+    if "&quot;" in text:
+        yield from _find(text.replace("&quot;", '"'))
 
 
 def _find(text: str) -> Iterator[Credential]:

@@ -71,6 +71,8 @@ def test_harmless_names(name):
         {"secrets": {"database": VALUE}},
         json.dumps({"api_keys": [VALUE]}),
         json.dumps({"tokens": [VALUE]}),
+        f"next=https%3A%2F%2Fa.example%2Fcb%3Faccess_token%3D{VALUE}%26x%3D1",
+        f"{{&quot;password&quot;: &quot;{VALUE}&quot;}}",
         f" id | password\n----+----------\n  1 | {VALUE}\n(1 row)",
         f"+----+----------+\n| id | password |\n+----+----------+\n|  1 | {VALUE} |\n+----+----------+",
         f"NAME   API_KEY   AGE\nshop   {VALUE}   3d",
