@@ -79,7 +79,7 @@ def fields_in(text: str) -> list[Any]:
     for name, rest in fields + _LABEL.findall(text):
         if not records or name in records[-1]:
             records.append({})
-        records[-1][name] = _NEXT_FIELD.split(rest, maxsplit=1)[0].rstrip("*` \r")
+        records[-1][name] = _NEXT_FIELD.split(rest, maxsplit=1)[0].rstrip("*` \r}]")
     tables = tables_in(text)
     return [rows for rows in [*tables, records, _listed_items(text)] if rows]
 

@@ -169,7 +169,9 @@ class Assertion:
         return doubt_about(expected, value, self.limit)
 
     def _differs_only_in_style(self, value: Any) -> bool:
-        return isinstance(value, str) and isinstance(self.expected, str) and matching.say_the_same(value, self.expected)
+        if not isinstance(value, str) or not isinstance(self.expected, str):
+            return False
+        return matching.say_the_same(value, self.expected) or self.search.is_dressed_as(value)
 
     def _contains(self, value: Any) -> str | None:
         if isinstance(value, list):

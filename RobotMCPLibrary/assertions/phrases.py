@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ..masking import secrets
 from . import names, patterns
-from .matching import as_number
+from .matching import as_number, say_the_same
 from .time_limit import TimeLimit
 
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\["'\\/bfnrt]""")
@@ -41,6 +41,7 @@ _SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
+_REMARK = re.compile(r"(?<=[^\W\d])(?:[.!…]+|: .*| \(.*\))\Z", re.DOTALL)
 _WORD_CHARACTER = re.compile(r"[\w-]")
 
 
@@ -90,7 +91,13 @@ class Phrase:
     def is_said_in(self, text: str) -> bool:
         """Tells whether its words follow each other in the text, whatever case they have and whatever parts them."""
         words = names.as_words(self._text)
-        return words != "" and f" {words} " in f" {names.as_words(text)} "
+        return words != "" and any(f" {words} " in f" {names.as_words(form)} " for form in _decoded(text))
+
+    def is_dressed_as(self, text: str) -> bool:
+        """Tells whether the text is this one in another form, or with a remark after it, as in `failed: timeout`."""
+        own = without_thousands(self._text)
+        forms = (_REMARK.sub("", form) for form in _decoded(text))
+        return any(say_the_same(form, own) for form in forms)
 
     def is_whole_in(self, text: str) -> bool:
         """As `is_in`, but without cutting a word in two, unless it is a fragment or a pattern."""
@@ -126,7 +133,7 @@ class Phrase:
             return True
         if self._fits(text):
             return True
-        is_laid_out = "\n" in text or "  " in text
+        is_laid_out = "\n" in text or "  " in text or "\t" in text
         return is_laid_out and self._is_in_lines(_without_layout(text))
 
     def _fits(self, text: str) -> bool:
@@ -142,7 +149,9 @@ class Phrase:
             return True
         if self._is_about_layout:
             return False
-        return self._unspaced in "".join(joined.split()) and self._across_lines.search(lines) is not None
+        return (
+            self._unspaced.lower() in "".join(joined.lower().split()) and self._across_lines.search(lines) is not None
+        )
 
     @cached_property
     def _across_lines(self) -> re.Pattern[str]:
@@ -151,7 +160,9 @@ class Phrase:
             return r"\s".join(words)
 
         lines = [line for line in self._composed.splitlines() if line]
-        return re.compile(f"[{_WRAP}{_LINE_END}]".join(map(wrapped, lines)))
+        is_word_with_capitals = len(self._text.split()) == 1 and self._text != self._text.lower()
+        flags = re.NOFLAG if is_word_with_capitals else re.IGNORECASE
+        return re.compile(f"[{_WRAP}{_LINE_END}]".join(map(wrapped, lines)), flags)
 
 
 def _decoded(text: str) -> Iterator[str]:

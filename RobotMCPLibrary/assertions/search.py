@@ -20,9 +20,9 @@ _REMEMBERED_VALUES = 200_000
 _SHORTEST_KEY = 12
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: )(\S.*)""")
-# The commas of JSON and of 1,000 part no list.
-_LIST_SEPARATOR = re.compile(r", |\||(?<!\d),|,(?!\d{3}\b)")
-_EITHER_WORD = re.compile(r"[\w-]+( or [\w-]+)+")
+# The commas of JSON, of 1,000 and of May 6, 2024 part no list.
+_LIST_SEPARATOR = re.compile(r"\||(?<![a-z] \d)(?<![a-z] \d\d), |, (?!\d{4}\b)|(?<!\d),|,(?!\d{3}\b| )")
+_EITHER_WORD = re.compile(r"\S+( or \S+)+")
 _SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
@@ -49,11 +49,14 @@ class Search:
             # A list may be meant as "any of these".
             self._alternatives = [Search(item, limit) for item in self._value]
         elif isinstance(sought, str):
-            self._alternatives = [Search(reading, limit) for reading in other_readings(sought, limit)]
+            listed = sorted(self._bare_items - {""}) if len(self._bare_items) > 1 else []
+            readings = [*other_readings(sought, limit), *listed]
+            self._alternatives = [Search(reading, limit) for reading in readings]
         # Text such as `role=admin` may be meant as a field.
         field = _NAME_AND_VALUE.fullmatch(self._text or "")
         self._field = {field[1]: field[2]} if field else None
         self.fields = self._field or as_dict(self._value)
+        self._has_fields: bool = bool(self._field) or any(other._has_fields for other in self._alternatives)
         self._words = list(_words_of(self._value)) if isinstance(self._value, dict) else []
 
     def inside(self, value: Any) -> Location | None:
@@ -72,6 +75,10 @@ class Search:
         place = self._walk(value)
         if place is None and is_nested(value) and self._is_piece_of_json(value):
             return ()
+        # The walk has tried each other reading as text, but not as a field.
+        for other in self._alternatives:
+            if place is None and other._has_fields:
+                place = other.anywhere(value)
         return place
 
     def describes(self, value: Any) -> bool:
@@ -98,6 +105,9 @@ class Search:
         listed = [other._text for other in self._alternatives] if isinstance(self._value, list) else self._bare_items
         phrases = [self._phrase(words) for words in [self._text, *listed] if words]
         return any(phrase.is_said_in(text) for phrase in phrases)
+
+    def is_dressed_as(self, text: str) -> bool:
+        return self._text is not None and self._phrase(self._text).is_dressed_as(text)
 
     def is_part_of_name(self, name: str) -> bool:
         """Tells whether what is sought is a word of the name, or the issuer's prefix of a key."""
@@ -240,16 +250,10 @@ class Search:
             return False
         if self._phrase(self._text).is_in(text) or text in self._bare_items:
             return True
-        if self._has_listed_item(text):
-            return True
         # The quotes may be meant where the text has some, as JSON does. Elsewhere they can't be.
         if self._unquoted and self._text[0] not in text:
             return self._phrase(self._unquoted).is_in(text)
         return False
-
-    def _has_listed_item(self, text: str) -> bool:
-        items = self._bare_items - {""}
-        return len(items) > 1 and any(self._phrase(item).is_whole_in(text) for item in items)
 
     def _is_piece_of_json(self, value: Any) -> bool:
         """Text such as `"id": 7` is in no one key or value."""

@@ -15,7 +15,7 @@ from RobotMCPLibrary.errors import ToolError
 )
 def test_listed_words_are_each_sought_in_text(typed):
     assert "EQUALS:" in assertion("not contains", typed).problem("ERROR: boom")
-    assert assertion("not contains", typed).problem("no ERRORS") is None
+    assert assertion("not contains", typed).problem("0 errors") is None
     assert assertion("not contains", f"EQUALS:{typed}").problem("ERROR: boom") is None
 
 
@@ -395,3 +395,47 @@ def test_a_failed_call_proves_no_absence_at_any_depth(trouble):
 def test_a_name_stands_for_the_object_that_has_it(typed):
     assert verdict([{"user": {"login": "bob"}, "labels": [{"name": "bug"}]}], "$", "not contains", typed)
     assert not verdict([{"user": {"login": "ann"}, "labels": [{"name": "docs"}]}], "$", "not contains", typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "data"),
+    [
+        ("password", {"password_hash": "x"}),
+        ("fail", "Failed to save"),
+        ("Error", "ValueError: bad"),
+        ("api_key", "MY_API_KEY=1"),
+        ("555-010-9999", "(555) 010-9999"),
+        ("role=admin", {"role": "admin"}),
+        ("salary=85,000", {"salary": 85000}),
+        ("price=19.90", "[{'b': b'x', 'price': 19.9}]"),
+    ],
+)
+@pytest.mark.parametrize("listing", ["{}", "{}, other", "other|{}", "{} or other", '["other", "{}"]'])
+def test_what_is_found_alone_is_found_in_a_list_of_texts(typed, data, listing):
+    result = answer(data) if isinstance(data, str) else as_text(data)
+    assert complaint(check_lacks, result, listing.format(typed))
+
+
+def test_the_comma_of_a_date_parts_no_list():
+    check_lacks(answer("Jan 5, 2024"), "Jan 6, 2024")
+
+
+@pytest.mark.parametrize("text", [f"{'x' * 40}: Permission\n   denied", "Permission  denied", "Permission\tDenied"])
+def test_another_case_is_found_in_any_layout(text):
+    assert complaint(check_lacks, answer(text), "permission denied")
+
+
+@pytest.mark.parametrize(
+    ("value", "typed"),
+    [
+        ("\x1b[31mfailed\x1b[0m", "failed"),
+        ("**failed**", "failed"),
+        ("FAILED: timeout", "failed"),
+        ("running (40%)", "running"),
+        ("1,000", "1000"),
+        ("1000", "1,000"),
+    ],
+)
+def test_a_value_is_not_unequal_to_another_form_of_itself(value, typed):
+    assert assertion("!=", typed).problem(value)
+    assert assertion("!=", typed).problem(f"not {value}") is None
