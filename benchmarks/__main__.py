@@ -7,6 +7,7 @@ import os
 import pkgutil
 import platform
 import sys
+from dataclasses import replace
 from importlib.metadata import version
 
 from scripts.environments import ROOT
@@ -24,6 +25,11 @@ def topics() -> dict[str, tuple[str, list[Row]]]:
     names = sorted((module.name for module in pkgutil.iter_modules(workloads.__path__)), key=lambda n: n != "peer")
     modules = {name: importlib.import_module(f"{workloads.__name__}.{name}") for name in names}
     return {name: ((m.__doc__ or name).splitlines()[0].rstrip("."), m.ROWS) for name, m in modules.items()}
+
+
+def subset(rows: list[Row], names: list[str]) -> list[Row]:
+    """Returns the named rows. The target of the mean is for all of a topic's rows, so these aren't held to it."""
+    return [replace(row, in_mean=False) for row in rows if row.name in names]
 
 
 def conditions(repeats: int) -> str:
@@ -58,14 +64,14 @@ def main() -> int:
     failed = False
     for name, (heading, rows) in known.items():
         results = []
-        for row in rows:
-            if not options.names or {name, row.name} & set(options.names):
-                print(f"Measuring {row.name} ...", file=sys.stderr, flush=True)
-                try:
-                    results.append(table.Result(row, *measure(row, options.repeats)))
-                except RunFailed as error:
-                    print(f"{row.name}: {error}", file=sys.stderr)
-                    failed = True
+        is_whole_topic = not options.names or name in options.names
+        for row in rows if is_whole_topic else subset(rows, options.names):
+            print(f"Measuring {row.name} ...", file=sys.stderr, flush=True)
+            try:
+                results.append(table.Result(row, *measure(row, options.repeats)))
+            except RunFailed as error:
+                print(f"{row.name}: {error}", file=sys.stderr)
+                failed = True
         if results:
             sections.append(table.section(heading, results))
             met &= table.all_met(results)

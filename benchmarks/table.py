@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .measure import Cost
 from .rows import Row
 
-MEAN_TARGET = 2
+MEAN_TARGET = 2.7
 HEAD = "| Workload | A | B | Time, A / B | Target | Peak memory, A / B |\n|---|---|---|---|---|---|"
 
 

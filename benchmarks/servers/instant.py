@@ -2,7 +2,7 @@
 
     instant.py [--tools N] [--http PORT]
 
-Tools: echo(text), big(megabytes), notify(count), and N more that do nothing, listed in pages of 1,000.
+Tools: echo(text), big(megabytes), rows(count), notify(count), and N more that do nothing, listed in pages of 1,000.
 Over HTTP it prints its origin. /mcp is Streamable HTTP and /sse the older transport.
 """
 
@@ -18,7 +18,15 @@ def tool(name, argument, kind):
     return {"name": name, "description": f"The {name} tool.", "inputSchema": schema}
 
 
+def object_of(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+TEXT = {"type": "string"}
+ROW = object_of(id={"type": "integer"}, title=TEXT, url=TEXT, price={"type": "number"}, tags={"items": TEXT})
+
 TOOLS = [tool("echo", "text", "string"), tool("big", "megabytes", "integer"), tool("notify", "count", "integer")]
+TOOLS += [{**tool("rows", "count", "integer"), "outputSchema": object_of(rows={"type": "array", "items": ROW})}]
 TOOLS += [tool(f"tool_{number}", "text", "string") for number in range(OPTIONS.get("--tools", 0))]
 
 
@@ -40,6 +48,9 @@ def answer(request):
             reply["result"] = {"tools": TOOLS[start : start + PAGE], **more}
         case "tools/call", "big":
             reply["result"] = text_result("lorem ips " * 100_000 * int(arguments["megabytes"]) + "end")
+        case "tools/call", "rows":
+            data = {"rows": [row(number) for number in range(1, int(arguments["count"]) + 1)]}
+            reply["result"] = {**text_result(json.dumps(data)), "structuredContent": data}
         case "tools/call", "notify":
             for number in range(1, int(arguments["count"]) + 1):
                 log = {"level": "info", "data": f"note {number}"}
@@ -58,6 +69,11 @@ def answer(request):
 
 def text_result(text):
     return {"content": [{"type": "text", "text": text}]}
+
+
+def row(number):
+    url = f"https://shop.example/items/{number}"
+    return {"id": number, "title": f"Item {number} of the catalog", "url": url, "price": number / 4, "tags": ["new"]}
 
 
 def serve_stdio():

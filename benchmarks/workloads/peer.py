@@ -25,18 +25,19 @@ ADD = "calculator_add    a=${1}    b=${2}", "3"
 FRESH_FAKE = ["${fake}=    Start Fake Stdio Server", "Connect To MCP Server    ${fake}", *our_check(*ADD)]
 
 ROWS = [
-    same_work("everything", "One call to a fresh `server-everything`", 3, "@{EVERYTHING}", *ECHO),
-    same_work("memory", "One call to a fresh `server-memory`", 1.6, "@{MEMORY}", "read_graph", "entities"),
+    same_work("everything", "One call to a fresh `server-everything`", 3.8, "@{EVERYTHING}", *ECHO),
+    same_work("memory", "One call to a fresh `server-memory`", 2.3, "@{MEMORY}", "read_graph", "entities"),
     same_work(
         "calls",
         "2,000 asserted calls to a server that answers at once",
-        1.5,
+        1.7,
         "@{INSTANT}",
         "echo    text=call ${n}",
         "call ${n}",
         calls=2000,
     ),
-    same_work("large", "One 20 MB result", 1.7, "@{INSTANT}", "big    megabytes=${20}", "end"),
+    same_work("large", "One 20 MB result", 2.3, "@{INSTANT}", "big    megabytes=${20}", "end"),
+    same_work("rows", "20,000 rows with an output schema", 3, "@{INSTANT}", "rows    count=${20000}", "Item 20000"),
     same_work("twenty", "20 tests, each with a fresh `server-everything`", 3.5, "@{EVERYTHING}", *ECHO, tests=20),
     versus_peer(
         "twenty-fakes",

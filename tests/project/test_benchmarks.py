@@ -4,7 +4,7 @@ import pytest
 from harness import ROOT, run_robot
 
 from benchmarks import table
-from benchmarks.__main__ import topics
+from benchmarks.__main__ import subset, topics
 from benchmarks.measure import Cost, RunFailed, run
 from benchmarks.rows import Python, Robot, Row
 
@@ -39,7 +39,7 @@ def test_a_missed_target_is_shown_and_counted():
 
     met = [result(2, at_least=2, in_mean=True), result(8, at_most=8, in_mean=True)]
     assert table.all_met(met)
-    assert "**4.00** (>= 2)" in table.section("Topic", met)
+    assert "**4.00** (>= 2.7)" in table.section("Topic", met)
     assert "missed" not in table.section("Topic", met)
     for miss in (result(1, at_least=2), result(3, at_most=2), result(1, 3, memory_at_most=2), result(1, in_mean=True)):
         assert not table.all_met([miss])
@@ -60,3 +60,11 @@ def test_the_workloads_use_keywords_that_exist(tmp_path):
                 if isinstance(side, Robot) and not side.peer:
                     (folder / f"{row.name}-{name}.robot").write_text(side.text + browser, "utf-8")
     run_robot(tmp_path, "--dryrun", "--variable", f"ROOT:{ROOT}", folder).assert_passed()
+
+
+def test_a_subset_of_rows_is_not_held_to_the_mean():
+    rows = [Row(name, "Row", SIDE, SIDE, at_least=1, in_mean=True) for name in ("slow", "fast")]
+    results = [table.Result(row, Cost(1, 1), Cost(1, 1)) for row in subset(rows, ["slow"])]
+    assert [result.row.name for result in results] == ["slow"]
+    assert table.all_met(results)
+    assert "mean" not in table.section("Topic", results)
