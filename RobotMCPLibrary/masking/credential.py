@@ -16,10 +16,11 @@ _REFERENCE = r"\$\{\w+\}"
 _SCHEME = rf"(?is)({'|'.join(SCHEMES)}) +(.+)"
 _USERINFO = r"""://([^\s/?#:@"'<>\\]*+)(?::([^\s/?#"'<>\\]*))?@"""
 # People leave `/`, `#` and `?` unescaped in the password of a database. In other URLs, they start the path.
-_DATABASE_USERINFO = (
+_DATABASE_SCHEME = (
     r"\b(?:postgres(?:ql)?|mysql|mariadb|mssql|sqlserver|oracle|mongodb|rediss?|amqps?|clickhouse|snowflake|neo4j|bolt)"
-    r"""(?:\+\w+)?://([^\s/?#:@"'<>\\]*+):(?!\d+[/,][\w,:./-]*+[?;])([^\s"'<>\\]{1,200})@(?=[\w\[])"""
+    r"(?:\+\w+)?"
 )
+_DATABASE_USERINFO = r"""://([^\s/?#:@"'<>\\]*+):(?!\d+[/,][\w,:./-]*+[?;])([^\s"'<>\\]{1,200})@(?=[\w\[])"""
 # What a form or a parser says about a field stands under the name of that field.
 _COMPLAINT = (
     r"(?i)(?:(?:this|the) )?(?:(?:field|value|password|token) )?(?:is )?"
@@ -101,8 +102,9 @@ def in_urls(text: str) -> Iterator[Credential]:
             yield from of_user(user, password)
         elif len(user) >= _SHORTEST_TOKEN:
             yield Credential("//", user, is_certain=True)
-    if "://" in text:
-        for user, password in re.findall(_DATABASE_USERINFO, text):
+    # Without the schemes in front, the pattern is far quicker to rule out.
+    if re.search(_DATABASE_USERINFO, text):
+        for user, password in re.findall(_DATABASE_SCHEME + _DATABASE_USERINFO, text):
             has_later_address = re.search(r"@.*[/?].*=|://", password)
             if not has_later_address:
                 yield from of_user(user, password)

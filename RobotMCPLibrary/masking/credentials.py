@@ -35,6 +35,7 @@ _PASSWORD_OPTIONS = {
     "redis-cli": "-a",
 }
 _MOST_HARMLESS_KEYS = 10_000
+_WITHOUT_TEXT = {int, float, bool, type(None)}
 
 _harmless_keys: set[Any] = set()
 
@@ -51,9 +52,11 @@ def in_data(data: Any) -> Iterator[Credential]:
                 if item[0] in "{[" and any(hint in item for hint in _STRUCTURE_HINTS):
                     with contextlib.suppress(ValueError, RecursionError):
                         pending.append(json.loads(item))
+        elif type(item) in _WITHOUT_TEXT:
+            continue
         elif isinstance(item, (list, tuple)):
             pending += item
-        elif isinstance(item, dict) or (not isinstance(item, int) and isinstance(item, Mapping)):
+        elif isinstance(item, (dict, Mapping)):  # Asking for Mapping alone takes several times as long.
             if not _harmless_keys.issuperset(item):
                 yield from _in_mapping(item)
             pending += item.values()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from urllib.parse import unquote, unquote_plus
 
-from . import forms, nameless_keys, table_columns
+from . import forms, markers, nameless_keys, table_columns
 from .credential import Credential, under_name
 from .decoding import COLOUR
 from .secret_names import is_secret_name, is_secret_phrase
@@ -49,7 +49,8 @@ _PASSWORD_IN_PROSE = r"""(?: is | |: ?)(?:"([^"\s]++)"|(?=[^\s\d]*+\d)(?=[^\sA-Z
 
 # In YAML and XML, a name and its value may be two fields.
 _NAME_THEN_VALUE = (
-    r"""\b(?:name|key)(?:: |=)["']?([\w.-]++)["']?\s++value(?:: |=)(?:"([^"\n]++)"|'([^'\n]++)'|(\S++))"""
+    r"(?:name(?<!\wname)|key(?<!\wkey))"  # With `\b` in front, `re` would try the pattern at every character.
+    r"""(?:: |=)["']?([\w.-]++)["']?\s++value(?:: |=)(?:"([^"\n]++)"|'([^'\n]++)'|(\S++))"""
 )
 
 # Pydantic names a field on one line, and shows the value that it refused on the next.
@@ -67,34 +68,37 @@ _STYLING = rf"{COLOUR}|\*\*"
 
 def find(text: str) -> Iterator[Credential]:
     yield from _find(text)
-    if any(mark in text for mark in ("\x1b", "1b[", "1B[", "**")):
+    present = markers.of(text)
+    if "\x1b" in present or "1b[" in present or "1B[" in present:
         yield from _find(re.sub(_STYLING, "", text))
-    if "%3D" in text:
+    elif "**" in present:
+        yield from _find(text.replace("**", ""))
+    if "%3D" in present:
         yield from _find(unquote("\n".join(word for word in text.split() if "%3D" in word)))
-    if "&quot;" in text:
+    if "&quot;" in present:
         yield from _find(text.replace("&quot;", '"'))
 
 
 def _find(text: str) -> Iterator[Credential]:
     # One byte for each character keeps the positions. Searching for each stem is far quicker than one pattern.
     lowered = text.encode("ascii", "replace").lower()
+    present = markers.of(lowered)
     has_a_stem = False
     for stem in _STEMS:
-        position = lowered.find(stem)
-        has_a_stem |= position >= 0
-        while position >= 0:
-            name = _names_with(stem).search(lowered, position)
-            if not name:
-                break
+        if stem not in present:
+            continue
+        has_a_stem = True
+        position = 0
+        while name := _names_with(stem).search(lowered, position):
             found, position = _assigned(text, *name.span())
             yield from found
     if has_a_stem and "\n" in text:
         yield from table_columns.in_text(text)
-    if b"value" in lowered:
+    if b"value" in present:
         for label, *values in re.findall(_NAME_THEN_VALUE, text):
             if is_secret_name(label):
                 yield from under_name("value", "".join(values))
-    if b"input_value=" in lowered:
+    if b"input_value=" in present:
         for field, value in re.findall(_REFUSED_INPUT, text):
             if is_secret_name(field):
                 yield from under_name("input_value", value)
@@ -103,16 +107,17 @@ def _find(text: str) -> Iterator[Credential]:
 
 
 def in_webhooks(text: str) -> Iterator[Credential]:
-    if "hook" in text:
+    if "hook" in markers.of(text):
         yield from (Credential("webhook", key) for key in nameless_keys.in_webhooks(text))
 
 
 def _without_a_name(text: str) -> Iterator[Credential]:
-    if "Y" in text:
+    present = markers.of(text)
+    if "IDENTIFIED BY" in present:
         for password in re.findall(_SQL_PASSWORD, text):
             yield Credential("IDENTIFIED BY", password)
     for prefix in VENDOR_PREFIXES:
-        if prefix in text:
+        if prefix in present:
             pattern = _JWT if prefix == "eyJ" else prefix + _VENDOR_KEY.format(prefix)
             yield from (Credential(prefix, key) for key in re.findall(pattern, text))
     yield from forms.find(text)

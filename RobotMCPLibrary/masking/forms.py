@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from . import markers
 from .credential import SCHEMES, Credential, after_scheme, basic_login, in_urls, of_user
 
 _BEARER = r"""[Bb]earer ((?=[\w.~+/-]*\d)[\w.~+/-]{8,}+=*+)(?![\w"]*=|"\w)"""
 _BASIC = r"[Bb]asic ([A-Za-z0-9+/]{4,}+=*+)"
 # In a header, the token may look like anything. The first parameter of `Digest username="bob"` is not one.
 _HEADER = (
-    rf"""(?i)authorization[\\"']{{0,8}}+ ?[:=,] ?b?[\[\\"']{{0,8}}+"""
-    rf"""((?:{"|".join(SCHEMES)}) [\w.~+/|:-]++=*+)(?![\w=]|(?<==)\\*+"\w)"""
+    rf"""[Aa](?i:uthorization[\\"']{{0,8}}+ ?[:=,] ?b?[\[\\"']{{0,8}}+"""
+    rf"""((?:{"|".join(SCHEMES)}) [\w.~+/|:-]++=*+)(?![\w=]|(?<==)\\*+"\w))"""
 )
 _CURL_LOGIN = r"""\bcurl [^\n|;]{0,500}?(?<= )(?:-u ?|--(?:proxy-)?user[ =])["']?([\w.@-]++):([^\s"']++)"""
 # An encrypted key has header lines before its body. A key that is cut short has dots in place of its last line.
@@ -22,20 +23,21 @@ _ESCAPED_LINE_END = r"(?<!\\)(?:\\++r)?\\++n"
 
 
 def find(text: str) -> Iterator[Credential]:
-    if "earer " in text:
+    present = markers.of(text)
+    if "earer " in present:
         for token in re.findall(_BEARER, text):
             yield Credential("Bearer", token.rstrip("."), is_certain=True)
-    if "asic " in text:
+    if "asic " in present:
         for encoded in re.findall(_BASIC, text):
             if _is_a_login(encoded):
                 yield from after_scheme(f"Basic {encoded}")
-    if "uthorization" in text or "UTHORIZATION" in text:
+    if "uthorization" in present or "UTHORIZATION" in present:
         for value in re.findall(_HEADER, text):
             yield from after_scheme(value.rstrip(".:"))
-    if "curl " in text:
+    if "curl " in present:
         for user, password in re.findall(_CURL_LOGIN, text):
             yield from of_user(user, password)
-    if "PRIVATE KEY" in text:
+    if "PRIVATE KEY" in present:
         for key in re.findall(_PRIVATE_KEY, re.sub(_ESCAPED_LINE_END, "\n", text)):
             yield Credential("PRIVATE KEY-----", key.strip(), is_certain=True)
     yield from in_urls(text)

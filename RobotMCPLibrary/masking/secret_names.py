@@ -37,21 +37,26 @@ _HARMLESS_AFTER = (
 )
 
 
+@lru_cache(maxsize=8192)
 def is_secret_name(name: str) -> bool:
     """Whether a variable, key, option or header of this name is likely to hold a secret."""
     if len(name) > _LONGEST_NAME or name in _HARMLESS_NAMES:
         return False
-    return _has_secret_word(name, _CLEAR_WORDS) or _has_secret_word(name, _VAGUE_WORDS)
+    words = _as_words(name)
+    return _has_secret_word(words, _CLEAR_WORDS) or _has_secret_word(words, _VAGUE_WORDS)
 
 
 def is_secret_phrase(words: str) -> bool:
     """The same for words of a sentence, where "API key" counts and "the key" does not."""
-    return len(words) <= _LONGEST_NAME and _has_secret_word(words, _CLEAR_WORDS)
+    return len(words) <= _LONGEST_NAME and _has_secret_word(_as_words(words), _CLEAR_WORDS)
+
+
+def _as_words(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
 
 
 @lru_cache(maxsize=8192)
-def _has_secret_word(name: str, pattern: str) -> bool:
-    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+def _has_secret_word(words: str, pattern: str) -> bool:
     found = re.search(pattern, words)
     if not found or re.search(_HARMLESS_BEFORE, words):
         return False

@@ -9,13 +9,15 @@ from .credential import Credential, under_name
 from .secret_names import is_secret_name
 
 _NAME = r"""[ "'*`]*+[\w -]{0,40}+[ "'*`]*+"""
-_HEADER = rf"(?m)^{_NAME}([,;|\t])(?:{_NAME}\1)*+{_NAME}\r?\n"
-_ALIGNED = r"(?m)^\w[\w-]*+(?: {2,}+\w[\w-]*+)++\r?\n(?:[^\n]++\n?)++"
+# These start with the line break before their line, since `re` would try `^` at every character.
+_HEADER = rf"\n({_NAME}([,;|\t])(?:{_NAME}\2)*+{_NAME}\r?)(?=\n)"
+_ALIGNED = r"\n\w[\w-]*+(?: {2,}+\w[\w-]*+)++\r?\n(?:[^\n]++\n?)++"
 _DRESSING = " \r\"'*`"
 
 
 def in_text(text: str) -> Iterator[Credential]:
     """Reads CSV, TSV, Markdown and the tables that commands print."""
+    text = f"\n{text}"
     yield from _in_delimited(text)
     for table in re.findall(_ALIGNED, text):
         yield from _in_delimited(re.sub(r" {2,}", "\t", table))
@@ -24,17 +26,19 @@ def in_text(text: str) -> Iterator[Credential]:
 def _in_delimited(text: str) -> Iterator[Credential]:
     """A row ends the table if it has another number of cells."""
     position = 0
-    while header := re.compile(_HEADER).search(text, position):
+    headers = re.compile(_HEADER)
+    while header := headers.search(text, position):
         position = header.end()
-        delimiter = header[1]
-        names = [cell.strip(_DRESSING) for cell in header[0].rstrip("\n").split(delimiter)]
-        # In prose, a comma has a space after it.
-        if ", " in header[0] or not any(map(is_secret_name, names)):
+        first_line, delimiter = header.groups()
+        if ", " in first_line:  # In prose, a comma has a space after it.
             continue
-        for line in re.compile(r"[^\n]+\n?").finditer(text, position):
-            if not line[0].strip("-+=| \r\n"):
+        names = [cell.strip(_DRESSING) for cell in first_line.split(delimiter)]
+        if not any(is_secret_name(name) for name in names if not name.isdigit()):
+            continue
+        for line in re.compile(r"[^\n]+").finditer(text, position):
+            if not line[0].strip("-+=| \r"):
                 continue
-            cells = [cell.strip(_DRESSING + "\n") for cell in line[0].split(delimiter)]
+            cells = [cell.strip(_DRESSING) for cell in line[0].split(delimiter)]
             if len(cells) != len(names):
                 break
             position = line.end()
