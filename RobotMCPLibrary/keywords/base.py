@@ -21,12 +21,12 @@ T = TypeVar("T")
 
 
 class Keywords:
-    """A topic's keywords. `class ToolKeywords(Keywords, tag="Tools")` gives each of its own that tag."""
+    """A topic's keywords. `class ToolKeywords(Keywords, tag="Tools")` gives each of its own that tag in libdoc."""
 
     def __init_subclass__(cls, tag: str | None = None) -> None:
         for method in vars(cls).values():
             if hasattr(method, "robot_name"):
-                method.robot_tags = [tag]
+                method.topic = tag
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

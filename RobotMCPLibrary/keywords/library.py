@@ -22,7 +22,6 @@ from .fake_oauth import FakeOAuthKeywords
 from .fake_programming import FakeProgrammingKeywords
 from .fakes import FakeKeywords
 from .handlers import HandlerKeywords
-from .misspelt_options import CellListener
 from .oauth import OAuthKeywords
 from .passkeys import PasskeyKeywords
 from .protocol import ProtocolKeywords
@@ -137,12 +136,14 @@ class RobotMCPLibrary(
             timeout=timeout, protocol=protocol, strict=strict, keep=keep, step=step, tolerate=tolerate
         )
         super().__init__(settings)
-        self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener(), CellListener()]
+        self.ROBOT_LIBRARY_LISTENER = [ScopeListener(settings), ReportListener()]
         is_running = BuiltIn().robot_running
         is_dry = BuiltIn().dry_run_active
         for method in keywords().values():
             # With no types of ours, Robot reads the annotations, as it should for libdoc and editors.
             vars(method)["robot_types"] = argument_types.for_a_run(method, is_dry) if is_running else ()
+            # Tags group the reference. In a run, Robot would copy, write and read them again for every step.
+            vars(method)["robot_tags"] = () if is_running else [vars(method)["topic"]]
 
 
 def keywords() -> dict[str, Callable[..., Any]]:

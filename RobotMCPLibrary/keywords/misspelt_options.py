@@ -5,25 +5,11 @@ A keyword that took any named argument would need no cells, but would lose a pos
 """
 
 import re
-from collections.abc import Sequence
-
-from robot import result, running
 
 from ..errors import UsageError
+from ..lifetime import robot_internals
 
 _OPTION = re.compile(r"(\w+ ?)=")
-
-
-class CellListener:
-    """Remembers the cells of the library keyword that started last."""
-
-    ROBOT_LISTENER_API_VERSION = 3
-    cells: Sequence[object] = ()
-
-    def start_library_keyword(
-        self, data: running.Keyword, implementation: running.LibraryKeyword, result: result.Keyword
-    ) -> None:
-        CellListener.cells = data.args
 
 
 def check_text(text: object) -> None:
@@ -31,7 +17,7 @@ def check_text(text: object) -> None:
     option = _OPTION.match(text) if isinstance(text, str) else None
     if not option:
         return
-    cells = [cell for cell in CellListener.cells if isinstance(cell, str)]
+    cells = robot_internals.typed_cells()
     is_written_as_option = any(cell.startswith(option[0]) for cell in cells)
     is_named_as_text = any(cell.startswith("text=") for cell in cells)
     if is_written_as_option and not is_named_as_text:

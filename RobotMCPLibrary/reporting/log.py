@@ -28,7 +28,8 @@ def flush() -> None:
         _excuse_probes(events)
         sequence.extend(events)
         logger.info(exchanges.as_html(events, brief=level == "INFO"), html=True)
-    _warn(warnings)
+    if warnings:
+        _warn(warnings)
 
 
 def _warn(warnings: list[Event]) -> None:

@@ -138,8 +138,11 @@ class MaskedWriter:
 
     def _write_result(self, event: str, write: Callable[..., None], *args: Any) -> None:
         self._before(event, *args)
+        if not secrets.count():
+            write(*args)
+            return
         result = args[-1]
-        masked = masked_fields(result) if secrets.count() else {}
+        masked = masked_fields(result)
         true = {name: getattr(result, name) for name in masked}
         try:
             for name, value in masked.items():

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 from ..errors import UsageError
@@ -46,7 +46,7 @@ class Setting(Generic[T]):
     parse: Callable[[Any], T]
     default: object
 
-    @property
+    @cached_property
     def variable(self) -> str:
         return f"RFMCP_{self.name.upper()}"
 
