@@ -1,4 +1,4 @@
-"""A pytest plugin for `scripts/test quick`. It leaves a test out as it is about to start Robot or a browser."""
+"""A pytest plugin for `scripts/test quick`. It leaves out a test that is marked slow or starts Robot or a browser."""
 
 import gc
 import os
@@ -68,6 +68,8 @@ def pytest_collection_finish():
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """A test that names one of the harness's ways to run Robot is spared its preparations."""
+    if item.get_closest_marker("slow"):
+        raise LeftOut("It is marked as slow.")
     if HARNESS_RUNNERS.intersection(item.function.__code__.co_names):
         raise LeftOut("It runs Robot.")
 

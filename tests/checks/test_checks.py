@@ -224,6 +224,7 @@ SOUND = [
 
 
 @pytest.mark.parametrize("row", FLAWS, ids=lambda row: f"{row[0]}, {row[2]}, {row[4][:30]}")
+@pytest.mark.slow
 def test_a_flaw_is_found_by_its_check_alone(row):
     id, status, kind, revision, flaw, words, *others = row
     found = verdicts(kind, revision, flaw)
@@ -306,6 +307,7 @@ def test_an_http_error_for_a_call_shows_nothing_about_the_method():
     assert verdicts("http", NEW, "calls are 403")["capabilities.tool-calls"].status == "SKIP"
 
 
+@pytest.mark.slow
 def test_a_slow_server_of_both_eras_is_judged_in_one_of_them():
     found = verdicts("stdio", NEW, "starts slowly, and speaks both eras")
     assert complaints(found) == {}

@@ -88,6 +88,7 @@ def tools(**fields):
     ],
     ids=lambda text: text[-50:],
 )
+@pytest.mark.slow
 def test_a_breach_fails_a_check_unless_it_is_tolerated(revision, flaw):
     found = complaints(revision, flaw)
     assert "FAIL" in {verdict.status for verdict in found}

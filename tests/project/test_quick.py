@@ -24,6 +24,10 @@ def test_shares_a_run(version, word):
 def test_starts_another_program():
     subprocess.run([sys.executable, "-c", "'robot'"], check=True)
 
+@pytest.mark.slow
+def test_is_slow():
+    pass
+
 def test_fails():
     assert False
 
@@ -34,11 +38,12 @@ def test_skips():
 
 @pytest.mark.parametrize(
     ("options", "summary"),
-    [(["-p", "quick"], "1 failed, 1 passed, 1 skipped, 3 left out in"), ([], "1 failed, 4 passed, 1 skipped in")],
+    [(["-p", "quick"], "1 failed, 1 passed, 1 skipped, 4 left out in"), ([], "1 failed, 5 passed, 1 skipped in")],
     ids=["quick", "full"],
 )
 def test_only_the_quick_run_leaves_tests_out_and_it_counts_them(options, summary, tmp_path):
     (tmp_path / "test_sample.py").write_text(TESTS)
+    (tmp_path / "pytest.ini").write_text("[pytest]\nmarkers = slow\n")
     env = environment(PYTHONPATH=str(ROOT / "tests"), PYTEST_ADDOPTS="", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     command = [sys.executable, "-m", "pytest", "-q", *options]
     done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
