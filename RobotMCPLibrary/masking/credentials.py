@@ -47,7 +47,7 @@ def in_data(data: Any) -> Iterator[Credential]:
     while pending:
         item = pending.pop()
         if isinstance(item, str):
-            if ":" in item or "=" in item[:-2] or (len(item) > 14 and _may_be_prose_or_key(item)):
+            if ":" in item or item.find("=", 0, -2) >= 0 or (len(item) > 14 and _may_be_prose_or_key(item)):
                 texts.append(item)
                 if item[0] in "{[" and any(hint in item for hint in _STRUCTURE_HINTS):
                     with contextlib.suppress(ValueError, RecursionError):

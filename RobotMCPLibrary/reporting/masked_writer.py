@@ -21,7 +21,7 @@ def _mask_tags(tags: Any) -> Any:
 
 
 def _mask_pairs(pairs: Any, mask_value: Callable[[str, str], str]) -> Any:
-    masked = {fields.mask_label(name): mask_value(name, value) for name, value in pairs.items()}
+    masked = {_label(name): mask_value(name, value) for name, value in pairs.items()}
     return pairs if masked == dict(pairs) else masked
 
 
