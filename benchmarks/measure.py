@@ -11,6 +11,7 @@ from pathlib import Path
 
 from robot.api import ExecutionResult
 
+from RobotMCPLibrary.masking.secret_names import is_secret_name
 from scripts import environments
 
 from .rows import Python, Robot, Row, Side
@@ -57,6 +58,8 @@ def run(side: Side, folder: Path) -> Cost:
     command = _prepare(side, folder)
     env = environments.activated(Path(sys.executable))
     env = {name: value for name, value in env.items() if not name.startswith(("RFMCP_", "PYTHON"))}
+    # One such variable of the machine's would turn masking on, also for the side that is to show life without it.
+    env = {name: value for name, value in env.items() if not is_secret_name(name)}
     # A file, since a pipe would stay open for as long as any server that inherited it.
     with (folder / "console").open("w+", encoding="utf-8", errors="replace") as console:
         start = time.perf_counter()

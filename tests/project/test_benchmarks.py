@@ -68,3 +68,10 @@ def test_a_subset_of_rows_is_not_held_to_the_mean():
     assert [result.row.name for result in results] == ["slow"]
     assert table.all_met(results)
     assert "mean" not in table.section("Topic", results)
+
+
+def test_a_side_gets_no_secret_looking_variable_of_the_machine(monkeypatch, tmp_path):
+    monkeypatch.setenv("TOOL_AUTO_PIN", "0")
+    monkeypatch.setenv("TOOL_COLOUR", "red")
+    run(Python("side", "import os; print([name for name in os.environ if name.startswith('TOOL_')])"), tmp_path)
+    assert (tmp_path / "console").read_text().strip() == "['TOOL_COLOUR']"
