@@ -22,7 +22,10 @@ _ABOUT_THE_PAGE = re.compile(rf"{_PAGING_PARENT.pattern}|(response)?meta(data)?|
 _PAGE_COUNT = re.compile(r"(total|num|numberof)pages|(nb)?pages|pagecount|lastpage")
 _ITEM_COUNT = re.compile(r"total(count|items|results|records|elements|entries|hits|rows)")
 _PAGE_POSITION = re.compile(r"(current)?page(number|size)?|perpage|limit|offset|skip|startat")
-_MORE_IN_WORDS = re.compile(r"(?i)(?<!no )\b(next (cursor|page)|more (results|items|pages|rows)|page \d+ of|truncated)")
+_MORE_IN_WORDS = re.compile(
+    r"(?i)(?<!no )\b(next[ _]?(cursor|page)(?!\W{1,4}(none|null))|more (results|items|pages|rows)|page \d+ of|truncated"
+    r"|has[ _]?more\W{1,4}true|and \d+ more|showing (?P<shown>\d+) of (?!(?P=shown)\b)\d+)"
+)
 _ERROR = re.compile(r"(is|has)?err(ors?)?(message|msg|code|description)?|exception|fault")
 _STATUS = re.compile(r"(http)?status(code)?|code|result|state")
 _BAD_STATUS = re.compile(

@@ -41,7 +41,8 @@ _SHORTEST_GROUPED_NUMBER = 6
 _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
-_REMARK = re.compile(r"(?<=[^\W\d])(?:[.!…]+|: .*| \(.*\))\Z", re.DOTALL)
+_REMARK = re.compile(r"(?<=[^\W\d])(?:[.!…:;,]+(\s.*)?| [-\u2013\u2014(\[].*| \d+ ?%.*|\n.*)\Z", re.DOTALL)
+_SYMBOL_IN_FRONT = re.compile(r"\A(?:[$£¥]|[^\w\x00-\x7f]+) ?")
 _WORD_CHARACTER = re.compile(r"[\w-]")
 
 
@@ -95,8 +96,14 @@ class Phrase:
 
     def is_dressed_as(self, text: str) -> bool:
         """Tells whether the text is this one in another form, or with a remark after it, as in `failed: timeout`."""
+        if self._digits and self._digits == _DIGIT_GROUPING.sub("", text).lstrip("+("):
+            return True
         own = without_thousands(self._text)
-        forms = (_REMARK.sub("", form) for form in _decoded(text))
+        if not _SYMBOL_IN_FRONT.match(text):
+            own = _SYMBOL_IN_FRONT.sub("", own) or own
+        forms = list(_decoded(text))
+        forms += [_SYMBOL_IN_FRONT.sub("", form) for form in forms]
+        forms += [_REMARK.sub("", form) for form in forms]
         return any(say_the_same(form, own) for form in forms)
 
     def is_whole_in(self, text: str) -> bool:

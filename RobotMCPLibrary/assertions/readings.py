@@ -29,6 +29,8 @@ _SIGN_OF_GLOB = re.compile(r"\?\?|[\w*.-]\?[\w*.-]|[-_]\?")
 # A shorter number is a part of too many others.
 _AMOUNT = re.compile(r"[$€£¥]?(?P<whole>\d{4,})(?P<fraction>\.\d+)?")
 _BETWEEN_STARS = re.compile(r"\*([^*]*\w[^*]*)\*")
+_FIELD = re.compile(r"(?:[A-Za-z_]\w*\.)*([A-Za-z_][\w-]*)(?: ?==? ?|: )([^\s=]+)")
+_LOOSE_MEMBER = re.compile(r"""([\w-]+)["'”]?\s*:\s*["'“]?([^,"'“”{}\[\]]+)""")
 _FOLDERS = re.compile(r"(^|/)\*\*/")
 _BRACES = re.compile(r"\{(\w+(?:,\w+)+)\}(?<![\d,]\})")
 _WILDCARDS = {"?": r"\S", "*": ".*?"}
@@ -47,9 +49,20 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
         # In a glob, this stands for any folder.
         text.replace("**/*", "*").replace("**/", "*") if _FOLDERS.search(text) else text,
         *with_braces_expanded(text),
+        *_as_fields(text),
         *(f"REGEXP:{expression}" for expression in expressions_in(text, limit)),
     ]
     return [reading for reading in readings if reading != text]
+
+
+def _as_fields(text: str) -> list[str]:
+    """Returns `role:admin` for `role=admin`, for `user.role=admin` and for an object that isn't quite JSON."""
+    if text.startswith(patterns.PREFIXES) or not isinstance(spelt_by(text), str):
+        return []
+    if text.startswith("{") and text.endswith("}"):
+        return [f"{name}:{value.strip()}" for name, value in _LOOSE_MEMBER.findall(text) if value.strip()]
+    field = _FIELD.fullmatch(text)
+    return [f"{field[1]}:{field[2]}"] if field else []
 
 
 def _without_outer_stars(text: str) -> str:

@@ -19,7 +19,7 @@ from .time_limit import TimeLimit
 _REMEMBERED_VALUES = 200_000
 _SHORTEST_KEY = 12
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
-_NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: )(\S.*)""")
+_NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: |(?<=\D):(?![/\\]))(\S.*)""")
 # The commas of JSON, of 1,000 and of May 6, 2024 part no list.
 _LIST_SEPARATOR = re.compile(r"\||(?<![a-z] \d)(?<![a-z] \d\d), |, (?!\d{4}\b)|(?<!\d),|,(?!\d{3}\b| )")
 _EITHER_WORD = re.compile(r"\S+( or \S+)+")
@@ -53,7 +53,7 @@ class Search:
             readings = [*other_readings(sought, limit), *listed]
             self._alternatives = [Search(reading, limit) for reading in readings]
         # Text such as `role=admin` may be meant as a field.
-        field = _NAME_AND_VALUE.fullmatch(self._text or "")
+        field = None if str(self._text).startswith(PREFIXES) else _NAME_AND_VALUE.fullmatch(self._text or "")
         self._field = {field[1]: field[2]} if field else None
         self.fields = self._field or as_dict(self._value)
         self._has_fields: bool = bool(self._field) or any(other._has_fields for other in self._alternatives)
@@ -119,9 +119,14 @@ class Search:
         return isinstance(value, dict) and bool(as_dict(self._value)) and resembles(value, self._value, self._may_mean)
 
     def lists(self, value: Any) -> bool:
-        """Tells whether what is sought may be a list of values, and this is one of them."""
+        """Tells whether what is sought may be a list of values, and this may be one of them."""
         items = self._value if isinstance(self._value, list) else self._bare_items
-        return not is_nested(value) and any(loosely_equal(value, item) for item in items)
+        return not is_nested(value) and any(Search(item, self._limit)._may_be(value) for item in items)
+
+    def _may_be(self, value: Any) -> bool:
+        if loosely_equal(value, self._value):
+            return True
+        return isinstance(value, str) and (self.is_dressed_as(value) or self.is_pattern_for(value))
 
     def is_pattern_for(self, text: str) -> bool:
         """Tells whether what is sought looks like a pattern, and all of the text fits it."""
@@ -270,8 +275,9 @@ def _is_prefix_of_key(text: str, name: str) -> bool:
 
 def _bare_items_of(value: Any) -> set[str]:
     """Text such as `[admin, root]`, `admin, root` or `admin or root` may be a list that was typed with no quotes."""
-    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
-        return {item.strip() for item in value[1:-1].split(",")}
+    is_tuple = isinstance(value, str) and value.startswith(("('", '("')) and value.endswith(")")
+    if is_tuple or (isinstance(value, str) and value.startswith("[") and value.endswith("]")):
+        return {item.strip(" '\"") for item in value[1:-1].split(",")}
     if not isinstance(value, str) or value.startswith(PREFIXES) or _SIGN_OF_CODE.search(value):
         return set()
     if _EITHER_WORD.fullmatch(value):

@@ -1,0 +1,111 @@
+"""Each form of a text that the docs list is found in each place, by each negative assertion, alone or in a list."""
+
+import json
+
+import pytest
+from assertions.verdicts import answer, assertion, check_lacks, complaint, verdict
+
+from RobotMCPLibrary.assertions import results
+
+FORMS = [
+    ("a@b.c", "a%40b.c"),
+    ("R&D", "R&amp;D"),
+    ("it's late", "it\u2019s\u00a0late"),
+    ("John Smith", "**John** Smith"),
+    ("José", "Jose\u0301"),
+    ("failed", "\x1b[31mfailed\x1b[0m"),
+    ("permission denied", f"{'x' * 40} Permission\n    denied"),
+    ("fail", "Failed to save"),
+    ("ERROR", "level=error"),
+    ("WARN", "a warning"),
+    ("85000", "$85,000"),
+    ("555-010-9999", "(555) 010-9999"),
+    ("admin=true", '{"admin":true}'),
+    ("admin:true", "{'admin': True}"),
+    ("role=admin", "**Role:** admin"),
+    ("role=admin", "role:admin"),
+    ("role:admin", "Role: admin"),
+    ("user.role=admin", '{"user": {"role": "admin"}}'),
+    ("role=admin", "id,role\n7,admin"),
+    ("exception", "a NullPointerException"),
+    ("api_key", "MY_API_KEY=1"),
+    ("sk-*", "key sk-abc"),
+    ("sk-???", "key sk-abc"),
+    ("sk-.*", "key sk-abc"),
+]
+LISTINGS = ["{}", "{}, zzz", "zzz|{}", '["zzz", "{}"]']
+DRESSINGS = {
+    "plain": lambda said: said,
+    "among lines": lambda said: f"first line\n\n{said}\n\nlast line",
+    "in JSON": lambda said: json.dumps({"note": said}),
+}
+
+
+def complaints(typed, text):
+    rows = {"rows": [{"note": text}], "notes": [text]}
+    structured = answer("done", structuredContent=rows)
+    yield "text", complaint(results.check_text, answer(text), assertion("not contains", typed))
+    yield "result", complaint(check_lacks, answer(text), typed)
+    yield "structured", complaint(check_lacks, structured, typed)
+    yield "stderr", assertion("not contains", typed).problem(text)
+    for path in ["$", "$.rows", "$.notes", "$.rows[0].note", "$.rows[*].note", "$..note"]:
+        yield path, verdict(structured, path, "not contains", typed)
+
+
+@pytest.mark.parametrize(("typed", "said"), FORMS)
+def test_a_form_is_found_however_it_is_asked_for(typed, said):
+    missed = [
+        (listing, name, place)
+        for listing in LISTINGS
+        for name, dress in DRESSINGS.items()
+        for place, message in complaints(listing.format(typed), dress(said))
+        if not message
+    ]
+    assert missed == []
+
+
+@pytest.mark.parametrize("typed", sorted({typed for typed, _ in FORMS}))
+def test_no_form_is_found_in_a_harmless_text(typed):
+    for listing in LISTINGS:
+        assert [place for place, message in complaints(listing.format(typed), "All is well: 3 notes") if message] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("7", "7.0"),
+        ("in progress", "IN_PROGRESS"),
+        ("running", " RUNNING\n"),
+        ("running", "running (50%)"),
+        ("failed", "**failed**"),
+        ("failed", "❌ failed"),
+        ("failed", "failed - timeout"),
+        ("failed", "Failed. Try again"),
+        ("failed", "failed, will retry"),
+        ("85000", "$85,000"),
+        ("555-010-9999", "(555) 010-9999"),
+        ("sk-*", "sk-abc"),
+    ],
+)
+@pytest.mark.parametrize("listing", [*LISTINGS, "('zzz', '{}')"])
+def test_a_spelling_is_not_unequal_however_it_is_asked_for(typed, value, listing):
+    expected = listing.format(typed)
+    for path in ["$.rows[0].state", "$.rows[*].state"]:
+        assert verdict({"rows": [{"state": value}]}, path, "!=", expected)
+        assert not verdict({"rows": [{"state": "done"}]}, path, "!=", expected)
+    assert complaint(results.check_text, answer(value), assertion("!=", expected))
+
+
+@pytest.mark.parametrize("typed", ["{admin: true}", '{"role": admin}', "{“role”: “admin”}", '{"n": 5 "role": "admin"}'])
+def test_an_object_that_is_not_quite_json_is_still_found(typed):
+    assert complaint(check_lacks, answer('{"admin":true,"role":"admin"}'), typed)
+
+
+@pytest.mark.parametrize("sign", ["next_cursor: abc", "has_more: true", "Showing 10 of 250", "... and 48 more"])
+def test_words_that_tell_of_more_stop_an_absence(sign):
+    assert "more pages" in complaint(results.check_text, answer(f"Ann\n{sign}"), assertion("not contains", "Bob"))
+    results.check_text(answer("Ann\nShowing 1 of 1\nnext_cursor: None"), assertion("not contains", "Bob"))
+
+
+def test_two_currencies_are_unequal():
+    assert assertion("!=", "$5").problem("£5") is None
