@@ -38,7 +38,7 @@ def check(
     if error is None:
         raise Failure(f"{expected}, but {result.origin} succeeded: {result!r}")
 
-    spellings = [error.reason]
+    spellings = [error.reason, error.reason.removeprefix(f"Error executing tool {tool}: ")]
     if isinstance(error, RpcError):
         spellings += [f"{error.code}: {error.reason}", f"JSON-RPC error {error.code}: {error.reason}"]
     status = error.status if isinstance(error, HttpError | RpcError) else None

@@ -23,7 +23,8 @@ _PAGE_COUNT = re.compile(r"(total|num|numberof)pages|(nb)?pages|pagecount|lastpa
 _ITEM_COUNT = re.compile(r"total(count|items|results|records|elements|entries|hits|rows)")
 _PAGE_POSITION = re.compile(r"(current)?page(number|size)?|perpage|limit|offset|skip|startat")
 _MORE_IN_WORDS = re.compile(
-    r"(?i)(?<!no )\b(next[ _]?(cursor|page)(?!\W{1,4}(none|null))|more (results|items|pages|rows)|page \d+ of|truncated"
+    r"(?i)(?<!no )\b(next[ _]?(cursor|page)(?!\W{1,4}(none|null))|more (results|items|pages|rows)|page \d+ of"
+    r"|(content|output|results?|response|list) (is |was |has been )?truncated|(?<=[\[(<.…])\ ?truncated"
     r"|has[ _]?more\W{1,4}true|and \d+ more|showing (?P<shown>\d+) of (?!(?P=shown)\b)\d+)"
 )
 _ERROR = re.compile(r"(is|has)?err(ors?)?(message|msg|code|description)?|exception|fault")

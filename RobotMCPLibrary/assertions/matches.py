@@ -77,7 +77,7 @@ def _check_other_list(assertion: Assertion, selection: Selection, what: str) -> 
             if not isinstance(value, list):
                 problem += " A list of one item also stands for that item. For the list alone, use 'validate'."
             _raise_for_match(problem, selection, index, what)
-        if assertion.search.lists(value):
+        if assertion.search.lists(value) or assertion.search.has_fields_of(value):
             problem = f"{assertion.unmet(value, assertion.spelt)} For the list as a whole, use 'validate'."
             _raise_for_match(problem, selection, index, what)
 

@@ -1,5 +1,6 @@
 """Comparing JSON values: strictly for an assertion that they agree, and loosely for one that they don't."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -66,6 +67,10 @@ def loosely_equal(actual: Any, expected: Any) -> bool:
     if times:
         return times[0] == times[1]
     actual, expected = spelt_by(actual), spelt_by(expected)
+    if is_number(actual) and is_number(expected) and float in (type(actual), type(expected)):
+        # A float has lost the last digits of a large whole number.
+        with contextlib.suppress(OverflowError):
+            return float(actual) == float(expected)
     if isinstance(expected, list) and len(expected) == 1 and loosely_equal(actual, expected[0]):
         return True
     if isinstance(actual, dict) and isinstance(expected, dict):

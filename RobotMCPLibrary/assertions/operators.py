@@ -158,6 +158,8 @@ class Assertion:
                 f"gets no verdict: it is null, and '!= {show(expected)}' may mean that it has a value. "
                 "If null will do, use 'validate'."
             )
+        if self.spelt is None and value in ("", [], {}):
+            return f"gets no verdict: it is {show(value)}, which may stand for null. If that will do, use 'validate'."
         if matching.loosely_equal(value, expected) or self._differs_only_in_style(value):
             return f"{self.unmet(value, expected)} They differ only in spelling. To compare that, use 'validate'."
         if self.search.has_fields_of(value):

@@ -42,6 +42,7 @@ _NAME = re.compile(r"[a-z]+(_[a-z]+)*")
 # In a name, a word ends where the letters do, or before the capital of `userName` and `DBName`.
 _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))"
 _REMARK = re.compile(r"(?<=[^\W\d])(?:[.!…:;,]+(\s.*)?| [-\u2013\u2014(\[].*| \d+ ?%.*|\n.*)\Z", re.DOTALL)
+_MEMBER_OF_ENUM = re.compile(r"\A(?:\[|[A-Z]\w*\.(?=[A-Z_]+\Z)|[A-Z_]*(?:STATE|STATUS)_)")
 _SYMBOL_IN_FRONT = re.compile(r"\A(?:[$£¥]|[^\w\x00-\x7f]+) ?")
 _WORD_CHARACTER = re.compile(r"[\w-]")
 
@@ -71,9 +72,9 @@ class Phrase:
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
         is_name = _NAME.fullmatch(snake_case)
-        # A level such as WARN starts a longer word. It has no plural, since a healthy log may say "0 errors".
-        ending = "(?:ing|ed|ure)?" if text.isupper() else "(?:s|ing|ed|ure)?"
-        any_style = f"{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}{ending}){_WORD_EDGE}"
+        # A healthy log may say "0 errors", which is no ERROR.
+        start = r"(?<!\b0 )(?<!\b[Nn]o )" if text.isupper() else ""
+        any_style = f"{start}{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}(?:s|ing|ed|ure)?){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None
 
@@ -103,6 +104,7 @@ class Phrase:
             own = _SYMBOL_IN_FRONT.sub("", own) or own
         forms = list(_decoded(text))
         forms += [_SYMBOL_IN_FRONT.sub("", form) for form in forms]
+        forms += [_MEMBER_OF_ENUM.sub("", form).removesuffix("]") for form in forms if _MEMBER_OF_ENUM.match(form)]
         forms += [_REMARK.sub("", form) for form in forms]
         return any(say_the_same(form, own) for form in forms)
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ..masking.ordinary import is_ordinary
-from ..values.json_values import as_dict
+from ..values.json_values import as_dict, as_list
 from . import grids, inner_data
 from .matching import Location, equal, is_nested, loosely_equal, parts_of, resembles, spelt_by, unquoted
 from .names import in_snake_case
@@ -23,6 +23,7 @@ _NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: |(?<=\D):(?![/\\
 # The commas of JSON, of 1,000 and of May 6, 2024 part no list.
 _LIST_SEPARATOR = re.compile(r"\||(?<![a-z] \d)(?<![a-z] \d\d), |, (?!\d{4}\b)|(?<!\d),|,(?!\d{3}\b| )")
 _EITHER_WORD = re.compile(r"\S+( or \S+)+")
+_SEVERAL_FIELDS = re.compile(r"\w+=[^\s,]+( \w+=[^\s,]+)+")
 _SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
@@ -115,8 +116,12 @@ class Search:
         return any(self._phrase(text).is_word_of_key(name) or _is_prefix_of_key(text, name) for text in texts)
 
     def has_fields_of(self, value: Any) -> bool:
-        """Tells whether what is sought is an object, and this one has all its fields, in any spelling."""
-        return isinstance(value, dict) and bool(as_dict(self._value)) and resembles(value, self._value, self._may_mean)
+        """Tells whether what is sought is an object or rows of them, and this has all its fields, in any spelling."""
+        if isinstance(value, list) and len(value) == len(as_list(self._value)):
+            has_fields = any(as_dict(row) for row in as_list(self._value))
+        else:
+            has_fields = isinstance(value, dict) and bool(as_dict(self._value))
+        return has_fields and resembles(value, self._value, self._may_mean)
 
     def lists(self, value: Any) -> bool:
         """Tells whether what is sought may be a list of values, and this may be one of them."""
@@ -280,6 +285,8 @@ def _bare_items_of(value: Any) -> set[str]:
         return {item.strip(" '\"") for item in value[1:-1].split(",")}
     if not isinstance(value, str) or value.startswith(PREFIXES) or _SIGN_OF_CODE.search(value):
         return set()
+    if _SEVERAL_FIELDS.fullmatch(value):
+        return set(value.split())
     if _EITHER_WORD.fullmatch(value):
         return set(value.split(" or "))
     items = {item.strip() for item in _LIST_SEPARATOR.split(value)} - {""}

@@ -18,6 +18,8 @@ FORMS = [
     ("fail", "Failed to save"),
     ("ERROR", "level=error"),
     ("WARN", "a warning"),
+    ("ERROR", "Found 3 errors"),
+    ("API_KEY", "my api_keys"),
     ("85000", "$85,000"),
     ("555-010-9999", "(555) 010-9999"),
     ("admin=true", '{"admin":true}'),
@@ -79,6 +81,9 @@ def test_no_form_is_found_in_a_harmless_text(typed):
         ("running", "running (50%)"),
         ("failed", "**failed**"),
         ("failed", "❌ failed"),
+        ("failed", "[FAILED]"),
+        ("failed", "JobStatus.FAILED"),
+        ("failed", "TASK_STATE_FAILED"),
         ("failed", "failed - timeout"),
         ("failed", "Failed. Try again"),
         ("failed", "failed, will retry"),
@@ -109,3 +114,23 @@ def test_words_that_tell_of_more_stop_an_absence(sign):
 
 def test_two_currencies_are_unequal():
     assert assertion("!=", "$5").problem("£5") is None
+
+
+@pytest.mark.parametrize("path", ["$", "$[*]"])
+def test_rows_are_not_unequal_to_some_of_their_fields(path):
+    assert verdict([{"name": "bob", "role": "admin"}], path, "!=", '[{"name": "bob"}]')
+    assert not verdict([{"name": "ann", "role": "admin"}], path, "!=", '[{"name": "bob"}]')
+
+
+@pytest.mark.parametrize(("value", "expected"), [("", None), ("", "null"), ([], None), (2**53 + 1, f"{2**53 + 1}.0")])
+def test_an_empty_value_is_not_unequal_to_null_nor_a_number_to_its_float(value, expected):
+    assert assertion("!=", expected).problem(value)
+
+
+def test_fields_with_spaces_between_them_are_each_sought():
+    assert complaint(check_lacks, answer('{"name": "bob", "role": "admin"}'), "role=admin name=bob")
+
+
+def test_not_each_truncation_is_one_of_the_answer():
+    results.check_text(answer("Table users was truncated."), assertion("not contains", "Bob"))
+    assert complaint(results.check_text, answer("Ann ... [truncated]"), assertion("not contains", "Bob"))

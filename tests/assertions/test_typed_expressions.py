@@ -439,3 +439,8 @@ def test_another_case_is_found_in_any_layout(text):
 def test_a_value_is_not_unequal_to_another_form_of_itself(value, typed):
     assert assertion("!=", typed).problem(value)
     assert assertion("!=", typed).problem(f"not {value}") is None
+
+
+def test_a_pattern_need_not_have_the_prefix_of_the_sdk():
+    error = ToolError("It failed.", "Error executing tool deny: Permission denied to bob")
+    expected_errors.check("Permission denied*", "deny", answer(), error, limit())
