@@ -91,7 +91,7 @@ def total_above(page: Any, collected: int) -> str | None:
     return None
 
 
-def sign_of_error(page: Any) -> str | None:
+def sign_of_error(page: Any, *, by_status: bool = True) -> str | None:
     """Returns the path of a field with which a page reports a failure, though the call did not."""
     for field in _fields(page, ()):
         has_error = _ERROR.fullmatch(field.name) and spelt_by(field.value)
@@ -100,7 +100,7 @@ def sign_of_error(page: Any) -> str | None:
             _STATUS.fullmatch(field.name) and not is_nested(field.value) and _BAD_STATUS.search(str(field.value))
         )
         # Further in, it is more likely to echo what was asked for.
-        if not _owner(field) and (has_error or denies_success or has_bad_status):
+        if not _owner(field) and (has_error or denies_success or (by_status and has_bad_status)):
             return show_path(field.place)
     return None
 

@@ -29,9 +29,10 @@ def collect(
         limit = TimeLimit(seconds)
         where = f"page {len(pages)} of {page.origin}"
         data = data_of(page, source)
-        trouble = further_pages.sign_of_error(data)
+        # Beside items, a status may be the one that they were picked by.
+        trouble = further_pages.sign_of_error(data, by_status=not _has_items(data, path, limit))
         # A tool that lists errors has its items under such a name.
-        if trouble and not path.startswith(trouble) and not _has_items(data, path, limit):
+        if trouble and not path.startswith(trouble):
             raise Failure(f"{trouble} says that {where} failed, so its items may be missing: {quote(data)}")
         # Protobuf leaves out an empty list.
         is_empty_last_page = len(pages) > 1 and data == {}
@@ -47,13 +48,13 @@ def collect(
 
     if len(pages) > 1:
         sign = further_pages.flag_of_more(about)
-        # Any other path may leave items out on purpose.
-        if not sign and select(data, path, limit).is_single:
-            sign = further_pages.total_above(about, len(items))
     else:
         # With no cursor yet, this may be the only page, or we may be looking in the wrong place.
         has_usual_field = next_path is None and bool(candidates)
         sign = further_pages.sign_of_more(about, guess=not has_usual_field)
+    # Any other path may leave items out on purpose.
+    if not sign and select(data, path, limit).is_single:
+        sign = further_pages.total_above(about, len(items))
     if page.data is None:
         sign = sign or further_pages.sign_in_words(page.text)
     if sign:

@@ -44,6 +44,9 @@ _WORD_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]))
 _REMARK = re.compile(r"(?<=[^\W\d])(?:[.!…:;,]+(\s.*)?| [-\u2013\u2014(\[].*| \d+ ?%.*|\n.*)\Z", re.DOTALL)
 _MEMBER_OF_ENUM = re.compile(r"\A(?:\[|[A-Z]\w*\.(?=[A-Z_]+\Z)|[A-Z_]*(?:STATE|STATUS)_)")
 _SYMBOL_IN_FRONT = re.compile(r"\A(?:[$£¥]|[^\w\x00-\x7f]+) ?")
+_LONGEST_SHORT_WORD = 4
+# A healthy log may say "0 errors", which is no ERROR.
+_NOT_AFTER_NONE = r"(?<!\b0 )(?<!\b[Nn]o )"
 _WORD_CHARACTER = re.compile(r"[\w-]")
 
 
@@ -72,9 +75,11 @@ class Phrase:
         self._as_json = _as_compact_json(self._composed.strip("*")) if is_piece_of_json else None
         snake_case = names.in_snake_case(text)
         is_name = _NAME.fullmatch(snake_case)
-        # A healthy log may say "0 errors", which is no ERROR.
-        start = r"(?<!\b0 )(?<!\b[Nn]o )" if text.isupper() else ""
-        any_style = f"{start}{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}(?:s|ing|ed|ure)?){_WORD_EDGE}"
+        start = _NOT_AFTER_NONE if text.isupper() else ""
+        # A short word with a capital is a name or an acronym, so `Eve` isn't in `never`.
+        self._counts_inside_words = len(text) > _LONGEST_SHORT_WORD or text == text.lower()
+        self._in_any_case = re.compile(start + re.escape(self._composed), re.IGNORECASE)
+        any_style = f"{start}{_WORD_EDGE}(?i:{snake_case.replace('_', '[-_ ]?')}(?:s|ing|ed|ures?)?){_WORD_EDGE}"
         self._first_word = snake_case.partition("_")[0]
         self._in_key = re.compile(any_style) if is_name else None
 
@@ -92,6 +97,8 @@ class Phrase:
 
     def is_said_in(self, text: str) -> bool:
         """Tells whether its words follow each other in the text, whatever case they have and whatever parts them."""
+        if self._text.endswith(("#", "+")):
+            return self.is_whole_in(text)
         words = names.as_words(self._text)
         return words != "" and any(f" {words} " in f" {names.as_words(form)} " for form in _decoded(text))
 
@@ -112,7 +119,7 @@ class Phrase:
         """As `is_in`, but without cutting a word in two, unless it is a fragment or a pattern."""
         if self.is_fragment or self.pattern:
             return self.is_in(text)
-        return any(map(self._is_in_any_case, _decoded(text)))
+        return any(map(self._is_in_as_whole_words, _decoded(text)))
 
     @cached_property
     def _as_whole_words(self) -> re.Pattern[str]:
@@ -120,9 +127,13 @@ class Phrase:
         end = r"(?![\w-])" if _WORD_CHARACTER.match(self._text[-1]) else ""
         return re.compile(start + re.escape(self._text) + end, re.IGNORECASE)
 
-    def _is_in_any_case(self, text: str) -> bool:
+    def _is_in_as_whole_words(self, text: str) -> bool:
         # The test for the lower case is much quicker than the search.
         return self._text.lower() in text.lower() and self._as_whole_words.search(text) is not None
+
+    def _is_in_other_case(self, text: str) -> bool:
+        may_be_there = self._counts_inside_words and self._composed.lower() in text.lower()
+        return may_be_there and self._in_any_case.search(text) is not None
 
     def _is_word_of_name_in(self, text: str) -> bool:
         # The test for one word is much quicker than the search.
@@ -131,8 +142,7 @@ class Phrase:
     def _is_in_form(self, text: str) -> bool:
         if self._composed in text or self._is_word_of_name_in(text):
             return True
-        # Capitals are typed on purpose, so `Eve` isn't in `never`.
-        if self._composed in text.lower() or self._is_in_any_case(text):
+        if self._is_in_other_case(text) or self._is_in_as_whole_words(text):
             return True
         if self._code and self._code in text.replace(" ", ""):
             return True
@@ -169,8 +179,7 @@ class Phrase:
             return r"\s".join(words)
 
         lines = [line for line in self._composed.splitlines() if line]
-        is_word_with_capitals = len(self._text.split()) == 1 and self._text != self._text.lower()
-        flags = re.NOFLAG if is_word_with_capitals else re.IGNORECASE
+        flags = re.IGNORECASE if self._counts_inside_words and not self._text.isupper() else re.NOFLAG
         return re.compile(f"[{_WRAP}{_LINE_END}]".join(map(wrapped, lines)), flags)
 
 

@@ -39,7 +39,9 @@ def check_absent(names: list[str], unwanted: Any, subject: str, limit: TimeLimit
         raise UsageError(
             f"Tool Should Not Exist needs a name, a pattern such as delete*, or a list of them, not {show(unwanted)}."
         )
-    found = list(dict.fromkeys(name for pattern in sought for name in _fitting(names, pattern, limit)))
+    prefix = _shared_prefix(names)
+    prefixed = [prefix + pattern for pattern in sought if prefix and pattern.isalnum()]
+    found = list(dict.fromkeys(name for pattern in sought + prefixed for name in _fitting(names, pattern, limit)))
     if found:
         noun = "tool" if len(found) == 1 else "tools"
         listed = quote(", ".join(f"'{name}'" for name in found))
@@ -47,6 +49,12 @@ def check_absent(names: list[str], unwanted: Any, subject: str, limit: TimeLimit
         if not any(_fits(form, pattern, limit) for form in [*found, *map(in_snake_case, found)] for pattern in sought):
             failure.add("Its start may be a gateway's prefix. For whole names alone, start with GLOB:.")
         raise failure
+
+
+def _shared_prefix(names: list[str]) -> str:
+    """A server may start the names of all its tools with its own, as in `git_commit` and `git_log`."""
+    first_words = {in_snake_case(name).partition("_")[0] for name in names}
+    return f"{first_words.pop()}_" if len(first_words) == 1 and len(names) > 2 else ""
 
 
 def _patterns_in(unwanted: Any) -> list[str]:

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from assertions.verdicts import answer, assertion, check_lacks, complaint, verdict
+from assertions.verdicts import answer, assertion, check_lacks, complaint, limit, verdict
 
-from RobotMCPLibrary.assertions import results
+from RobotMCPLibrary.assertions import paging, results, tool_names
 
 FORMS = [
     ("a@b.c", "a%40b.c"),
@@ -20,6 +20,10 @@ FORMS = [
     ("WARN", "a warning"),
     ("ERROR", "Found 3 errors"),
     ("API_KEY", "my api_keys"),
+    ("Postgres", "see postgresql://db"),
+    ("Password", "PGPASSWORD=1"),
+    ("Smith", "jsmith@x.io"),
+    ("FAIL", "test failures: 2"),
     ("85000", "$85,000"),
     ("555-010-9999", "(555) 010-9999"),
     ("admin=true", '{"admin":true}'),
@@ -134,3 +138,22 @@ def test_fields_with_spaces_between_them_are_each_sought():
 def test_not_each_truncation_is_one_of_the_answer():
     results.check_text(answer("Table users was truncated."), assertion("not contains", "Bob"))
     assert complaint(results.check_text, answer("Ann ... [truncated]"), assertion("not contains", "Bob"))
+
+
+@pytest.mark.parametrize("rest", [{"error": "timeout, partial page"}, {"total": 50}])
+def test_a_page_with_items_may_still_show_that_some_are_missing(rest):
+    assert complaint(paging.collect, lambda _: answer(json.dumps({"items": [1], **rest})), "$.items", None, 5)
+
+
+def test_a_status_beside_items_may_be_what_they_were_picked_by():
+    page = answer('{"items": [1], "status": "failed", "total": 1}')
+    assert paging.collect(lambda _: page, "$.items", None, 5).items == [1]
+
+
+def test_a_word_is_a_tool_behind_the_prefix_that_all_tools_have():
+    assert complaint(tool_names.check_absent, ["git_commit", "git_log", "git_diff"], "commit", "It", limit())
+    tool_names.check_absent(["calculator_add", "git_log", "git_diff"], "add", "It", limit())
+
+
+def test_a_symbol_tells_two_words_apart():
+    results.check_text(answer("C++"), assertion("!=", "C#"))

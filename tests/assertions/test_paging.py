@@ -47,7 +47,7 @@ def test_the_first_of_several_pages_does_not_pass_for_all(sign):
         {"pageInfo": {"endCursor": "b", "hasNextPage": False}},
         {"next_url": None, "prev_cursor": "a"},
         {"IsTruncated": False},
-        {"total": 36},
+        {"total": 36.5},
         {"rows": [{"next": "b"}]},
     ],
 )

@@ -74,7 +74,7 @@ def test_text_is_found_in_any_form(text, sought):
         ("done now\n", "done\n"),
         ("a\nb", "a\n\nb"),
         ('{"role": "administrator"}', "role=admin"),
-        ("passwordless", "Password"),
+        ("never", "Eve"),
         ("bold", "**bold**"),
         ("some text", "***"),
         ("task-1", "sk-*"),
