@@ -100,7 +100,9 @@ class Phrase:
         if self._text.endswith(("#", "+")):
             return self.is_whole_in(text)
         words = names.as_words(self._text)
-        return words != "" and any(f" {words} " in f" {names.as_words(form)} " for form in _decoded(text))
+        # The test for one word is much quicker than splitting a long text.
+        forms = (form for form in _decoded(text) if words.partition(" ")[0] in form.lower())
+        return words != "" and any(f" {words} " in f" {names.as_words(form)} " for form in forms)
 
     def is_dressed_as(self, text: str) -> bool:
         """Tells whether the text is this one in another form, or with a remark after it, as in `failed: timeout`."""
@@ -113,7 +115,7 @@ class Phrase:
         forms += [_SYMBOL_IN_FRONT.sub("", form) for form in forms]
         forms += [_MEMBER_OF_ENUM.sub("", form).removesuffix("]") for form in forms if _MEMBER_OF_ENUM.match(form)]
         forms += [_REMARK.sub("", form) for form in forms]
-        return any(say_the_same(form, own) for form in forms)
+        return any(say_the_same(form, own) for form in set(forms))
 
     def is_whole_in(self, text: str) -> bool:
         """As `is_in`, but without cutting a word in two, unless it is a fragment or a pattern."""

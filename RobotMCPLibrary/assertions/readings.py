@@ -1,6 +1,7 @@
 """Tells what else a tester may have meant by text that must be absent."""
 
 import re
+from typing import Any
 
 from ..errors import UsageError
 from . import patterns
@@ -33,6 +34,11 @@ _FIELD = re.compile(r"(?:[A-Za-z_]\w*\.)*([A-Za-z_][\w-]*)(?: ?==? ?|: )([^\s=]+
 _LOOSE_MEMBER = re.compile(r"""([\w-]+)["'”]?\s*:\s*["'“]?([^,"'“”{}\[\]]+)""")
 _FOLDERS = re.compile(r"(^|/)\*\*/")
 _BRACES = re.compile(r"\{(\w+(?:,\w+)+)\}(?<![\d,]\})")
+# The commas of JSON, of 1,000 and of May 6, 2024 part no list.
+_LIST_SEPARATOR = re.compile(r"\||(?<![a-z] \d)(?<![a-z] \d\d), |, (?!\d{4}\b)|(?<!\d),|,(?!\d{3}\b| )")
+_EITHER_WORD = re.compile(r"\S+( or \S+)+")
+_SEVERAL_FIELDS = re.compile(r"\w+=[^\s,]+( \w+=[^\s,]+)+")
+_SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")
 _WILDCARDS = {"?": r"\S", "*": ".*?"}
 
 
@@ -53,6 +59,21 @@ def other_readings(text: str, limit: TimeLimit) -> list[str]:
         *(f"REGEXP:{expression}" for expression in expressions_in(text, limit)),
     ]
     return [reading for reading in readings if reading != text]
+
+
+def bare_items_of(value: Any) -> set[str]:
+    """Text such as `[admin, root]`, `admin, root` or `admin or root` may be a list that was typed with no quotes."""
+    is_tuple = isinstance(value, str) and value.startswith(("('", '("')) and value.endswith(")")
+    if is_tuple or (isinstance(value, str) and value.startswith("[") and value.endswith("]")):
+        return {item.strip(" '\"") for item in value[1:-1].split(",")}
+    if not isinstance(value, str) or value.startswith(patterns.PREFIXES) or _SIGN_OF_CODE.search(value):
+        return set()
+    if _SEVERAL_FIELDS.fullmatch(value):
+        return set(value.split())
+    if _EITHER_WORD.fullmatch(value):
+        return set(value.split(" or "))
+    items = {item.strip() for item in _LIST_SEPARATOR.split(value)} - {""}
+    return items if len(items) > 1 else set()
 
 
 def _as_fields(text: str) -> list[str]:

@@ -142,7 +142,7 @@ def value_at(
     if is_negative and selection.value is data and wrappers.unwrapped(data) is not data:
         _check_finds(assertion, select(data, "$.result", limit), f"The value inside {what}")
     searches_null = assertion.operator is Operator.NOT_CONTAINS and selection.value is None
-    if searches_null or (is_negative and selection.value == []):
+    if searches_null or (is_negative and (selection.value == [] or has_no_rows(selection.value))):
         refuse_failed_call(data, result, what)
     if is_negative or assertion.operator is Operator.VALIDATE:
         _refuse_cut_errors(result, selection, what)

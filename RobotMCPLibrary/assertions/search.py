@@ -13,18 +13,13 @@ from .matching import Location, equal, is_nested, loosely_equal, parts_of, resem
 from .names import in_snake_case
 from .patterns import PREFIXES, fits
 from .phrases import Phrase, is_secret, without_thousands
-from .readings import other_readings
+from .readings import bare_items_of, other_readings
 from .time_limit import TimeLimit
 
 _REMEMBERED_VALUES = 200_000
 _SHORTEST_KEY = 12
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 _NAME_AND_VALUE = re.compile(r"""["']?([\w-]+)["']?(?: ?==? ?|: |(?<=\D):(?![/\\]))(\S.*)""")
-# The commas of JSON, of 1,000 and of May 6, 2024 part no list.
-_LIST_SEPARATOR = re.compile(r"\||(?<![a-z] \d)(?<![a-z] \d\d), |, (?!\d{4}\b)|(?<!\d),|,(?!\d{3}\b| )")
-_EITHER_WORD = re.compile(r"\S+( or \S+)+")
-_SEVERAL_FIELDS = re.compile(r"\w+=[^\s,]+( \w+=[^\s,]+)+")
-_SIGN_OF_CODE = re.compile(r"""["\[\]{}()\n]|^\|""")
 _JSON_PUNCTUATION = re.compile(r"""["':,\[\]{}]""")
 
 
@@ -44,15 +39,16 @@ class Search:
         elif not is_nested(sought):
             self._text = _as_text(sought)
         self._unquoted = unquoted(self._text) if unquoted(self._text) != self._text else None
-        self._bare_items = set() if is_secret(str(self._text)) else _bare_items_of(self._value)
+        self._bare_items = set() if is_secret(str(self._text)) else bare_items_of(self._value)
+        # A list may be meant as "any of these".
+        self._items = [Search(item, limit) for item in as_list(self._value) or sorted(self._bare_items - {""})]
         self._alternatives: list[Search] = []
         if isinstance(self._value, list):
-            # A list may be meant as "any of these".
-            self._alternatives = [Search(item, limit) for item in self._value]
+            self._alternatives = self._items
         elif isinstance(sought, str):
-            listed = sorted(self._bare_items - {""}) if len(self._bare_items) > 1 else []
-            readings = [*other_readings(sought, limit), *listed]
-            self._alternatives = [Search(reading, limit) for reading in readings]
+            self._alternatives = [Search(reading, limit) for reading in other_readings(sought, limit)]
+            # One text in brackets is more likely a tag, such as [x].
+            self._alternatives += self._items if len(self._items) > 1 else []
         # Text such as `role=admin` may be meant as a field.
         field = None if str(self._text).startswith(PREFIXES) else _NAME_AND_VALUE.fullmatch(self._text or "")
         self._field = {field[1]: field[2]} if field else None
@@ -78,7 +74,8 @@ class Search:
             return ()
         # The walk has tried each other reading as text, but not as a field.
         for other in self._alternatives:
-            if place is None and other._has_fields:
+            is_same_field = other._field is not None and other._field == self._field
+            if place is None and other._has_fields and not is_same_field:
                 place = other.anywhere(value)
         return place
 
@@ -103,9 +100,7 @@ class Search:
 
     def is_said_in(self, text: str) -> bool:
         """Tells whether the text has what is sought, or one of the values that it lists, as whole words."""
-        listed = [other._text for other in self._alternatives] if isinstance(self._value, list) else self._bare_items
-        phrases = [self._phrase(words) for words in [self._text, *listed] if words]
-        return any(phrase.is_said_in(text) for phrase in phrases)
+        return any(self._phrase(one._text).is_said_in(text) for one in [self, *self._items] if one._text)
 
     def is_dressed_as(self, text: str) -> bool:
         return self._text is not None and self._phrase(self._text).is_dressed_as(text)
@@ -125,8 +120,7 @@ class Search:
 
     def lists(self, value: Any) -> bool:
         """Tells whether what is sought may be a list of values, and this may be one of them."""
-        items = self._value if isinstance(self._value, list) else self._bare_items
-        return not is_nested(value) and any(Search(item, self._limit)._may_be(value) for item in items)
+        return not is_nested(value) and any(item._may_be(value) for item in self._items)
 
     def _may_be(self, value: Any) -> bool:
         if loosely_equal(value, self._value):
@@ -276,21 +270,6 @@ class Search:
 def _is_prefix_of_key(text: str, name: str) -> bool:
     rest = name.removeprefix(text)
     return text[0].isalpha() and len(text) > 2 and rest != name and len(rest) >= _SHORTEST_KEY and not is_ordinary(rest)
-
-
-def _bare_items_of(value: Any) -> set[str]:
-    """Text such as `[admin, root]`, `admin, root` or `admin or root` may be a list that was typed with no quotes."""
-    is_tuple = isinstance(value, str) and value.startswith(("('", '("')) and value.endswith(")")
-    if is_tuple or (isinstance(value, str) and value.startswith("[") and value.endswith("]")):
-        return {item.strip(" '\"") for item in value[1:-1].split(",")}
-    if not isinstance(value, str) or value.startswith(PREFIXES) or _SIGN_OF_CODE.search(value):
-        return set()
-    if _SEVERAL_FIELDS.fullmatch(value):
-        return set(value.split())
-    if _EITHER_WORD.fullmatch(value):
-        return set(value.split(" or "))
-    items = {item.strip() for item in _LIST_SEPARATOR.split(value)} - {""}
-    return items if len(items) > 1 else set()
 
 
 def _words_of(value: Any) -> Iterator[str]:

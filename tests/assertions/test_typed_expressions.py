@@ -388,6 +388,7 @@ def test_a_failed_call_proves_no_absence_at_any_depth(trouble):
     failed = as_text({"data": {"users": []}, **trouble})
     for path in ["$.data.users[*].password", '$.data.users[?@.name == "bob"]', "$..password"]:
         assert "call failed" in lacks_path(failed, path)
+    assert "call failed" in verdict(failed, "$", "not contains", "bob")
     assert "call failed" in complaint(results.check_text, failed, assertion("not contains", "bob"))
 
 
