@@ -4,24 +4,18 @@ import asyncio
 import contextlib
 import random
 import socket
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from ..errors import Disconnected, Failure, UsageError
+from ..errors import Disconnected, UsageError
 from ..masking.secrets import quote
 from ..protocol.urls import check_url
 from ..runtime.handles import ServerHandle
-from ..runtime.processes import Child
-from ..runtime.programs import Program, describe_exit
-from ..runtime.stderr import Stderr
+from ..runtime.programs import Program
 from ..runtime.waits import within
-
-T = TypeVar("T")
+from .started_program import StartedProgram
 
 _RETRY_SECONDS = 0.02
-_EXIT_SECONDS = 0.3
 # These are below the range from which systems hand out ports. There, any program could get ours before the
 # server has bound it.
 _PORTS = range(20_000, 32_768)
@@ -36,14 +30,11 @@ def _free_port() -> int:
 
 
 @dataclass(eq=False, kw_only=True)
-class StartedServer(ServerHandle):
-    """`stderr` holds its stdout too, which is no protocol stream here."""
+class StartedServer(StartedProgram, ServerHandle):
+    role = "Server"
 
     url: str
     port: int
-    program: Program = field(repr=False)
-    stderr: Stderr = field(default_factory=Stderr, repr=False)
-    child: Child | None = field(default=None, repr=False)
 
     @classmethod
     def prepare(cls, program: Program, url: str | None) -> "StartedServer":
@@ -78,39 +69,12 @@ class StartedServer(ServerHandle):
                     return response.status_code not in (502, 503, 504)
             return False
 
-        subject, url = f"Server '{self.label}'", quote(self.url)
-        self.stderr.label = self.label
+        subject, url = self.subject, quote(self.url)
         async with new_client() as client, within(seconds, f"{subject} did not answer at {url}"):
             if await answers():
                 raise UsageError(f"Something already answers at {url}, so the tests wouldn't reach the new server.")
-            self.child = await self.program.start(self.stderr.feed, self.stderr.feed)
-            self.child.exited.add_done_callback(lambda _: self.stderr.changed.set())
+            child = await self.launch()
             while not await answers():
-                await asyncio.wait([self.child.exited], timeout=_RETRY_SECONDS)
-                if self.child.exited.done():
+                await asyncio.wait([child.exited], timeout=_RETRY_SECONDS)
+                if child.exited.done():
                     raise Disconnected(f"{subject} {self.ending()} before it answered at {url}.")
-
-    def ending(self) -> str | None:
-        return describe_exit(self.child.exited.result()) if self.child and self.child.exited.done() else None
-
-    async def ending_soon(self) -> str:
-        """Says how the server ended. If its exit is why a connection was lost, that follows within moments."""
-        if self.child:
-            await asyncio.wait([self.child.exited], timeout=_EXIT_SECONDS)
-        return f"It {self.ending()}." if self.ending() else ""
-
-    async def wait_for(self, find: Callable[[], T | None], what: str, seconds: float) -> T:
-        def check() -> None:
-            if self.ending():
-                raise Disconnected(f"Server '{self.label}' {self.ending()} and did not {what}.")
-
-        try:
-            async with within(seconds, f"Server '{self.label}' did not {what}"):
-                return await self.stderr.until(find, check)
-        except Failure as failure:
-            raise failure.add_stderr(self.stderr.last_lines()) from None
-
-    async def stop(self) -> None:
-        if self.child:
-            await self.child.stop(exits_at_eof=False)
-        self.stderr.end_line()

@@ -15,6 +15,7 @@ from .argument_types import Duration, Names, Switch
 from .background import BackgroundKeywords
 from .checks import CheckKeywords
 from .cleanup import CleanupKeywords
+from .clients import ClientKeywords
 from .connections import ConnectionKeywords
 from .contracts import ContractKeywords
 from .coverage import CoverageKeywords
@@ -37,6 +38,7 @@ class RobotMCPLibrary(
     BackgroundKeywords,
     CheckKeywords,
     CleanupKeywords,
+    ClientKeywords,
     ContractKeywords,
     CoverageKeywords,
     FakeKeywords,
@@ -77,6 +79,7 @@ class RobotMCPLibrary(
     | `ServerHandle` | `Start MCP Server`, or any `Start Fake ...` keyword |
     | `FakeHandle`, `FrontHandle` | Any `Start Fake ...` keyword |
     | `OAuthFakeHandle` | `Start Fake OAuth Server` |
+    | `ClientHandle` | `Start MCP Client` |
     | `User` | `New OAuth User` |
     | `BackgroundCall` | `Start Tool Call` |
     | `Result` | `Call Tool`, and every other keyword that sets the latest result |

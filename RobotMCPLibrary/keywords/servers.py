@@ -1,28 +1,21 @@
 """Keywords that start and stop servers, and read their stderr."""
 
-import re
-from pathlib import Path
 from typing import Any
 
-from ..assertions import patterns
 from ..assertions.operators import introduced_by
 from ..assertions.stderr import check_partial, check_stderr
 from ..assertions.time_limit import TimeLimit
 from ..client import registry
+from ..client.connection import Connection
 from ..client.started_server import StartedServer
 from ..errors import Failure, UsageError
 from ..masking import secrets
 from ..runtime import loop, scopes
 from ..runtime.handles import ServerHandle
-from ..runtime.programs import Program
-from ..runtime.stderr import Stderr
-from .argument_types import Duration, FilePath, JsonObject, Text
+from .argument_types import Duration, FilePath, JsonObject
 from .assertions import NOTHING, OperatorName, assertion_of
-from .base import Keywords, as_text, keyword, texts
-from .targets import command_line
-
-# One word of a command line, or a list of them. None is let in to be refused, as Robot would make it the word "None".
-_Words = Text | Path | list[Any] | tuple[Any, ...] | None
+from .base import Keywords, keyword
+from .programs import Words, program_of, read, wait_for_text
 
 _STDERR_DROPPED = "Only its last 1 MiB is kept, and more was written. Have the server write less."
 
@@ -31,8 +24,8 @@ class ServerKeywords(Keywords, tag="Servers"):
     @keyword("Start MCP Server")
     def start_mcp_server(
         self,
-        command: _Words,
-        *args: _Words,
+        command: Words,
+        *args: Words,
         url: str | None = None,
         env: JsonObject | None = None,
         cwd: FilePath | None = None,
@@ -48,12 +41,9 @@ class ServerKeywords(Keywords, tag="Servers"):
         Connect To MCP Server    ${server}
         ```
         """
-        first, *rest = command_line([command, *args], ("url", "env", "cwd", "timeout"))
-        folder = None if cwd is None else as_text(cwd, "cwd")
-        program = Program(first, rest, texts(env, "env"), folder)
-        secrets.learn_command([first, *rest, url or ""])
-        secrets.learn_addresses([*rest, url or "", *program.env.values()])
-        secrets.learn(program.env)
+        program = program_of([command, *args], env, cwd, ("url", "env", "cwd", "timeout"))
+        secrets.learn_command([url or ""])
+        secrets.learn_addresses([url or ""])
         server = StartedServer.prepare(program, url)
         seconds = self.seconds(timeout)
         server.entry = scopes.current().defer(f"server '{server.label}'", lambda: loop.run(server.stop()))
@@ -99,8 +89,8 @@ class ServerKeywords(Keywords, tag="Servers"):
         Get Server Stderr    not contains    Traceback
         ```
         """
-        stderr = _stderr_of(server)
-        text, is_complete = _read(stderr)
+        stderr = _writer_of(server).stderr
+        text, is_complete = read(stderr)
         assertion = assertion_of(assertion_operator, assertion_expected, TimeLimit(self._seconds_for(server)))
         what = f"The stderr of server '{stderr.label}'"
         with introduced_by(message):
@@ -127,33 +117,12 @@ class ServerKeywords(Keywords, tag="Servers"):
         ${count}=    Wait For Server Stderr    (\\\\d+) products in stock
         ```
         """
-        stderr = _stderr_of(server)
-        seconds = self._seconds_for(server, timeout)
-        pattern = patterns.regexp_to_assert(regexp, TimeLimit(seconds), re.MULTILINE)
-        writer = server if isinstance(server, StartedServer) else registry.connection()
-        what = f"write '{secrets.quote(regexp)}' on stderr"
-        try:
-            found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find_through_colours), what, seconds))
-        except Failure as failure:
-            text, _ = _read(stderr)
-            if regexp in text and not pattern.find(text):
-                failure.add("That text is there, but this is a regular expression. Put it through Regexp Escape.")
-            raise
-        return found.captured
+        return wait_for_text(_writer_of(server), regexp, self._seconds_for(server, timeout), " on stderr")
 
 
-def _read(stderr: Stderr) -> tuple[str, bool]:
-    """Returns the text, and whether it is complete."""
-
-    async def read() -> tuple[str, bool]:
-        return stderr.text(), stderr.is_complete()
-
-    return loop.run(read())
-
-
-def _stderr_of(server: ServerHandle | None) -> Stderr:
+def _writer_of(server: ServerHandle | None) -> StartedServer | Connection:
     if isinstance(server, StartedServer):
-        return server.stderr
+        return server
     if server is not None:
         raise UsageError("server= takes what Start MCP Server returned.")
     connection = registry.connection()
@@ -161,4 +130,4 @@ def _stderr_of(server: ServerHandle | None) -> Stderr:
         raise UsageError(
             f"The stderr of server '{connection.label}' is out of reach: it isn't a process that we started."
         )
-    return connection.stderr
+    return connection

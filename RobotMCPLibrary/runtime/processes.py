@@ -66,6 +66,11 @@ class Child(asyncio.SubprocessProtocol):
         if not self.exited.done():
             self.exited.set_result(cast(int, self._transport.get_returncode()))
 
+    @property
+    def is_gone(self) -> bool:
+        """This is true a moment before `exited` is done."""
+        return self._reaped.done()
+
     def write(self, data: bytes) -> None:
         if not self._stdin.is_closing():
             self._stdin.write(data)

@@ -1,4 +1,4 @@
-"""Keeps the tail of what a server writes beside the protocol."""
+"""Keeps the tail of what a program writes beside the protocol."""
 
 import asyncio
 import codecs
@@ -35,7 +35,9 @@ class _Piece:
 
 
 class Stderr:
-    def __init__(self) -> None:
+    def __init__(self, name: str = "stderr") -> None:
+        """`name` is what the log and failures call the text."""
+        self._name = name
         self.label = ""
         self.written = 0
         self.quote_from = 0
@@ -78,7 +80,7 @@ class Stderr:
 
     def _record(self, text: str) -> None:
         if text:
-            transcript.record(Event("stderr", self.label, transcript.CLIENT, "stderr", text, len(text)))
+            transcript.record(Event("stderr", self.label, transcript.CLIENT, self._name, text, len(text)))
 
     async def until(self, find: Callable[[], T | None], check: Callable[[], None]) -> T:
         """Tries `find` at each change, for as long as `check` doesn't raise."""
@@ -113,7 +115,7 @@ class Stderr:
         if not lines:
             return ""
         quoted = [secrets.quote(line, 300) for line in lines[-_QUOTED_LINES:]]
-        return "\n  ".join(["Last stderr:", *quoted])
+        return "\n  ".join([f"Last {self._name}:", *quoted])
 
     def _since(self, start: int) -> str:
         texts = []

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from ...assertions import matching, unwanted_calls
 from ...assertions.time_limit import TimeLimit
+from ...client import started_client
 from ...errors import Failure, NoAnswer, UsageError
 from ...masking import secrets
 from ...runtime import loop, scopes
@@ -53,6 +54,7 @@ def blind_spot(server: FrontHandle, during: During = "test") -> str:
     )
 
 
+@started_client.output_in_failures()
 def wait_for_request(
     server: FrontHandle, on: str, seconds: float, during: During = "test", arguments: Json | None = None
 ) -> Json:
@@ -63,7 +65,8 @@ def wait_for_request(
 
     _check_name(server, on)
     server.raise_breaches(scopes.current())
-    found = loop.run(server.front.record.wait_for(fits, _scope(during), seconds))
+    waiting = server.front.record.wait_for(fits, _scope(during), seconds)
+    found = loop.run(started_client.unless_crashed(waiting))
     all_received = _received(server, during)
     if found:
         return found.describe()
@@ -72,12 +75,14 @@ def wait_for_request(
     # A wait in the same test is in plain sight, but one in an earlier test is not.
     is_taken = during == "suite" and any(received.waited_for and fits(received) for received in all_received)
     hint = " An earlier wait has returned each one that fits. Get Fake Requests lists them all." if is_taken else ""
+    until = "before its client crashed" if started_client.none_left_after_crash() else f"in {seconds:g} s"
     raise NoAnswer(
-        f"Server '{server}' got no new '{secrets.quote(on)}'{wanted} in {seconds:g} s. "
+        f"Server '{server}' got no new '{secrets.quote(on)}'{wanted} {until}. "
         f"In this {during} it got: {secrets.quote(came)}.{hint}"
     ).add(blind_spot(server, during))
 
 
+@started_client.output_in_failures()
 def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     """Fails unless the server took a call of the tool with at least `arguments`, which are as a tester typed them."""
     wanted = _Wanted(arguments)
@@ -92,6 +97,7 @@ def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     raise Failure(said + _listing(attempts))
 
 
+@started_client.output_in_failures()
 def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: float) -> None:
     """Fails if some call, even a refused one, may be meant by `arguments`, or if one of them must be misspelt."""
     wanted = _Wanted(arguments)
