@@ -19,6 +19,7 @@ from .clients import ClientKeywords
 from .connections import ConnectionKeywords
 from .contracts import ContractKeywords
 from .coverage import CoverageKeywords
+from .fake_model import FakeModelKeywords
 from .fake_oauth import FakeOAuthKeywords
 from .fake_programming import FakeProgrammingKeywords
 from .fakes import FakeKeywords
@@ -42,6 +43,7 @@ class RobotMCPLibrary(
     ContractKeywords,
     CoverageKeywords,
     FakeKeywords,
+    FakeModelKeywords,
     FakeOAuthKeywords,
     FakeProgrammingKeywords,
     HandlerKeywords,
@@ -80,6 +82,7 @@ class RobotMCPLibrary(
     | `FakeHandle`, `FrontHandle` | Any `Start Fake ...` keyword |
     | `OAuthFakeHandle` | `Start Fake OAuth Server` |
     | `ClientHandle` | `Start MCP Client` |
+    | `ModelHandle` | `Start Fake Model` |
     | `User` | `New OAuth User` |
     | `BackgroundCall` | `Start Tool Call` |
     | `Result` | `Call Tool`, and every other keyword that sets the latest result |

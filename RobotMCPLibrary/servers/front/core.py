@@ -18,7 +18,7 @@ from ..models import check_sendable, explained
 from . import cursor_loop, dry_run
 from .backend import Backend, ClientOf
 from .exchange import Exchange, carry_out, error_reply
-from .faults import Fault
+from .faults import Fault, Place
 from .judge import Judge
 from .narrator import Narrator
 from .received import HTTP_METHODS, NO_BATCHES, REPLY, Received
@@ -89,13 +89,16 @@ class Front:
             if fault.kind == "expire_session" and self.backend.protocol in STATELESS_REVISIONS:
                 raise ValueError(f"Revision {self.backend.protocol} has no sessions")
             on_endpoint = fault.on in self.endpoints
-            fault.check_place("oauth" if on_endpoint else self.transport)
+            fault.check_place(self.place_of(fault))
             if fault.on in (*SPEC_CLIENT_NOTIFICATION_METHODS, *HTTP_METHODS, REPLY):
                 raise ValueError(f"A fault strikes only MCP requests and OAuth endpoints, and '{fault.on}' is neither")
             if fault.on and not on_endpoint:
                 self.check_name(fault.on)
         self.faults = [*self.faults, fault]
         return fault
+
+    def place_of(self, fault: Fault) -> Place:
+        return "oauth" if fault.on in self.endpoints else self.transport
 
     def withdraw(self, fault: Fault) -> None:
         self.faults = [other for other in self.faults if other is not fault]

@@ -12,7 +12,7 @@ from .cursor_loop import LIST_METHODS
 
 TOKEN_PATH = "/token"
 
-Place = Literal["stdio", "http", "oauth"]
+Place = Literal["stdio", "http", "oauth", "model"]
 
 
 class _Kind(NamedTuple):
@@ -23,8 +23,8 @@ class _Kind(NamedTuple):
 
 
 _MCP: tuple[Place, ...] = ("stdio", "http")
-_WEB: tuple[Place, ...] = ("http", "oauth")
-_ANYWHERE: tuple[Place, ...] = ("stdio", "http", "oauth")
+_WEB: tuple[Place, ...] = ("http", "oauth", "model")
+_ANYWHERE: tuple[Place, ...] = ("stdio", "http", "oauth", "model")
 _KINDS = {
     "crash": _Kind(_MCP, {"code": 1, "message": "Injected crash"}),
     "hang": _Kind(_ANYWHERE, {}),
@@ -38,7 +38,12 @@ _KINDS = {
     "cursor_loop": _Kind(_MCP, {}),
     "token_error": _Kind(("oauth",), {"status": 400, "error": "invalid_grant", "message": "Injected error"}),
 }
-_PLACES = {"stdio": "over stdio", "http": "on an MCP request over HTTP", "oauth": "on an OAuth endpoint"}
+_PLACES = {
+    "stdio": "over stdio",
+    "http": "on an MCP request over HTTP",
+    "oauth": "on an OAuth endpoint",
+    "model": "on a model",
+}
 
 _HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
 _HeaderValue = Annotated[str, StringConstraints(pattern=r"^[ -~]*$", strip_whitespace=True)]

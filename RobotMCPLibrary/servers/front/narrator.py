@@ -74,6 +74,8 @@ def _outcome(received: Received) -> str:
     """Returns what is worth saying of an answer besides its body."""
     is_routine = received.status is None or (received.is_request and received.status == 200)
     words = [] if is_routine else [f"HTTP {received.status}"]
+    if received.gist:
+        words = [received.gist]
     if received.fault:
         words.append(f"injected {received.fault}")
     return ", ".join(words)

@@ -67,6 +67,10 @@ class Received:
     response_size: int = 0
     response_headers: Mapping[str, str] = field(default_factory=dict)
     refused: str | None = None
+    # An app that isn't MCP may set these: a few words on its answer, and the answer that its stream adds up to.
+    # The record then has that in place of the events, between which a secret may be cut in two and so escape the mask.
+    gist: str = ""
+    streamed_answer: Json | None = None
     # This is the kind of the fault that struck it.
     fault: str | None = None
     # From when this is set, it is known whether the server has taken it, though the answer may be yet to come.

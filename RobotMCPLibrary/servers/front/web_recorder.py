@@ -101,6 +101,9 @@ class _Passage:
 
     def _note_body(self, message: Message) -> None:
         chunk = message.get("body", b"")
+        if self._received.streamed_answer:
+            self._note_piece(chunk, is_last=not message.get("more_body"))
+            return
         if self._events:
             for event in self._events.feed(chunk):
                 self._note_event(bytes(event.data))
@@ -112,6 +115,11 @@ class _Passage:
         redirect = urlsplit(self._received.response_headers.get("location", ""))
         # OAuth answers an authorization request in the query of a redirect.
         self._answer(parse_body(data) if data else dict(parse_qsl(redirect.query)) or None, len(data))
+
+    def _note_piece(self, chunk: bytes, *, is_last: bool) -> None:
+        self._chunks.append(chunk)
+        if is_last:
+            self._answer(self._received.streamed_answer, sum(map(len, self._chunks)))
 
     def _note_event(self, data: bytes) -> None:
         received = self._received
