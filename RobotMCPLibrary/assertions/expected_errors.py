@@ -1,8 +1,9 @@
 """Decides whether a server's refusal is the one that a test expects."""
 
+import contextlib
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..client.results import Result
 from ..errors import Failure, HttpError, Refusal, RpcError, UsageError
@@ -101,11 +102,24 @@ def _argument_that_explains(pattern: str, reason: str, arguments: Iterable[objec
 
 def _echoes(arguments: Iterable[object], reason: str) -> Iterator[str]:
     """Yields each argument as the error repeats it. A server may have changed its case, or resolved it as a path."""
-    for argument in arguments:
-        if isinstance(argument, str):
-            resolved = posixpath.normpath(argument.replace("\\", "/")).lstrip("./~")
-            for form in filter(None, dict.fromkeys([argument, resolved, posixpath.basename(resolved)])):
-                yield from re.findall(re.escape(form), reason, re.IGNORECASE)[:1]
+    for argument in _texts_in(arguments):
+        resolved = posixpath.normpath(argument.replace("\\", "/")).lstrip("./~")
+        for form in filter(None, dict.fromkeys([argument, resolved, posixpath.basename(resolved)])):
+            yield from re.findall(re.escape(form), reason, re.IGNORECASE)[:1]
+
+
+def _texts_in(values: Iterable[object]) -> Iterator[str]:
+    """Yields the texts at any depth, also those inside a value that was typed as JSON."""
+    for value in values:
+        if isinstance(value, Mapping):
+            yield from _texts_in(value.values())
+        elif isinstance(value, list | tuple):
+            yield from _texts_in(value)
+        elif isinstance(value, str):
+            yield value
+            if value.startswith(('"', "[", "{")):
+                with contextlib.suppress(ValueError):
+                    yield from _texts_in([json_text.parse_typed(value)])
 
 
 def _for_a_part(pattern: str) -> str:

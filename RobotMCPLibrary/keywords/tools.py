@@ -34,15 +34,25 @@ class ToolKeywords(Keywords, tag="Tools"):
         arguments = revealed(arguments) if convert else arguments
         return loop.run(connection.tools.call(name, arguments, self.seconds(None, connection), convert=convert))
 
-    def _call_for_error(self, connection: Connection, name: str, arguments: Any) -> tuple[Result, Refusal | None]:
+    def _call_for_error(
+        self, connection: Connection, name: str, arguments: Any, *, convert: bool = True
+    ) -> tuple[Result, Refusal | None]:
         origin = f"tools/call '{quote(name)}' on server '{connection.label}'"
         try:
-            result = self._call(connection, name, arguments)
+            result = self._call(connection, name, arguments, convert=convert)
         except RpcError as error:
             return RpcErrorResult(error.error, origin), error
         except HttpError as error:
             return RpcErrorResult({"status": error.status, "message": error.reason}, origin), error
         return result, result.error
+
+    def _expect_error(
+        self, connection: Connection, pattern: str, name: str, arguments: Any, *, convert: bool = True
+    ) -> Result:
+        result, error = self._call_for_error(connection, name, arguments, convert=convert)
+        limit = TimeLimit(self.seconds(None, connection))
+        expected_errors.check(pattern, name, result, error, limit, [arguments])
+        return registry.set_result(connection, result)
 
     @keyword("Call Tool")
     def call_tool(self, name: str, /, **arguments: Any) -> Result:
@@ -64,16 +74,23 @@ class ToolKeywords(Keywords, tag="Tools"):
         return accept(connection, self._call(connection, name, arguments))
 
     @keyword("Call Tool With JSON")
-    def call_tool_with_json(self, name: str, json: Any) -> Result:
+    def call_tool_with_json(self, name: str, json: Any, *, error: str | None = None) -> Result:
         """As `Call Tool`, but the arguments are JSON text or a dictionary, and are sent with no conversion.
+
+        With `error`, it passes only if the server refuses with an error that matches that pattern, by the rules of
+        `Call Tool And Expect Error`.
 
         ```robotframework
         Connect To MCP Server    python    server.py
         Call Tool With JSON    add    {"a": 2, "b": 3}
+        Call Tool With JSON    add    {"a": 2, "b": null}    error=*valid integer*
         ```
         """
         connection = registry.begin_call()
-        return accept(connection, self._call(connection, name, json_value(json, "json"), convert=False))
+        arguments = json_value(json, "json")
+        if error is not None:
+            return self._expect_error(connection, error, name, arguments, convert=False)
+        return accept(connection, self._call(connection, name, arguments, convert=False))
 
     @keyword("Call Tool And Expect Error")
     def call_tool_and_expect_error(self, pattern: str, name: str, /, **arguments: Any) -> Result:
@@ -87,16 +104,14 @@ class ToolKeywords(Keywords, tag="Tools"):
         the error for a tool that the server doesn't list only a pattern that names it. A crash, a timeout or a
         breach of the protocol never matches. The error is returned, and becomes the latest result.
 
+        Arguments are as in `Call Tool`. To give them all as one JSON object, use `Call Tool With JSON` with `error=`.
+
         ```robotframework
         Connect To MCP Server    python    server.py
         Call Tool And Expect Error    *no product 'kettle'*    get_product    name=kettle
         ```
         """
-        connection = registry.begin_call()
-        result, error = self._call_for_error(connection, name, arguments)
-        limit = TimeLimit(self.seconds(None, connection))
-        expected_errors.check(pattern, name, result, error, limit, arguments.values())
-        return registry.set_result(connection, result)
+        return self._expect_error(registry.begin_call(), pattern, name, arguments)
 
     @keyword("Call Tool And Ignore Error")
     def call_tool_and_ignore_error(self, name: str, /, **arguments: Any) -> Result:
