@@ -1,6 +1,7 @@
 """Getting, refreshing and revoking tokens for one user and server, with the SDK's steps."""
 
 import contextlib
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,6 +28,7 @@ Visit = Callable[[str, str, float], Awaitable[None]]
 
 _STEPS = OAuthSteps()
 _OFFLINE = "offline_access"
+_CLIENT_IS_UNKNOWN = re.compile(r"(invalid|unauthorized|unknown)[ _]client|client.{0,60}(not found|unknown)", re.I)
 
 
 class Flows:
@@ -52,13 +54,32 @@ class Flows:
             server_url=url, settings=settings, client_name=app.name, client_metadata_url=app.metadata_url
         )
         self._registered: RegisteredClient | None = None
+        self._is_from_earlier_run = False
 
-    async def obtain(self, challenge: Challenge | None, old: Tokens | None, visit: Visit) -> Tokens:
-        """Gets new tokens, by the user's grant. After a 403, they have the scopes of `old` too."""
-        discovery, scopes = await self._discover(challenge, old)
-        if self._app.grant == "authorization_code":
+    @property
+    def redirect_uri(self) -> str | None:
+        """This is where the latest login came back to."""
+        return self._context.settings.redirect_uri
+
+    def reuse(self, client: RegisteredClient | None, redirect_uri: str | None) -> None:
+        """Has the next login use a client that registered itself in an earlier run, if it can."""
+        if client and client.kind == "dynamic" and redirect_uri and self._app.allows_redirect_to(redirect_uri):
+            self._registered = client
+            self._is_from_earlier_run = True
+            self._configure(redirect_uri=redirect_uri)
+
+    async def obtain(self, discovery: Discovery, scopes: Sequence[str], visit: Visit) -> Tokens:
+        """Gets new tokens, by the user's grant."""
+        if self._app.grant == "client_credentials":
+            return await self._client_credentials(discovery, scopes)
+        may_be_forgotten = self._is_from_earlier_run
+        self._is_from_earlier_run = False
+        try:
             return await self._authorize(discovery, scopes, visit)
-        return await self._client_credentials(discovery, scopes)
+        except StepFailure as failure:
+            if not (may_be_forgotten and _CLIENT_IS_UNKNOWN.search(failure.said)):
+                raise
+        return await self._authorize(discovery, scopes, visit)
 
     async def renew_credentials(self, old: Tokens) -> Tokens:
         discovery = Discovery(authorization_server=old.authorization_server, resource=old.resource or "")
@@ -70,7 +91,7 @@ class Flows:
 
     async def resume(self, refresh_token: str) -> Tokens:
         """Gets the first tokens from a refresh token that was given out earlier, with no login."""
-        discovery, scopes = await self._discover(None, None)
+        discovery, scopes = await self.discover(None, None)
         client = None
         # A client that registered itself now would not be the one that the token belongs to.
         if self._app.id or self._app.metadata_url:
@@ -112,8 +133,8 @@ class Flows:
             if not await _STEPS.revoke(context, tokens):
                 raise step_failure("revocation", self._user, server.issuer, "its metadata has no revocation_endpoint.")
 
-    async def _discover(self, challenge: Challenge | None, old: Tokens | None) -> tuple[Discovery, list[str]]:
-        """Returns the authorization server and the resource, and the scopes to ask for."""
+    async def discover(self, challenge: Challenge | None, old: Tokens | None) -> tuple[Discovery, list[str]]:
+        """Returns the authorization server and the resource, and the scopes to ask for: after a 403, `old`'s too."""
         url = challenge.server_url if challenge else self.url
         self._context = replace(self._context, server_url=url, challenge=challenge, tokens=old)
         async with self._step("discovery") as context:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..protocol.urls import check_url
+from ..values.json_values import Json
 
 FREE_PORT = "{port}"
 
@@ -55,6 +56,25 @@ class ClientOptions:
         if self.resource == "":
             sent["resource"] = None
         return sent
+
+    def asked_for(self) -> Json:
+        """Returns the options that decide what a token is good for, by their names in `New OAuth User`."""
+        named = {
+            "client_id": self.id,
+            "client_metadata_url": self.metadata_url,
+            "issuer": self.issuer,
+            "grant": None if self.grant == "authorization_code" else self.grant,
+            "scope": " ".join(sorted(self.scopes)) if self.scopes else None,
+            "step_up": self.step_up or None,
+            "resource": self.resource,
+            "parameters": dict(self.parameters) or None,
+            "token_parameters": dict(self.token_parameters) or None,
+        }
+        return {name: value for name, value in named.items() if value is not None}
+
+    def allows_redirect_to(self, uri: str) -> bool:
+        pattern = re.escape(self.redirect_uri).replace(re.escape(FREE_PORT), r"\d+")
+        return bool(re.fullmatch(pattern, uri))
 
     def _check_credentials(self) -> None:
         if not self.id and (self.secret or self.private_key or self.grant == "client_credentials"):

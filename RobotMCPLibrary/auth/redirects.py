@@ -56,7 +56,8 @@ def _is_redirect(url: str, attempt: LoginAttempt) -> bool:
 async def _dead_end(response: httpx2.Response, attempt: LoginAttempt) -> StepFailure:
     if response.is_success:
         return attempt.failure(
-            "it shows a page instead of redirecting. Give New OAuth User a login= keyword that fills it in."
+            "it shows a page instead of redirecting. Give New OAuth User a login= keyword that fills it in, "
+            "or a state= from rfmcp login."
         )
     start = await anext(response.aiter_text(), "")
     return attempt.failure(f"it answered HTTP {response.status_code}.\nBody: {quote(start.strip())}", start)

@@ -1,7 +1,9 @@
 """One user's tokens for one server, and what happens when the server refuses them."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+import contextlib
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import TYPE_CHECKING
 
 import httpx2
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
@@ -11,14 +13,23 @@ from ..runtime import transcript
 from ..runtime.event import Event
 from .advice import on_new_token_refused
 from .flows import Flows, Visit
-from .login_attempt import party
+from .login_attempt import StepFailure, party
 from .options import ClientOptions
+
+if TYPE_CHECKING:
+    from .saved_logins import SavedLogins
+    from .state_format import SavedLogin
 
 
 class Session(httpx2.Auth):
-    """Logs in at the first refusal. After that only `sign_in` and step-up do, so a lost grant can't go unnoticed."""
+    """Logs in at the first refusal. After that only `sign_in` and step-up do, so a lost grant can't go unnoticed.
 
-    def __init__(self, user: str, client: ClientOptions, url: str, seconds: float, visit: Visit) -> None:
+    A saved login stands in for the first one. Only if it turns out dead before it has ever worked is it replaced.
+    """
+
+    def __init__(
+        self, user: str, client: ClientOptions, url: str, seconds: float, visit: Visit, saved: "SavedLogins | None"
+    ) -> None:
         self._user = user
         self._client = client
         self._visit = visit
@@ -27,6 +38,10 @@ class Session(httpx2.Auth):
         self._ended: str | None = None  # This says why the tokens can't be renewed any more.
         self._lock = asyncio.Lock()
         self._renewal: asyncio.Task[None] | None = None
+        self._saved = saved
+        self._login: SavedLogin | None = None  # This is the one in the state that the tokens belong to.
+        self._has_looked_in_state = False
+        self._is_untried = False  # The tokens come from the state, and nothing has shown yet that they work.
 
     @property
     def _url(self) -> str:
@@ -43,14 +58,20 @@ class Session(httpx2.Auth):
             raise UsageError(f"User '{self._user}' has no token for {self._url}: the server hasn't asked for a login.")
         return self._tokens
 
+    async def current_refresh_token(self) -> str:
+        async with self._turn():
+            return self._refresh_token
+
     @property
-    def refresh_token(self) -> str:
+    def _refresh_token(self) -> str:
         if not self.tokens.refresh_token:
             raise Failure(f"User '{self._user}' got no refresh token. Some servers want the scope offline_access.")
         return self.tokens.refresh_token
 
     async def async_auth_flow(self, request: httpx2.Request) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
         await self.renew_if_due()
+        if self._is_untried and self._ended and _is_awaited(request):
+            await self._log_in(self._tokens, None)
         # It recovers once from a 401 and once from a 403, so that no request loops.
         tried: set[bool] = set()
         while True:
@@ -59,6 +80,9 @@ class Session(httpx2.Auth):
                 request.headers["Authorization"] = f"Bearer {sent.access_token}"
             response = yield request
             challenge = Challenge.from_response(response, self._url)
+            is_accepted = challenge.insufficient_scope if challenge else response.is_success
+            if is_accepted and sent is self._tokens:
+                self._is_untried = False
             if not challenge:
                 return
             self._record(response, challenge)
@@ -67,33 +91,39 @@ class Session(httpx2.Auth):
             else:
                 tried.add(challenge.insufficient_scope)
                 advice = await self._recover(sent, challenge, may_log_in=_is_awaited(request))
+                if self._is_untried:
+                    tried.clear()  # These tokens are another process's, and may be as dead as the last.
             if advice:
                 response.extensions["rfmcp.advice"] = [advice]
                 return
 
     async def sign_in(self, visit: Visit) -> None:
-        async with self._lock:
-            await self._obtain(None, visit)
+        async with self._turn(restoring=False):
+            await self._obtain(None, visit, may_share=False)
 
     async def refresh(self, refresh_token: str | None = None) -> None:
         """Raises if it is refused. `refresh_token` is sent in place of the current one, or of a first login."""
-        async with self._lock:
+        async with self._turn():
+            self._is_untried = False
             if refresh_token and not self._tokens:
-                self._tokens = await self.flows.resume(refresh_token)
+                self._keep_login(await self.flows.resume(refresh_token))
             else:
-                old = self.tokens.model_copy(update={"refresh_token": refresh_token or self.refresh_token})
-                self._tokens = await self.flows.refresh(old)
-            self._ended = None
+                old = self.tokens.model_copy(update={"refresh_token": refresh_token or self._refresh_token})
+                self._keep_renewed(await self.flows.refresh(old))
 
     async def revoke(self) -> str | None:
         """Returns a warning, if any. The tokens are kept, so that it is the server that refuses the next call."""
-        async with self._lock:
+        async with self._turn():
+            self._is_untried = False
             warning = await self.flows.revoke(self.tokens)
             if self._client.grant == "client_credentials":
                 self._ended = "Its access was revoked."
             return warning
 
     async def renew_if_due(self) -> None:
+        if self._saved and not self._has_looked_in_state:
+            async with self._lock:
+                await self._restore()
         if self._tokens and self._tokens.expires_soon:
             await self._renew(self._tokens)
 
@@ -114,19 +144,92 @@ class Session(httpx2.Auth):
         """Gets other tokens than `sent`, or returns why not."""
         if sent and not challenge.insufficient_scope:
             await self._renew(sent)
-            return self._why_not_renewed() if self._tokens is sent else None
-        if sent and not self._client.step_up:
+            if self._tokens is not sent:
+                return None
+            if not self._is_untried:
+                return self._why_not_renewed()
+        elif sent and not self._client.step_up:
             return f"User '{self._user}' asks for more scopes only with step_up=True."
         if not may_log_in:
             return "No keyword waits for this request, so it starts no login."
-        async with self._lock:
-            if self._tokens is sent:
-                await self._obtain(challenge, self._visit)
+        await self._log_in(sent, challenge)
         return None
 
-    async def _obtain(self, challenge: Challenge | None, visit: Visit) -> None:
-        self._tokens = await self.flows.obtain(challenge, self._tokens, visit)
+    async def _log_in(self, old: Tokens | None, challenge: Challenge | None) -> None:
+        async with self._turn(restoring=False):
+            if self._tokens is old:
+                is_first = not old or self._is_untried
+                await self._obtain(challenge, self._visit, may_share=is_first)
+
+    async def _obtain(self, challenge: Challenge | None, visit: Visit, may_share: bool) -> None:
+        """With `may_share`, a login that another process has made meanwhile will do."""
+        discovery, scopes = await self.flows.discover(challenge, self._tokens)
+        newest = self._saved.newest(discovery.authorization_server.issuer) if self._saved else None
+        if newest and may_share and newest.tokens != self._tokens:
+            self._adopt(newest)
+            return
+        if newest and not self.flows.redirect_uri:
+            self.flows.reuse(newest.tokens.client, newest.redirect_uri)
+        try:
+            self._keep_login(await self.flows.obtain(discovery, scopes, visit))
+        except StepFailure as failure:
+            if self._saved and newest:
+                # The server may have forgotten the client without saying so, and then no later run could log in.
+                self._saved.update(newest.model_copy(update={"redirect_uri": None}))
+            if self._saved and may_share:
+                failure.add(self._saved.why_none_served())
+            raise
+
+    @contextlib.asynccontextmanager
+    async def _turn(self, restoring: bool = True) -> AsyncIterator[None]:
+        """Nobody else gets tokens meanwhile, in any process, and the tokens in hand are the login's latest."""
+        async with self._lock, self._saved.state.turn() if self._saved else contextlib.nullcontext():
+            if restoring:
+                await self._restore()
+            if self._saved and self._login:
+                self._login = self._saved.current(self._login)
+                if self._login.tokens != self._tokens:
+                    self._tokens = self._login.tokens
+            yield
+
+    async def _restore(self) -> None:
+        """Takes the newest saved login, but only one from the issuer that the server names today."""
+        if self._has_looked_in_state or self._tokens or not self._saved:
+            return
+        logins = self._saved.at_any_issuer()
+        if logins:
+            discovery, _ = await self.flows.discover(None, logins[-1].tokens)
+            newest = self._saved.newest(discovery.authorization_server.issuer)
+            if newest:
+                self._adopt(newest)
+        self._has_looked_in_state = True
+
+    def _adopt(self, login: "SavedLogin") -> None:
+        assert self._saved
+        self._login = login
+        self._tokens = login.tokens
         self._ended = None
+        self._is_untried = True
+        note = f"User '{self._user}' uses the login in the {self._saved.state.label}."
+        transcript.record(Event("note", transcript.CLIENT, transcript.CLIENT, note))
+
+    def _keep_login(self, tokens: Tokens) -> None:
+        dead = self._login if self._ended else None
+        self._keep(tokens)
+        self._login = None  # If saving fails, the tokens belong to no saved login.
+        if self._saved:
+            self._login = self._saved.add(tokens, self.flows.redirect_uri, dead)
+
+    def _keep_renewed(self, tokens: Tokens) -> None:
+        self._keep(tokens)
+        if self._saved and self._login:
+            self._login = self._login.model_copy(update={"tokens": tokens})
+            self._saved.update(self._login)
+
+    def _keep(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._ended = None
+        self._is_untried = False
 
     async def _renew(self, old: Tokens) -> None:
         # All who wait share one attempt. It outlives them: a rotated refresh token that is lost ends the grant.
@@ -137,16 +240,17 @@ class Session(httpx2.Auth):
         await asyncio.shield(self._renewal)
 
     async def _renew_once(self, old: Tokens) -> None:
-        async with self._lock:
-            if self._tokens is not old or self._ended:
+        async with self._turn():
+            is_renewed_already = self._tokens is not old and not self.tokens.expires_soon
+            if is_renewed_already or self._ended:
                 return
             if self._client.grant == "client_credentials":
-                self._tokens = await self.flows.renew_credentials(old)
-            elif not old.refresh_token:
+                self._keep_renewed(await self.flows.renew_credentials(self.tokens))
+            elif not self.tokens.refresh_token:
                 self._ended = "The authorization server gave no refresh token."
             else:
                 try:
-                    self._tokens = await self.flows.refresh(old)
+                    self._keep_renewed(await self.flows.refresh(self.tokens))
                 except Failure as failure:
                     if not isinstance(failure.__cause__, AuthorizationRequiredError):
                         raise

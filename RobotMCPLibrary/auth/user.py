@@ -1,5 +1,6 @@
 """A named user: their OAuth client, their tokens for each server, and the way they log in."""
 
+import contextlib
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
@@ -13,7 +14,9 @@ from .options import ClientOptions
 if TYPE_CHECKING:
     from http.cookiejar import CookieJar
 
+    from .saved_logins import SavedLogins
     from .session import Session
+    from .state import State
 
 Login = Callable[["User", LoginAttempt], str]
 """A login takes a user through the authorize page, on the keyword thread, and returns the URL that they arrived at."""
@@ -40,8 +43,15 @@ class User:
         login: Login | None,
         seconds: float,
         authenticator: Authenticator = "platform",
+        state: "State | None" = None,
+        owns_state: bool = True,
     ) -> None:
+        """A command's user has no name of their own, and uses a state without `owns_state`, whoever it belongs to."""
+        if state and owns_state:
+            state.claim(name)
         self.name = name
+        self.state = state
+        self._owner = name if owns_state else None
         self.authenticator = authenticator
         self.client = client
         self.login = login
@@ -76,7 +86,8 @@ class User:
         if key not in self._sessions:
             from .session import Session
 
-            self._sessions[key] = Session(self.name, self.client, url, self.seconds, self.visit)
+            saved = self._saved_logins(key)
+            self._sessions[key] = Session(self.name, self.client, url, self.seconds, self.visit, saved)
         self._latest_url = url
         self._sessions[key].spell_url_as(url)
         return self._sessions[key]
@@ -84,6 +95,11 @@ class User:
     def sign_in(self, url: str | None = None, login: Login | None = None) -> None:
         """Gets new tokens, with `login` in place of the user's own. Call it on the keyword thread."""
         loop.run(self.session(url).sign_in(partial(self.visit, login=login)))
+
+    async def authorize(self, url: str, redirect_uri: str | None, login: Login | None) -> None:
+        """Visits another client's authorize URL. A passkey's uses must reach the server in their counter's order."""
+        async with self.state.turn() if self.state else contextlib.nullcontext():
+            await self.visit(url, redirect_uri, self.seconds, login)
 
     async def visit(self, url: str, redirect_uri: str | None, seconds: float, login: Login | None = None) -> None:
         """Takes the user from an authorize URL to the redirect, with `login` in place of their own."""
@@ -95,7 +111,8 @@ class User:
         if login:
             arrival = await loop.on_keyword_thread(partial(login, self, attempt))
         else:
-            arrival = await redirects.follow(attempt, self._cookies)
+            with self._cookie_jar() as cookies:
+                arrival = await redirects.follow(attempt, cookies)
         self.logins += 1
         self.redirected_to = arrival.partition("?")[0]
 
@@ -109,6 +126,20 @@ class User:
             raise UsageError(
                 f"User '{self}' ended with the {scope.kind} '{scope.name}'. Make shared users in Suite Setup."
             )
+
+    def _saved_logins(self, server: str) -> "SavedLogins | None":
+        if not self.state:
+            return None
+        from .saved_logins import SavedLogins
+
+        return SavedLogins(self.state, server, self.client.asked_for(), self._owner)
+
+    def _cookie_jar(self) -> "contextlib.AbstractContextManager[CookieJar]":
+        if not self.state:
+            return contextlib.nullcontext(self._cookies)
+        from .cookies import jar_of
+
+        return jar_of(self.state)
 
     @cached_property
     def _cookies(self) -> "CookieJar":

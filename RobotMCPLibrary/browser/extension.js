@@ -1,5 +1,5 @@
 // Runs in Browser's Node process. Gives each page of a user a DevTools virtual authenticator, and follows logins.
-// Private keys never leave this process. Browser fills in the arguments named page, context and playwright.
+// Private keys leave this process only for a user's state. Browser fills in the arguments named page, context and playwright.
 
 const { createHmac } = require("node:crypto");
 
@@ -15,6 +15,10 @@ const AUTHENTICATOR = {
   hasUserVerification: true,
   automaticPresenceSimulation: true,
 };
+// A server refuses a signature counter that doesn't rise, and a copy of a state knows nothing of the logins since it
+// was made. So a saved passkey counts the half seconds since 2025, which fit in Chromium's 31 bits until 2059.
+const COUNTER_EPOCH = Date.UTC(2025, 0);
+const COUNTER_MILLISECONDS = 500;
 const users = new Map();
 
 function userOf(id) {
@@ -43,8 +47,18 @@ async function attach(user, page) {
     await Promise.all([send("clearCredentials"), send("setUserVerified", { isUserVerified: user.verified })]);
     clearing = false;
     const wanted = [...user.passkeys.values()].filter(({ credentialId }) => ids?.includes(credentialId) ?? true);
-    await Promise.all(wanted.map((credential) => send("addCredential", { credential })));
+    const least = user.isSaved && wanted.length && !ids ? await endOfTick() : 0;
+    const counted = wanted.map((passkey) => ({ ...passkey, signCount: Math.max(passkey.signCount, least) }));
+    await Promise.all(counted.map((credential) => send("addCredential", { credential })));
   };
+}
+
+// Returns the counter's present value once it is past. Chromium adds one as it signs, so no signature is ahead of the
+// clock, and whoever signs next has a higher count.
+async function endOfTick() {
+  const elapsed = Date.now() - COUNTER_EPOCH;
+  await new Promise((resolve) => setTimeout(resolve, COUNTER_MILLISECONDS - (elapsed % COUNTER_MILLISECONDS) + 1));
+  return Math.floor(elapsed / COUNTER_MILLISECONDS);
 }
 
 // An authenticator belongs to one page. Before each use it gets the user's passkeys as they are now, counters and all:
@@ -210,11 +224,29 @@ class LoginAttempt {
 async function rfmcpAdopt(context, id, authenticator) {
   const user = userOf(id);
   user.kind = KINDS[authenticator];
+  user.context = context;
   await Promise.all([
     context.exposeBinding(GATE, ({ page }, ids, attachment) => refusalOf(user, attachment) ?? prepare(user, page, ids)),
     context.exposeBinding(PRF, (_, passkey, input) => prf(user, passkey, input)),
     context.addInitScript(gateWebAuthn, { gate: GATE, prf: PRF }),
   ]);
+}
+
+// The cookies are null while the user has no context, as after the suite has closed the browser.
+async function rfmcpBelongings(id) {
+  const user = userOf(id);
+  const cookies = (await user.context?.cookies().catch(() => null)) ?? null;
+  return { passkeys: [...user.passkeys.values()], cookies };
+}
+
+// Takes over what others who share the user's state have changed. A cookie that Chromium refuses is left out.
+async function rfmcpRestore(id, passkeys, cookies, goneCookies) {
+  const user = userOf(id);
+  user.isSaved = true;
+  user.passkeys = new Map(passkeys.map((passkey) => [passkey.credentialId, passkey]));
+  for (const { name, domain, path } of goneCookies) await user.context.clearCookies({ name, domain, path });
+  await Promise.allSettled(cookies.map((cookie) => user.context.addCookies([cookie])));
+  return rfmcpBelongings(id);
 }
 
 function rfmcpForget(id) {
@@ -287,6 +319,8 @@ function rfmcpLiveAsLongAs(parent) {
 
 module.exports = {
   rfmcpAdopt,
+  rfmcpBelongings,
+  rfmcpRestore,
   rfmcpForget,
   rfmcpPasskeys,
   rfmcpSetVerified,

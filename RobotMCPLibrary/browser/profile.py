@@ -3,7 +3,7 @@
 import contextlib
 import uuid
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from robot.api import logger
@@ -19,6 +19,9 @@ from ..runtime.settings import Settings
 from . import browser_internals, login_steps, shared_browser
 from .shared_browser import SharedBrowser
 
+if TYPE_CHECKING:
+    from ..auth.state import State
+
 _LOOK_MILLISECONDS = 10_000
 
 _profiles: "WeakKeyDictionary[User, Profile]" = WeakKeyDictionary()
@@ -28,13 +31,15 @@ def profile_of(user: User, settings: Settings) -> "Profile":
     """Returns the user's profile, which is made on first use and closed when the user ends."""
     user.check_alive()
     if user not in _profiles:
-        _profiles[user] = Profile(user.name, settings, user.seconds, user.authenticator)
+        _profiles[user] = Profile(user.name, settings, user.seconds, user.authenticator, user.state)
         user.on_end(_profiles[user].close)
     return _profiles[user]
 
 
 class Profile:
-    def __init__(self, name: str, settings: Settings, seconds: float, authenticator: Authenticator) -> None:
+    def __init__(
+        self, name: str, settings: Settings, seconds: float, authenticator: Authenticator, state: "State | None"
+    ) -> None:
         self._name = name
         self._authenticator = authenticator
         self._settings = settings
@@ -42,9 +47,15 @@ class Profile:
         self._id = uuid.uuid4().hex
         self._home = shared_browser.current()
         self._context = ""
+        self._state = state
+        # These are what the browser held when it last agreed with the state.
+        self._agreed_passkeys: list[Any] = []
+        self._agreed_cookies: list[Any] = []
 
     def passkeys(self) -> list[dict[str, Any]]:
-        return list(self._browser().call("Passkeys", id=self._id))
+        shared = self._browser()
+        self._sync()
+        return list(shared.call("Passkeys", id=self._id))
 
     def set_verified(self, verified: bool) -> None:
         """Says whether the user passes their authenticator's check, until the test or suite ends."""
@@ -58,6 +69,8 @@ class Profile:
         place = shared.place()
         scopes.current().defer("the switch of user", lambda: shared.go_back(place))
         self._enter(shared)
+        if self._state:
+            scopes.current().defer("saving a user's state", self._sync)
 
     def open_page(self, url: str) -> Any:
         self.switch_to()
@@ -72,6 +85,7 @@ class Profile:
         with contextlib.ExitStack() as undo:
             undo.callback(shared.go_back, shared.place())
             self._enter(shared)
+            undo.callback(self._sync)  # A login that fails may have made the account's only passkey.
             shared.call("BeginAttempt", context=None, id=self._id, redirectUri=attempt.redirect_uri)
             undo.callback(shared.call, "EndAttempt", id=self._id)
             with browser_internals.quietly():
@@ -86,8 +100,29 @@ class Profile:
             return arrival
 
     def close(self) -> None:
-        self._home.close_context(self._context)
-        self._home.call("Forget", id=self._id)
+        try:
+            self._sync()
+        finally:
+            self._home.close_context(self._context)
+            self._home.call("Forget", id=self._id)
+
+    def _sync(self) -> None:
+        """Saves what has changed in the browser, and gives the browser what has changed in the user's state."""
+        if not self._state:
+            return
+        from ..auth.state import Belongings
+
+        held = self._home.call("Belongings", id=self._id)
+        has_context = held["cookies"] is not None
+        before = Belongings(self._agreed_passkeys, self._agreed_cookies if has_context else [])
+        now = Belongings(held["passkeys"], held["cookies"] or [])
+        saved = self._state.exchange(before, now)
+        new = [cookie for cookie in saved.cookies if has_context and cookie not in now.cookies]
+        gone = [cookie for cookie in now.cookies if cookie not in saved.cookies]
+        if new or gone or saved.passkeys != now.passkeys or not self._agreed_passkeys:
+            held = self._home.call("Restore", id=self._id, passkeys=saved.passkeys, cookies=new, goneCookies=gone)
+        self._agreed_passkeys = held["passkeys"]
+        self._agreed_cookies = held["cookies"] or []
 
     def _browser(self) -> SharedBrowser:
         if shared_browser.current() is not self._home:
@@ -103,6 +138,8 @@ class Profile:
         else:
             self._context = shared.new_context(self._settings)
             shared.call("Adopt", context=None, id=self._id, authenticator=self._authenticator)
+            self._agreed_cookies = []
+        self._sync()
 
     def _travel(self, shared: SharedBrowser, attempt: LoginAttempt, keyword: str, args: Sequence[Any]) -> str:
         outcome = self._follow(shared, "Navigate", attempt.seconds, page=None, url=attempt.url)

@@ -1,6 +1,7 @@
 """OAuth users, their logins and their tokens."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from robot.api import logger
@@ -11,6 +12,7 @@ from ..auth.secret_fields import learn_fields
 from ..auth.user import Authenticator, Login, User
 from ..browser.keyword_login import keyword_login
 from ..errors import UsageError
+from ..lifetime import robot_internals
 from ..masking import secrets
 from ..protocol.urls import check_url
 from ..runtime import loop
@@ -21,6 +23,7 @@ from .base import Keywords, as_text, json_object, keyword, parsed, reveal
 
 if TYPE_CHECKING:
     from ..auth.session import Session
+    from ..auth.state import State
 
 Server = ServerHandle | str
 
@@ -52,6 +55,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         key_id: str | None = None,
         assertion_audience: Literal["issuer", "endpoint"] = "issuer",
         authenticator: Authenticator = "platform",
+        state: Path | Text | None = None,
         timeout: Duration | None = None,
     ) -> User:
         """Returns a user to pass to `Connect To MCP Server` as `user=`. They last as long as this test or suite.
@@ -79,6 +83,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         - `key_id`, `assertion_audience`: the `kid` of the `private_key`, and whether what it signs is addressed to the
           issuer or to the endpoint that is called.
         - `authenticator`: where the user's passkeys are: in their device, or on a `security_key`.
+        - `state`: a file that keeps the user's passkeys, cookies and tokens from run to run, or a `Secret` with the
+          text of one. If its tokens are dead at the first connect, the user logs in once.
         - `timeout`: for each step of a login, your keyword included. By default a step has the connection's
           timeout, and your keyword the MCP timeout.
 
@@ -117,7 +123,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
             key_id=key_id or None,
             assertion_audience=assertion_audience,
         )
-        return User(name, options, self._login(login, login_args, name), self.seconds(timeout), authenticator)
+        own_login = self._login(login, login_args, name)
+        return User(name, options, own_login, self.seconds(timeout), authenticator, _state(state))
 
     @keyword("Authorize")
     def authorize(
@@ -150,7 +157,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         check_url(url)
         if redirect_uri:
             check_url(redirect_uri)
-        loop.run(person.visit(url, redirect_uri, person.seconds, self._login(login, login_args, person.name)))
+        loop.run(person.authorize(url, redirect_uri, self._login(login, login_args, person.name)))
         return str(person.redirected_to)
 
     @keyword("Sign In Again")
@@ -250,7 +257,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Run Keyword And Expect Error    *invalid_grant*    Refresh Access Token    ${alice}    refresh_token=${old}
         ```
         """
-        return Secret(_session(user, server).refresh_token)
+        return Secret(loop.run(_session(user, server).current_refresh_token()))
 
     def _login(self, name: str | None, args: list[Any] | Secret | None, user_name: str) -> Login | None:
         if isinstance(args, Secret):
@@ -269,6 +276,20 @@ def user_of(user: object) -> User:
 def _session(user: object, server: object) -> "Session":
     url = _url_of(server)
     return user_of(user).session(url)
+
+
+def _state(given: Path | Text | None) -> "State | None":
+    if given is None:
+        return None
+    from ..auth import state
+
+    text = str(reveal(given, "state"))
+    if isinstance(given, Secret):
+        return state.in_text(text)
+    output = Path(robot_internals.variable("OUTPUT_DIR"))
+    # Each of pabot's processes has a folder of its own, inside the one that was asked for.
+    whole_output = next((folder.parent for folder in output.parents if folder.name == "pabot_results"), output)
+    return state.in_file(text, whole_output)
 
 
 def _url_of(server: object) -> str | None:
