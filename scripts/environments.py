@@ -187,9 +187,8 @@ def node() -> "list[str]":
     return [str(_node()), "--require", str(INTEROP / "loopback.cjs")]
 
 
-def node_modules() -> Path:
-    """Returns the folder with the packages of tests/interop/package.json."""
-    manifest = INTEROP / "package.json"
+def node_modules(manifest: Path = INTEROP / "package.json") -> Path:
+    """Returns the folder with the packages of a package.json."""
     folder = CACHE / f"npm-{_digest(manifest)}"
     stamp = folder / ".installed"
     if not stamp.exists():
