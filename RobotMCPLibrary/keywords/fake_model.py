@@ -4,6 +4,7 @@ from typing import Any
 
 from ..runtime import scopes, sdk
 from ..servers.model.handle import ModelHandle
+from . import misspelt_options
 from .argument_types import JsonObject, Text
 from .base import Keywords, json_value, keyword, reveal
 from .dotted import dotted
@@ -62,6 +63,7 @@ class FakeModelKeywords(Keywords, tag="Fakes"):
         ```
         """
         handle = _checked(model)
+        misspelt_options.check_text(text)
         from ..servers.model.replies import reply_from
 
         fields = {"text": reveal(text, "text"), "tool": reveal(tool, "tool")}

@@ -65,6 +65,8 @@ class ModelApp(Observer):
             raise Unreadable(f"it can't answer: POST {secrets.quote(received.path)}. {self._what_is_served}")
         if received.body is None and int(received.headers.get("content-length", received.size)) > MAX_REQUEST_BYTES:
             raise Unreadable(f"is over the fake's own limit of {MAX_REQUEST_BYTES // 2**20} MiB")
+        if received.headers.get("content-encoding", "identity") != "identity":
+            raise Unreadable("is compressed. That it can't read one is the fake's own limit")
         if not isinstance(received.body, dict):
             raise Unreadable(f"is no JSON object: {secrets.quote(received.body)}")
         if json_text.is_deeper(received.body, json_text.MAX_DEPTH):

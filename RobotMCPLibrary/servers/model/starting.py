@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcp.server.lowlevel.server import Server
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...masking import secrets
@@ -66,7 +67,8 @@ def start(port: int = 0) -> ModelHandle:
     recorder = WebRecorder(front.record)
 
     def build_app(site: hosting.Site) -> ASGIApp:
-        return http.with_faults(front, app.apis, app)
+        # Clients that run in a web page need CORS. The site has refused every origin but loopback by now.
+        return CORSMiddleware(http.with_faults(front, app.apis, app), ["*"], ["*"], ["*"], expose_headers=["*"])
 
     site = loop.run(hosting.serve(build_app, port, lambda inner: _with_version(recorder.around(inner))))
     url = f"{site.url}/v1"
