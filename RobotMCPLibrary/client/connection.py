@@ -10,6 +10,7 @@ from ..protocol.notifications import tells_of_change
 from ..runtime.waits import within
 from ..transports.base import Transport
 from ..values.json_values import Json
+from . import command_login
 from .conversation import Conversation
 from .dispatcher import Dispatcher
 from .opening import open_session
@@ -45,6 +46,7 @@ class Connection(Conversation):
             try:
                 opened = await open_session(self.transport, self._start, self.protocol, self.declared, seconds)
             except NoAnswer as failure:
+                failure.add(command_login.advice(self.transport))
                 raise failure.add(await self._answers_at_exit()) from None
             self.session = opened.session
             self.transport = opened.transport
@@ -86,6 +88,7 @@ class Connection(Conversation):
                 await self._dispatcher.close()
             finally:
                 self.is_connected = False
+            command_login.warn_if_user_unused(self.transport)
             self._dispatcher.raise_unreported()
 
     async def call_tool(self, name: str, arguments: Any, seconds: float | None) -> ToolResult:

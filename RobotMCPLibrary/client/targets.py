@@ -12,6 +12,7 @@ from ..runtime.handles import ServerHandle
 from ..runtime.programs import Program
 from ..transports.base import Transport
 from ..transports.stdio import StdioTransport
+from .command_login import LoggingInTransport, Visitor
 from .connection import Connection
 from .started_server import StartedServer
 
@@ -22,7 +23,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
-class User(Protocol):
+class User(Visitor, Protocol):
     async def auth_for(self, url: str, seconds: float | None) -> Any: ...
 
 
@@ -70,8 +71,9 @@ class Target:
             secrets.learn_request(self.target, self.headers)
             transport = await self._http(options.get("seconds"))
         else:
-            self._refuse("a command", headers=self.headers, user=self.user, transport=self.transport in ("http", "sse"))
-            transport = StdioTransport(Program(self.target, self.args, self.env, self.cwd))
+            self._refuse("a command", headers=self.headers, transport=self.transport in ("http", "sse"))
+            program = Program(self.target, self.args, self.env, self.cwd)
+            transport = LoggingInTransport(program, self.user) if self.user else StdioTransport(program)
         if isinstance(self.server, StartedServer):
             transport.stderr = self.server.stderr
         return Connection(transport, label or str(self), server=self.server, **options)

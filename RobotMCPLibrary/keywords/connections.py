@@ -47,7 +47,8 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         |---|---|
         | `alias` | A name for `Switch MCP Connection` and for messages. By default, a number |
         | `env`, `cwd` | For a command. It gets `env` and a few basics such as `PATH`, as from an MCP host |
-        | `headers`, `token`, `user` | For a URL: a dictionary, a bearer token, or a `New OAuth User` |
+        | `headers`, `token` | For a URL: a dictionary, or a bearer token |
+        | `user` | A `New OAuth User`. For a command such as `mcp-remote`, they log in at the authorize URL that it writes on stderr |
         | `protocol` | `auto`, or the revision that the server must speak |
         | `transport` | `stdio`, `http` or `sse`. By default a URL is tried as `http`, then as `sse` |
         | `timeout` | For each request on this connection, unless `Set MCP Timeout` says otherwise |

@@ -141,6 +141,9 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         Returns where the code went, without the query. Fails if the redirect brings an error, or nobody listens there.
         `login` and `login_args` replace the user's own this once. Give `redirect_uri` if no URL on the way names it.
 
+        A stdio server that signs in before it answers, as `mcp-remote` does, never lets a test get this far. Connect
+        to it with `user=` instead.
+
         ```robotframework
         ${fake}=    Start Fake OAuth Server
         ${alice}=    New OAuth User    Alice

@@ -42,6 +42,7 @@ class Stderr:
         self.written = 0
         self.quote_from = 0
         self.changed = asyncio.Event()
+        self.on_lines: Callable[[str], None] | None = None
         self._pieces: deque[_Piece] = deque()
         # Older pieces of scopes that are still open are kept here, so one noisy test costs its suite nothing.
         self._set_aside: list[_Piece] = []
@@ -61,6 +62,8 @@ class Stderr:
         # Only whole lines are logged, so that no secret is cut in halves that the mask would miss.
         lines, _, self._open_line = (self._open_line + text).rpartition("\n")
         self._record(lines)
+        if self.on_lines:
+            self.on_lines(lines)
         if len(self._open_line) > KEPT_CHARACTERS:
             self.end_line()
 

@@ -1,7 +1,9 @@
 """The stdio transport: a child process, and one message a line."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from ..errors import Disconnected
 from ..masking.secrets import quote
@@ -9,6 +11,8 @@ from ..runtime import own_client
 from ..runtime.processes import Child
 from ..runtime.programs import Program, describe_exit
 from .base import Outgoing, Receiver, Transport
+
+T = TypeVar("T")
 
 
 class LineReader:
@@ -54,7 +58,7 @@ class StdioTransport(Transport):
         lines = LineReader(receiver)
         self._lines = lines
         marked = replace(self.program, args=own_client.marked_arguments(self.program.args))
-        self.child = await marked.start(lines.feed, self.stderr.feed)
+        self.child = await marked.start(self.passed_on(lines.feed), self.stderr.feed)
 
         def on_exit(exited: asyncio.Future[int]) -> None:
             self.stderr.end_line()
@@ -63,7 +67,11 @@ class StdioTransport(Transport):
             receiver.lose(lambda when: Disconnected(f"{said} {when}.").add(rest))
             lines.end_line()
 
-        self.child.exited.add_done_callback(on_exit)
+        self.child.exited.add_done_callback(self.passed_on(on_exit))
+
+    def passed_on(self, deliver: Callable[[T], None]) -> Callable[[T], None]:
+        """Returns what is called with each piece of stdout, and with the exit. A subclass may hold them back."""
+        return deliver
 
     async def send(self, outgoing: Outgoing) -> None:
         assert self.child
