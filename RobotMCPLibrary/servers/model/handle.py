@@ -37,7 +37,6 @@ class ModelHandle(FrontHandle):
             "ANTHROPIC_API_URL": root,
             "ANTHROPIC_API_BASE": root,
             "ANTHROPIC_API_KEY": _DUMMY_KEY,
-            "ANTHROPIC_AUTH_TOKEN": _DUMMY_KEY,
             # Otherwise openai-agents sends each conversation to OpenAI, whatever the base URL is.
             "OPENAI_AGENTS_DISABLE_TRACING": "1",
         }
