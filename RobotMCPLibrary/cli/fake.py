@@ -19,6 +19,10 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
     parser.add_argument("--contract", type=Path, metavar="FILE", help="offer what this contract lists")
     parser.add_argument("--protocol", choices=["auto", *REVISIONS], metavar="REVISION", help="speak only this one")
     parser.add_argument("--page-size", type=int, metavar="N", help="the most items on a page of a list")
+    parser.add_argument("--transport", choices=["http", "sse"], help="sse is the older HTTP+SSE")
+    parser.add_argument("--resumable", action="store_const", const=True, help="let clients resume event streams")
+    parser.add_argument("--token", metavar="KEY", help="require this API key; default for http: $FAKE_TOKEN")
+    parser.add_argument("--allow-host", action="append", metavar="NAME", help="admit this name in Host and Origin")
     parser.set_defaults(run=run)
 
 
@@ -45,7 +49,8 @@ def _serve(options: argparse.Namespace) -> int:
     contract = contract_file.read(options.contract) if options.contract else None
     origin = contract_file.read_origin(options.contract) if options.contract else None
     environment = standalone.given_environment()
-    fake = config.build(environment, options.config, contract, options.protocol, options.page_size, origin)
+    access = _access(options)
+    fake = config.build(environment, options.config, contract, options.protocol, options.page_size, origin, access)
     # Nobody could ask for the record, and it would grow for as long as the process runs.
     front = front_for(fake, "stdio" if options.kind == "stdio" else "http", recording=False)
     if options.kind == "stdio":
@@ -58,6 +63,18 @@ def _serve(options: argparse.Namespace) -> int:
         surround = OAuthFake(fake, Options.from_environment(os.environ))
         surround.check_tool_scopes()
     return asyncio.run(standalone.over_http(front, port, surround))
+
+
+def _access(options: argparse.Namespace) -> dict[str, object]:
+    token = options.token
+    if token is None and options.kind == "http":
+        token = os.environ.get("FAKE_TOKEN")
+    return {
+        "transport": options.transport,
+        "resumable": options.resumable,
+        "token": token,
+        "allowHost": options.allow_host,
+    }
 
 
 def port_of(options: argparse.Namespace) -> int:

@@ -1,7 +1,7 @@
 """Starting the fake OAuth server, and looking at or ending what it has granted."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..masking import secrets
 from ..runtime.programs import default_environment
@@ -10,7 +10,7 @@ from ..servers.oauth_handle import OAuthFakeHandle
 from .argument_types import Duration, Names, Switch, Text
 from .base import Keywords, keyword, parsed, reveal
 from .dotted import dotted
-from .fakes import checked, logged, new_fake, tolerated
+from .fakes import access_options, checked, logged, new_fake, tolerated
 
 
 class FakeOAuthKeywords(Keywords, tag="Fakes"):
@@ -32,6 +32,9 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         page_size: int | None = None,
         strict: Switch | None = None,
         tolerate: Names | None = None,
+        allow_host: Names | None = None,
+        transport: Literal["http", "sse"] | None = None,
+        resumable: Switch | None = None,
     ) -> OAuthFakeHandle:
         """Starts a fake MCP server behind its own OAuth 2.1 authorization server, and returns its handle.
 
@@ -57,7 +60,8 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         Get Result Value    $.scope    ==    calculate
         ```
         """
-        fake = new_fake(default_environment(), config, contract, protocol, page_size)
+        access = access_options(allow_host, transport, resumable)
+        fake = new_fake(default_environment(), config, contract, protocol, page_size, access)
         from ..servers.oauth.fake import start
         from ..servers.oauth.options import Options
 

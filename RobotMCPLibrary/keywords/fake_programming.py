@@ -221,6 +221,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         times: int | Literal["always"] = 1,
         on: str | None = None,
         *,
+        after: int | None = None,
         delay: timedelta | None = None,
         code: int | None = None,
         status: int | None = None,
@@ -231,8 +232,8 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
     ) -> None:
         """Makes the fake misbehave on its next `times` requests, or on those of the method or tool `on`.
 
-        The fault ends with the current test or suite, which fails if the fault struck fewer than `times` times, or
-        never.
+        `after` lets that many of them pass first. The fault ends with the current test or suite, which fails if the
+        fault struck fewer than `times` times, or never.
 
         | Kind | The fake | Takes |
         |---|---|---|
@@ -245,11 +246,14 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         | `cursor_loop` | Gives a list's page a cursor that leads to the same page | |
         | `http_status` | Answers with an HTTP status, by default 503 | `status`, `message`, `headers` |
         | `drop_connection` | Cuts the HTTP connection | |
+        | `cut_stream` | Runs the request, and cuts the HTTP connection in the middle of the answer | |
+        | `drop_stream` | Cuts an open GET or `subscriptions/listen` stream, or else the next one | |
         | `expire_session` | Forgets the HTTP session, and answers 404 for it from then on | |
         | `token_error` | Refuses an OAuth token, by default with `invalid_grant` | `error`, `status`, `message` |
 
         On the OAuth fake, `on=/token` puts `hang`, `delay`, `junk`, `malformed`, `http_status` or `drop_connection`
-        on the token endpoint. A kind that the fake's transport can't have is refused.
+        on the token endpoint, and `on=/.well-known/oauth-protected-resource` on that document. `on=GET` strikes the
+        request for the GET stream. A kind that the fake's transport can't have is refused. See docs/faults.md.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -260,7 +264,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         ```
         """
         fields = _plain(kind=kind, times=times, on=on, delay=delay, code=code, status=status, error=error)
-        fields |= _plain(message=message) | _json(data=data, headers=headers)
+        fields |= _plain(after=after, message=message) | _json(data=data, headers=headers)
         checked(fake, FrontHandle).inject_for_scope(fields)
 
 

@@ -16,7 +16,8 @@ from ..servers.fake.handle import FakeHandle
 from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
 from ..values.booleans import parse_boolean
-from .argument_types import Duration, JsonObject, Names, Switch
+from ..values.json_values import Json
+from .argument_types import Duration, JsonObject, Names, Switch, Text
 from .base import Keywords, json_object, keyword, parsed, reveal, texts
 from .dotted import dotted
 
@@ -43,7 +44,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
 
         Pass the handle to `Connect To MCP Server`, or have any MCP host start `${fake.command}` with `@{fake.args}`.
         Each process that is started so is a connection to this one fake. Its `print_envs` tool shows the environment
-        that the host gave the process, with `env` on top. The other arguments are those of `Start Fake HTTP Server`.
+        that the host gave the process, with `env` on top. The other arguments are as in `Start Fake HTTP Server`.
 
         ```robotframework
         ${fake}=    Start Fake Stdio Server    env={"REGION": "eu"}
@@ -69,6 +70,10 @@ class FakeKeywords(Keywords, tag="Fakes"):
         page_size: int | None = None,
         strict: Switch | None = None,
         tolerate: Names | None = None,
+        token: Text | None = None,
+        allow_host: Names | None = None,
+        transport: Literal["http", "sse"] | None = None,
+        resumable: Switch | None = None,
     ) -> FakeHandle:
         """Starts a fake MCP server on Streamable HTTP, and returns its handle. Its address is `${fake.url}`.
 
@@ -83,6 +88,11 @@ class FakeKeywords(Keywords, tag="Fakes"):
         - `page_size`: the most items on a page of a list. By default there is one page.
         - `strict`, `tolerate`: a client that breaks the specification fails the test. As at `Connect To MCP Server`,
           `tolerate` has the ids of the breaches that only warn, and with `strict=False` all do.
+        - `token`: an API key. A request gets 401 unless it has that as its bearer token, or in `X-API-Key`.
+        - `allow_host`: more names to admit in `Host` and `Origin`, such as `host.docker.internal`. It still listens on
+          127.0.0.1 only.
+        - `transport`: `sse` is the older HTTP+SSE.
+        - `resumable`: events get ids, and a client can resume a broken stream with `Last-Event-ID`.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -91,7 +101,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Get Result Text    ==    3
         ```
         """
-        fake = new_fake(default_environment() | _environment(env), config, contract, protocol, page_size)
+        access = access_options(allow_host, transport, resumable) | {"token": reveal(token, "token")}
+        fake = new_fake(default_environment() | _environment(env), config, contract, protocol, page_size, access)
         from ..servers.fake import starting
 
         return logged(starting.over_http(fake, port, tolerated(self.settings, strict, tolerate)))
@@ -208,7 +219,12 @@ class FakeKeywords(Keywords, tag="Fakes"):
 
 
 def new_fake(
-    environment: dict[str, str], config: Path | None, contract: Path | None, protocol: str | None, page_size: int | None
+    environment: dict[str, str],
+    config: Path | None,
+    contract: Path | None,
+    protocol: str | None,
+    page_size: int | None,
+    access: Json | None = None,
 ) -> "Fake":
     sdk.load()
     from ..contracts import contract_file
@@ -216,7 +232,13 @@ def new_fake(
 
     lists = contract_file.read(contract) if contract else None
     origin = contract_file.read_origin(contract) if contract else None
-    return build(environment, config, lists, protocol, page_size, origin)
+    return build(environment, config, lists, protocol, page_size, origin, access)
+
+
+def access_options(allow_host: Names | None, transport: str | None, resumable: Switch | None) -> Json:
+    """Returns the arguments that every fake over HTTP takes, as a config file would have them."""
+    is_resumable = None if resumable is None else parsed("resumable", resumable, parse_boolean)
+    return {"allowHost": allow_host, "transport": transport, "resumable": is_resumable}
 
 
 def tolerated(settings: Settings, strict: Switch | None, tolerate: Names | None) -> frozenset[Kind]:

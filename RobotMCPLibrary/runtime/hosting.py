@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import cast
 
 from starlette.datastructures import Headers
@@ -22,8 +22,6 @@ from ..errors import UsageError
 from ..protocol import loopback
 
 _HOSTS_AS_IN_URLS = [f"[{host}]" if ":" in host else host for host in loopback.HOSTS]
-_HOST = re.compile(rf"({'|'.join(map(re.escape, _HOSTS_AS_IN_URLS))})(:\d+)?", re.IGNORECASE)
-_ORIGIN = re.compile(f"https?://{_HOST.pattern}", re.IGNORECASE)
 _STOP_SECONDS = 2.0
 # This is longer than any client keeps an idle connection, so none is closed just as a request sets out on it.
 _IDLE_SECONDS = 3600
@@ -40,6 +38,13 @@ class Site:
         self._around = around
         self._state = ServerState()
         self._stopping = False
+        self.admit(())
+
+    def admit(self, names: Collection[str]) -> None:
+        """Takes these names in `Host` and `Origin`, besides those of loopback. It still listens on loopback only."""
+        choices = "|".join(map(re.escape, [*_HOSTS_AS_IN_URLS, *names]))
+        self._host = re.compile(rf"({choices})(:\d+)?", re.IGNORECASE)
+        self._origin = re.compile(f"https?://{self._host.pattern}", re.IGNORECASE)
 
     @property
     def url(self) -> str:
@@ -116,9 +121,9 @@ class Site:
         # A web page can reach loopback, by DNS rebinding or a cross-site request, but it can't forge these two.
         headers = Headers(scope=scope)
         app = self._app
-        if not _HOST.fullmatch(headers.get("host", "")):
+        if not self._host.fullmatch(headers.get("host", "")):
             app = PlainTextResponse("The Host header must name localhost.", 421)
-        elif not all(map(_ORIGIN.fullmatch, headers.getlist("origin"))):
+        elif not all(map(self._origin.fullmatch, headers.getlist("origin"))):
             app = PlainTextResponse("The Origin header must name localhost.", 403)
         elif self._stopping:
             self.drop(scope)  # It was accepted just before the listener closed.

@@ -33,4 +33,6 @@ class _FakeBackend:
 
 
 def front_for(fake: Fake, transport: Transport, *, recording: bool = True) -> Front:
-    return Front(_FakeBackend(fake), transport, planned_faults=fake.planned_faults, recording=recording)
+    return Front(
+        _FakeBackend(fake), transport, access=fake.access, planned_faults=fake.planned_faults, recording=recording
+    )

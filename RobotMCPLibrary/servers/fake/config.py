@@ -8,9 +8,11 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from ...errors import UsageError
+from ...masking import secrets
 from ...protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS
 from ...values import json_files
 from ...values.json_values import Json
+from ..front.access import Access
 from ..models import Model, explained
 from . import builtin_tools, catalog
 from .engine import Fake
@@ -31,7 +33,7 @@ class _Options(Model):
         return protocol
 
 
-class _Config(_Options):
+class _Config(_Options, Access):
     tools: list[Json] = Field(default_factory=list)
     resources: list[Json] = Field(default_factory=list)
     resourceTemplates: list[Json] = Field(default_factory=list)
@@ -46,15 +48,22 @@ def build(
     protocol: str | None = None,
     page_size: int | None = None,
     origin: tuple[str, list[str]] | None = None,
+    access: Mapping[str, object] | None = None,
 ) -> Fake:
     """The options win over the config file, whose items add to those of the contract that have the same name.
 
     `origin` is the revision that the contract's server spoke, and the capabilities that it declared.
+    `access` has the options of HTTP by their names in a config file, with None for one that isn't given.
     """
     settings = _read(config) if config else _Config()
     with explained("An option of the fake"):
         given = {"protocol": protocol, "pageSize": page_size}
         options = _Options.model_validate({name: value for name, value in given.items() if value is not None})
+        in_config = settings.model_dump(include=set(Access.model_fields), by_alias=True)
+        chosen = {name: value for name, value in (access or {}).items() if value is not None}
+        reach = Access.model_validate(in_config | chosen)
+    if reach.token:
+        secrets.add(reach.token)
     merged = settings.model_dump(include=set(_Options.model_fields)) | options.model_dump(exclude_unset=True)
     if origin:
         revision, merged["declared"] = origin
@@ -62,7 +71,7 @@ def build(
         # Of a server that is stateless, we don't know which older revisions it speaks too.
         if revision in HANDSHAKE_REVISIONS and not is_chosen:
             merged["protocol"] = revision
-    fake = Fake(environment=environment, planned_faults=settings.faults, **merged)
+    fake = Fake(environment=environment, planned_faults=settings.faults, access=reach, **merged)
     if not config and contract is None:
         fake.load(*builtin_tools.TOOLS)
     for kind in catalog.KINDS:

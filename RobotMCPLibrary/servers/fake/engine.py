@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mcp.server.subscriptions import InMemorySubscriptionBus
 from mcp.shared import subscriptions
@@ -12,6 +12,7 @@ from ...errors import UsageError
 from ...masking import secrets
 from ...values.json_values import Json
 from ...version import __version__
+from ..front.access import Access
 from ..front.backend import Client
 from .catalog import KINDS, RESOURCE, TOOL, Item, Kind
 from .peers import Peer
@@ -39,6 +40,8 @@ class Fake:
     declared: Collection[str] = ("tools", "resources", "prompts")
     # A config file asks for these. The front checks them and carries them out.
     planned_faults: Sequence[Json] = ()
+    # The front acts on this too.
+    access: Access = field(default_factory=Access)
 
     def __post_init__(self) -> None:
         self.catalog: Catalog = {kind: {} for kind in KINDS}

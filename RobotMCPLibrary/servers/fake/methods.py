@@ -128,8 +128,9 @@ class FakeServer(Server[Any]):
 
     async def _unprogrammed_answer(self, context: Context, tool: Item, arguments: Json) -> Answer:
         if tool.function:
-            environment = {**self._client_of(context).environment, **self._fake.environment}
-            return await tool.function(Call(arguments, environment, context.request))
+            client = self._client_of(context)
+            environment = {**client.environment, **self._fake.environment}
+            return await tool.function(Call(arguments, environment, client.web_request(context)))
         if tool.answers:
             return Answer(error=_no_answer(tool, arguments))
         schema = tool.definition.get("outputSchema")

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel.server import Server
+from starlette.requests import Request
 
 from ...values.json_values import Json
 
@@ -26,6 +27,10 @@ class Client:
 
         It is optional. It spares a question the wait for a slow answer, and shows a refusal that looks like a result.
         """
+
+    def web_request(self, context: Context) -> Request | None:
+        """Returns the HTTP request that has the client's credentials. Over stdio there is none."""
+        return context.request
 
     def write_stderr(self, line: str) -> None:
         """Writes to the server's stderr, which only a client over stdio has."""

@@ -7,6 +7,7 @@ from mcp import types
 from mcp.server.lowlevel.server import Server
 from mcp_types.methods import SPEC_CLIENT_METHODS, SPEC_CLIENT_NOTIFICATION_METHODS
 
+from ...errors import UsageError
 from ...masking import secrets
 from ...protocol import client_conduct, client_headers
 from ...protocol.breaches import Kind
@@ -16,15 +17,19 @@ from ...schema import validation
 from ...values.json_values import Json, as_dict
 from ..models import check_sendable, explained
 from . import cursor_loop, dry_run
+from .access import Access
 from .backend import Backend, ClientOf
 from .exchange import Exchange, carry_out, error_reply
-from .faults import Fault, Place
+from .faults import Fault, Place, first_due
 from .judge import Judge
 from .narrator import Narrator
-from .received import HTTP_METHODS, NO_BATCHES, REPLY, Received
+from .received import HTTP_METHODS, NO_BATCHES, REPLY, SSE_PATH, SSE_POST_PATH, STREAMABLE_PATH, Received
 from .record import Record
+from .streams import OpenStreams
 
 Transport = Literal["stdio", "http"]
+
+_TASK_METHODS = ("tasks/get", "tasks/result", "tasks/list", "tasks/update", "tasks/cancel")
 
 # The answer to a request that one of these strikes says why it was refused.
 _REFUSING_FAULTS = ("rpc_error", "http_status", "expire_session")
@@ -34,10 +39,20 @@ class Front:
     """Stands before `backend`. `http.start`, `relayed.start` or `standalone` opens it to clients."""
 
     def __init__(
-        self, backend: Backend, transport: Transport, *, planned_faults: Sequence[Json] = (), recording: bool = True
+        self,
+        backend: Backend,
+        transport: Transport,
+        *,
+        access: Access | None = None,
+        planned_faults: Sequence[Json] = (),
+        recording: bool = True,
     ) -> None:
         self.backend = backend
         self.transport = transport
+        self.access = access or Access()
+        if transport == "stdio" and self.access != Access():
+            name = min(self.access.model_dump(by_alias=True, exclude_defaults=True))
+            raise UsageError(f"The option {name} is only for a server over HTTP, and this one is over stdio.")
         self.record = Record(keeping=recording)
         self.judge: Judge | None = None
         # After a crash over HTTP it doesn't listen, so the record misses what clients try.
@@ -46,7 +61,13 @@ class Front:
         self.faults: list[Fault] = []
         # These are the paths, besides that of MCP, on which a fault can be put.
         self.endpoints: set[str] = set()
+        self.streams = OpenStreams(self.record, lambda: self.faults)
         self._planned_faults = planned_faults
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Over HTTP, MCP is served at these. Clients are given the first."""
+        return (SSE_PATH, SSE_POST_PATH) if self.access.transport == "sse" else (STREAMABLE_PATH,)
 
     def watch(self, label: str, tolerated: Collection[Kind]) -> None:
         """From now on, outside clients are shown in the transcript and judged. `label` names the server."""
@@ -73,6 +94,8 @@ class Front:
         if exchange.is_request and not exchange.has_dead_session:
             exchange.refusal = _refusal(exchange.message, self.backend.protocol)
             fault = self._strike([None, *received.names], exchange.in_session)
+        elif received.names[:1] == ("GET",) and not exchange.has_dead_session:
+            fault = self._strike(["GET"], exchange.in_session)
         await self._finish(exchange, fault)
 
     async def take_endpoint_request(self, path: str, exchange: Exchange) -> None:
@@ -88,16 +111,16 @@ class Front:
                 raise ValueError("Only the OAuth fake has a token endpoint")
             if fault.kind == "expire_session" and self.backend.protocol in STATELESS_REVISIONS:
                 raise ValueError(f"Revision {self.backend.protocol} has no sessions")
-            on_endpoint = fault.on in self.endpoints
-            fault.check_place(self.place_of(fault))
-            if fault.on in (*SPEC_CLIENT_NOTIFICATION_METHODS, *HTTP_METHODS, REPLY):
-                raise ValueError(f"A fault strikes only MCP requests and OAuth endpoints, and '{fault.on}' is neither")
-            if fault.on and not on_endpoint:
-                self.check_name(fault.on)
+            place = self.place_of(fault)
+            fault.check_place(place)
+            if fault.on and place != "get" and fault.on not in self.endpoints:
+                self._check_target(fault.on)
         self.faults = [*self.faults, fault]
         return fault
 
     def place_of(self, fault: Fault) -> Place:
+        if fault.on == "GET" and self.transport == "http":
+            return "get"
         return "oauth" if fault.on in self.endpoints else self.transport
 
     def withdraw(self, fault: Fault) -> None:
@@ -111,14 +134,21 @@ class Front:
     def check_name(self, name: str, *, notifications: bool = False) -> None:
         """Raises ValueError for what is no method or tool. It would match nothing, so a check might pass by that."""
         is_notification = notifications and name in SPEC_CLIENT_NOTIFICATION_METHODS
-        if is_notification or name in SPEC_CLIENT_METHODS or self.backend.has_offered(name):
+        if is_notification or name in (*SPEC_CLIENT_METHODS, *_TASK_METHODS) or self.backend.has_offered(name):
             return
         own_names = [*self.backend.tools(), *sorted(self.endpoints)]
         known = secrets.quote(", ".join(own_names)) or "none"
         raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this fake's own: {known}")
 
+    def _check_target(self, on: str) -> None:
+        if on in (*SPEC_CLIENT_NOTIFICATION_METHODS, *HTTP_METHODS, REPLY):
+            raise ValueError(
+                f"A fault strikes only MCP requests and OAuth endpoints, or GET over HTTP, and '{on}' is none of them"
+            )
+        self.check_name(on)
+
     def _examine_argument_headers(self, judge: Judge, received: Received) -> None:
-        has_some = any(name.startswith("mcp-param-") for name in received.headers)
+        has_some = received.is_streamable and any(name.startswith("mcp-param-") for name in received.headers)
         is_call = received.names[:1] == ("tools/call",)
         if not has_some or not is_call or not client_conduct.is_stateless(received.message, received.headers):
             return
@@ -137,7 +167,7 @@ class Front:
         if turned_away:
             return turned_away
         revision = as_dict(received.params.get("_meta")).get(types.PROTOCOL_VERSION_META_KEY)
-        if not received.verb and revision is not None and revision not in STATELESS_REVISIONS:
+        if not received.is_streamable and revision is not None and revision not in STATELESS_REVISIONS:
             return f"Unsupported protocol version: {revision}"
         name = received.names[-1]
         tool = self.backend.tools().get(name)
@@ -148,11 +178,7 @@ class Front:
         return f"Invalid arguments for {name}: {problem}" if problem else None
 
     def _strike(self, names: list[str | None], in_session: bool) -> Fault | None:
-        for fault in self.faults:
-            if fault.fits(names, in_session):
-                fault.count_strike()
-                return fault
-        return None
+        return first_due(fault for fault in self.faults if fault.fits(names, in_session))
 
     async def _finish(self, exchange: Exchange, fault: Fault | None) -> None:
         if not fault:

@@ -8,7 +8,7 @@ from typing import Any
 from ...values.json_values import Json
 from . import cursor_loop
 from .faults import Fault
-from .received import Received
+from .received import WELL_KNOWN, Received
 
 
 class Exchange(ABC):
@@ -77,6 +77,10 @@ class WebExchange(Exchange):
         """Cuts the connection that the request came on."""
 
     @abstractmethod
+    async def cut_stream(self) -> None:
+        """Proceeds, and cuts the connection that carries the answer when half of the answer has gone."""
+
+    @abstractmethod
     async def end_session(self) -> None:
         """Ends the request's session, unknown to the client."""
 
@@ -102,6 +106,8 @@ async def carry_out(fault: Fault, exchange: Exchange) -> None:
             await web.send_status(fault.status, fault.message, fault.headers)
         case "drop_connection", WebExchange() as web:
             await web.drop_connection()
+        case "cut_stream", WebExchange() as web:
+            await web.cut_stream()
         case "expire_session", WebExchange() as web:
             await web.end_session()
             await web.proceed()
@@ -119,6 +125,8 @@ def error_reply(request: Json, code: int, message: str, data: Any = None) -> Jso
 
 
 def _malformed_answer(exchange: Exchange, data: Any) -> Any:
+    if exchange.received.path.startswith(WELL_KNOWN):
+        return {} if data is None else data
     if not exchange.is_request:
         # It is for an OAuth endpoint, so the default is a token response that has no token.
         return {"token_type": "Bearer"} if data is None else data

@@ -1,6 +1,6 @@
 """The kinds of fault, where each can happen, and which requests it strikes. `exchange.py` carries them out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
@@ -11,8 +11,11 @@ from ..models import Model, Seconds
 from .cursor_loop import LIST_METHODS
 
 TOKEN_PATH = "/token"
+# These requests open a stream that stays open, and on which the server speaks when it has something to say.
+LISTEN = "subscriptions/listen"
+STREAMS = ("GET", LISTEN)
 
-Place = Literal["stdio", "http", "oauth", "model"]
+Place = Literal["stdio", "http", "get", "oauth", "model"]
 
 
 class _Kind(NamedTuple):
@@ -23,17 +26,20 @@ class _Kind(NamedTuple):
 
 
 _MCP: tuple[Place, ...] = ("stdio", "http")
-_WEB: tuple[Place, ...] = ("http", "oauth", "model")
-_ANYWHERE: tuple[Place, ...] = ("stdio", "http", "oauth", "model")
+_WEB: tuple[Place, ...] = ("http", "get", "oauth", "model")
+_ANYWHERE: tuple[Place, ...] = ("stdio", *_WEB)
+_WITH_ANSWER: tuple[Place, ...] = (*_MCP, "oauth", "model")
 _KINDS = {
     "crash": _Kind(_MCP, {"code": 1, "message": "Injected crash"}),
     "hang": _Kind(_ANYWHERE, {}),
     "delay": _Kind(_ANYWHERE, {"delay": 1}),
-    "junk": _Kind(_ANYWHERE, {"message": "Injected junk"}),
-    "malformed": _Kind(_ANYWHERE, {"data": None}),
+    "junk": _Kind(_WITH_ANSWER, {"message": "Injected junk"}),
+    "malformed": _Kind(_WITH_ANSWER, {"data": None}),
     "rpc_error": _Kind(_MCP, {"code": INTERNAL_ERROR, "message": "Injected error", "data": None}),
     "http_status": _Kind(_WEB, {"status": 503, "message": "Injected status", "headers": {}}),
     "drop_connection": _Kind(_WEB, {}),
+    "cut_stream": _Kind(("http",), {}),
+    "drop_stream": _Kind(("http", "get"), {}),
     "expire_session": _Kind(("http",), {}),
     "cursor_loop": _Kind(_MCP, {}),
     "token_error": _Kind(("oauth",), {"status": 400, "error": "invalid_grant", "message": "Injected error"}),
@@ -41,6 +47,7 @@ _KINDS = {
 _PLACES = {
     "stdio": "over stdio",
     "http": "on an MCP request over HTTP",
+    "get": "on a GET stream",
     "oauth": "on an OAuth endpoint",
     "model": "on a model",
 }
@@ -55,6 +62,7 @@ class Fault(Model):
     kind: str
     times: int | Literal["always"] = 1
     on: str | None = None
+    after: Annotated[int, Field(ge=0)] = 0
     delay: Seconds = 0
     code: int = 0
     status: Annotated[int, Field(ge=200, le=599)] = 200
@@ -64,6 +72,7 @@ class Fault(Model):
     headers: dict[_HeaderName, _HeaderValue] = Field(default_factory=dict)
 
     _strikes: int = 0
+    _meetings: int = 0
 
     @field_validator("headers", mode="before")
     @classmethod
@@ -79,9 +88,9 @@ class Fault(Model):
         if isinstance(self.times, int) and self.times < 1:
             raise ValueError("It must strike at least once: times is 1 or more, or always")
         details = _KINDS[self.kind].details
-        unused = self.model_fields_set - {"kind", "times", "on", *details}
+        unused = self.model_fields_set - {"kind", "times", "on", "after", *details}
         if unused:
-            raise ValueError(f"It takes {', '.join(['times', 'on', *details])}, but not {min(unused)}")
+            raise ValueError(f"It takes {', '.join(['times', 'on', 'after', *details])}, but not {min(unused)}")
         for name in details.keys() - self.model_fields_set:
             setattr(self, name, details[name])
         if self.kind == "token_error":
@@ -90,6 +99,10 @@ class Fault(Model):
             raise ValueError("An exit code is between 0 and 255")
         if self.kind == "cursor_loop" and self.on not in (None, *LIST_METHODS):
             raise ValueError(f"Only these have cursors: {', '.join(LIST_METHODS)}")
+        if self.kind == "drop_stream" and self.on not in (None, *STREAMS):
+            raise ValueError(f"It is for the streams {' and '.join(STREAMS)}. To cut an answer, use cut_stream")
+        if self.kind == "cut_stream" and self.on in STREAMS:
+            raise ValueError(f"{self.on} has no answer to cut. To cut its stream, use drop_stream")
         return self
 
     @property
@@ -99,6 +112,11 @@ class Fault(Model):
     @property
     def strikes(self) -> int:
         return self._strikes
+
+    @property
+    def meetings(self) -> int:
+        """This counts the requests that it has fitted, with those that it let pass."""
+        return self._meetings
 
     @property
     def withholds_answer(self) -> bool:
@@ -111,13 +129,36 @@ class Fault(Model):
 
     def fits(self, names: Collection[str | None], in_session: bool) -> bool:
         """Tells whether it would strike a request of these names. With None among them, it needs no `on`."""
-        if self._strikes == self.times or self.on not in names:
+        if self.kind == "drop_stream" or not self._is_for(names):
             return False
+        if self.kind == "cut_stream":
+            return LISTEN not in names
         if self.kind == "expire_session":
             return in_session
         if self.kind == "cursor_loop":
             return any(name in LIST_METHODS for name in names)
         return True
 
+    def fits_open_stream(self, name: str) -> bool:
+        """Tells whether it would cut a stream that one of `STREAMS` has opened."""
+        return self.kind == "drop_stream" and self._is_for((None, name))
+
+    def meet(self) -> bool:
+        """Counts a request that it fits, and tells whether it has let enough pass."""
+        self._meetings += 1
+        return self._meetings > self.after
+
     def count_strike(self) -> None:
         self._strikes += 1
+
+    def _is_for(self, names: Collection[str | None]) -> bool:
+        return self._strikes != self.times and self.on in names
+
+
+def first_due(fitting: Iterable[Fault]) -> Fault | None:
+    """Returns the fault that strikes a request, of those that fit it. The request counts toward each one's `after`."""
+    due = [fault for fault in fitting if fault.meet()]
+    if not due:
+        return None
+    due[0].count_strike()
+    return due[0]

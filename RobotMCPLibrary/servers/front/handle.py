@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from .core import Front
     from .http import HttpFront
 
+_HINTS = {
+    "expire_session": " Only revisions before 2026-07-28 have sessions.",
+    "drop_stream": " A client must hold a GET or subscriptions/listen stream open for a tenth of a second.",
+}
+
 
 @dataclass(eq=False, kw_only=True)
 class FrontHandle(ServerHandle):
@@ -83,10 +88,17 @@ class FrontHandle(ServerHandle):
                 )
             if fault.has_struck:
                 return
-            hint = " Only revisions before 2026-07-28 have sessions." if fault.kind == "expire_session" else ""
+            if fault.meetings and fault.after >= fault.meetings:
+                raise Failure(
+                    f"The fault {subject} never struck: after={fault.after} lets that many pass, and server "
+                    f"'{self}' got {fault.meetings} that it fits."
+                )
+            hint = _HINTS.get(fault.kind, "")
             raise Failure(f"The fault {subject} never struck: server '{self}' got no request that it fits.{hint}")
 
         scopes.current().defer(f"fault {subject}", withdraw)
+        if fault.kind == "drop_stream":
+            loop.run(self.front.streams.drop_open())
 
 
 def _raise(failure: Failure) -> None:

@@ -59,7 +59,7 @@ class Judge(Observer):
         session = self._session_of(received)
         conduct = session.conduct
         if received.verb in ("", "POST"):
-            flaws = conduct.flaws(data, received.headers if received.verb else None)
+            flaws = conduct.flaws(data, received.headers if received.is_streamable else None)
         else:
             flaws = conduct.bodiless_flaws(received.verb, received.headers)
         if session.has_expired and received.names == ("initialize",):
@@ -94,19 +94,19 @@ class Judge(Observer):
     def on_answered(self, received: Received) -> None:
         if received.sender is not Sender.OUTSIDE:
             return
-        if received.status == _NOT_FOUND and received.session:
+        if received.status == _NOT_FOUND and received.session and received.is_streamable:
             self._session_of(received).has_expired = True
         result = as_dict(received.response).get("result")
         if not received.is_request or not isinstance(result, dict):
             return
         is_greeting = received.names == ("initialize",)
-        if is_greeting and received.verb and not received.session:
+        if is_greeting and received.is_streamable and not received.session:
             # A fault may answer with no session, and then the client has none to send.
             opened = received.response_headers.get(SESSION, "")
             session = self._sessions.setdefault(opened, _Session(Conduct(joined_late=True)))
         else:
             session = self._session_of(received)
-        if received.fault in (None, "delay", "junk"):
+        if received.fault in (None, "delay", "junk", "cut_stream"):
             session.conduct.succeeded(received.message, result)
         if is_greeting:
             self._last_spoken[session.conduct.revision] = received.number
@@ -141,7 +141,7 @@ class Judge(Observer):
         if not received.session:
             return _Session()
         # Over HTTP, a session that we never opened may be left from an earlier run of the server.
-        session = _Session(Conduct(joined_late=bool(received.verb)))
+        session = _Session(Conduct(joined_late=received.is_streamable))
         self._sessions[received.session] = session
         return session
 

@@ -58,6 +58,10 @@ class Narrator(Observer):
         answer.request = request
         transcript.record(answer)
 
+    def on_cut(self, received: Received) -> None:
+        said = f"injected {received.fault}: cut the stream of {quote(received.title, 200)}"
+        transcript.record(Event("notification", self._server, CLIENT, said))
+
     def on_sent(self, sent: Sent) -> None:
         if sent.client is Sender.THIS_PROCESS:
             return
@@ -72,7 +76,7 @@ class Narrator(Observer):
 
 def _outcome(received: Received) -> str:
     """Returns what is worth saying of an answer besides its body."""
-    is_routine = received.status is None or (received.is_request and received.status == 200)
+    is_routine = received.status is None or (received.is_request and received.status in (200, 202))
     words = [] if is_routine else [f"HTTP {received.status}"]
     if received.gist:
         words = [received.gist]

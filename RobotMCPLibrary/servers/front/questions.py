@@ -193,7 +193,7 @@ def _let_settle(server: FrontHandle, found: list[Received]) -> None:
 
 def _check_name(server: FrontHandle, name: str) -> None:
     front = server.front
-    is_of_http = front.transport == "http" and name in HTTP_METHODS
+    is_of_http = front.transport != "stdio" and name in HTTP_METHODS
     if name == REPLY or is_of_http or name in front.endpoints:
         return
     try:

@@ -21,6 +21,13 @@ MAX_REQUEST_BYTES = 64 * 2**20
 REPLY = "reply"
 HTTP_METHODS = ("GET", "POST", "DELETE", "OPTIONS")
 
+STREAMABLE_PATH = "/mcp"
+# The older HTTP+SSE has one path for its stream, and another for a client's messages.
+SSE_PATH = "/sse"
+SSE_POST_PATH = "/sse/messages"
+SSE_SESSION = "sessionId"
+WELL_KNOWN = "/.well-known/"
+
 NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows them, that limit is the fake's own"
 
 # These hold credentials in the forms of OAuth's token and revocation endpoints, though not all of their names say so.
@@ -88,6 +95,18 @@ class Received:
         return "id" in self.message
 
     @property
+    def is_streamable(self) -> bool:
+        """Tells whether the rules of Streamable HTTP hold for it, as they don't over stdio and HTTP+SSE."""
+        return bool(self.verb) and self.path not in (SSE_PATH, SSE_POST_PATH)
+
+    @property
+    def endpoint(self) -> str:
+        """Its path, less the path of a resource that may follow the name of a discovery document."""
+        if self.path.startswith(WELL_KNOWN):
+            return WELL_KNOWN + self.path.removeprefix(WELL_KNOWN).partition("/")[0]
+        return self.path
+
+    @property
     def client_session(self) -> str:
         """The session that it was sent in, or that it has opened."""
         return self.session or self.response_headers.get(SESSION, "")
@@ -112,7 +131,7 @@ class Received:
         if self.is_reply:
             return (REPLY,)
         if not self.message:
-            return (self.verb, self.path) if self.verb else ()
+            return (self.verb, self.endpoint) if self.verb else ()
         method = self.message["method"]
         tool = self.params.get("name")
         if method == "tools/call" and isinstance(tool, str):
@@ -123,7 +142,9 @@ class Received:
     def title(self) -> str:
         if self.message:
             return envelope.title_of(self.message["method"], self.params)
-        return " ".join(self.names) or "a line that is no message"
+        if self.is_reply:
+            return REPLY
+        return f"{self.verb} {self.path}" if self.verb else "a line that is no message"
 
     def arguments_for(self, tool: str) -> list[Any]:
         """Returns the arguments of each call of `tool` in it. A batch may hold several."""

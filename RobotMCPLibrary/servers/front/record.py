@@ -40,6 +40,9 @@ class Observer:
     def on_answered(self, received: Received) -> None:
         """Is called before the client gets the answer. Some requests get none, nor does a notification over stdio."""
 
+    def on_cut(self, received: Received) -> None:
+        """Is called when a fault cuts the stream that answers the request."""
+
     def on_sent(self, sent: Sent) -> None:
         """Is called for all else that the server sends."""
 
@@ -51,8 +54,8 @@ class Record:
         """Without `keeping`, only the observers hear of the traffic, and the record stays empty."""
         self.received: list[Received] = []
         self.observers: list[Observer] = []
-        # These show that a client is still there: its stdio process, by its session, and its open HTTP requests.
-        self.running_processes: set[str] = set()
+        # These show that a client is still there: its `Channel`, by its session, and its open HTTP requests.
+        self.open_channels: set[str] = set()
         self.open_requests: set[Received] = set()
         self._keeping = keeping
         self._change = asyncio.Event()
@@ -79,6 +82,11 @@ class Record:
         for observer in self.observers:
             observer.on_answered(received)
 
+    def note_cut(self, received: Received) -> None:
+        self.settle(received)
+        for observer in self.observers:
+            observer.on_cut(received)
+
     def add_sent(self, sent: Sent) -> None:
         for observer in self.observers:
             observer.on_sent(sent)
@@ -93,7 +101,7 @@ class Record:
         An HTTP session alone doesn't show that, since many clients leave without ending theirs.
         """
         held = self.open_requests.copy()
-        sessions = self.running_processes | {received.session for received in held if received.session}
+        sessions = self.open_channels | {received.session for received in held if received.session}
         return any(received in held or received.client_session in sessions for received in requests)
 
     async def wait_for(self, fits: Callable[[Received], bool], scope: scopes.Scope, seconds: float) -> Received | None:

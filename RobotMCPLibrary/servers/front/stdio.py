@@ -4,19 +4,17 @@ import asyncio
 import contextlib
 import itertools
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Protocol
-
-from mcp.server.stdio import stdio_server
 
 from ...protocol import envelope
 from ...runtime.own_client import Sender
 from ...values.json_values import Json, as_dict
-from .backend import Client, Context
+from .channel import Channel, is_answer
 from .core import Front
 from .exchange import Exchange
 from .received import MAX_REQUEST_BYTES, Received, parse_body
-from .record import Record, Sent
+from .record import Record
 
 # `echo REQUEST | rfmcp fake stdio` gets its answer, yet a slow tool doesn't keep the process alive.
 _LAST_ANSWERS_SECONDS = 0.5
@@ -32,30 +30,22 @@ class Process(Protocol):
     def write(self, descriptor: int, data: bytes) -> None: ...
 
 
-class _StdioClient(Client):
-    """Stands between the process's streams and the SDK, to which it is both stdin and stdout."""
+class _StdioClient(Channel):
+    """Stands between the process's streams and the SDK."""
 
     def __init__(self, environment: Mapping[str, str], process: Process, record: Record, sender: Sender) -> None:
-        super().__init__(environment=environment, listening=True)
+        super().__init__(record, f"process {next(_process_numbers)}", sender)
+        self.environment = environment
         self.crash_code: int | None = None
-        self.delayed: set[asyncio.Task[None]] = set()
         self._process = process
-        self._record = record
-        self._sender = sender
-        self._session = f"process {next(_process_numbers)}"
-        record.running_processes.add(self._session)
-        # A cancelled request stays in here, since it may yet be answered. The keys are the ids, as `repr` writes them.
-        self._open_requests: dict[str, Received] = {}
-        self._lines_for_sdk: asyncio.Queue[bytes] = asyncio.Queue()
         self._unanswered_ids: set[str] = set()
         self._all_answered = asyncio.Event()
-        self._exited = False
 
     def record_line(self, line: bytes) -> Received:
-        received = Received(body=parse_body(line), size=len(line), sender=self._sender, session=self._session)
+        received = Received(body=parse_body(line), size=len(line), sender=self._sender, session=self.session)
         self._record.add(received)
         if received.is_request:
-            self._open_requests[repr(received.message["id"])] = received
+            self.await_answer_to(received)
             if envelope.problem(received.message):
                 self._record.settle(received, "It is no valid JSON-RPC message")
         elif received.message or received.is_reply:
@@ -64,30 +54,16 @@ class _StdioClient(Client):
             self._record.settle(received, "It is not one JSON-RPC message")
         return received
 
-    def settle(self, context: Context, refused: str | None = None) -> None:
-        received = self._open_requests.get(repr(context.request_id))
-        if received:
-            self._record.settle(received, refused)
-
     def write_stderr(self, line: str) -> None:
         self._process.write(_STDERR, f"{line}\n".encode(errors="replace"))
 
-    def write_stdout(self, line: str) -> None:
+    def send(self, line: str) -> None:
         data = f"{line}\n".encode()
         body = parse_body(data)
-        message = as_dict(body)
-        is_answer = "id" in message and "method" not in message
-        request = self._open_requests.pop(repr(message["id"]), None) if is_answer else None
-        if request:
-            self._record.answer(request, body, len(data))
-        else:
-            self._record.add_sent(Sent(body, len(data), self._session, self._sender))
+        self._note_sent(body, len(data))
         self._process.write(_STDOUT, data)
-        if is_answer:
-            self.expect_no_answer(message["id"])
-
-    def pass_to_sdk(self, line: bytes) -> None:
-        self._lines_for_sdk.put_nowait(line)
+        if is_answer(body):
+            self.expect_no_answer(body["id"])
 
     def expect_answer(self, request: Json) -> None:
         # A listener is answered only when it ends.
@@ -105,27 +81,6 @@ class _StdioClient(Client):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._all_answered.wait(), _LAST_ANSWERS_SECONDS)
 
-    def exit(self) -> None:
-        """Ends the SDK's input. What it says as it winds up is not passed on."""
-        self._exited = True
-        self._record.running_processes.discard(self._session)
-        for task in self.delayed:
-            task.cancel()
-        self.pass_to_sdk(b"")
-
-    # The SDK calls these three, as it would those of a file.
-
-    async def __aiter__(self) -> AsyncIterator[str]:
-        while line := await self._lines_for_sdk.get():
-            yield line.decode(errors="replace")
-
-    async def write(self, line: str) -> None:
-        if not self._exited:
-            self.write_stdout(line.removesuffix("\n"))
-
-    async def flush(self) -> None:
-        pass
-
 
 class _StdioExchange(Exchange):
     """One line of input. No method waits, since the next line is read only when it has returned."""
@@ -142,20 +97,14 @@ class _StdioExchange(Exchange):
         self._client.pass_to_sdk(self.body)
 
     async def proceed_after(self, seconds: float) -> None:
-        async def proceed_later() -> None:
-            await asyncio.sleep(seconds)
-            await self.proceed()
-
         self._client.expect_answer(self.message)
-        task = asyncio.create_task(proceed_later())
-        self._client.delayed.add(task)
-        task.add_done_callback(self._client.delayed.discard)
+        self._client.do_later(seconds, self.proceed)
 
     async def answer(self, value: Any, status: int = 200) -> None:
-        self._client.write_stdout(json.dumps(value))
+        self._client.send(json.dumps(value))
 
     async def send_junk(self, text: str) -> None:
-        self._client.write_stdout(text)
+        self._client.send(text)
         await self.proceed()
 
     async def hang(self) -> None:
@@ -175,14 +124,8 @@ async def serve(
 ) -> int:
     """Acts as one server process, to which the client gave `environment`, and returns its exit code."""
     client = _StdioClient(environment, process, front.record, sender)
-    sdk_task = asyncio.create_task(_run_sdk(front, client))
-    try:
+    async with client.served_by(front):
         return await _read_until_exit(front, client, stdin)
-    finally:
-        front.backend.on_gone(client)
-        client.exit()
-        await asyncio.wait([sdk_task], timeout=_LAST_ANSWERS_SECONDS)
-        sdk_task.cancel()
 
 
 async def _read_until_exit(front: Front, client: _StdioClient, stdin: asyncio.StreamReader) -> int:
@@ -210,10 +153,3 @@ async def _record_unread(front: Front, client: _StdioClient, stdin: asyncio.Stre
             while line := await stdin.readline():
                 if not line.isspace():
                     front.record.settle(client.record_line(line), "The process had crashed")
-
-
-async def _run_sdk(front: Front, client: _StdioClient) -> None:
-    server = front.new_server(lambda _: client)
-    file: Any = client
-    async with stdio_server(file, file) as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())

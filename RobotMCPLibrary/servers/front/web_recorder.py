@@ -10,13 +10,13 @@ from ...runtime import own_client
 from ...runtime.own_client import Sender
 from ...transports.event_stream import EventReader, Position
 from ...values.json_values import as_dict
-from .received import MAX_REQUEST_BYTES, Received, parse_body
+from .received import MAX_REQUEST_BYTES, SSE_POST_PATH, SSE_SESSION, Received, parse_body
 from .record import Record, Sent
 
 _KEY = "rfmcp.recording"
 # A login's browser asks for these, and can't say whose it is.
 _PAGES = ("/authorize", "/passkey/", "/sign-out", "/favicon.ico")
-_CUTTING_FAULTS = ("crash", "drop_connection")
+_CUTTING_FAULTS = ("crash", "drop_connection", "cut_stream", "drop_stream")
 
 
 class WebRecorder:
@@ -35,8 +35,8 @@ class WebRecorder:
                 return
             received = _entry(scope, headers, start, sender)
             self._record.add(received)
-            scope[_KEY] = received
             passage = _Passage(self._record, received, scope, start, receive, send)
+            scope[_KEY] = passage
             self._record.open_requests.add(received)
             try:
                 await app(scope, passage.receive, passage.send)
@@ -53,8 +53,19 @@ class WebRecorder:
 
 
 def received_in(scope: Scope) -> Received:
-    received: Received = scope[_KEY]
-    return received
+    passage: _Passage = scope[_KEY]
+    return passage.received
+
+
+def record_of(scope: Scope) -> Record:
+    passage: _Passage = scope[_KEY]
+    return passage.record
+
+
+def note_resuming(scope: Scope, request: Received) -> None:
+    """Has an answer on this request's stream recorded as that of `request`, whose own stream broke off."""
+    passage: _Passage = scope[_KEY]
+    passage.resumed = request
 
 
 class _Passage:
@@ -63,8 +74,9 @@ class _Passage:
     def __init__(
         self, record: Record, received: Received, scope: Scope, start: Message, receive: Receive, send: Send
     ) -> None:
-        self._record = record
-        self._received = received
+        self.record = record
+        self.received = received
+        self.resumed: Received | None = None
         self._site = scope["site"]
         self._unread = [start]
         self._receive = receive
@@ -78,7 +90,7 @@ class _Passage:
         message = self._unread.pop() if self._unread else await self._receive()
         if message["type"] == "http.disconnect" and not self._client_has_gone:
             self._client_has_gone = True
-            self._record.open_requests.discard(self._received)
+            self.record.open_requests.discard(self.received)
             self._note_closing()
         return message
 
@@ -86,12 +98,20 @@ class _Passage:
         if not self._client_has_gone:
             if message["type"] == "http.response.start":
                 self._note_start(message)
-            else:
+            elif not self._is_left_to_channel:
                 self._note_body(message)
         await self._send(message)
 
+    @property
+    def _is_left_to_channel(self) -> bool:
+        """Over HTTP+SSE an answer comes on the session's stream, and the `Channel` records all that goes on there."""
+        received = self.received
+        if received.is_streamable:
+            return False
+        return bool(self._events) or (received.is_request and received.status == 202)
+
     def _note_start(self, message: Message) -> None:
-        received = self._received
+        received = self.received
         received.status = int(message["status"])
         received.response_headers = _as_text(message["headers"])
         if received.response_headers.get("content-type", "").startswith("text/event-stream"):
@@ -101,7 +121,7 @@ class _Passage:
 
     def _note_body(self, message: Message) -> None:
         chunk = message.get("body", b"")
-        if self._received.streamed_answer:
+        if self.received.streamed_answer:
             self._note_piece(chunk, is_last=not message.get("more_body"))
             return
         if self._events:
@@ -112,39 +132,42 @@ class _Passage:
         if message.get("more_body") or self._is_answered:
             return
         data = b"".join(self._chunks)
-        redirect = urlsplit(self._received.response_headers.get("location", ""))
+        redirect = urlsplit(self.received.response_headers.get("location", ""))
         # OAuth answers an authorization request in the query of a redirect.
         self._answer(parse_body(data) if data else dict(parse_qsl(redirect.query)) or None, len(data))
 
     def _note_piece(self, chunk: bytes, *, is_last: bool) -> None:
         self._chunks.append(chunk)
         if is_last:
-            self._answer(self._received.streamed_answer, sum(map(len, self._chunks)))
+            self._answer(self.received.streamed_answer, sum(map(len, self._chunks)))
 
     def _note_event(self, data: bytes) -> None:
-        received = self._received
+        received = self.received
         body = parse_body(data)
         if body is None:
             return
-        is_answer = received.is_request and not self._is_answered and "method" not in as_dict(body)
-        if is_answer:
+        is_answer = "method" not in as_dict(body)
+        if is_answer and received.is_request and not self._is_answered:
             self._answer(body, len(data))
+        elif is_answer and self.resumed:
+            if self.resumed.response is None:
+                self.record.answer(self.resumed, body, len(data))
         else:
-            self._record.add_sent(Sent(body, len(data), received.session, received.sender))
+            self.record.add_sent(Sent(body, len(data), received.session, received.sender))
 
     def _answer(self, response: object, size: int) -> None:
         self._is_answered = True
-        self._record.answer(self._received, response, size)
+        self.record.answer(self.received, response, size)
 
     def _note_closing(self) -> None:
         """In the stateless era, a client cancels a request by closing it."""
-        request = self._received
+        request = self.received
         we_have_cut_it = request.fault in _CUTTING_FAULTS or self._site.is_closed
         if self._is_answered or we_have_cut_it or not request.is_request:
             return
-        if client_conduct.is_stateless(request.message, request.headers):
+        if request.is_streamable and client_conduct.is_stateless(request.message, request.headers):
             meant = envelope.message("notifications/cancelled", {"requestId": request.message["id"]})
-            self._record.add(Received(body=meant, sender=request.sender, closed_request=request, is_settled=True))
+            self.record.add(Received(body=meant, sender=request.sender, closed_request=request, is_settled=True))
 
 
 async def _read_body(headers: dict[str, str], receive: Receive) -> Message | None:
@@ -168,14 +191,16 @@ def _entry(scope: Scope, headers: dict[str, str], start: Message, sender: Sender
     is_form = headers.get("content-type", "").lower().startswith("application/x-www-form-urlencoded")
     if is_form and isinstance(body, str):
         body = dict(parse_qsl(body)) or body
+    query = dict(parse_qsl(scope["query_string"].decode("latin-1")))
+    session = query.get(SSE_SESSION) if scope["path"] == SSE_POST_PATH else headers.get(SESSION)
     return Received(
         body=body,
         size=len(data),
         sender=sender,
-        session=headers.get(SESSION, ""),
+        session=session or "",
         verb=scope["method"],
         path=scope["path"],
-        query=dict(parse_qsl(scope["query_string"].decode("latin-1"))),
+        query=query,
         headers=headers,
     )
 

@@ -51,7 +51,7 @@ class AuthorizeEndpoint:
             return outcome
         state = {"state": query["state"]} if "state" in query else {}
         status = 303 if request.method == "POST" else 302
-        return redirect(uri, {**outcome, **state, "iss": self._config.issuer}, status)
+        return redirect(uri, {**outcome, **state, "iss": self._config.issuer_for(request)}, status)
 
     async def _decide(self, request: Request, query: Parameters, client: Client, uri: str) -> Response | dict[str, str]:
         """Returns a page for the user, or the fields of the answer for the client."""

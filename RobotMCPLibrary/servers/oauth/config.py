@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from starlette.requests import HTTPConnection
+
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
@@ -11,6 +13,8 @@ class Config:
     issuer: str
     # Tokens are for these URLs. A client that names none gets the first.
     resources: Sequence[str]
+    # A client that can't reach the issuer's host, as from a container, may use one of these names in its place.
+    other_hosts: Sequence[str] = ()
     name: str = "Fake OAuth server"
     login: Literal["auto", "passkey"] = "auto"
     scopes: Sequence[str] = ("read", "write")
@@ -29,3 +33,13 @@ class Config:
     @property
     def all_scopes(self) -> list[str]:
         return list(dict.fromkeys([*self.scopes, *self.required_scopes]))
+
+    def issuer_for(self, request: HTTPConnection) -> str:
+        """Returns the issuer by the name that this request's client knows it by."""
+        host = request.url.hostname or ""
+        return on_host(self.issuer, host) if host in self.other_hosts else self.issuer
+
+
+def on_host(url: str, host: str) -> str:
+    """Returns a URL of localhost with another name for this machine."""
+    return url.replace("://localhost", f"://{host}", 1)

@@ -22,9 +22,10 @@ from ..oauth_handle import OAuthFakeHandle
 from .config import Config
 from .login_judge import LoginJudge
 from .options import Options
-from .server import AuthorizationServer
+from .resources import METADATA_PATH
+from .server import SERVER_METADATA_PATH, AuthorizationServer
 
-_ENDPOINTS = ("/register", "/authorize", "/token", "/revoke")
+_ENDPOINTS = ("/register", "/authorize", "/token", "/revoke", METADATA_PATH, SERVER_METADATA_PATH)
 
 
 class OAuthFake:
@@ -34,6 +35,8 @@ class OAuthFake:
     url: str
 
     def __init__(self, fake: Fake, options: Options, on_secret: Callable[[str], None] = Config.on_secret) -> None:
+        if fake.access.token:
+            raise UsageError("The OAuth fake issues its own tokens. For a plain API key, use the HTTP fake.")
         self._fake = fake
         self._options = options
         self._on_secret = on_secret
@@ -54,10 +57,11 @@ class OAuthFake:
     def build_app(self, front: Front, site: hosting.Site, endpoint: ASGIApp) -> ASGIApp:
         options = self._options
         issuer = f"http://localhost:{site.port}"
-        self.url = issuer + http.PATH
+        self.url = issuer + front.paths[0]
         config = Config(
             issuer=issuer,
             resources=[self.url],
+            other_hosts=front.access.allowed_hosts,
             login=options.login,
             scopes=["read", "write", *(scope for needed in options.tool_scopes.values() for scope in needed)],
             first_scopes=options.required_scopes or ["read"],
@@ -72,7 +76,8 @@ class OAuthFake:
         if options.tool_scopes:
             endpoint = self._with_tool_scopes(endpoint)
         guarded = self.server.protect(endpoint, self.url)
-        app = Router([Route(http.PATH, guarded, max_body_size=MAX_REQUEST_BYTES), *self.server.routes])
+        routes = [Route(path, guarded, max_body_size=MAX_REQUEST_BYTES) for path in front.paths]
+        app = Router([*routes, *self.server.routes])
         front.record.observers.append(LoginJudge(front))
         return http.with_faults(front, _ENDPOINTS, app)
 

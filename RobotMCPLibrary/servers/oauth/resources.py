@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 
-from .config import Config
+from .config import Config, on_host
 from .grants import Grant, Grants
 from .wire import Rejection
 
@@ -17,13 +17,15 @@ class Resources:
     def __init__(self, config: Config, grants: Grants) -> None:
         self._config = config
         self._grants = grants
+        self._aliases = ("127.0.0.1", *config.other_hosts)
 
     def named(self, url: str | None) -> str | None:
         """Returns the resource that a client's `resource` parameter stands for."""
         if url is None:
             return None
         for resource in self._config.resources:
-            if url.rstrip("/") in (resource.rstrip("/"), _by_address(resource).rstrip("/")):
+            spellings = [resource, *(on_host(resource, host) for host in self._aliases)]
+            if url.rstrip("/") in [spelling.rstrip("/") for spelling in spellings]:
                 return resource
         raise Rejection("invalid_target", f"The resource must be {' or '.join(self._config.resources)}.")
 
@@ -34,9 +36,9 @@ class Resources:
                 scopes = self._config.first_scopes or self._config.all_scopes
                 return JSONResponse(
                     {
-                        "resource": _as_reached(resource, request),
+                        "resource": self._as_reached(resource, request),
                         "resource_name": self._config.name,
-                        "authorization_servers": [self._config.issuer],
+                        "authorization_servers": [self._config.issuer_for(request)],
                         "scopes_supported": list(scopes),
                         "bearer_methods_supported": ["header"],
                     }
@@ -49,7 +51,7 @@ class Resources:
         wanted = list(dict.fromkeys([*self._config.required_scopes, *scopes]))
         if scheme.lower() != "bearer":
             refusal = Rejection("unauthorized", "An access token is required.", 401)
-            return _challenge(refusal, {}, request, resource, wanted)
+            return _challenge(refusal, {}, self._as_reached(resource, request), wanted)
         try:
             grant = self._grants.for_access_token(token.strip())
             if grant.resource != resource:
@@ -58,26 +60,20 @@ class Resources:
             if missing:
                 raise Rejection("insufficient_scope", f"The access token lacks the scope {' '.join(missing)}.", 403)
         except Rejection as refusal:
-            return _challenge(refusal, refusal.fields, request, resource, wanted)
+            return _challenge(refusal, refusal.fields, self._as_reached(resource, request), wanted)
         return grant
 
+    def _as_reached(self, resource: str, request: HTTPConnection) -> str:
+        """Clients refuse metadata that names another host than they asked."""
+        host = request.url.hostname or ""
+        return on_host(resource, host) if host in self._aliases else resource
 
-def _challenge(
-    refusal: Rejection, fields: Mapping[str, str], request: HTTPConnection, resource: str, scopes: Sequence[str]
-) -> Response:
-    url = urlsplit(_as_reached(resource, request))
+
+def _challenge(refusal: Rejection, fields: Mapping[str, str], resource: str, scopes: Sequence[str]) -> Response:
+    url = urlsplit(resource)
     metadata = url._replace(path=METADATA_PATH + url.path).geturl()
     fields = {**fields, "scope": " ".join(scopes), "resource_metadata": metadata}
     response = refusal.response()
     parameters = [f'{name}="{value}"' for name, value in fields.items() if value]
     response.headers["WWW-Authenticate"] = "Bearer " + ", ".join(parameters)
     return response
-
-
-def _by_address(resource: str) -> str:
-    return resource.replace("://localhost", "://127.0.0.1", 1)
-
-
-def _as_reached(resource: str, request: HTTPConnection) -> str:
-    """Clients refuse metadata that names another host than they asked, and people type either."""
-    return _by_address(resource) if request.headers.get("host", "").startswith("127.0.0.1") else resource

@@ -20,6 +20,8 @@ from .wire import MAX_BODY_BYTES, NO_STORE, Parameters, Rejection, read_form, re
 if TYPE_CHECKING:
     from .passkeys import PasskeyLogin
 
+SERVER_METADATA_PATH = "/.well-known/oauth-authorization-server"
+
 
 class AuthorizationServer:
     """Add `routes` at the root of a Starlette application, and wrap each MCP endpoint with `protect`."""
@@ -32,7 +34,7 @@ class AuthorizationServer:
         self._login = _passkey_login(config) if config.login == "passkey" else None
         authorize = AuthorizeEndpoint(config, self._clients, self.grants, self.resources, self._login)
         self.routes = [
-            _route("/.well-known/oauth-authorization-server", self._metadata, "GET"),
+            _route(SERVER_METADATA_PATH, self._metadata, "GET"),
             _route(METADATA_PATH + "{path:path}", self._resource_metadata, "GET"),
             _route("/register", self._register, "POST"),
             _route("/authorize", authorize.handle, "GET", "POST"),
@@ -62,7 +64,7 @@ class AuthorizationServer:
         return pages.sign_in(self.config.name)
 
     async def _metadata(self, request: Request) -> Response:
-        issuer = self.config.issuer
+        issuer = self.config.issuer_for(request)
         methods = [method for method in AUTH_METHODS if method != "none" or not self.config.client_secret]
         return JSONResponse(
             {

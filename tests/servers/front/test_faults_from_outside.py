@@ -192,7 +192,7 @@ async def test_expired_session_stays_forgotten(serve):
         ("http", {"kind": "explode"}, "The kinds are crash, hang"),
         ("http", {"kind": "hang", "on": "calculator"}, "nor one of this fake's own: calculator_add, print_envs"),
         ("http", {"kind": "hang", "on": "notifications/initialized"}, "strikes only MCP requests and OAuth"),
-        ("http", {"kind": "hang", "on": "GET"}, "strikes only MCP requests and OAuth"),
+        ("http", {"kind": "hang", "on": "DELETE"}, "strikes only MCP requests and OAuth"),
         ("http", {"kind": "hang", "status": 500}, "but not status"),
         ("http", {"kind": "hang", "times": 0}, "at least once"),
         ("http", {"kind": "cursor_loop", "on": "tools/call"}, "Only these have cursors"),
