@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from ..errors import UsageError
 from ..masking.secrets import quote
@@ -10,6 +11,7 @@ from ..protocol.urls import check_url
 from ..values.json_values import Json
 
 FREE_PORT = "{port}"
+ANY_PORT_URI = f"http://127.0.0.1:{FREE_PORT}/callback"
 
 # The listener is on 127.0.0.1, so no other loopback host will do.
 _REDIRECT_URI = re.compile(r"http://(localhost|127\.0\.0\.1):(?P<port>\{port\}|[1-9][0-9]{0,4})([/?][!-\"$-z|~]*)?")
@@ -25,20 +27,20 @@ _OWN_TOKEN_PARAMETERS = {
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ClientOptions:
-    name: str
-    id: str | None
-    secret: str | None
-    private_key: str | None
-    auth_method: str | None
-    metadata_url: str | None
-    issuer: str | None
-    grant: str
-    seconds: float | None  # With None, each connection's own timeout holds.
-    scopes: Sequence[str] | None
-    redirect_uri: str
-    step_up: bool
-    allow_http: bool
-    parameters: Mapping[str, str]
+    name: str = "RobotMCPLibrary"
+    id: str | None = None
+    secret: str | None = None
+    private_key: str | None = None
+    auth_method: str | None = None
+    metadata_url: str | None = None
+    issuer: str | None = None
+    grant: str = "authorization_code"
+    seconds: float | None = None  # With None, each connection's own timeout holds.
+    scopes: Sequence[str] | None = None
+    redirect_uri: str = ANY_PORT_URI
+    step_up: bool = False
+    allow_http: bool = False
+    parameters: Mapping[str, str] = field(default_factory=dict)
     token_parameters: Mapping[str, str] = field(default_factory=dict)
     resource: str | None = None  # With None, the server's metadata names it. If it is empty, none is sent.
     assume_pkce: bool = False
@@ -71,6 +73,22 @@ class ClientOptions:
             "token_parameters": dict(self.token_parameters) or None,
         }
         return {name: value for name, value in named.items() if value is not None}
+
+    @classmethod
+    def asking_for(cls, asked: Json, **others: Any) -> Self:
+        """Returns options whose `asked_for` is `asked`."""
+        return cls(
+            id=asked.get("client_id"),
+            metadata_url=asked.get("client_metadata_url"),
+            issuer=asked.get("issuer"),
+            grant=asked.get("grant", "authorization_code"),
+            scopes=asked.get("scope", "").split() or None,
+            step_up=asked.get("step_up", False),
+            resource=asked.get("resource"),
+            parameters=asked.get("parameters", {}),
+            token_parameters=asked.get("token_parameters", {}),
+            **others,
+        )
 
     def allows_redirect_to(self, uri: str) -> bool:
         pattern = re.escape(self.redirect_uri).replace(re.escape(FREE_PORT), r"\d+")

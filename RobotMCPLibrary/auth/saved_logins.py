@@ -64,7 +64,7 @@ class SavedLogins:
             return f"The login in the {self.state.label} no longer works."
         saved = logins[-1].options
         differing = sorted(name for name in saved | self._options if saved.get(name) != self._options.get(name))
-        return f"The login in the {self.state.label} is not used, as it was made with another {', '.join(differing)}."
+        return f"The login in the {self.state.label} is not used, as these options differ: {', '.join(differing)}."
 
     def _fitting(self, logins: list[SavedLogin]) -> list[SavedLogin]:
         return [login for login in logins if login.options == self._options]

@@ -42,6 +42,7 @@ class Session(httpx2.Auth):
         self._login: SavedLogin | None = None  # This is the one in the state that the tokens belong to.
         self._has_looked_in_state = False
         self._is_untried = False  # The tokens come from the state, and nothing has shown yet that they work.
+        self._is_borrowed = False  # It was another process or user that got the tokens.
 
     @property
     def _url(self) -> str:
@@ -91,7 +92,7 @@ class Session(httpx2.Auth):
             else:
                 tried.add(challenge.insufficient_scope)
                 advice = await self._recover(sent, challenge, may_log_in=_is_awaited(request))
-                if self._is_untried:
+                if self._is_borrowed:
                     tried.clear()  # These tokens are another process's, and may be as dead as the last.
             if advice:
                 response.extensions["rfmcp.advice"] = [advice]
@@ -190,6 +191,7 @@ class Session(httpx2.Auth):
                 self._login = self._saved.current(self._login)
                 if self._login.tokens != self._tokens:
                     self._tokens = self._login.tokens
+                    self._is_borrowed = True
             yield
 
     async def _restore(self) -> None:
@@ -210,6 +212,7 @@ class Session(httpx2.Auth):
         self._tokens = login.tokens
         self._ended = None
         self._is_untried = True
+        self._is_borrowed = True
         note = f"User '{self._user}' uses the login in the {self._saved.state.label}."
         transcript.record(Event("note", transcript.CLIENT, transcript.CLIENT, note))
 
@@ -230,6 +233,7 @@ class Session(httpx2.Auth):
         self._tokens = tokens
         self._ended = None
         self._is_untried = False
+        self._is_borrowed = False
 
     async def _renew(self, old: Tokens) -> None:
         # All who wait share one attempt. It outlives them: a rotated refresh token that is lost ends the grant.

@@ -54,10 +54,11 @@ _RESERVED = ("IF", "ELSE", "ELSE IF", "END", "FOR", "WHILE", "TRY", "EXCEPT", "F
 
 @dataclass
 class Connecting:
-    """Rows of ready cells: the keyword that connects, and the variables that it needs."""
+    """Rows of ready cells: the keyword that connects, the variables that it needs, and the step that makes its user."""
 
     call: list[str]
     variables: list[list[str]] = field(default_factory=list)
+    user: list[str] = field(default_factory=list)
 
 
 def cell(text: str) -> str:
@@ -87,7 +88,8 @@ def title(name: str) -> str:
 def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]], taken: Collection[str]) -> str:
     """`taken` holds the names of the keywords that a new one must not hide."""
     connect = _connect_keyword(server)
-    keywords = [connect, "    [Documentation]    Connects.", *_row(connecting.call)]
+    new_user = _row(connecting.user) if connecting.user else []
+    keywords = [connect, "    [Documentation]    Connects.", *new_user, *_row(connecting.call)]
     used = set(map(normalized, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect, _GUARD]))
     for tool in sorted(tools, key=lambda tool: tool["name"]):
         name = _unused_name(title(tool["name"]) or "Tool", used)

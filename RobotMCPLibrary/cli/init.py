@@ -79,6 +79,8 @@ def run(options: argparse.Namespace) -> int:
         print(caution)
     for variable, what in writer.needed.items():
         print(f"Set the environment variable {variable} to {what}. It is not stored.")
+    if options.state:
+        print(f"The suite signs in with {options.state}. Keep that file out of version control.")
     print(f"Run it: robot -d results {stem}.robot")
     return 0
 
@@ -99,7 +101,7 @@ async def _study(connection: "Connection", seconds: float) -> tuple["Contract", 
         later_contract = await capture.take(connection, seconds)
     except BaseException as error:
         if isinstance(error, HttpError) and error.status == 401:
-            error.add("Give a token that it accepts with --token-env.")
+            error.add("Give a token that it accepts with --token-env, or the --state that rfmcp login writes.")
         with contextlib.suppress(Failure):
             await connection.close()
         raise

@@ -1,12 +1,15 @@
 """The rows with which a starter project connects. Each secret in them comes from the environment."""
 
 import argparse
+import json
 import os
 import re
 from pathlib import Path
 
+from ..auth.user import User
 from ..authoring.starter import Connecting, cell
 from ..client.targets import Target
+from ..errors import UsageError
 from ..masking import secrets
 from ..masking.ordinary import is_ordinary
 from ..masking.secret_names import is_secret_name
@@ -40,13 +43,26 @@ class Writer:
             call.append(f"timeout={cell(options.timeout)}")
         if options.tolerate:
             call.append(f"tolerate={cell(','.join(options.tolerate))}")
+        if isinstance(self._target.user, User):
+            return Connecting([*call, "user=${user}"], self._variables, self._user(self._target.user))
         return Connecting(call, self._variables)
+
+    def _user(self, user: User) -> list[str]:
+        from .saved_user import keyword_row
+
+        if secrets.find(json.dumps(user.client.asked_for())):
+            raise UsageError(
+                "The saved login was made with a parameter that looks like a secret, so no suite can hold it."
+            )
+        self._variables.append(["${STATE_FILE}", _path_cell(self._options.state)])
+        if self._options.client_secret_env:
+            self._secret(self._options.client_secret_env)
+        keyword, *arguments = keyword_row(user, self._options, "${STATE_FILE}")
+        return [f"${{user}}=    {keyword}", *arguments]
 
     def _config(self) -> list[str]:
         file, server = self._options.config
-        path = Path(file).expanduser()
-        folder = "" if path.is_absolute() else "${CURDIR}/"
-        return [folder + cell(path.as_posix()), cell(server)]
+        return [_path_cell(file), cell(server)]
 
     def _url(self) -> list[str]:
         url = self._target.target
@@ -104,6 +120,12 @@ class Writer:
         if what:
             self.needed[variable] = what
         return f"${{{variable.upper()}}}"
+
+
+def _path_cell(file: str) -> str:
+    path = Path(file).expanduser()
+    folder = "" if path.is_absolute() else "${CURDIR}/"
+    return folder + cell(path.as_posix())
 
 
 def _secrets_in(word: str, previous: str) -> list[str]:

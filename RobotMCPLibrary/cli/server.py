@@ -1,4 +1,4 @@
-"""How `check` and `init` are told which server to use."""
+"""How a command is told which server to use."""
 
 import argparse
 import os
@@ -25,12 +25,36 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--env", action="append", default=[], metavar="NAME[=VALUE]", help="for a command; NAME alone passes ours on")
     add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="for a URL")
     add("--token-env", metavar="NAME", help="the environment variable that holds a bearer token")
+    add("--state", metavar="FILE", help="a user's state file, such as rfmcp login writes")
+    add("--client-secret-env", metavar="NAME", help="with --state: the variable that holds the OAuth client's secret")
     add("--protocol", choices=["auto", *REVISIONS], help="the revision of MCP (default: the server's newest)")
     add("--tolerate", action="append", metavar="ID[,ID...]", help="breaches that only warn, by their ids")
     add("--timeout", metavar="TIME", help="for each request (default: 30s)")
 
 
 def target_of(options: argparse.Namespace) -> "Target":
+    target = target_without_user(options)
+    if options.state is not None:
+        from . import saved_user
+
+        state = saved_user.state_for(target, options)
+        target.user = saved_user.user_in(state, target.target, client_secret(options))
+    elif options.client_secret_env:
+        raise UsageError("--client-secret-env is for the login in --state.")
+    return target
+
+
+def client_secret(options: argparse.Namespace) -> str | None:
+    from ..masking import secrets
+
+    if not options.client_secret_env:
+        return None
+    secret = _from_environment(options.client_secret_env, "--client-secret-env")
+    secrets.add(secret)
+    return secret
+
+
+def target_without_user(options: argparse.Namespace) -> "Target":
     from ..client.host_config import read_server
     from ..client.targets import Target
     from ..masking import secrets
@@ -40,7 +64,8 @@ def target_of(options: argparse.Namespace) -> "Target":
     if options.config and (options.env or options.header):
         raise UsageError("With --config, put env and headers in the file.")
     if options.config:
-        target = Target(**asdict(read_server(*options.config, has_credentials=bool(options.token_env))))
+        has_credentials = bool(options.token_env or options.state)
+        target = Target(**asdict(read_server(*options.config, has_credentials=has_credentials)))
     else:
         target = Target(options.target[0], options.target[1:], dict(map(_variable, options.env)))
         target.headers = dict(map(_header, options.header))

@@ -1,6 +1,6 @@
 """OAuth logins."""
 
-from ..rows import Robot, Row, growth
+from ..rows import Python, Row, growth
 
 HEAD = """
 *** Settings ***
@@ -8,21 +8,37 @@ Resource    ${ROOT}/resources/fake_oauth.resource
 
 *** Test Cases ***
 """
-# Both sides load the SDK and start Browser's Node process once, which is no part of a login.
-PASSKEY_LOGINS = """
-Start Up
-    ${fake}=    Start Fake OAuth Server    login=passkey
-    A User Connected To    ${fake}    login=Sign Up And Allow The App
-    Close Browser    ALL
+# The server must outlast the run that saves the state, so each side starts it and times the second of two runs.
+SECOND_RUN = """
+import os, pathlib, subprocess, time
 
-Logins
-    ${fake}=    Start Fake OAuth Server    login=passkey
-    FOR    ${n}    IN RANGE    10
-        A User Connected To    ${fake}    User ${n}    login=Sign Up And Allow The App
-        The Caller Should Have    user=User ${n}
-        AFTER_EACH
-    END
-    Close Browser    ALL
+pathlib.Path("login.robot").write_text('''
+*** Settings ***
+Resource    ${ROOT}/resources/fake_oauth.resource
+
+*** Test Cases ***
+Calls As Alice
+    ${alice}=    A User Connected To    ${URL}    login=Sign Up And Allow The App    state=${STATE}
+    The Caller Should Have    user=Alice
+    Should Be Equal As Integers    ${alice.logins}    ${LOGINS}
+''')
+
+def timed_run(url, state, logins):
+    variables = [f"-v{name}:{value}" for name, value in dict(ROOT=ROOT, URL=url, STATE=state, LOGINS=logins).items()]
+    start = time.perf_counter()
+    subprocess.run([PYTHON, "-m", "robot", "-d", "results", *variables, "login.robot"], check=True)
+    return time.perf_counter() - start
+
+command = [PYTHON, "-m", "RobotMCPLibrary", "fake", "oauth", "--port", "0"]
+env = os.environ | {"FAKE_LOGIN": "passkey"}
+with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as fake:
+    try:
+        url = next(word for line in fake.stdout for word in line.split() if word.endswith("/mcp"))
+        timed_run(url, "saved.json", 1)
+        seconds = timed_run(url, ARGUMENTS)
+    finally:
+        fake.terminate()
+print(seconds)
 """
 PLAIN_LOGINS = """
 Logins
@@ -36,11 +52,11 @@ Logins
 
 ROWS = [
     Row(
-        "passkey-logins",
-        "Ten users sign up with a passkey",
-        Robot("a browser each", HEAD + PASSKEY_LOGINS.replace("AFTER_EACH", "Close Browser    ALL"), timed="Logins"),
-        Robot("one browser", HEAD + PASSKEY_LOGINS.replace("AFTER_EACH", "No Operation"), timed="Logins"),
-        at_least=2,
+        "saved-state",
+        "A whole run that makes one call as a user",
+        Python("a passkey login", SECOND_RUN.replace("ARGUMENTS", '"new.json", 1'), timed=True),
+        Python("saved state", SECOND_RUN.replace("ARGUMENTS", '"saved.json", 0'), timed=True),
+        at_least=3,
     ),
     growth(
         "oauth-users",
