@@ -5,7 +5,7 @@ from typing import Any
 from ..runtime import scopes, sdk
 from ..servers.model.handle import ModelHandle
 from . import misspelt_options
-from .argument_types import JsonObject, Text
+from .argument_types import JsonObject, Names, Text
 from .base import Keywords, json_value, keyword, reveal
 from .dotted import dotted
 from .fake_programming import JsonList
@@ -14,12 +14,13 @@ from .fakes import checked, logged
 
 class FakeModelKeywords(Keywords, tag="Fakes"):
     @keyword("Start Fake Model")
-    def start_fake_model(self, *, port: int = 0) -> ModelHandle:
+    def start_fake_model(self, *, port: int = 0, allow_host: Names | None = None) -> ModelHandle:
         """Starts a language model that gives the replies of `Queue Model Reply`, and returns its handle.
 
         It speaks OpenAI's Chat Completions and Responses and Anthropic's Messages, plain and streamed, at
         `${model.url}`. `${model.env}` has the environment variables that send the usual SDKs there, with dummy keys.
-        It stops with the test or suite that started it. `Inject Fault` works on it.
+        It stops with the test or suite that started it. `Inject Fault` works on it. `port` and `allow_host` are as in
+        `Start Fake HTTP Server`.
 
         A test fails as it ends if a request found no reply queued, if a reply was never asked for, or if a reply
         called a tool that the request didn't offer.
@@ -34,7 +35,7 @@ class FakeModelKeywords(Keywords, tag="Fakes"):
         sdk.load()
         from ..servers.model import starting
 
-        return logged(starting.start(port))
+        return logged(starting.start(port, allow_host or ""))
 
     @keyword("Queue Model Reply")
     def queue_model_reply(

@@ -38,7 +38,7 @@ _KINDS = {
     "rpc_error": _Kind(_MCP, {"code": INTERNAL_ERROR, "message": "Injected error", "data": None}),
     "http_status": _Kind(_WEB, {"status": 503, "message": "Injected status", "headers": {}}),
     "drop_connection": _Kind(_WEB, {}),
-    "cut_stream": _Kind(("http",), {}),
+    "cut_stream": _Kind(("http", "model"), {}),
     "drop_stream": _Kind(("http", "get"), {}),
     "expire_session": _Kind(("http",), {}),
     "cursor_loop": _Kind(_MCP, {}),

@@ -20,6 +20,8 @@ from .conversation import Prompt
 from .responses import Responses
 from .script import OffScript, Script
 
+_STATUSES_OF_THE_GUARD = (403, 421)
+
 
 class ModelApp(Observer):
     """It reads each request as the record gets it, so that one which a fault keeps from the app is read too."""
@@ -44,6 +46,11 @@ class ModelApp(Observer):
         # The arguments of calls are JSON inside text on the wire.
         secrets.learn([call.arguments for message in prompt.messages for call in message.calls])
         self._prompts[received] = prompt
+
+    def on_answered(self, received: Received) -> None:
+        # With no fault, only the site's guard answers so. The client would otherwise lose its request unnoticed.
+        if received.verb == "POST" and received.status in _STATUSES_OF_THE_GUARD and not received.fault:
+            self.script.note_problem(received, f"turned a request away: {received.refused}")
 
     def describe(self, requests: list[Received]) -> list[Json]:
         """Returns those that ask for a reply, as `Get Model Requests` does."""
@@ -94,7 +101,7 @@ class ModelApp(Observer):
         if not prompt.is_streamed:
             return _json(answer)
         received.streamed_answer = answer
-        return StreamingResponse(_encoded(api.events(prompt, answer)), media_type="text/event-stream")
+        return StreamingResponse(_in_one_chunk(api.events(prompt, answer)), media_type="text/event-stream")
 
 
 def _refusal(problem: str) -> Response:
@@ -106,6 +113,6 @@ def _json(body: Json, status: int = 200) -> Response:
     return Response(json.dumps(body), status, media_type="application/json")
 
 
-async def _encoded(events: Iterable[str]) -> AsyncIterator[bytes]:
-    for event in events:
-        yield event.encode()
+async def _in_one_chunk(events: Iterable[str]) -> AsyncIterator[str]:
+    """The fault `cut_stream` halves the first chunk, which must be the middle of the whole stream."""
+    yield "".join(events)

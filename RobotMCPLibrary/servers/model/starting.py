@@ -1,6 +1,6 @@
 """Starts a fake model behind a front, which records its traffic and carries out its faults."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mcp.server.lowlevel.server import Server
@@ -11,11 +11,13 @@ from ...masking import secrets
 from ...runtime import hosting, loop
 from ...values.json_values import Json
 from ..front import http
+from ..front.access import Access
 from ..front.backend import Client, ClientOf
 from ..front.core import Front
 from ..front.exchange import Exchange
 from ..front.faults import Fault, Place
 from ..front.web_recorder import WebRecorder
+from ..models import explained
 from .anthropic_messages import AnthropicMessages
 from .app import ModelApp
 from .handle import ModelHandle
@@ -59,15 +61,18 @@ class _ModelFront(Front):
         await self._finish(exchange, self._strike([None, path] if asks_for_reply else [], in_session=False))
 
 
-def start(port: int = 0) -> ModelHandle:
+def start(port: int = 0, allow_host: Sequence[str] | str = "") -> ModelHandle:
     """Starts it on the background loop, until the current test or suite ends."""
+    with explained("The fake model"):
+        access = Access.model_validate({"allowHost": allow_host})
     app = ModelApp()
     front = _ModelFront(_NoMcpServer(), "http")
     front.record.observers.append(app)
     recorder = WebRecorder(front.record)
 
     def build_app(site: hosting.Site) -> ASGIApp:
-        # Clients that run in a web page need CORS. The site has refused every origin but loopback by now.
+        site.admit(access.allowed_hosts)
+        # Clients that run in a web page need CORS. The site has refused every origin that it doesn't admit by now.
         return CORSMiddleware(http.with_faults(front, app.apis, app), ["*"], ["*"], ["*"], expose_headers=["*"])
 
     site = loop.run(hosting.serve(build_app, port, lambda inner: _with_version(recorder.around(inner))))

@@ -83,6 +83,20 @@ SUITE = """
         Inject Fault    ${MODEL}    delay    times=2    delay=1s
         Should Answer    ${MODEL}    TimeoutError    timeout=${0.01}
         Should Answer    ${MODEL}    200    Late
+    The Second Stream Is Cut In The Middle
+        Inject Fault    ${MODEL}    cut_stream    after=1
+        Queue Model Reply    ${MODEL}    text=Whole
+        Queue Model Reply    ${MODEL}    text=${{"far " * 40 + "end."}}
+        Should Answer    ${MODEL}    200    [DONE]    stream=true
+        ${half}=    Ask    ${MODEL}    stream=true
+        Should Match    ${half}    Cut after *"far "*
+        Should Not Contain    ${half}    end.
+    Another Name Is Admitted
+        ${own}=    Start Fake Model    allow_host=app.test
+        Queue Model Reply    ${own}    text=Welcome
+        Should Answer    ${own}    200    Welcome    host=app.test
+    Another Name Is Turned Away
+        Should Answer    ${MODEL}    421    host=app.test
     A Fault Never Struck
         Inject Fault    ${MODEL}    hang
     Misuse Is Refused
@@ -119,6 +133,7 @@ FAILURES = {
     "Forbidden": "was to call 'look', but the request forbade all calls by its tool_choice.",
     "Another Endpoint": "can't answer: POST /v1/embeddings. The fake serves only *",
     "No JSON": "got a request that is no JSON object: Hello.",
+    "Another Name Is Turned Away": "turned a request away: HTTP 421: The Host header*",
     "A Fault Never Struck": "The fault 'hang' never struck*",
     "A Misspelt Option": "There is no option 'tools'*",
     "A Password In An Earlier Call": "had no reply queued*",
