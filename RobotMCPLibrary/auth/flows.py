@@ -18,6 +18,7 @@ from mcp.client.oauth import (
     Tokens,
 )
 
+from ..transports.certificates import NONE
 from . import advice
 from .login_attempt import StepFailure, query_of, step_failure
 from .options import ClientOptions
@@ -37,6 +38,7 @@ class Flows:
     def __init__(self, user: str, app: ClientOptions, url: str, seconds: float) -> None:
         self.seconds = seconds  # Each step may take this long.
         self.url = url
+        self.certificates = NONE
         self._user = user
         self._app = app
         self._token_parameters = app.to_send(app.token_parameters)
@@ -215,7 +217,8 @@ class Flows:
         self, name: str, server: AuthorizationServerMetadata | None = None, endpoint: str | None = None
     ) -> AsyncIterator[StepContext]:
         """`endpoint` is where the client will prove who it is, if that isn't the token endpoint."""
-        step = Step(name, self._user, self._context.server_url, partial(advice.on_step, server=server, app=self._app))
+        advise = partial(advice.on_step, server=server, app=self._app)
+        step = Step(name, self._user, self._context.server_url, advise, self.certificates)
         self._configure(token_timeout=3 * self.seconds)  # The SDK allows a third of it for connecting.
         settings = self._context.settings
         if server and self._app.assertion_audience == "endpoint":

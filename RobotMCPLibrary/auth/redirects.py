@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ssl
 from http.cookiejar import CookieJar
 
 import httpx2
@@ -9,18 +10,20 @@ import httpx2
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..runtime import loop
+from ..transports import tls
+from ..transports.certificates import Certificates
 from ..transports.http_client import new_client
 from .login_attempt import LoginAttempt, StepFailure, query_of
 
 _MAX_REDIRECTS = 20
 
 
-async def follow(attempt: LoginAttempt, cookies: CookieJar) -> str:
+async def follow(attempt: LoginAttempt, cookies: CookieJar, certificates: Certificates) -> str:
     attempt.begin()
     url = attempt.url
     try:
         with loop.deadlines_paused():
-            async with asyncio.timeout(attempt.seconds), new_client(cookies=cookies) as client:
+            async with asyncio.timeout(attempt.seconds), new_client(certificates, cookies=cookies) as client:
                 for _ in range(_MAX_REDIRECTS):
                     arrived = _is_redirect(url, attempt)
                     async with contextlib.aclosing(await _get(client, url)) as response:
@@ -32,8 +35,9 @@ async def follow(attempt: LoginAttempt, cookies: CookieJar) -> str:
                         url = str(response.next_request.url)
     except TimeoutError:
         raise attempt.failure(f"{quote(url.partition('?')[0])} did not answer in {attempt.seconds:g} s.") from None
-    except (httpx2.RequestError, httpx2.InvalidURL) as error:
-        raise attempt.failure(f"{quote(url.partition('?')[0])} can't be reached: {quote(str(error))}") from None
+    except (httpx2.RequestError, httpx2.InvalidURL, ssl.SSLError) as error:
+        problem = tls.explain(error, url, certificates) or quote(str(error))
+        raise attempt.failure(f"{quote(url.partition('?')[0])} can't be reached: {problem}") from None
     raise attempt.failure(f"{_MAX_REDIRECTS} redirects did not lead to the redirect URI.")
 
 

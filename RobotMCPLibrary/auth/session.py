@@ -11,6 +11,7 @@ from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
 from ..errors import Failure, UsageError
 from ..runtime import transcript
 from ..runtime.event import Event
+from ..transports.certificates import Certificates
 from .advice import on_new_token_refused
 from .flows import Flows, Visit
 from .login_attempt import StepFailure, party
@@ -38,6 +39,7 @@ class Session(httpx2.Auth):
         self._ended: str | None = None  # This says why the tokens can't be renewed any more.
         self._lock = asyncio.Lock()
         self._renewal: asyncio.Task[None] | None = None
+        self._has_reached_server = False
         self._saved = saved
         self._login: SavedLogin | None = None  # This is the one in the state that the tokens belong to.
         self._has_looked_in_state = False
@@ -52,6 +54,11 @@ class Session(httpx2.Auth):
         """Until a login has worked, the latest spelling holds, since the server may answer at only one of them."""
         if not self._tokens:
             self.flows.url = url
+
+    def offer(self, certificates: Certificates) -> None:
+        """The OAuth steps use the certificates that last reached the server, and until then the latest offered."""
+        if not self._has_reached_server:
+            self.flows.certificates = certificates
 
     @property
     def tokens(self) -> Tokens:
@@ -80,6 +87,8 @@ class Session(httpx2.Auth):
             if sent:
                 request.headers["Authorization"] = f"Bearer {sent.access_token}"
             response = yield request
+            self._has_reached_server = True
+            self.flows.certificates = request.extensions.get("rfmcp.certificates", self.flows.certificates)
             challenge = Challenge.from_response(response, self._url)
             is_accepted = challenge.insufficient_scope if challenge else response.is_success
             if is_accepted and sent is self._tokens:

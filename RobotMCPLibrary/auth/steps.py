@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import re
+import ssl
 from collections.abc import AsyncIterator, Callable
 from typing import Any, cast
 from urllib.parse import parse_qsl
@@ -16,6 +17,8 @@ from ..masking.secrets import quote
 from ..runtime import loop, transcript
 from ..runtime.dependency import Dependency
 from ..runtime.event import Event
+from ..transports import tls
+from ..transports.certificates import Certificates
 from ..transports.http_client import new_client
 from ..values.json_values import as_dict
 from .login_attempt import party, step_failure
@@ -29,7 +32,10 @@ _SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*"
 
 
 class Step:
-    def __init__(self, name: str, user: str, url: str, advise: Callable[[OAuthError], str | None]) -> None:
+    def __init__(
+        self, name: str, user: str, url: str, advise: Callable[[OAuthError], str | None], certificates: Certificates
+    ) -> None:
+        self._certificates = certificates
         self.name = name
         self._user = user
         self._server_url = url
@@ -48,6 +54,9 @@ class Step:
                     yield
         except TimeoutError:
             raise step_failure(self.name, self._user, self._url, f"no answer came in {seconds:g} s.") from None
+        except ssl.SSLError as error:
+            problem = tls.explain(error, self._url, self._certificates) or f"{quote(str(error))}."
+            raise step_failure(self.name, self._user, self._url, problem) from None
         except OAuthError as error:
             lines = filter(None, [self._explain(error), self._advise(error)])
             raise step_failure(self.name, self._user, self._url, "\n".join(lines)) from error
@@ -55,9 +64,13 @@ class Step:
             raise HTTPX.mismatch("it reads a response in another way, so the tokens in it can't be masked")
 
     def new_client(self) -> httpx2.AsyncClient:
-        return new_client(event_hooks={"request": [self._on_request], "response": [self._on_response]})
+        hooks = {"request": [self._on_request], "response": [self._on_response]}
+        return new_client(self._certificates, event_hooks=hooks)
 
     def _explain(self, error: OAuthError) -> str:
+        tls_problem = tls.explain(error, self._url, self._certificates)
+        if tls_problem:
+            return tls_problem
         if error.reason == "resource_mismatch" and self._response:
             named = quote(str(as_dict(self._response.body).get("resource")))
             return f"the metadata is for a different resource, '{named}'. The server is '{quote(self._server_url)}'."

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ..errors import UsageError
 from ..runtime import loop, scopes
+from ..transports.certificates import NONE, Certificates
 from .login_attempt import LoginAttempt
 from .options import ClientOptions
 
@@ -56,6 +57,7 @@ class User:
         self.client = client
         self.login = login
         self.seconds = seconds
+        self.certificates = NONE  # The user's browser has these, and so does a server that they haven't connected to.
         self.logins = 0
         self.redirected_to: str | None = None
         self._sessions: dict[str, Session] = {}
@@ -70,10 +72,12 @@ class User:
     def __repr__(self) -> str:
         return f"<OAuth user {self.name!r}>"
 
-    async def auth_for(self, url: str, seconds: float | None = None) -> "Session":
+    async def auth_for(self, url: str, seconds: float | None = None, certificates: Certificates = NONE) -> "Session":
         """Returns what signs a connection's requests. `seconds` is the connection's timeout."""
         session = self.session(url)
         session.flows.seconds = self.client.seconds or seconds or self.seconds
+        session.offer(certificates)
+        self.certificates = certificates
         return session
 
     def session(self, url: str | None = None) -> "Session":
@@ -87,14 +91,18 @@ class User:
             from .session import Session
 
             saved = self._saved_logins(key)
-            self._sessions[key] = Session(self.name, self.client, url, self.seconds, self.visit, saved)
+            self._sessions[key] = Session(
+                self.name, self.client, url, self.seconds, partial(self._visit_for, key), saved
+            )
+            self._sessions[key].offer(self.certificates)
         self._latest_url = url
         self._sessions[key].spell_url_as(url)
         return self._sessions[key]
 
     def sign_in(self, url: str | None = None, login: Login | None = None) -> None:
         """Gets new tokens, with `login` in place of the user's own. Call it on the keyword thread."""
-        loop.run(self.session(url).sign_in(partial(self.visit, login=login)))
+        session = self.session(url)
+        loop.run(session.sign_in(partial(self._visit_for, server_key(session.flows.url), login=login)))
 
     async def authorize(self, url: str, redirect_uri: str | None, login: Login | None) -> None:
         """Visits another client's authorize URL. A passkey's uses must reach the server in their counter's order."""
@@ -112,7 +120,7 @@ class User:
             arrival = await loop.on_keyword_thread(partial(login, self, attempt))
         else:
             with self._cookie_jar() as cookies:
-                arrival = await redirects.follow(attempt, cookies)
+                arrival = await redirects.follow(attempt, cookies, self.certificates)
         self.logins += 1
         self.redirected_to = arrival.partition("?")[0]
 
@@ -126,6 +134,12 @@ class User:
             raise UsageError(
                 f"User '{self}' ended with the {scope.kind} '{scope.name}'. Make shared users in Suite Setup."
             )
+
+    async def _visit_for(
+        self, server: str, url: str, redirect_uri: str | None, seconds: float, login: Login | None = None
+    ) -> None:
+        self.certificates = self._sessions[server].flows.certificates
+        await self.visit(url, redirect_uri, seconds, login)
 
     def _saved_logins(self, server: str) -> "SavedLogins | None":
         if not self.state:

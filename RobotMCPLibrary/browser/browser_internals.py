@@ -140,6 +140,11 @@ def lacks_display(launch_error: AssertionError) -> bool:
     return "XServer" in str(launch_error)
 
 
+def is_network_error(page_error: AssertionError) -> bool:
+    """Says whether Chromium could not load a page. If its words change, the failure only lacks our explanation."""
+    return "net::ERR_" in str(page_error)
+
+
 def waited_in_vain(keyword_error: Exception) -> bool:
     """Says whether a keyword failed because Playwright gave up waiting. If its words change, the failure stands."""
     return bool(_WAITED_IN_VAIN.match(str(keyword_error)))

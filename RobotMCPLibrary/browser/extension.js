@@ -157,6 +157,7 @@ class LoginAttempt {
     this.redirectUri = redirectUri;
     this.pagesBefore = context.pages();
     this.changed = () => {};
+    this.unreached = new Set();
     this.listeners = {
       request: (request) => this.onRequest(request),
       response: (response) => this.onResponse(response),
@@ -195,6 +196,8 @@ class LoginAttempt {
 
   onFailure(request) {
     const reason = request.failure().errorText;
+    const origin = URL.parse(request.url())?.origin ?? "";
+    if (origin.startsWith("http") && reason !== "net::ERR_ABORTED") this.unreached.add(origin);
     if (!this.isPageLoad(request) || reason === "net::ERR_ABORTED") return;
     this.problem ??= `${request.url().split("?")[0]} can't be reached: ${reason}`;
     this.changed();
@@ -283,6 +286,11 @@ function rfmcpAttemptOutcome(id, milliseconds) {
   return userOf(id).attempt.outcome(milliseconds);
 }
 
+// Returns the sites for which a request of the login has failed, be it for a page, a script or data.
+function rfmcpUnreached(id) {
+  return [...userOf(id).attempt.unreached];
+}
+
 // Some of Playwright's calls take no timeout, and never end on a page that is busy or still waits for its server.
 function rfmcpLook(id, milliseconds) {
   const late = new Promise((_, reject) => setTimeout(reject, milliseconds, new Error("No answer.")).unref());
@@ -327,6 +335,7 @@ module.exports = {
   rfmcpBeginAttempt,
   rfmcpNavigate,
   rfmcpAttemptOutcome,
+  rfmcpUnreached,
   rfmcpLook,
   rfmcpEndAttempt,
   rfmcpPlaywrightChromium,

@@ -14,8 +14,9 @@ from ..errors import Failure, UsageError
 from ..lifetime import keyword_calls, robot_internals
 from ..masking import secrets
 from ..masking.secrets import quote
-from ..runtime import scopes, transcript
+from ..runtime import loop, scopes, transcript
 from ..runtime.settings import Settings
+from ..transports.certificates import Certificates
 from . import browser_internals, login_steps, shared_browser
 from .shared_browser import SharedBrowser
 
@@ -33,6 +34,7 @@ def profile_of(user: User, settings: Settings) -> "Profile":
     if user not in _profiles:
         _profiles[user] = Profile(user.name, settings, user.seconds, user.authenticator, user.state)
         user.on_end(_profiles[user].close)
+    _profiles[user].use(user.certificates)
     return _profiles[user]
 
 
@@ -40,6 +42,9 @@ class Profile:
     def __init__(
         self, name: str, settings: Settings, seconds: float, authenticator: Authenticator, state: "State | None"
     ) -> None:
+        from .gateway import Gateway  # It is too slow to import with the library.
+
+        self._gateway = Gateway()
         self._name = name
         self._authenticator = authenticator
         self._settings = settings
@@ -51,6 +56,9 @@ class Profile:
         # These are what the browser held when it last agreed with the state.
         self._agreed_passkeys: list[Any] = []
         self._agreed_cookies: list[Any] = []
+
+    def use(self, certificates: Certificates) -> None:
+        loop.run(self._gateway.use(certificates))
 
     def passkeys(self) -> list[dict[str, Any]]:
         shared = self._browser()
@@ -75,7 +83,16 @@ class Profile:
     def open_page(self, url: str) -> Any:
         self.switch_to()
         shared = self._browser()
-        page = shared.library.new_page(url)
+        self._gateway.forget_problems()
+        try:
+            page = shared.library.new_page(url)
+        except AssertionError as error:
+            if not browser_internals.is_network_error(error):
+                raise
+            problems = loop.run(self._gateway.explain([url, *self._gateway.troubled_sites()], self._seconds))
+            if not problems:
+                raise
+            raise Failure("\n".join([*problems, f"Browser says: {quote(str(error).splitlines()[0])}"])) from None
         scopes.current().defer("a user's page", lambda: shared.close_page(page["page_id"]))
         return page
 
@@ -90,12 +107,15 @@ class Profile:
             undo.callback(shared.call, "EndAttempt", id=self._id)
             with browser_internals.quietly():
                 shared.library.new_page()
+            self._gateway.forget_problems()
             attempt.begin()
             transcript.flush()  # In the log, the steps so far stand above the login keyword's.
             try:
                 arrival = self._travel(shared, attempt, keyword, args)
                 attempt.end(arrival)
             except StepFailure as failure:
+                unreached = shared.call("Unreached", id=self._id)
+                failure.add("\n".join(loop.run(self._gateway.explain(unreached, self._seconds))))
                 raise self._with_the_page(failure, shared) from None
             return arrival
 
@@ -104,6 +124,7 @@ class Profile:
             self._sync()
         finally:
             self._home.close_context(self._context)
+            loop.run(self._gateway.close())
             self._home.call("Forget", id=self._id)
 
     def _sync(self) -> None:
@@ -136,7 +157,7 @@ class Profile:
         if self._context and shared.has_context(self._context):
             shared.enter(self._context)
         else:
-            self._context = shared.new_context(self._settings)
+            self._context = shared.new_context(self._settings, loop.run(self._gateway.start()))
             shared.call("Adopt", context=None, id=self._id, authenticator=self._authenticator)
             self._agreed_cookies = []
         self._sync()

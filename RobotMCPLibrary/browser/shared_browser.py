@@ -109,7 +109,7 @@ class SharedBrowser:
             elif any(browser["id"] == place.browser for browser in catalog):
                 self.library.switch_browser(place.browser)
 
-    def new_context(self, settings: Settings) -> str:
+    def new_context(self, settings: Settings, proxy: dict[str, str]) -> str:
         catalog = self._catalog()
         ours = next((browser for browser in catalog if browser["id"] == self._id), None)
         with quietly():
@@ -119,7 +119,7 @@ class SharedBrowser:
                 self.library.switch_browser(self._id)
             if self._blank_context not in _contexts_in(catalog):
                 self._blank_context = self._new_lasting_context()
-            context = self._new_lasting_context()
+            context = self._new_lasting_context(proxy)
         self._user_contexts.add(context)
         return context
 
@@ -139,8 +139,8 @@ class SharedBrowser:
             self.library.close_page(page)
         self.go_back(place)
 
-    def _new_lasting_context(self) -> str:
-        context: str = self.library.new_context()
+    def _new_lasting_context(self, proxy: dict[str, str] | None = None) -> str:
+        context: str = self.library.new_context(proxy=proxy)
         for library in self.libraries:
             browser_internals.spare_context(library, context)
         return context
@@ -149,13 +149,15 @@ class SharedBrowser:
         return browser_internals.catalog(self.library)
 
     def _launch(self, settings: Settings) -> None:
+        from . import gateway  # It is too slow to import with the library.
+
         program = self._find_chromium(settings[BROWSER])
         disabled = [*_SLOW_FEATURES, *browser_internals.PLAYWRIGHTS_DISABLED_FEATURES]
         try:
             self._id = self.library.new_browser(
                 headless=settings[HEADLESS],
                 executablePath=program,
-                args=[f"--disable-features={','.join(disabled)}"],
+                args=[f"--disable-features={','.join(disabled)}", gateway.chromium_option()],
                 handleSIGINT=False,
                 reuse_existing=False,
             )

@@ -99,7 +99,7 @@ def without_credentials(probe: Probe, token: str | None = None) -> "StreamableHt
     headers = {name: value for name, value in probe.http.headers.items() if name.lower() != "authorization"}
     if token:
         headers["authorization"] = f"Bearer {token}"
-    return StreamableHttpTransport(probe.http.url, headers)
+    return StreamableHttpTransport(probe.http.url, headers, certificates=probe.http.certificates)
 
 
 async def _first_document(probe: Probe, urls: list[str]) -> Document:
@@ -112,7 +112,8 @@ async def _first_document(probe: Probe, urls: list[str]) -> Document:
             document.misses.append(f"{quote(url)} was not fetched: it is not a public https:// URL.")
             continue
         try:
-            async with probe.another_dispatcher(StreamableHttpTransport(url)) as dispatcher:
+            transport = StreamableHttpTransport(url, certificates=probe.http.certificates)
+            async with probe.another_dispatcher(transport) as dispatcher:
                 reply, body = await plain_http.send(dispatcher, "GET", title, _ACCEPT_JSON, probe.seconds)
             if reply.status != 200:
                 document.misses.append(f"{title} gave HTTP {reply.status}.")

@@ -43,6 +43,10 @@ class Writer:
             call.append(f"timeout={cell(options.timeout)}")
         if options.tolerate:
             call.append(f"tolerate={cell(','.join(options.tolerate))}")
+        for name in ("ca_file", "client_cert", "client_key"):
+            path = getattr(options, name)
+            if path is not None:
+                call.append(f"{name}={_path_cell(path) if path else '${EMPTY}'}")
         if isinstance(self._target.user, User):
             return Connecting([*call, "user=${user}"], self._variables, self._user(self._target.user))
         return Connecting(call, self._variables)

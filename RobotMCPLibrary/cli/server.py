@@ -27,6 +27,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--token-env", metavar="NAME", help="the environment variable that holds a bearer token")
     add("--state", metavar="FILE", help="a user's state file, such as rfmcp login writes")
     add("--client-secret-env", metavar="NAME", help="with --state: the variable that holds the OAuth client's secret")
+    add("--ca-file", metavar="FILE", help="private CAs to trust, besides the system's")
+    add("--client-cert", metavar="FILE", help="a client certificate, for a server that asks for one")
+    add("--client-key", metavar="FILE", help="its key, unless that is in the same file")
     add("--protocol", choices=["auto", *REVISIONS], help="the revision of MCP (default: the server's newest)")
     add("--tolerate", action="append", metavar="ID[,ID...]", help="breaches that only warn, by their ids")
     add("--timeout", metavar="TIME", help="for each request (default: 30s)")
@@ -58,6 +61,8 @@ def target_without_user(options: argparse.Namespace) -> "Target":
     from ..client.host_config import read_server
     from ..client.targets import Target
     from ..masking import secrets
+    from ..runtime.settings import Settings
+    from ..transports.certificates import CertificateOptions
 
     if bool(options.config) == bool(options.target):
         raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")
@@ -69,6 +74,8 @@ def target_without_user(options: argparse.Namespace) -> "Target":
     else:
         target = Target(options.target[0], options.target[1:], dict(map(_variable, options.env)))
         target.headers = dict(map(_header, options.header))
+    given = CertificateOptions(options.ca_file, options.client_cert, options.client_key, are_flags=True)
+    target.use_certificates(given, Settings())
     if options.token_env:
         if target.has_authorization:
             raise UsageError("Give --token-env or an Authorization header, not both.")

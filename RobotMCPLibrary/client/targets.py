@@ -10,7 +10,9 @@ from ..masking import secrets
 from ..protocol.urls import check_url
 from ..runtime.handles import ServerHandle
 from ..runtime.programs import Program
+from ..runtime.settings import Settings
 from ..transports.base import Transport
+from ..transports.certificates import NONE, CertificateOptions, Certificates
 from ..transports.stdio import StdioTransport
 from .command_login import LoggingInTransport, Visitor
 from .connection import Connection
@@ -24,7 +26,9 @@ _HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
 class User(Visitor, Protocol):
-    async def auth_for(self, url: str, seconds: float | None) -> Any: ...
+    certificates: Certificates
+
+    async def auth_for(self, url: str, seconds: float | None, certificates: Certificates) -> Any: ...
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Target:
     transport: str | None = None
     user: User | None = None
     server: ServerHandle | None = None
+    certificates: Certificates = NONE
 
     @property
     def is_url(self) -> bool:
@@ -56,6 +61,14 @@ class Target:
         secrets.add(token)
         self.headers = {**self.headers, "Authorization": f"Bearer {token}"}
 
+    def use_certificates(self, given: CertificateOptions, settings: Settings) -> None:
+        """What is not given comes from the server that was started, or else from the settings."""
+        if not (self.is_url or self.user):
+            self._refuse("a command", ca_file=given.ca_file, client_cert=given.client_cert, client_key=given.client_key)
+            return
+        inherited = self.server.certificates if isinstance(self.server, StartedServer) else NONE
+        self.certificates = given.read(settings, inherited)
+
     def __str__(self) -> str:
         if self.server and not isinstance(self.server, StartedServer):
             return self.server.label
@@ -72,6 +85,8 @@ class Target:
             transport = await self._http(options.get("seconds"))
         else:
             self._refuse("a command", headers=self.headers, transport=self.transport in ("http", "sse"))
+            if self.user:
+                self.user.certificates = self.certificates
             program = Program(self.target, self.args, self.env, self.cwd)
             transport = LoggingInTransport(program, self.user) if self.user else StdioTransport(program)
         if isinstance(self.server, StartedServer):
@@ -79,6 +94,7 @@ class Target:
         return Connection(transport, label or str(self), server=self.server, **options)
 
     async def _http(self, seconds: float | None) -> Transport:
+        from ..transports import tls
         from ..transports.sse import SseTransport
         from ..transports.streamable_http import StreamableHttpTransport
 
@@ -88,10 +104,11 @@ class Target:
         for name, value in headers.items():
             if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
                 raise UsageError(f"Header '{secrets.quote(name)}' holds a character that HTTP doesn't allow there.")
-        auth = await self.user.auth_for(self.target, seconds) if self.user else None
+        tls.context_for(self.certificates)  # A file that OpenSSL refuses is named before anything is opened.
+        auth = await self.user.auth_for(self.target, seconds, self.certificates) if self.user else None
         if self.transport == "sse":
-            return SseTransport(self.target, headers, auth)
-        return StreamableHttpTransport(self.target, headers, auth, may_be_sse=self.transport is None)
+            return SseTransport(self.target, headers, auth, self.certificates)
+        return StreamableHttpTransport(self.target, headers, auth, self.certificates, may_be_sse=self.transport is None)
 
     def _refuse(self, kind: str, **given: object) -> None:
         names = [name for name, value in given.items() if value]

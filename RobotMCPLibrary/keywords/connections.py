@@ -14,7 +14,7 @@ from ..values.booleans import parse_boolean
 from .argument_types import Duration, FilePath, JsonObject, Names, Switch, Text
 from .base import Keywords, keyword, parsed
 from .dotted import dotted
-from .targets import build_target, command_line, declared_capabilities
+from .targets import CERTIFICATE_OPTIONS, build_target, certificate_options, command_line, declared_capabilities
 
 _OPTIONS = "alias env cwd headers token user protocol transport timeout strict capabilities tolerate".split()  # noqa: SIM905
 
@@ -37,6 +37,9 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         strict: Switch | None = None,
         capabilities: Names | JsonObject | None = None,
         tolerate: Names | None = None,
+        ca_file: FilePath | None = None,
+        client_cert: FilePath | None = None,
+        client_key: FilePath | None = None,
     ) -> str:
         """Connects, makes the connection current and returns its alias. It closes when this test or suite ends.
 
@@ -55,6 +58,8 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         | `strict` | `False` turns all breaches of the protocol into warnings |
         | `capabilities` | What the client declares: some of `sampling,elicitation,roots,tasks`, or the protocol's own JSON. By default, only what the test has already queued an answer or set roots for |
         | `tolerate` | The ids of the breaches that only warn, such as `null-field,undeclared-log`. A breach's message gives its id |
+        | `ca_file` | For a URL: a file with private CAs to trust besides the system's, also in the user's login. By default `RFMCP_CA_FILE` |
+        | `client_cert`, `client_key` | The files of a client certificate and, unless that holds it too, of its key. By default `RFMCP_CLIENT_CERT` and `RFMCP_CLIENT_KEY` |
 
         ```robotframework
         Connect To MCP Server    python    server.py    env={"SHOP_MODE": "test"}
@@ -62,10 +67,11 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         Connect To MCP Server    ${fake.url}    token=example-token    protocol=2025-06-18
         ```
         """  # noqa: E501
-        words = command_line(args, _OPTIONS)
+        words = command_line(args, [*_OPTIONS, *CERTIFICATE_OPTIONS])
         built = build_target(
             target, words, env=env, cwd=cwd, headers=headers, token=token, user=user, transport=transport
         )
+        built.use_certificates(certificate_options(ca_file, client_cert, client_key), self.settings)
         return self._connect(built, alias, alias, protocol, timeout, strict, capabilities, tolerate)
 
     @keyword("Connect To MCP Server From Config")
@@ -82,6 +88,9 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         strict: Switch | None = None,
         capabilities: Names | JsonObject | None = None,
         tolerate: Names | None = None,
+        ca_file: FilePath | None = None,
+        client_cert: FilePath | None = None,
+        client_key: FilePath | None = None,
     ) -> str:
         """Connects to the server `name` in an MCP host's config file.
 
@@ -99,6 +108,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
 
         server = read_server(path, name, has_credentials=token is not None or user is not None)
         built = build_target(**asdict(server), token=token, user=user)
+        built.use_certificates(certificate_options(ca_file, client_cert, client_key), self.settings)
         return self._connect(built, alias, alias or name, protocol, timeout, strict, capabilities, tolerate)
 
     def _connect(

@@ -17,6 +17,7 @@ from ..masking import secrets
 from ..protocol.urls import check_url
 from ..runtime import loop
 from ..runtime.handles import ServerHandle
+from ..transports.certificates import CertificateOptions
 from ..values.booleans import parse_boolean
 from .argument_types import Duration, JsonObject, Switch, Text
 from .base import Keywords, as_text, json_object, keyword, parsed, reveal
@@ -124,7 +125,10 @@ class OAuthKeywords(Keywords, tag="OAuth"):
             assertion_audience=assertion_audience,
         )
         own_login = self._login(login, login_args, name)
-        return User(name, options, own_login, self.seconds(timeout), authenticator, _state(state))
+        certificates = CertificateOptions().read(self.settings)
+        user = User(name, options, own_login, self.seconds(timeout), authenticator, _state(state))
+        user.certificates = certificates
+        return user
 
     @keyword("Authorize")
     def authorize(

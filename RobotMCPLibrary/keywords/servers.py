@@ -16,6 +16,7 @@ from .argument_types import Duration, FilePath, JsonObject
 from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, keyword
 from .programs import Words, program_of, read, wait_for_text
+from .targets import CERTIFICATE_OPTIONS, certificate_options
 
 _STDERR_DROPPED = "Only its last 1 MiB is kept, and more was written. Have the server write less."
 
@@ -30,21 +31,26 @@ class ServerKeywords(Keywords, tag="Servers"):
         env: JsonObject | None = None,
         cwd: FilePath | None = None,
         timeout: Duration | None = None,
+        ca_file: FilePath | None = None,
+        client_cert: FilePath | None = None,
+        client_key: FilePath | None = None,
     ) -> ServerHandle:
         """Starts your own HTTP server, and waits until `url` answers. It stops when this test or suite ends.
 
         `{port}` in `args`, `env` and `url` becomes a free port. `url` is `http://127.0.0.1:{port}/mcp` by default.
         The program gets `env` and a few basics such as `PATH`. The handle that is returned has `.url` and `.port`.
+        `ca_file`, `client_cert` and `client_key` are as in `Connect To MCP Server`, which takes them from the handle.
 
         ```robotframework
         ${server}=    Start MCP Server    python    server.py    {port}
         Connect To MCP Server    ${server}
         ```
         """
-        program = program_of([command, *args], env, cwd, ("url", "env", "cwd", "timeout"))
+        program = program_of([command, *args], env, cwd, ("url", "env", "cwd", "timeout", *CERTIFICATE_OPTIONS))
         secrets.learn_command([url or ""])
         secrets.learn_addresses([url or ""])
-        server = StartedServer.prepare(program, url)
+        certificates = certificate_options(ca_file, client_cert, client_key).read(self.settings)
+        server = StartedServer.prepare(program, url, certificates)
         seconds = self.seconds(timeout)
         server.entry = scopes.current().defer(f"server '{server.label}'", lambda: loop.run(server.stop()))
         try:

@@ -9,7 +9,10 @@ from ..client.targets import TRANSPORTS, Target
 from ..errors import UsageError
 from ..protocol.meta import Declared
 from ..runtime.handles import ServerHandle
+from ..transports.certificates import CertificateOptions
 from .base import as_text, json_object, texts
+
+CERTIFICATE_OPTIONS = ("ca_file", "client_cert", "client_key")
 
 
 def command_line(args: Sequence[Any], options: Sequence[str]) -> list[str]:
@@ -65,6 +68,12 @@ def build_target(
     if token is not None:
         built.use_token(as_text(token, "token"), "Argument token")
     return built
+
+
+def certificate_options(ca_file: Any, client_cert: Any, client_key: Any) -> CertificateOptions:
+    given = zip(CERTIFICATE_OPTIONS, (ca_file, client_cert, client_key), strict=True)
+    paths = [None if value is None else as_text(value, name) for name, value in given]
+    return CertificateOptions(paths[0], paths[1], paths[2])
 
 
 def declared_capabilities(given: Any) -> Declared:

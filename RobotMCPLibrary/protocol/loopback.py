@@ -4,6 +4,8 @@ import ipaddress
 
 # These are the usual spellings, for the places that need a list. `is_loopback` knows them all.
 HOSTS = ("localhost", "127.0.0.1", "::1")
+# These are the same, as a list of hosts that need no proxy has them.
+PATTERNS = ("*.localhost", "localhost", "127.0.0.1", "[::1]")
 
 
 def is_loopback(host: str | None) -> bool:

@@ -61,6 +61,9 @@ MAX_MESSAGE_MIB = Setting("max_message_mib", _parse_mebibytes, 64)
 BROWSER = Setting("browser", str, "")
 HEADLESS = Setting("headless", parse_boolean, True)
 UPDATE_CONTRACTS = Setting("update_contracts", parse_boolean, False)
+CA_FILE = Setting("ca_file", str, "")
+CLIENT_CERT = Setting("client_cert", str, "")
+CLIENT_KEY = Setting("client_key", str, "")
 ALL: list[Setting[Any]] = [
     TIMEOUT,
     PROTOCOL,
@@ -72,6 +75,9 @@ ALL: list[Setting[Any]] = [
     BROWSER,
     HEADLESS,
     UPDATE_CONTRACTS,
+    CA_FILE,
+    CLIENT_CERT,
+    CLIENT_KEY,
 ]
 
 timeout_override = ScopedValue[float]()

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+import ssl
 from collections.abc import AsyncIterator, Mapping
 
 import httpx2
@@ -14,7 +15,9 @@ from ..protocol import breaches
 from ..protocol.envelope import is_error_object
 from ..protocol.headers import SESSION
 from ..values import json_text
+from . import tls
 from .base import HttpErrorForAnother, Outgoing, Receiver, Transport
+from .certificates import NONE, Certificates
 from .event_stream import EventReader, Position, StreamEvent
 from .http_client import new_client
 
@@ -25,21 +28,29 @@ ERROR_BODY_BYTES = 2**16
 
 
 class HttpTransport(Transport):
-    def __init__(self, url: str, headers: Mapping[str, str] | None = None, auth: httpx2.Auth | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        auth: httpx2.Auth | None = None,
+        certificates: Certificates = NONE,
+    ) -> None:
         super().__init__()
         self.url = url
         self.headers = dict(headers or {})
         self.auth = auth
+        self.certificates = certificates
+        self._has_answered = False
         self._stream_task: asyncio.Task[None] | None = None
         self._responses: set[httpx2.Response] = set()  # These are being read.
         self._readers: list[EventReader] = []
 
     def another(self) -> Transport:
-        return type(self)(self.url, self.headers, self.auth)
+        return type(self)(self.url, self.headers, self.auth, self.certificates)
 
     async def open(self, receiver: Receiver) -> None:
         self._receiver = receiver
-        self._client = new_client(headers=self.headers, auth=self.auth)
+        self._client = new_client(self.certificates, headers=self.headers, auth=self.auth)
 
     async def close(self) -> None:
         if self._stream_task:
@@ -54,13 +65,17 @@ class HttpTransport(Transport):
         """Yields a successful response, still to be read. Redirects within the origin keep their credentials."""
         # The SDK's OAuth reads these: which resource this is, and whether the message is worth a login.
         in_background = body is not None and not body.answered
-        extensions = {"mcp.server_url": self.url, "mcp.message_kind": "background" if in_background else "request"}
-        subject = self._receiver.subject
+        extensions: dict[str, object] = {
+            "mcp.server_url": self.url,
+            "mcp.message_kind": "background" if in_background else "request",
+        }
+        extensions["rfmcp.certificates"] = self.certificates  # A login that this request starts uses them too.
         try:
             content = body.data if body else None
             request = self._client.build_request(method, url, headers=headers, content=content, extensions=extensions)
             for hops_left in reversed(range(_MAX_REDIRECTS + 1)):
                 async with contextlib.aclosing(await self._send(request)) as response:
+                    self._has_answered = True
                     following = response.next_request
                     if following and hops_left and _is_safe_to_follow(request, following):
                         request = following
@@ -73,10 +88,21 @@ class HttpTransport(Transport):
                     finally:
                         self._responses.remove(response)
                     return
-        except (httpx2.ConnectError, httpx2.ProxyError) as error:
-            raise Disconnected(f"{subject} can't be reached for {title}: {_cause(error)}.") from None
-        except httpx2.RequestError as error:
-            raise Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.") from None
+        except (httpx2.RequestError, ssl.SSLError) as error:
+            raise self._disconnected(error, title) from None
+
+    def _disconnected(self, error: Exception, title: str) -> Disconnected:
+        subject = self._receiver.subject
+        refusal = tls.refusal_in(error, self.certificates)
+        if refusal:
+            return Disconnected(f"{subject} can't be reached for {title}: {refusal}")
+        if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
+            failure = Disconnected(f"{subject} can't be reached for {title}: {_cause(error)}.")
+        else:
+            failure = Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.")
+        if not self._has_answered and tls.may_refuse_client(error, self.url):
+            failure.add(tls.on_silent_close(self.certificates))
+        return failure
 
     async def _send(self, request: httpx2.Request) -> httpx2.Response:
         """Waits out a rate limit, as far as `rate_limit_seconds` allows."""
@@ -186,17 +212,9 @@ def same_origin(one: httpx2.URL, other: httpx2.URL) -> bool:
 def _cause(error: BaseException) -> str:
     """Returns the innermost reason: "Connection refused" says more than "All connection attempts failed"."""
     reason = str(error) or type(error).__name__
-    inner = _behind(error)
-    while inner:
+    for inner in tls.causes(error):
         if isinstance(inner, ConnectionRefusedError):
             reason = "connection refused"
         elif str(inner):
             reason = str(inner)
-        inner = _behind(inner)
     return quote(reason.rstrip("."))
-
-
-def _behind(error: BaseException) -> BaseException | None:
-    if isinstance(error, BaseExceptionGroup):
-        return error.exceptions[0]
-    return error.__cause__ or error.__context__

@@ -16,6 +16,7 @@ from ..runtime import transcript
 from ..runtime.event import Event
 from ..values import json_text
 from .base import Outgoing, Receiver, Transport
+from .certificates import NONE, Certificates
 from .event_stream import Position
 from .http import ERROR_BODY_BYTES, EVENT_STREAM, HttpTransport, media_type, read_body
 from .sse import SseTransport
@@ -38,11 +39,12 @@ class StreamableHttpTransport(HttpTransport):
         url: str,
         headers: Mapping[str, str] | None = None,
         auth: httpx2.Auth | None = None,
+        certificates: Certificates = NONE,
         *,
         may_be_sse: bool = False,
     ) -> None:
         """With `may_be_sse`, the user hasn't said which of the two HTTP transports the server has."""
-        super().__init__(url, headers, auth)
+        super().__init__(url, headers, auth, certificates)
         self._may_be_sse = may_be_sse
 
     def has_session(self) -> bool:
@@ -53,7 +55,7 @@ class StreamableHttpTransport(HttpTransport):
         is_sign = isinstance(failure, HttpError) and failure.status in (400, 404, 405) and failure.error is None
         if not (is_sign and self._may_be_sse):
             return None
-        older = SseTransport(self.url, self.headers, self.auth)
+        older = SseTransport(self.url, self.headers, self.auth, self.certificates)
         older.stderr = self.stderr
         return older
 

@@ -21,7 +21,9 @@ def test_credentials_go_over_plain_http_only_if_allowed(monkeypatch):
         asked.append(path := request.url.path)
         return httpx2.Response(200, json=DOCUMENTS[path]) if path in DOCUMENTS else httpx2.Response(404)
 
-    monkeypatch.setattr(steps, "new_client", lambda **_: httpx2.AsyncClient(transport=httpx2.MockTransport(answer)))
+    monkeypatch.setattr(
+        steps, "new_client", lambda *_, **__: httpx2.AsyncClient(transport=httpx2.MockTransport(answer))
+    )
     library = RobotMCPLibrary()
     client = {"client_id": "job", "client_secret": "secret-of-the-job", "grant": "client_credentials"}
     with pytest.raises(Failure, match=r"credentials to http://app\.test\. Use HTTPS, or give .* allow_http=True\.$"):

@@ -91,7 +91,7 @@ def job(monkeypatch):
         return httpx2.Response(200 if document else 404, stream=httpx2.ByteStream(json.dumps(document).encode()))
 
     transport = httpx2.MockTransport(answer)
-    monkeypatch.setattr(steps, "new_client", lambda **named: httpx2.AsyncClient(transport=transport, **named))
+    monkeypatch.setattr(steps, "new_client", lambda _, **named: httpx2.AsyncClient(transport=transport, **named))
     return User("Job", options(id="job", secret="secret-of-the-job", grant="client_credentials"), None, 30)
 
 

@@ -1,0 +1,31 @@
+"""A file of certificates or keys, with the option that named it."""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import UsageError
+from ..masking import secrets
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    option: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{self.option} '{secrets.quote(self.path)}'"
+
+    def read(self) -> bytes:
+        """Returns the content. The UTF-16 that Windows PowerShell writes comes back as UTF-8."""
+        if "-----BEGIN" in self.path or "\n" in self.path:
+            secrets.add(self.path)
+            raise UsageError(f"{self.option} takes the path of a file, not its text.")
+        try:
+            content = Path(self.path).expanduser().read_bytes()
+        except (OSError, ValueError, RuntimeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise UsageError(f"{self} can't be read: {reason}.") from None
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return content.decode("utf-16", errors="replace").encode()
+        return content
