@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import ssl
 import subprocess
 import sys
 
+import httpx2
 import pytest
 from harness import ROOT, environment, run_robot, run_suite
 from tls_sites import BEHIND_PROXY, PROXY_LOGIN, Sites
@@ -181,3 +183,22 @@ def test_the_commands_and_the_starter_suite(sites, tmp_path):
     code, said = rfmcp(sites.folder, "init", *client, f"{sites.urls['mutual']}/open")
     assert code == 0, said
     run_robot(tmp_path, sites.folder / "site.robot", env=UNNAMED).assert_passed()
+
+
+@pytest.mark.slow
+def test_a_login_by_a_person_and_its_state(sites, tmp_path):
+    client = ["--ca-file", "ca.pem", "--client-cert", "client.pem", "--client-key", "client.key"]
+    server = [*client, "--state", tmp_path / "state.json", f"{sites.urls['mutual_auto']}/mcp"]
+    command = [sys.executable, "-m", "RobotMCPLibrary", "login", "--no-browser", *map(str, server)]
+    trust = ssl.create_default_context(cafile=sites.folder / "ca.pem")
+    trust.load_cert_chain(sites.folder / "client.pem", sites.folder / "client.key")
+    with subprocess.Popen(command, cwd=sites.folder, env=environment(**UNNAMED), stderr=subprocess.PIPE) as login:
+        try:
+            url = next(line for line in login.stderr if line.startswith(b"https://")).decode().strip()
+            httpx2.get(url, verify=trust, follow_redirects=True, trust_env=False, timeout=60)
+            assert login.wait(60) == 0, login.stderr.read()
+        finally:
+            login.kill()
+    code, said = rfmcp(sites.folder, "init", "--name", "Saved", *server)
+    assert code == 0, said
+    run_robot(tmp_path, sites.folder / "saved.robot", env=UNNAMED).assert_passed()
