@@ -1,6 +1,7 @@
 """`rfmcp fake`: the fake servers as programs of their own."""
 
 import argparse
+import contextlib
 import os
 from pathlib import Path
 
@@ -23,17 +24,19 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
     parser.add_argument("--resumable", action="store_const", const=True, help="let clients resume event streams")
     parser.add_argument("--token", metavar="KEY", help="require this API key; default for http: $FAKE_TOKEN")
     parser.add_argument("--allow-host", action="append", metavar="NAME", help="admit this name in Host and Origin")
+    parser.add_argument("--log", type=Path, metavar="FILE", help="add each exchange to it, as a line of masked JSON")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     try:
-        return _serve(options)
+        with contextlib.ExitStack() as at_exit:
+            return _serve(options, at_exit)
     except KeyboardInterrupt:
         return 130
 
 
-def _serve(options: argparse.Namespace) -> int:
+def _serve(options: argparse.Namespace, at_exit: contextlib.ExitStack) -> int:
     if options.kind == "stdio" and options.port:
         raise UsageError("The stdio fake has no port.")
     port = port_of(options) if options.kind in _PORTS else 0
@@ -45,6 +48,7 @@ def _serve(options: argparse.Namespace) -> int:
     from ..servers.fake import config
     from ..servers.fake.backend import front_for
     from ..servers.front import standalone
+    from . import fake_log
 
     contract = contract_file.read(options.contract) if options.contract else None
     origin = contract_file.read_origin(options.contract) if options.contract else None
@@ -53,6 +57,8 @@ def _serve(options: argparse.Namespace) -> int:
     fake = config.build(environment, options.config, contract, options.protocol, options.page_size, origin, access)
     # Nobody could ask for the record, and it would grow for as long as the process runs.
     front = front_for(fake, "stdio" if options.kind == "stdio" else "http", recording=False)
+    if options.log:
+        at_exit.enter_context(fake_log.kept(options.log, front.record))
     if options.kind == "stdio":
         return asyncio.run(standalone.over_stdio(front))
     surround = None

@@ -37,6 +37,9 @@ class Observer:
     def on_received(self, received: Received) -> None:
         """Is called before the server sees the request."""
 
+    def on_settled(self, received: Received) -> None:
+        """Is called, perhaps more than once, when the server has taken or refused the request."""
+
     def on_answered(self, received: Received) -> None:
         """Is called before the client gets the answer. Some requests get none, nor does a notification over stdio."""
 
@@ -72,6 +75,8 @@ class Record:
         """Notes that the server has taken the request, or why it hasn't. The first reason stays."""
         received.refused = received.refused or refused
         received.is_settled = True
+        for observer in self.observers:
+            observer.on_settled(received)
         self._change.set()
 
     def answer(self, received: Received, response: Any, size: int) -> None:
