@@ -16,6 +16,7 @@ KEYWORDS = keywords()
 
 def documents():
     texts = {page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+    del texts["staging.md"]  # Its examples need a real site, which tests/interop/test_staging.py has.
     texts["library"] = inspect.getdoc(RobotMCPLibrary)
     for method in KEYWORDS.values():
         texts[method.__module__] = f"{texts.get(method.__module__, '')}\n{inspect.getdoc(method)}"
