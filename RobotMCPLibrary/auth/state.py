@@ -208,15 +208,22 @@ def in_file(name: str, output_folder: Path | None = None) -> State:
         secrets.add(name)
         raise UsageError("This is the text of a state file, not its name. New OAuth User takes the text as a Secret.")
     path = Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
-    if output_folder and path.is_relative_to(output_folder.resolve()):
-        raise UsageError(
-            f"The state file '{path}' is inside the output folder '{output_folder}', and would be published with the "
-            "logs. Keep it elsewhere, or give the logs a folder of their own with -d results."
-        )
+    if output_folder:
+        _refuse_inside(output_folder, path)
     state = _file_at(path)
     state.read()
     state.keep_private()
     return state
+
+
+def _refuse_inside(output: Path, path: Path) -> None:
+    # Each of pabot's processes has a folder of its own, inside the one that was asked for.
+    published = next((folder.parent for folder in output.parents if folder.name == "pabot_results"), output)
+    if path.is_relative_to(published.resolve()):
+        raise UsageError(
+            f"The state file '{path}' is inside the output folder '{published}', and would be published with the "
+            "logs. Keep it elsewhere, or give the logs a folder of their own with -d results."
+        )
 
 
 @functools.cache

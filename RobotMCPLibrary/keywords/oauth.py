@@ -15,7 +15,7 @@ from ..errors import UsageError
 from ..lifetime import robot_internals
 from ..masking import secrets
 from ..protocol.urls import check_url
-from ..runtime import loop
+from ..runtime import loop, sdk
 from ..runtime.handles import ServerHandle
 from ..transports.certificates import CertificateOptions
 from ..values.booleans import parse_boolean
@@ -288,15 +288,13 @@ def _session(user: object, server: object) -> "Session":
 def _state(given: Path | Text | None) -> "State | None":
     if given is None:
         return None
+    sdk.load()
     from ..auth import state
 
     text = str(reveal(given, "state"))
     if isinstance(given, Secret):
         return state.in_text(text)
-    output = Path(robot_internals.variable("OUTPUT_DIR"))
-    # Each of pabot's processes has a folder of its own, inside the one that was asked for.
-    whole_output = next((folder.parent for folder in output.parents if folder.name == "pabot_results"), output)
-    return state.in_file(text, whole_output)
+    return state.in_file(text, Path(robot_internals.variable("OUTPUT_DIR")))
 
 
 def _url_of(server: object) -> str | None:

@@ -109,6 +109,13 @@ def test_a_link_does_not_hide_the_output_folder(tmp_path):
             state.in_file(str(tmp_path / name), tmp_path / output)
 
 
+def test_the_folder_above_pabots_own_is_the_output_folder(tmp_path):
+    own = tmp_path / "results" / "pabot_results" / "0"
+    state.in_file(str(tmp_path / "a.json"), own)
+    with pytest.raises(UsageError, match="inside the output folder"):
+        state.in_file(str(tmp_path / "results" / "a.json"), own)
+
+
 def test_the_text_in_place_of_a_name_is_not_quoted(file):
     with pytest.raises(UsageError, match=r"^This is the text of a state file, not its name\. [\w ]+\.$"):
         state.in_file(VERSION_1)

@@ -126,13 +126,3 @@ def test_a_process_that_is_killed_while_it_writes_leaves_a_file_that_opens(tmp_p
     loop.run(write())
     assert saved.read().user == "Later"
     assert not (tmp_path / "alice.json.tmp").exists()
-
-
-def test_the_folder_above_pabots_own_is_the_output_folder(tmp_path):
-    suite = """
-        Refused
-            Run Keyword And Expect Error    *inside the output folder*    New OAuth User    A    state=../../a.json
-        """
-    folder = tmp_path / "pabot_results" / "0"
-    folder.mkdir(parents=True)
-    run_suite(folder, suite).assert_passed()
