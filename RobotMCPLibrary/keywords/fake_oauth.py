@@ -50,7 +50,7 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         - `tool_scopes`: such as `calculator_add=write`. A call without that scope gets 403 `insufficient_scope`.
           If the fake never has such a tool, the test or suite fails as it ends.
 
-        The other arguments are those of `Start Fake HTTP Server`.
+        The other arguments are as in `Start Fake HTTP Server`.
 
         ```robotframework
         ${fake}=    Start Fake OAuth Server    required_scope=calculate

@@ -37,6 +37,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         content: JsonList | None = None,
         steps: JsonList | None = None,
         result: Result | JsonObject | None = None,
+        task: Literal["optional", "required"] | None = None,
     ) -> None:
         """Gives the fake a tool, or replaces one, until the current test or suite ends. Its clients are notified.
 
@@ -46,6 +47,7 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         - `input_schema`: arguments that break it get an error result. By default all are accepted.
         - `steps`, `delay`: what happens before the answer. Steps are `progress`, `log`, `wait`, `sample`, `elicit`,
           `roots` and more: see docs/fakes.md.
+        - `task`: whether a client may or must call it as a task. Add such a tool before the client connects.
 
         `{{name}}` stands for the argument of that name, or for the client's reply to a step, and `{{{{name}}}}` for
         the text `{{name}}`. Lists and objects are JSON text or Robot's own. For further answers, use `Add Fake Answer`.
@@ -62,6 +64,8 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
         fields = _plain(name=name, description=description, text=_text(text), error=error, file=file, delay=delay)
         fields |= _json(inputSchema=input_schema, outputSchema=output_schema, annotations=annotations)
         fields |= _json(data=data, content=content, steps=steps, result=_raw(result))
+        if task:
+            fields["execution"] = {"taskSupport": task}
         checked(fake, FakeHandle).add("tool", fields)
 
     @keyword("Add Fake Resource")

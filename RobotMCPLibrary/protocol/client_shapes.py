@@ -101,6 +101,8 @@ class _ClientShapes:
         if parts.is_stateless:
             changes = {f"{name}ListChanged?": BOOLEAN for name in ("tools", "prompts", "resources")}
             wanted = record(changes | {"resourceSubscriptions?": TEXTS})
+            params |= {f"tasks/{verb}": {"taskId": TEXT} for verb in ("get", "cancel")}
+            params["tasks/update"] = {"taskId": TEXT, "inputResponses": map_of(reply)}
             return params | {"subscriptions/listen": {"notifications": wanted}}
         greeting = {"protocolVersion": TEXT, "capabilities": self._capabilities(), "clientInfo": parts.implementation()}
         params |= {

@@ -9,6 +9,8 @@ import pytest
 from fake_process import RFMCP_FAKE, announced
 
 CONFIG = Path(__file__).with_name("conformance-fake.json")
+# The first needs a tool that asks before it makes its task, and the suite itself skips the second.
+TASKS_LEFT_OUT = {"tasks-mrtr-composition", "tasks-status-notifications"}
 
 
 @pytest.mark.parametrize(("revision", "count"), [("2025-11-25", 30), ("2026-07-28", 37)])
@@ -27,4 +29,7 @@ def test_every_required_scenario_passes(conformance, tmp_path, revision, count):
     assert len(required) == count, done.stdout + done.stderr
     # A warning or a skipped check counts as a miss too.
     assert {name: found for name, found in required.items() if found - {"INFO"} != {"SUCCESS"}} == {}
+    of_tasks = {name: found for name, found in statuses.items() if name.startswith("tasks-")}
+    missed = {name for name, found in of_tasks.items() if found - {"INFO"} != {"SUCCESS"}}
+    assert (len(of_tasks), missed) == ((10, TASKS_LEFT_OUT) if revision == "2026-07-28" else (0, set()))
     assert done.returncode == 0, done.stdout

@@ -1,6 +1,8 @@
 """A fake's MCP methods, on the SDK's low-level server."""
 
+import contextlib
 import json
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
@@ -20,6 +22,8 @@ from .catalog import KINDS, PROMPT, RESOURCE, TEMPLATE, TOOL, Call, Item, Kind
 from .engine import Fake
 from .peers import Peer
 from .step_runner import InputRequired, StepRunner
+from .task import TaskRunner
+from .task_methods import TaskCreated, TaskMethods
 
 # Nothing may be cached, since a test can change anything at any moment.
 _UNCACHED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
@@ -36,7 +40,10 @@ class FakeServer(Server[Any]):
             instructions=fake.instructions,
             get_tool_input_schema=self._input_schema,
             on_subscriptions_listen=ListenHandler(fake.bus),
+            lifespan=self._ending_tasks,
         )
+        self._tasks = TaskMethods(fake, client_of)
+        self._tasks.add_to(self)
         self._fake = fake
         self._client_of = client_of
         sealing = RequestStateBoundary(RequestStateSecurity.ephemeral(), default_audience=fake.name)
@@ -58,25 +65,40 @@ class FakeServer(Server[Any]):
         lacking = [kind.capability for kind in KINDS if self._fake.lacks(kind.capability)]
         return capabilities.model_copy(update=dict.fromkeys(lacking))
 
+    @contextlib.asynccontextmanager
+    async def _ending_tasks(self, _: Server[Any]) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            self._tasks.cancel_all()
+
     async def _around_request(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         if ctx.method == "initialize":
             return await self._shake_hands(ctx, call_next)
+        if ctx.method == "server/discover":
+            return self._with_tasks(await call_next(ctx), ctx.protocol_version)
         if self._fake.lacks(ctx.method.partition("/")[0]):
             raise MCPError(types.METHOD_NOT_FOUND, "Method not found")
         if ctx.method == "subscriptions/listen":
             self._client_of(ctx).settle(ctx)
         try:
             return await call_next(ctx)
-        except InputRequired as question:
-            return question.result | {"_meta": {types.SERVER_INFO_META_KEY: self.server_info_stamp}}
+        except (InputRequired, TaskCreated) as early:
+            if ctx.protocol_version in HANDSHAKE_REVISIONS:
+                return early.result
+            return early.result | {"_meta": {types.SERVER_INFO_META_KEY: self.server_info_stamp}}
+
+    def _with_tasks(self, greeting: Any, revision: str) -> Json:
+        return {**greeting, "capabilities": greeting["capabilities"] | self._tasks.capabilities(revision)}
 
     async def _shake_hands(self, context: Context, call_next: CallNext) -> HandlerResult:
         result: Any = await call_next(context)
-        client = self._client_of(context)
-        self._fake.peers.setdefault(client, Peer(client, context.session, result["capabilities"]))
         if self._fake.protocol in HANDSHAKE_REVISIONS:
-            return {**result, "protocolVersion": self._fake.protocol}
-        return {**result}
+            result = {**result, "protocolVersion": self._fake.protocol}
+        greeting = self._with_tasks(result, result["protocolVersion"])
+        client = self._client_of(context)
+        self._fake.peers.setdefault(client, Peer(client, context.session, greeting["capabilities"]))
+        return greeting
 
     def _peer_of(self, context: Context) -> Peer:
         """A client that has not shaken hands, or has gone, gets a peer that nobody keeps."""
@@ -112,13 +134,24 @@ class FakeServer(Server[Any]):
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Json:
         tool = self._item(TOOL, params.name)
         arguments = params.arguments or {}
-        runner = self._runner(context, arguments)
+        client = self._client_of(context)
+        peer = self._peer_of(context)
+        task = self._tasks.new_task(context, peer, tool)
         problem = validation.problem(arguments, tool.definition["inputSchema"])
-        if problem:
-            refusal = Answer(error=f"Invalid arguments for {tool.name}: {problem}")
-            self._client_of(context).settle(context, refusal.error)
-            return refusal.tool_result({}, runner.stateless) | _COMPLETE
-        self._client_of(context).settle(context)
+        refusal = f"Invalid arguments for {tool.name}: {problem}" if problem else None
+        client.settle(context, refusal)
+        if not task:
+            return await self._run_tool(context, self._runner(context, arguments), tool, arguments, refusal)
+        runner = TaskRunner(task, self._fake, client, peer, context, arguments)
+        task.start(partial(self._run_tool, context, runner, tool, arguments, refusal))
+        self._tasks.keep(task)
+        raise TaskCreated(task)
+
+    async def _run_tool(
+        self, context: Context, runner: StepRunner, tool: Item, arguments: Json, refusal: str | None
+    ) -> Json:
+        if refusal:
+            return Answer(error=refusal).tool_result({}, runner.stateless) | _COMPLETE
         answer = await runner.run(tool)
         if answer:
             return answer.tool_result(runner.values, runner.stateless) | _COMPLETE

@@ -37,7 +37,13 @@ class Peer:
             notification: Any = event_to_notification(oldest, {})
             notification.params.meta = None
             capability = notification.method.split("/")[1]
-            if capability not in self._capabilities:
-                continue
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._session.send_notification(notification), _NOTIFY_SECONDS)
+            if self.was_offered(capability):
+                await self.notify(notification)
+
+    def was_offered(self, capability: str) -> bool:
+        return capability in self._capabilities
+
+    async def notify(self, notification: Any) -> None:
+        """Sends a notification that belongs to no open request."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._session.send_notification(notification), _NOTIFY_SECONDS)

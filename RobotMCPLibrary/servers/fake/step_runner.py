@@ -84,7 +84,7 @@ class StepRunner:
             case steps.Wait():
                 await asyncio.sleep(step.wait)
             case steps.Progress():
-                await self._context.session.report_progress(step.progress, step.total, fill(step.message, self.values))
+                await self._report(step)
             case steps.Log():
                 await self._log(step)
             case steps.Stderr():
@@ -97,6 +97,9 @@ class StepRunner:
                 await self._notify(step.notify, step.params)
             case _:
                 await self._ask([question for question in steps.questions(step) if self._can_ask(question)])
+
+    async def _report(self, step: steps.Progress) -> None:
+        await self._context.session.report_progress(step.progress, step.total, fill(step.message, self.values))
 
     async def _log(self, step: steps.Log) -> None:
         least_wanted = self._peer.log_level
@@ -145,15 +148,17 @@ class StepRunner:
     async def _reply_to(self, name: str, request: Json) -> Json | None:
         """Returns None if it takes another round of the stateless era to get the reply."""
         if not self.stateless:
-            return await self._request(request)
+            return await ask_client(self._context, request)
         replies = self._params.get("inputResponses") or {}
         reply: Json | None = replies.get(name)
         if reply is not None:
             validate_client_result(request["method"], HANDSHAKE_REVISIONS[-1], reply)
         return reply
 
-    async def _request(self, request: Json) -> Json:
-        message: Any = types.Request[Any, str](**request)
-        related = ServerMessageMetadata(related_request_id=self._context.request_id)
-        reply = await self._context.session.send_request(message, RootModel[Json], metadata=related)
-        return reply.root
+
+async def ask_client(context: Context, request: Json) -> Json:
+    """Sends a request on the stream of the one that is being served, and returns the client's result."""
+    message: Any = types.Request[Any, str](**request)
+    related = ServerMessageMetadata(related_request_id=context.request_id)
+    reply = await context.session.send_request(message, RootModel[Json], metadata=related)
+    return reply.root

@@ -16,7 +16,7 @@ from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...schema import validation
 from ...values.json_values import Json, as_dict
 from ..models import check_sendable, explained
-from . import cursor_loop, dry_run
+from . import cursor_loop, dry_run, task_rules
 from .access import Access
 from .backend import Backend, ClientOf
 from .exchange import Exchange, carry_out, error_reply
@@ -28,8 +28,6 @@ from .record import Record
 from .streams import OpenStreams
 
 Transport = Literal["stdio", "http"]
-
-_TASK_METHODS = ("tasks/get", "tasks/result", "tasks/list", "tasks/update", "tasks/cancel")
 
 # The answer to a request that one of these strikes says why it was refused.
 _REFUSING_FAULTS = ("rpc_error", "http_status", "expire_session")
@@ -63,6 +61,8 @@ class Front:
         self.endpoints: set[str] = set()
         self.streams = OpenStreams(self.record, lambda: self.faults)
         self._planned_faults = planned_faults
+        self._task_sessions = task_rules.TaskSessions()
+        self.record.observers.append(self._task_sessions)
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -134,7 +134,7 @@ class Front:
     def check_name(self, name: str, *, notifications: bool = False) -> None:
         """Raises ValueError for what is no method or tool. It would match nothing, so a check might pass by that."""
         is_notification = notifications and name in SPEC_CLIENT_NOTIFICATION_METHODS
-        if is_notification or name in (*SPEC_CLIENT_METHODS, *_TASK_METHODS) or self.backend.has_offered(name):
+        if is_notification or name in (*SPEC_CLIENT_METHODS, *task_rules.METHODS) or self.backend.has_offered(name):
             return
         own_names = [*self.backend.tools(), *sorted(self.endpoints)]
         known = secrets.quote(", ".join(own_names)) or "none"
@@ -173,6 +173,9 @@ class Front:
         tool = self.backend.tools().get(name)
         if tool is None:
             return f"Unknown tool: {name}"
+        wrong_way = self._task_sessions.refusal_of(received, tool)
+        if wrong_way:
+            return f"JSON-RPC error {wrong_way.code}: {wrong_way.message}"
         arguments = received.params.get("arguments")
         problem = validation.problem({} if arguments is None else arguments, tool.get("inputSchema", {}))
         return f"Invalid arguments for {name}: {problem}" if problem else None

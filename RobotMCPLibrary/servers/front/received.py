@@ -80,6 +80,8 @@ class Received:
     streamed_answer: Json | None = None
     # This is the kind of the fault that struck it.
     fault: str | None = None
+    # A fault has cut the stream that answers it.
+    is_cut: bool = False
     # From when this is set, it is known whether the server has taken it, though the answer may be yet to come.
     is_settled: bool = False
     waited_for: bool = False

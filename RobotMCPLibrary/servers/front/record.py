@@ -88,6 +88,7 @@ class Record:
             observer.on_answered(received)
 
     def note_cut(self, received: Received) -> None:
+        received.is_cut = True
         self.settle(received)
         for observer in self.observers:
             observer.on_cut(received)

@@ -1,6 +1,7 @@
 """The two faults that break a response which has begun: `cut_stream` and `drop_stream`."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -58,7 +59,6 @@ class _OpenStream:
     scope: Scope
     # A stream is cut only when the client has had the time to read how it starts.
     is_ripe: bool = False
-    is_cut: bool = False
     # A stream counts once toward a fault's `after`.
     met: list[Fault] = field(default_factory=list)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
@@ -90,9 +90,11 @@ class OpenStreams:
             await asyncio.sleep(READING_SECONDS)
         for stream in streams:
             self._expose(stream)
-        endings = [asyncio.create_task(stream.ended.wait()) for stream in streams if stream.is_cut]
-        if endings:
-            await asyncio.wait(endings, timeout=_UNWINDING_SECONDS)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_UNWINDING_SECONDS):
+                for stream in streams:
+                    if received_in(stream.scope).is_cut:
+                        await stream.ended.wait()
 
     async def _watch(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
         stream = _OpenStream(scope)
@@ -112,14 +114,13 @@ class OpenStreams:
 
     def _expose(self, stream: _OpenStream) -> None:
         stream.is_ripe = True
-        if stream.is_cut or stream.ended.is_set():
-            return
         received = received_in(stream.scope)
+        if received.is_cut or stream.ended.is_set():
+            return
         unmet = [fault for fault in self._faults() if not any(fault is other for other in stream.met)]
         stream.met += unmet
         fault = first_due(fault for fault in unmet if fault.fits_open_stream(received.names[0]))
         if fault:
-            stream.is_cut = True
             received.fault = fault.kind
             self._record.note_cut(received)
             stream.scope["site"].drop(stream.scope)

@@ -16,7 +16,7 @@ from .record import Record, Sent
 _KEY = "rfmcp.recording"
 # A login's browser asks for these, and can't say whose it is.
 _PAGES = ("/authorize", "/passkey/", "/sign-out", "/favicon.ico")
-_CUTTING_FAULTS = ("crash", "drop_connection", "cut_stream", "drop_stream")
+_CUTTING_FAULTS = ("crash", "drop_connection")
 
 
 class WebRecorder:
@@ -162,7 +162,7 @@ class _Passage:
     def _note_closing(self) -> None:
         """In the stateless era, a client cancels a request by closing it."""
         request = self.received
-        we_have_cut_it = request.fault in _CUTTING_FAULTS or self._site.is_closed
+        we_have_cut_it = request.fault in _CUTTING_FAULTS or request.is_cut or self._site.is_closed
         if self._is_answered or we_have_cut_it or not request.is_request:
             return
         if request.is_streamable and client_conduct.is_stateless(request.message, request.headers):

@@ -13,13 +13,13 @@ from .outside_client import OverHttp, OverStdio
 
 
 @contextlib.contextmanager
-def scene(kind, tolerated=(), protocol=None, **oauth_options):
+def scene(kind, tolerated=(), protocol=None, access=None, **oauth_options):
     """Afterwards, `problems` is the text with which the test would fail, and `ids` are the breaches in it."""
     scopes.stack.append(scopes.Scope("test", "test"))
     transcript.take()
     here = SimpleNamespace()
     try:
-        fake = config.build({}, protocol=protocol)
+        fake = config.build({}, protocol=protocol, access=access)
         if kind == "oauth":
             here.fake = oauth_fake.start(fake, Options(oauth_options), tolerated=tolerated)
         else:
