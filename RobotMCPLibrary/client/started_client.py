@@ -18,6 +18,11 @@ T = TypeVar("T")
 # What a client sent just before it crashed may still be on its way, perhaps through a relay process.
 _LAST_REQUEST_SECONDS = 2.0
 
+# A program that has raised an error takes a while to unload its libraries and exit.
+_EXITING_SECONDS = 2.0
+# A streamed `Total: 1` may be the start of `Total: 100`.
+_GROWING_LINE_SECONDS = 0.3
+
 _started = scopes.ScopedValue[list["ClientHandle"]]()
 
 
@@ -42,14 +47,14 @@ class ClientHandle(StartedProgram):
         # Nobody will type, and many agents read a piped stdin to its end before they begin.
         child.close_stdin()
 
-    async def wait_for_exit(self, expected_code: int, seconds: float) -> str:
-        """Returns what the client wrote."""
+    async def wait_for_exit(self, expected_code: int, seconds: float) -> str | None:
+        """Returns what the client wrote, or None if a part is lost, so that no absence is proved of the rest."""
         code = await self.wait_for(lambda: self.exit_code, "exit", seconds)
         self._is_exit_judged = True
         if code != expected_code:
             said = f"{self.subject} {self.ending()}, but code {expected_code} was expected."
             raise Failure(said).add_stderr(self.last_lines())
-        return self.stderr.text()
+        return self.stderr.text() if self.stderr.is_complete() else None
 
     def last_lines(self) -> str:
         self._is_last_output_shown = self.exit_code is not None
@@ -70,8 +75,9 @@ class ClientHandle(StartedProgram):
     async def finish(self) -> None:
         """Ends the client. The exit that this causes is no crash."""
         try:
-            if self.child and self.child.is_gone:
-                await asyncio.wait([self.child.exited])
+            if self.child:
+                patience = None if self.child.is_gone else max(_EXITING_SECONDS - self.stderr.quiet_seconds, 0)
+                await asyncio.wait([self.child.exited], timeout=patience)
             await self.fail_if_crashed()
         finally:
             self._is_exit_judged = True
@@ -83,7 +89,7 @@ def start(program: Program) -> ClientHandle:
     label = quote(str(program), 200)
     # Python holds back what it prints to a pipe, so a wait for that would last until the client's exit.
     program = replace(program, env={"PYTHONUNBUFFERED": "1", **program.env})
-    client = ClientHandle(label=label, program=program, stderr=Stderr("output"))
+    client = ClientHandle(label=label, program=program, stderr=Stderr("output", _GROWING_LINE_SECONDS))
 
     def fail_inner_scope(ending: scopes.Scope) -> None:
         if client.has_crashed:

@@ -55,11 +55,12 @@ class ClientKeywords(Keywords, tag="Clients"):
     @keyword("Wait For MCP Client")
     def wait_for_mcp_client(
         self, code: int = 0, *, timeout: Duration | None = None, client: ClientHandle | None = None
-    ) -> str:
+    ) -> str | None:
         """Waits until the client exits, and fails unless its exit code is `code`.
 
-        It returns the last 1 MiB of the client's stdout and stderr, less what it wrote during other tests. A negative
-        `code` stands for the signal that ended it. `client` is as in `Wait For Client Output`.
+        It returns the client's stdout and stderr, less what it wrote during other tests, or `None` if that is more than
+        the 1 MiB that is kept. A negative `code` stands for the signal that ended it.
+        `client` is as in `Wait For Client Output`.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server

@@ -30,6 +30,7 @@ class FakeModelKeywords(Keywords, tag="Fakes"):
         Queue Model Reply    ${model}    text=Hello.
         Start MCP Client    python    chat.py    Say hello.    env=${model.env}
         Wait For Client Output    Hello
+        Wait For MCP Client
         ```
         """
         sdk.load()
@@ -61,6 +62,7 @@ class FakeModelKeywords(Keywords, tag="Fakes"):
         Queue Model Reply    ${model}    text=It is noon.
         Start MCP Client    python    chat.py    What time is it?    env=${model.env}
         Wait For Client Output    It is noon
+        Wait For MCP Client
         ```
         """
         handle = _checked(model)

@@ -44,9 +44,11 @@ def wait_for_text(writer: StartedProgram | Connection, regexp: str, seconds: flo
     try:
         found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find_through_colours), what, seconds))
     except Failure as failure:
-        text, _ = read(stderr)
+        text, is_complete = read(stderr)
         if regexp in text and not pattern.find(text):
             failure.add("That text is there, but this is a regular expression. Put it through Regexp Escape.")
+        if not is_complete:
+            failure.add("Only the last 1 MiB of its output is kept, so it may have written that earlier.")
         raise
     return found.captured
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,8 +36,10 @@ class _Piece:
 
 
 class Stderr:
-    def __init__(self, name: str = "stderr") -> None:
-        """`name` is what the log and failures call the text."""
+    def __init__(self, name: str = "stderr", settle_seconds: float = 0) -> None:
+        """`name` is what the log and failures call the text. An unfinished line may grow for `settle_seconds`."""
+        self._settle_seconds = settle_seconds
+        self._written_at = time.monotonic()
         self._name = name
         self.label = ""
         self.written = 0
@@ -55,6 +58,7 @@ class Stderr:
     def feed(self, data: bytes) -> None:
         text = self._decoder.decode(data).replace("\r\n", "\n")
         self.written += len(text)
+        self._written_at = time.monotonic()
         self._pieces.append(_Piece(scopes.current(), self.written, text))
         while self._pieces[0].end < self.written - KEPT_CHARACTERS:
             self._retire(self._pieces.popleft())
@@ -107,9 +111,18 @@ class Stderr:
         ends_of_others = [piece.end for piece in self._pieces if piece.scope is not scope]
         text = self._since(max([self._consumed, *ends_of_others]))
         found = search(text)
-        if found is not None:
-            self._consumed = self.written - len(text) + found.end
+        if found is None:
+            return None
+        may_grow = found.end == len(text) and self._open_line and self.quiet_seconds < self._settle_seconds
+        if may_grow:
+            asyncio.get_running_loop().call_later(self._settle_seconds, self.changed.set)
+            return None
+        self._consumed = self.written - len(text) + found.end
         return found
+
+    @property
+    def quiet_seconds(self) -> float:
+        return time.monotonic() - self._written_at
 
     def last_lines(self, since: int = 0) -> str:
         """Returns the paragraph about stderr for a failure message, or empty text if nothing was written."""

@@ -30,6 +30,10 @@ PROGRAM = """
                 time.sleep(0.01)
         elif name == "get":
             urllib.request.urlopen(value)
+        elif name == "pause":
+            time.sleep(float(value))
+        elif name == "flood":
+            print("word " * 500_000)
         elif name == "exit":
             sys.exit(int(value))
 """
@@ -82,6 +86,18 @@ SUITE = r"""
     Crash That Nothing Waits For
         ${client}=    Start MCP Client    python    program.py    complain:boom    exit:3
         Wait Until Keyword Succeeds    30s    10ms    Should Be True    $client.ending()
+    Crash Just After The Last Step
+        Start MCP Client    python    program.py    say:boom    pause:0.1    exit:3
+        Wait For Client Output    boom
+    Line That Grows
+        Start MCP Client    python    program.py    complain:sum 1    complain:00    await:never
+        ${sum}=    Wait For Client Output    sum (\\d+)$
+        Should Be Equal    ${sum}    100
+    Output That Is Lost In Part
+        Start MCP Client    python    program.py    say:Traceback    flood
+        ${output}=    Wait For MCP Client
+        Should Be Equal    ${output}    ${None}
+        Run Keyword And Expect Error    *Only the last 1 MiB*    Wait For Client Output    Traceback
     Crash Whose Failure Is Ignored
         Start MCP Client    python    program.py    exit:3
         Run Keyword And Ignore Error    Wait For Client Output    hello
@@ -134,6 +150,8 @@ def message(run, name):
     [
         "After The Suite's Client Has Crashed",
         "Matches In Turn",
+        "Line That Grows",
+        "Output That Is Lost In Part",
         "Gets An Empty Stdin",
         "Expected Code",
         "Leaves Processes",
@@ -155,6 +173,7 @@ FAILURES = {
     "Never Exits": "Client did not exit within 0.1 s.\nLast output:\n  thinking",
     "Exits Without Writing It": "Client exited with code 0 and did not write 'hello'.\nLast output:\n  bye",
     "Crash That Nothing Waits For": f"Teardown failed:\n{crash(3)}\nLast output:\n  boom",
+    "Crash Just After The Last Step": f"Teardown failed:\n{crash(3)}\nLast output:\n  boom",
     "Crash Whose Failure Is Ignored": f"Teardown failed:\n{crash(3)}",
     "No Such Program": "Program 'no-such-agent' was not found on PATH.",
     "Not A Client": "Argument client takes what Start MCP Client returned.",

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
+from ...masking import secrets
 from ...values.json_values import Json
 from .conversation import Prompt, Reply
 
@@ -63,7 +64,9 @@ def token_counts(prompt: Prompt, reply: Reply) -> tuple[int, int]:
 def pieces(text: str) -> list[str]:
     """Cuts text up for a stream, so that a client that keeps only one piece is found out."""
     size = max(min(_CHARACTERS_IN_A_TOKEN, len(text) // 2), math.ceil(len(text) / _MOST_PIECES), 1)
-    return [text[start : start + size] for start in range(0, len(text), size)]
+    # A client may log each piece, and the mask would miss a secret in several.
+    cuts = sorted({0, len(text), *(secrets.cut_position(text, cut) for cut in range(size, len(text), size))})
+    return [text[start:end] for start, end in itertools.pairwise(cuts)]
 
 
 def named_event(kind: str, **fields: Any) -> str:
