@@ -8,6 +8,7 @@ Failure               a check failed
     Disconnected      the server exited, or can't be reached
         Closed            we closed the connection
         GoneAtDiscovery   it happened at server/discover, which an older server may not survive
+        TlsRefused        one side refused the other's TLS, so another try would fail too
     Refusal           the server said no, as it may
         HttpError
         RpcError
@@ -68,6 +69,10 @@ class Closed(Disconnected):
 
 
 class GoneAtDiscovery(Disconnected):
+    pass
+
+
+class TlsRefused(Disconnected):
     pass
 
 

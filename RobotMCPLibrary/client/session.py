@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import Breach, Disconnected, Failure, GoneAtDiscovery, HttpError, OverLimit, Refusal, RpcError
+from ..errors import Breach, Disconnected, Failure, GoneAtDiscovery, HttpError, OverLimit, Refusal, RpcError, TlsRefused
 from ..masking.secrets import quote
 from ..protocol import breaches, envelope, headers, meta, shapes
 from ..protocol.error_codes import UNSUPPORTED_REVISION
@@ -151,6 +151,8 @@ class Session:
     def _settles_the_era(self, probe: "asyncio.Task[Json]") -> bool:
         try:
             result = probe.result()
+        except TlsRefused:
+            raise
         except Disconnected as failure:
             raise GoneAtDiscovery(str(failure)) from None
         except Refusal as refusal:

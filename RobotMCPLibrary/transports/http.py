@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Mapping
 
 import httpx2
 
-from ..errors import Disconnected, Failure, HttpError, OverLimit
+from ..errors import Disconnected, Failure, HttpError, OverLimit, TlsRefused
 from ..masking import secrets
 from ..masking.secrets import quote
 from ..protocol import breaches
@@ -95,7 +95,7 @@ class HttpTransport(Transport):
         subject = self._receiver.subject
         refusal = tls.refusal_in(error, self.certificates)
         if refusal:
-            return Disconnected(f"{subject} can't be reached for {title}: {refusal}")
+            return TlsRefused(f"{subject} can't be reached for {title}: {refusal}")
         if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
             failure = Disconnected(f"{subject} can't be reached for {title}: {_cause(error)}.")
         else:

@@ -14,7 +14,8 @@ class NamedFile:
     path: str
 
     def __str__(self) -> str:
-        return f"{self.option} '{secrets.quote(self.path)}'"
+        # Right after a name such as client_key, the path would be masked as a secret.
+        return f"'{secrets.quote(self.path)}' ({self.option})"
 
     def read(self) -> bytes:
         """Returns the content. The UTF-16 that Windows PowerShell writes comes back as UTF-8."""

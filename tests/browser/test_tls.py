@@ -58,15 +58,15 @@ Both Transports Trust The Named CA, And Show The Client Certificate
 A Refused Certificate Is Named, With The Option
     Run Keyword And Expect Error    *'CN=good' for localhost, staging.test, issued by 'CN=Test CA'*with ca_file=*
     ...    Connect To MCP Server    ${good}/open
-    Run Keyword And Expect Error    *'CN=foreign'*No CA in ca_file 'ca.pem' signed it*
+    Run Keyword And Expect Error    *'CN=foreign'*No CA in 'ca.pem' (ca_file) signed it*
     ...    Connect To MCP Server    ${foreign}/open    ca_file=ca.pem
     Run Keyword And Expect Error    *not valid for 'localhost'*for elsewhere.test*
     ...    Connect To MCP Server    ${misnamed}/sse    ca_file=ca.pem    transport=sse
-    Run Keyword And Expect Error    *has expired*'CN=expired'*
+    Run Keyword And Expect Error    *for server/discover*has expired*'CN=expired'*
     ...    Connect To MCP Server    ${expired}/open    ca_file=ca.pem
     Run Keyword And Expect Error    *name one with client_cert=*
     ...    Connect To MCP Server    ${mutual}/open    ca_file=ca.pem
-    Run Keyword And Expect Error    *refused the client certificate in client_cert 'stranger.pem': 'CN=stranger'*
+    Run Keyword And Expect Error    *refused the client certificate in 'stranger.pem' (client_cert): 'CN=stranger'*
     ...    Connect To MCP Server    ${mutual}/open    ca_file=ca.pem
     ...    client_cert=stranger.pem    client_key=stranger.key
     Run Keyword And Expect Error    *is a command, so this can't apply: ca_file.
@@ -123,7 +123,7 @@ The Browser Still Verifies
     ...    Authorize    ${alice}    ${misnamed}/page
     Run Keyword And Expect Error    *ERR_CERT_*has expired*'CN=expired'*
     ...    Authorize    ${alice}    ${good}/away?to=${expired}/page
-    Run Keyword And Expect Error    *ERR_CERT_*'CN=foreign'*No CA in RFMCP_CA_FILE 'ca.pem'*
+    Run Keyword And Expect Error    *ERR_CERT_*'CN=foreign'*No CA in 'ca.pem' (RFMCP_CA_FILE)*
     ...    Authorize    ${alice}    ${foreign}/page
     Run Keyword And Expect Error    *name one with client_cert=*
     ...    Authorize    ${alice}    ${mutual}/page
@@ -148,7 +148,7 @@ A Login Goes Through The Proxy
         Open Page As    ${alice}    ${site}/page
         Get Text    body    ==    A page
     END
-    Run Keyword And Expect Error    *No CA in SSL_CERT_FILE 'ca.pem'*
+    Run Keyword And Expect Error    *No CA in 'ca.pem' (SSL_CERT_FILE)*
     ...    Open Page As    ${alice}    ${foreign}/page
     Run Keyword And Expect Error    *the proxy http://127.0.0.1:* answered HTTP 403*
     ...    Open Page As    ${alice}    https://staging.test/

@@ -18,9 +18,11 @@ from cryptography.hazmat.primitives.serialization import (
 from tls_sites import issue
 
 from RobotMCPLibrary.errors import UsageError
+from RobotMCPLibrary.masking import secrets
 from RobotMCPLibrary.runtime.settings import Settings
 from RobotMCPLibrary.transports import tls, tunnels
 from RobotMCPLibrary.transports.certificates import NONE, CertificateOptions
+from RobotMCPLibrary.transports.named_file import NamedFile
 
 CA = issue("CA", is_ca=True)
 OTHER = issue("Other", is_ca=True)
@@ -119,18 +121,18 @@ def test_a_ca_is_trusted_in_any_form(form, read, folder, monkeypatch):
 
 def test_a_named_ca_adds_to_the_systems_for_its_own_connection(read):
     shake_hands(read(ca_file=CA.pem), issue("public", OTHER, ["localhost"]))
-    assert "No CA in SSL_CERT_FILE" in refusal(NONE)
+    assert "(SSL_CERT_FILE) signed it" in refusal(NONE)
 
 
 def test_an_intermediate_or_the_servers_own_certificate_can_be_trusted(read):
     shake_hands(read(ca_file=MIDDLE.pem), issue("server", MIDDLE, ["localhost"]))
     own = issue("own", hosts=["localhost"])
     shake_hands(read(ca_file=own.pem), own)
-    assert "No CA in ca_file 'ca_file' signed it" in refusal(read(ca_file=own.pem))
+    assert "No CA in 'ca_file' (ca_file) signed it" in refusal(read(ca_file=own.pem))
 
 
 def test_a_ca_with_the_same_name_is_another_ca(read):
-    assert "No CA in ca_file" in refusal(read(ca_file=issue("CA", is_ca=True).pem))
+    assert "No CA in 'ca_file'" in refusal(read(ca_file=issue("CA", is_ca=True).pem))
 
 
 IDENTITIES = {
@@ -181,13 +183,13 @@ def test_an_encrypted_key_needs_its_password(form, read, monkeypatch):
 def test_an_alert_about_the_client_names_the_option(read):
     assert "wants a client certificate: name one with client_cert=" in refusal(read(ca_file=CA.pem), wants_client=True)
     without_chain = refusal(read(**files(CLIENT.pem, key())), wants_client=True)
-    assert "refuses the client certificate in client_cert 'client_cert': 'CN=client'" in without_chain
+    assert "refuses the client certificate in 'client_cert' (client_cert): 'CN=client'" in without_chain
 
 
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        ({"ca_file": b""}, "ca_file 'ca_file' holds no certificate.* It is empty"),
+        ({"ca_file": b""}, r"'ca_file' \(ca_file\) holds no certificate.* It is empty"),
         ({"ca_file": b"<html>Sign in</html>"}, "holds no certificate in PEM, DER or PKCS #7"),
         ({"ca_file": CA.key_pem}, "It holds only: PRIVATE KEY"),
         ({"ca_file": CA.pem[:200]}, "cut short"),
@@ -195,9 +197,9 @@ def test_an_alert_about_the_client_names_the_option(read):
         ({"ca_file": p12(LOCK)}, "PKCS #12"),
         ({"client_cert": CHAIN}, "holds no private key.*client_key="),
         ({"client_key": key()}, "without the client certificate"),
-        ({"client_cert": key(), "client_key": CHAIN}, "client_cert 'client_cert' holds no certificate"),
-        ({"client_cert": CHAIN, "client_key": CHAIN}, "client_key 'client_key' holds no private key"),
-        ({"client_cert": CHAIN, "client_key": OTHER.key_pem}, "belongs to no certificate in client_cert"),
+        ({"client_cert": key(), "client_key": CHAIN}, r"'client_cert' \(client_cert\) holds no certificate"),
+        ({"client_cert": CHAIN, "client_key": CHAIN}, r"'client_key' \(client_key\) holds no private key"),
+        ({"client_cert": CHAIN, "client_key": OTHER.key_pem}, "belongs to no certificate in 'client_cert'"),
         ({"client_cert": CHAIN, "client_key": key()[:40] + key()[60:]}, "is damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -208,13 +210,18 @@ def test_a_wrong_file_is_named_with_the_cause(contents, message, read):
 
 
 def test_a_wrong_path_is_named_as_it_was_given(monkeypatch):
-    with pytest.raises(UsageError, match=r"--ca-file 'gone' can't be read: No such file"):
+    with pytest.raises(UsageError, match=r"'gone' \(--ca-file\) can't be read: No such file"):
         CertificateOptions("gone", are_flags=True).read(Settings())
     with pytest.raises(UsageError, match=r"^client_cert takes the path of a file, not its text\.$"):
         CertificateOptions(client_cert=key().decode()).read(Settings())
     monkeypatch.setenv("SSL_CERT_FILE", "gone")
-    with pytest.raises(UsageError, match="SSL_CERT_FILE 'gone' can't be read"):
+    with pytest.raises(UsageError, match=r"'gone' \(SSL_CERT_FILE\) can't be read"):
         tls.context_for(NONE)
+
+
+def test_the_path_of_a_key_is_not_masked():
+    said = f"{NamedFile('client_key', 'certs/tester.key')} can't be read"
+    assert secrets.mask(said) == said
 
 
 def test_an_argument_wins_over_a_started_server_and_that_over_a_setting(read, folder, monkeypatch):
@@ -223,7 +230,7 @@ def test_an_argument_wins_over_a_started_server_and_that_over_a_setting(read, fo
     monkeypatch.setenv("RFMCP_CA_FILE", "system")
     monkeypatch.setenv("RFMCP_CLIENT_CERT", "client_cert")
     monkeypatch.setenv("RFMCP_CLIENT_KEY", "client_key")
-    assert CertificateOptions().read(Settings()).authorities.origin == "RFMCP_CA_FILE 'system'"
+    assert CertificateOptions().read(Settings()).authorities.origin == "'system' (RFMCP_CA_FILE)"
     assert CertificateOptions().read(Settings()).identity.pem == started.identity.pem
     assert CertificateOptions().read(Settings(), started) == started
     assert "CN=server" in CertificateOptions(client_cert="both").read(Settings(), started).identity.description
