@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _HINTS = {
     "expire_session": " Only revisions before 2026-07-28 have sessions.",
-    "drop_stream": " A client must hold a GET or subscriptions/listen stream open for a tenth of a second.",
+    "drop_stream": " A client must hold a stream open for a tenth of a second: GET, or from 2026-07-28 "
+    "subscriptions/listen.",
 }
 
 

@@ -26,6 +26,7 @@ STREAMABLE_PATH = "/mcp"
 SSE_PATH = "/sse"
 SSE_POST_PATH = "/sse/messages"
 SSE_SESSION = "sessionId"
+LAST_EVENT_ID = "last-event-id"
 WELL_KNOWN = "/.well-known/"
 
 NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows them, that limit is the fake's own"
@@ -146,6 +147,8 @@ class Received:
             return envelope.title_of(self.message["method"], self.params)
         if self.is_reply:
             return REPLY
+        if LAST_EVENT_ID in self.headers:
+            return f"{self.verb} {self.path} with Last-Event-ID"
         return f"{self.verb} {self.path}" if self.verb else "a line that is no message"
 
     def arguments_for(self, tool: str) -> list[Any]:

@@ -15,11 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ...protocol.headers import VERSION
 from ...transports.event_stream import EventReader, Position
 from .http_exchange import until_disconnect
-from .received import Received
-from .streams import is_event_stream
+from .received import LAST_EVENT_ID, Received
+from .streams import opens_event_stream
 from .web_recorder import note_resuming, received_in
-
-LAST_EVENT_ID = "last-event-id"
 
 _RETRY_MS = 100
 # A client of an older revision takes an event with no data for junk.
@@ -50,7 +48,7 @@ class _Stream:
         incoming.put_nowait(body)
 
         async def take(message: Message) -> None:
-            if not self.start.done() and is_event_stream(message):
+            if opens_event_stream(message):
                 self.start.set_result(message)
             elif self.start.done():
                 self.events += [event.data for event in self._reader.feed(message.get("body", b""))]

@@ -13,9 +13,9 @@ from ...protocol.headers import SESSION
 from .backend import Client, Context
 from .core import Front
 from .http_exchange import Crash, HttpExchange
-from .received import MAX_REQUEST_BYTES
+from .received import LAST_EVENT_ID, MAX_REQUEST_BYTES
 from .record import Record
-from .resumption import LAST_EVENT_ID, ResumableStreams
+from .resumption import ResumableStreams
 from .web_recorder import received_in
 
 _CLIENT_KEY = "rfmcp.client"

@@ -20,9 +20,10 @@ READING_SECONDS = 0.1
 _UNWINDING_SECONDS = 1.0
 
 
-def is_event_stream(start: Message) -> bool:
-    media_type = Headers(raw=start["headers"]).get("content-type", "")
-    return start["status"] == 200 and media_type.startswith("text/event-stream")
+def opens_event_stream(message: Message) -> bool:
+    if message["type"] != "http.response.start" or message["status"] != 200:
+        return False
+    return Headers(raw=message["headers"]).get("content-type", "").startswith("text/event-stream")
 
 
 def first_half(data: bytes) -> bytes:
@@ -41,7 +42,7 @@ class AnswerCutter:
         if self._has_cut:
             return
         if message["type"] == "http.response.start":
-            if is_event_stream(message):
+            if opens_event_stream(message):
                 self._events = EventReader(Position())
         elif not message.get("more_body") or self._holds_answer(message["body"]):
             self._has_cut = True
@@ -100,7 +101,7 @@ class OpenStreams:
         stream = _OpenStream(scope)
 
         async def send_and_watch(message: Message) -> None:
-            if message["type"] == "http.response.start" and is_event_stream(message):
+            if opens_event_stream(message):
                 self._open.append(stream)
                 asyncio.get_running_loop().call_later(READING_SECONDS, self._expose, stream)
             await send(message)

@@ -120,6 +120,7 @@ def test_resumption_replays_only_the_rest_of_that_stream_in_that_session():
         here.client.shake_hands()
         assert here.client.bodiless("GET", {"last-event-id": first}).status_code == 400
     assert here.problems == ""
+    assert "GET /mcp with Last-Event-ID" in [event.title for event in here.events]
     assert sum("injected cut_stream: cut the stream of tools/call" in event.title for event in here.events) == 2
 
 
@@ -138,6 +139,13 @@ def test_a_fake_that_is_not_resumable_passes_over_last_event_id():
     with scene("http") as here:
         here.client.shake_hands()
         assert here.client.bodiless("GET", {"last-event-id": "1-0"}).status_code == 200
+
+
+@pytest.mark.parametrize("headers", [{"mcp-protocol-version": "1999-01-01"}, {"accept": "text/plain"}])
+def test_a_resumable_fake_sends_a_refusal_whole(headers):
+    with scene("http", access=RESUMABLE) as here:
+        here.client.shake_hands()
+        assert "error" in here.client.send(add(), headers).json()
 
 
 def test_a_second_get_stream_is_refused_while_the_first_is_open():
