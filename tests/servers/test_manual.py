@@ -14,14 +14,14 @@ EXAMPLES = ROOT / "docs" / "examples"
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
 
 
-def block(language):
-    (text,) = re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+def block(language, having=""):
+    (text,) = [text for text in re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL) if having in text]
     return text
 
 
 async def test_command_serves_the_config_file_that_is_shown():
     assert block("json") == (EXAMPLES / "fake.json").read_text("utf-8")
-    with announced(*block("sh").split(), cwd=EXAMPLES) as fake:
+    with announced(*block("sh", "--config").split(), cwd=EXAMPLES) as fake:
         async with Client(fake.url) as client:
             result = await client.call_tool("get_weather", {"city": "Oslo"})
             assert (client.server_info.name, result.structured_content) == ("weather", {"city": "Oslo", "celsius": 21})
