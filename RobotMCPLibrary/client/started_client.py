@@ -20,6 +20,7 @@ _LAST_REQUEST_SECONDS = 2.0
 
 # A program that has raised an error takes a while to unload its libraries and exit.
 _EXITING_SECONDS = 2.0
+_LEAST_EXITING_SECONDS = 0.5
 # A streamed `Total: 1` may be the start of `Total: 100`.
 _GROWING_LINE_SECONDS = 0.3
 
@@ -76,8 +77,8 @@ class ClientHandle(StartedProgram):
         """Ends the client. The exit that this causes is no crash."""
         try:
             if self.child:
-                patience = None if self.child.is_gone else max(_EXITING_SECONDS - self.stderr.quiet_seconds, 0)
-                await asyncio.wait([self.child.exited], timeout=patience)
+                patience = max(_EXITING_SECONDS - self.stderr.quiet_seconds, _LEAST_EXITING_SECONDS)
+                await asyncio.wait([self.child.exited], timeout=None if self.child.is_gone else patience)
             await self.fail_if_crashed()
         finally:
             self._is_exit_judged = True
