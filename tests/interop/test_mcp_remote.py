@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+import tempfile
 from pathlib import Path
 
 import environments
@@ -13,11 +14,16 @@ HERE = Path(__file__).parent
 URL = "https://login.example/authorize?response_type=code&client_id=app"
 
 
-def test_users_log_in_for_mcp_remote_and_nothing_of_it_is_left(tmp_path):
+@pytest.fixture
+def temporary():
+    """Chromium makes a socket in TMPDIR, and below `tmp_path` that socket's path would be too long."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def test_users_log_in_for_mcp_remote_and_nothing_of_it_is_left(tmp_path, temporary):
     home = tmp_path / "home"
-    temporary = tmp_path / "temporary"
     home.mkdir()
-    temporary.mkdir()
     bridge = [*environments.node(), environments.node_modules() / "mcp-remote" / "dist" / "proxy.js"]
     variables = tmp_path / "variables.json"
     # Only mcp-remote gets this home folder, since Chromium writes to its own.
