@@ -98,10 +98,10 @@ A Config File Is Read As A Host Would
 
 Expected Errors Cannot Pass By Accident
     VAR    ${refusal}    {"error": {"code": -32000, "message": "Busy"}}
-    Call Tool And Expect Error    Bus?    answer    with:=${refusal}
+    Call Tool And Expect Error    -32000: Bus?    answer    with:=${refusal}
     Get Result Value    $.code    ==    -32000
     Call Tool And Expect Error    -32000: *    answer    with:=${refusal}
-    Call Tool And Expect Error    REGEXP:B.+    answer    with:=${refusal}
+    Call Tool And Expect Error    REGEXP:-32000: B.+    answer    with:=${refusal}
     Call Tool And Expect Error    *gone*    gone
     Run Keyword And Expect Error    *but got another*Busy    Call Tool And Expect Error    Idle    answer    with:=${refusal}
     Run Keyword And Expect Error    *but tools/call 'echo' * succeeded*    Call Tool And Expect Error    *    echo
