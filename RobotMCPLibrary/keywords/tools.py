@@ -78,7 +78,7 @@ class ToolKeywords(Keywords, tag="Tools"):
         """As `Call Tool`, but the arguments are JSON text or a dictionary, and are sent with no conversion.
 
         With `error`, it passes only if the server refuses with an error that matches that pattern, by the rules of
-        `Call Tool And Expect Error`.
+        `Call Tool And Expect Error`. In a table, `error=${None}` expects no error.
 
         ```robotframework
         Connect To MCP Server    python    server.py

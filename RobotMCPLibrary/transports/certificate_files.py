@@ -25,6 +25,9 @@ _BEGIN = re.compile(rb"-----BEGIN ([A-Z0-9 ]+)-----")
 _PKCS12 = re.compile(rb"\x30(\x80|\x82..|\x83...)\x02\x01\x03\x30", re.DOTALL)
 
 
+_KEY_OPTIONS = {"client_cert": "client_key=", "--client-cert": "--client-key", "RFMCP_CLIENT_CERT": "RFMCP_CLIENT_KEY"}
+
+
 def read_authorities(file: NamedFile) -> tuple[bytes, ...]:
     """Returns each certificate in the file, as DER."""
     found = _certificates_in(file, file.read())
@@ -42,7 +45,7 @@ def read_identity(certificate_file: NamedFile, key_file: NamedFile | None) -> tu
     if key_file:
         key = _key_in(key_file, key_file.read())
     if not key:
-        advice = "" if key_file else " Name the key's file with client_key=, --client-key or RFMCP_CLIENT_KEY."
+        advice = "" if key_file else f" Name the key's file with {_KEY_OPTIONS[certificate_file.option]}."
         raise UsageError(f"{key_file or certificate_file} holds no private key in PEM, DER or PKCS #12.{advice}")
     own = next((one for one in chain if one.public_key() == key.public_key()), None)
     if not own:

@@ -15,7 +15,7 @@ from ..protocol import breaches
 from ..protocol.envelope import is_error_object
 from ..protocol.headers import SESSION
 from ..values import json_text
-from . import tls
+from . import tls, tunnels
 from .base import HttpErrorForAnother, Outgoing, Receiver, Transport
 from .certificates import NONE, Certificates
 from .event_stream import EventReader, Position, StreamEvent
@@ -98,6 +98,7 @@ class HttpTransport(Transport):
             return TlsRefused(f"{subject} can't be reached for {title}: {refusal}")
         if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
             failure = Disconnected(f"{subject} can't be reached for {title}: {_cause(error)}.")
+            failure.add(tunnels.route_to(self.url))
         else:
             failure = Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.")
         if not self._has_answered and tls.may_refuse_client(error, self.url):

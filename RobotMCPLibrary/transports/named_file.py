@@ -1,11 +1,16 @@
 """A file of certificates or keys, with the option that named it."""
 
 import codecs
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UsageError
 from ..masking import secrets
+
+# CI systems often hold a file in base64.
+_BASE64 = re.compile(r"[A-Za-z0-9+/ ]{60,}={0,2}")
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,8 @@ class NamedFile:
 
     def read(self) -> bytes:
         """Returns the content. The UTF-16 that Windows PowerShell writes comes back as UTF-8."""
-        if "-----BEGIN" in self.path or "\n" in self.path:
+        is_base64 = _BASE64.fullmatch(self.path) and not os.path.exists(self.path)  # noqa: PTH110
+        if "-----BEGIN" in self.path or "\n" in self.path or is_base64:
             secrets.add(self.path)
             raise UsageError(f"{self.option} takes the path of a file, not its text.")
         try:

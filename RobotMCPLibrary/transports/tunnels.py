@@ -30,10 +30,25 @@ def proxy_for(url: httpx2.URL) -> httpx2.Proxy | None:
         return None
     rules = {URLPattern(pattern): proxy for pattern, proxy in get_environment_proxies().items()}
     chosen = next((rules[pattern] for pattern in sorted(rules) if pattern.matches(url)), None)
-    try:
-        return httpx2.Proxy(chosen) if chosen else None
-    except (ValueError, httpx2.InvalidURL):
-        raise ProxyRefusal("the proxy that the environment names has no valid URL") from None
+    if not chosen:
+        return None
+    with contextlib.suppress(ValueError, httpx2.InvalidURL):
+        proxy = httpx2.Proxy(chosen)
+        # An @ that is left over means that a part of the password was read as the address.
+        if "@" not in str(proxy.url):
+            return proxy
+    raise ProxyRefusal(
+        "the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY has no valid URL. In a password, write # as %23 and / as %2F"
+    )
+
+
+def route_to(url: str) -> str:
+    """Returns a sentence for a failure, if the way to the URL leads through a proxy."""
+    with contextlib.suppress(ProxyRefusal, httpx2.InvalidURL):
+        proxy = proxy_for(httpx2.URL(url))
+        if proxy:
+            return f"The way there leads through the proxy {proxy.url}, which the environment names."
+    return ""
 
 
 def has_proxy_for_plain_http() -> bool:

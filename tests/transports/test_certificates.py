@@ -214,6 +214,9 @@ def test_a_wrong_path_is_named_as_it_was_given(monkeypatch):
         CertificateOptions("gone", are_flags=True).read(Settings())
     with pytest.raises(UsageError, match=r"^client_cert takes the path of a file, not its text\.$"):
         CertificateOptions(client_cert=key().decode()).read(Settings())
+    with pytest.raises(UsageError, match=r"^client_cert takes the path of a file, not its text\.$"):
+        CertificateOptions(client_cert=base64.b64encode(key()).decode()).read(Settings())
+    assert secrets.mask(base64.b64encode(key()).decode()) == secrets.MASK
     monkeypatch.setenv("SSL_CERT_FILE", "gone")
     with pytest.raises(UsageError, match=r"'gone' \(SSL_CERT_FILE\) can't be read"):
         tls.context_for(NONE)
