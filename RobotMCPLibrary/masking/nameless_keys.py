@@ -27,7 +27,7 @@ def found_in(text: str) -> Iterator[str]:
 
 
 def in_urls(text: str) -> Iterator[str]:
-    for path in re.findall(r"""(?i)https?://[^/?#\s]*+([^\s"'<>]*)""", text):
+    for path in re.findall(r"""(?i)https?://[^/?#\s"'<>]*+([^\s"'<>]*)""", text):
         yield from _in_path(path)
 
 

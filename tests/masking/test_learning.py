@@ -226,3 +226,8 @@ def test_a_schema_in_yaml_holds_no_secret():
     text = yaml.dump({"password": {"type": "string", "description": "The password.", "minLength": 8}})
     secrets.learn(text)
     assert secrets.mask(text) == text
+
+
+def test_the_hosts_in_a_secret_text_are_no_secrets():
+    secrets.add('{"issuer":"http://localhost:46513","url":"http://localhost:46513/mcp"}')
+    assert secrets.mask("at http://localhost:46513/authorize") == "at http://localhost:46513/authorize"
