@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 import functools
+import hashlib
 import os
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,19 @@ class State(ABC):
                 "Use that name, or give each user a state of their own."
             )
         self._claimed_by = name
+
+    def check_account(self, login_args: Sequence[str]) -> None:
+        """The saved tokens and cookies would make any account that a login keyword is given the earlier one."""
+        saved = self.read().login_args
+        if saved and login_args and _digest(login_args[0]) not in saved:
+            raise UsageError(
+                f"The {self.label} is of a login with other login_args, so it may be another account's. "
+                "Give each account a state of its own, and put its name first in login_args."
+            )
+
+    def note_account(self, login_args: Sequence[str]) -> None:
+        with self.changing() as contents:
+            contents.login_args = sorted({*contents.login_args, *map(_digest, login_args)})
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[Contents]:
@@ -107,6 +121,11 @@ class State(ABC):
     @abstractmethod
     def _take_turn(self, held: contextlib.ExitStack) -> bool:
         """Takes the lock on logins until `held` ends, unless another has it."""
+
+
+def _digest(text: str) -> str:
+    """An argument may be a password, so the digest is too short to find it by."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
 
 
 class StateFile(State):

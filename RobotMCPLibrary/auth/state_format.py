@@ -40,6 +40,8 @@ class Contents(BaseModel):
 
     rfmcp_state: int = VERSION
     user: str | None = None
+    login_args: list[str] = []
+    """These are digests of the plain arguments that the user's logins were made with."""
     passkeys: list[Annotated[Json, _having(credentialId=str, privateKey=str, rpId=str, signCount=int)]] = []
     cookies: list[Annotated[Json, _having(name=str, value=str, domain=str, path=str, expires=int | float)]] = []
     servers: dict[str, dict[str, list[SavedLogin]]] = {}

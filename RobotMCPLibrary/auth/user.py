@@ -1,12 +1,13 @@
 """A named user: their OAuth client, their tokens for each server, and the way they log in."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
 from ..errors import UsageError
+from ..masking import secrets
 from ..runtime import loop, scopes
 from ..transports.certificates import NONE, Certificates
 from .login_attempt import LoginAttempt
@@ -59,6 +60,7 @@ class User:
         self.seconds = seconds
         self.certificates = NONE  # The user's browser has these, and so does a server that they haven't connected to.
         self.logins = 0
+        self._account: list[str] = []
         self.redirected_to: str | None = None
         self._sessions: dict[str, Session] = {}
         self._latest_url: str | None = None
@@ -71,6 +73,13 @@ class User:
 
     def __repr__(self) -> str:
         return f"<OAuth user {self.name!r}>"
+
+    def tie_state_to(self, login_args: Sequence[object]) -> None:
+        """Refuses a state that was saved for other arguments. Secrets and one-time codes may change."""
+        texts = [one for one in login_args if isinstance(one, str) and not one.isdigit()]
+        self._account = [text for text in texts if secrets.mask(text) == text]
+        if self.state:
+            self.state.check_account(self._account)
 
     async def auth_for(self, url: str, seconds: float | None = None, certificates: Certificates = NONE) -> "Session":
         """Returns what signs a connection's requests. `seconds` is the connection's timeout."""
@@ -122,6 +131,8 @@ class User:
             with self._cookie_jar() as cookies:
                 arrival = await redirects.follow(attempt, cookies, self.certificates)
         self.logins += 1
+        if self.state and self._account:
+            self.state.note_account(self._account)
         self.redirected_to = arrival.partition("?")[0]
 
     def on_end(self, undo: Callable[[], None]) -> None:

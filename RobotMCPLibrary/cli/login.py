@@ -53,10 +53,13 @@ def run(options: argparse.Namespace) -> int:
     connection, seconds = server.connection_to(target, options)
     # If the server had forgotten the saved client, the person would see an error, and we would wait in vain.
     with state.changing() as contents:
-        for saved in contents.logins_at(server_key(target.target)):
+        earlier = contents.logins_at(server_key(target.target))
+        for saved in earlier:
             saved.redirect_uri = None
     user.sign_in(target.target)
     lines = [f"Signed in. The tokens are in {options.state}: keep it out of version control."]
+    if earlier:
+        lines.append("The file had a login already. If you signed in as someone else, its user is now that account.")
     if not user.session().tokens.refresh_token:
         lines.append("There is no refresh token, so the login ends with its access token. Try --scope offline_access.")
     lines.append(f"In a suite: {'    '.join(saved_user.keyword_row(user, options))}")

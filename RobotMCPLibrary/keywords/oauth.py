@@ -128,6 +128,7 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         certificates = CertificateOptions().read(self.settings)
         user = User(name, options, own_login, self.seconds(timeout), authenticator, _state(state))
         user.certificates = certificates
+        user.tie_state_to(login_args if isinstance(login_args, list) else [])
         return user
 
     @keyword("Authorize")
@@ -313,7 +314,7 @@ def _parameters(value: JsonObject | None, name: str) -> dict[str, str]:
     given = json_object(value, name)
     learn_fields(given)
     return {
-        str(key): json.dumps(item) if isinstance(item, dict | list) else as_text(item, f"{key} in {name}")
+        str(key): json.dumps(item) if isinstance(item, dict | list | bool) else as_text(item, f"{key} in {name}")
         for key, item in given.items()
     }
 

@@ -9,6 +9,7 @@ import pytest
 from RobotMCPLibrary.auth import cookies, state
 from RobotMCPLibrary.auth.options import ClientOptions
 from RobotMCPLibrary.auth.state import Belongings
+from RobotMCPLibrary.auth.user import User
 from RobotMCPLibrary.errors import Failure, UsageError
 from RobotMCPLibrary.masking import secrets
 from RobotMCPLibrary.runtime import loop
@@ -125,6 +126,20 @@ def test_a_file_that_names_its_user_is_refused_to_another(file):
     file.write_text(VERSION_1)
     with pytest.raises(UsageError, match="belongs to user 'Alice', not to 'Bob'"):
         state.in_file(str(file)).claim("Bob")
+
+
+def test_a_state_is_refused_to_a_login_with_another_account(file):
+    def user(*login_args):
+        made = User("Member", ClientOptions(), lambda *_: "http://localhost/back", 5, state=state.in_file(str(file)))
+        made.tie_state_to(login_args)
+        return made
+
+    loop.run(user("Carol", "carol@example.test", "123456").visit("http://localhost/authorize", None, 5))
+    user("carol@example.test")
+    user("654321", "Carol")
+    with pytest.raises(UsageError, match="other login_args"):
+        user("dave@example.test")
+    assert "carol" not in file.read_text()
 
 
 def test_only_what_a_browser_changed_is_saved(file):
