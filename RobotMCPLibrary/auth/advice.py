@@ -4,10 +4,12 @@ Advice is only added to a failure. No verdict depends on how a provider words it
 """
 
 import re
-
-from mcp.client.oauth import AuthorizationServerMetadata, OAuthError
+from typing import TYPE_CHECKING
 
 from .options import ClientOptions
+
+if TYPE_CHECKING:
+    from mcp.client.oauth import AuthorizationServerMetadata, OAuthError
 
 _GIVE = "Give New OAuth User"
 _ABOUT_RESOURCE = re.compile(r"invalid_target|\bresource\b.{0,20}\bparameter", re.IGNORECASE)
@@ -25,7 +27,7 @@ def on_login(said: str, sent: dict[str, str], app: ClientOptions) -> str | None:
     return None
 
 
-def on_step(error: OAuthError, server: AuthorizationServerMetadata | None, app: ClientOptions) -> str | None:
+def on_step(error: "OAuthError", server: "AuthorizationServerMetadata | None", app: ClientOptions) -> str | None:
     """`server` is None until it has been discovered."""
     if error.reason == "resource_mismatch":
         return f"{_GIVE} resource= with the one to ask for, if they are meant to differ."

@@ -4,28 +4,33 @@ import contextlib
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import TypeVar
 
+import httpx2
 from mcp.client.oauth import (
     AuthorizationRequiredError,
     AuthorizationServerMetadata,
     Challenge,
     Discovery,
+    OAuthError,
     OAuthSteps,
     RegisteredClient,
     ServerSettings,
     StepContext,
-    Tokens,
 )
+from mcp.client.oauth import Tokens as SdkTokens
+from pydantic import BaseModel
 
-from ..transports.certificates import NONE
 from . import advice
 from .login_attempt import StepFailure, query_of, step_failure
 from .options import ClientOptions
-from .steps import Step
+from .steps import Route, Step
+from .tokens import Client, Tokens
 
 Visit = Callable[[str, str, float], Awaitable[None]]
 """A visit takes the user from an authorize URL to a redirect URI. The server gets so many seconds to answer."""
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 _STEPS = OAuthSteps()
 _OFFLINE = "offline_access"
@@ -35,10 +40,8 @@ _CLIENT_IS_UNKNOWN = re.compile(r"(invalid|unauthorized|unknown)[ _]client|clien
 class Flows:
     """The SDK's `OAuthApp` won't do for tests: it signs in again unasked, and backs off and gives up by the clock."""
 
-    def __init__(self, user: str, app: ClientOptions, url: str, seconds: float) -> None:
-        self.seconds = seconds  # Each step may take this long.
-        self.url = url
-        self.certificates = NONE
+    def __init__(self, user: str, app: ClientOptions, route: Route) -> None:
+        self._route = route
         self._user = user
         self._app = app
         self._token_parameters = app.to_send(app.token_parameters)
@@ -53,7 +56,7 @@ class Flows:
             allow_insecure_http=app.allow_http,
         )
         self._context = StepContext(
-            server_url=url, settings=settings, client_name=app.name, client_metadata_url=app.metadata_url
+            server_url=route.url, settings=settings, client_name=app.name, client_metadata_url=app.metadata_url
         )
         self._registered: RegisteredClient | None = None
         self._is_from_earlier_run = False
@@ -63,10 +66,19 @@ class Flows:
         """This is where the latest login came back to."""
         return self._context.settings.redirect_uri
 
-    def reuse(self, client: RegisteredClient | None, redirect_uri: str | None) -> None:
+    def challenge_in(self, response: httpx2.Response) -> Challenge | None:
+        return Challenge.from_response(response, self._route.url)
+
+    def needs_login(self, failure: Exception) -> bool:
+        return isinstance(failure.__cause__, AuthorizationRequiredError)
+
+    def bind_client(self, issuer: str) -> None:
+        self._configure(client=self._static_client(issuer))
+
+    def reuse(self, client: Client | None, redirect_uri: str | None) -> None:
         """Has the next login use a client that registered itself in an earlier run, if it can."""
         if client and client.kind == "dynamic" and redirect_uri and self._app.allows_redirect_to(redirect_uri):
-            self._registered = client
+            self._registered = _as(RegisteredClient, client)
             self._is_from_earlier_run = True
             self._configure(redirect_uri=redirect_uri)
 
@@ -84,12 +96,14 @@ class Flows:
         return await self._authorize(discovery, scopes, visit)
 
     async def renew_credentials(self, old: Tokens) -> Tokens:
-        discovery = Discovery(authorization_server=old.authorization_server, resource=old.resource or "")
+        server = _as(AuthorizationServerMetadata, old.authorization_server)
+        discovery = Discovery(authorization_server=server, resource=old.resource or "")
         return await self._client_credentials(discovery, old.requested_scopes)
 
     async def refresh(self, tokens: Tokens) -> Tokens:
-        async with self._step("refresh", tokens.authorization_server) as context:
-            return await _STEPS.refresh(context, tokens, **self._token_parameters)
+        old = _as(SdkTokens, tokens)
+        async with self._step("refresh", old.authorization_server) as context:
+            return _as(Tokens, await _STEPS.refresh(context, old, **self._token_parameters))
 
     async def resume(self, refresh_token: str) -> Tokens:
         """Gets the first tokens from a refresh token that was given out earlier, with no login."""
@@ -99,7 +113,7 @@ class Flows:
         if self._app.id or self._app.metadata_url:
             async with self._step("registration", discovery.authorization_server) as context:
                 client = await _STEPS.get_client(context, discovery, scopes)
-        stored = Tokens(
+        stored = SdkTokens(
             access_token="unknown",
             refresh_token=refresh_token,
             requested_scopes=tuple(scopes),
@@ -108,9 +122,9 @@ class Flows:
             client=client,
         )
         try:
-            return await self.refresh(stored)
+            return await self.refresh(_as(Tokens, stored))
         except StepFailure as failure:
-            if not client and isinstance(failure.__cause__, AuthorizationRequiredError):
+            if not client and self.needs_login(failure):
                 failure.add("Give New OAuth User the client_id= that the token was issued to.")
             raise
 
@@ -118,9 +132,9 @@ class Flows:
         """Returns a warning if only the refresh token could be revoked, which RFC 7009 allows."""
         lives_on = f"The access token of user '{self._user}' was not revoked, and may live on until it expires."
         if tokens.refresh_token:
-            await self._revoke_one(tokens)
+            await self._revoke_one(_as(SdkTokens, tokens))
         try:
-            await self._revoke_one(tokens.model_copy(update={"refresh_token": None}))
+            await self._revoke_one(_as(SdkTokens, tokens).model_copy(update={"refresh_token": None}))
         except StepFailure as failure:
             if tokens.refresh_token:
                 return f"{lives_on} The refresh token was revoked.\n{failure}"
@@ -128,7 +142,7 @@ class Flows:
             raise
         return None
 
-    async def _revoke_one(self, tokens: Tokens) -> None:
+    async def _revoke_one(self, tokens: SdkTokens) -> None:
         """Revokes the refresh token if there is one, and otherwise the access token."""
         server = tokens.authorization_server
         async with self._step("revocation", server, server.revocation_endpoint) as context:
@@ -137,12 +151,13 @@ class Flows:
 
     async def discover(self, challenge: Challenge | None, old: Tokens | None) -> tuple[Discovery, list[str]]:
         """Returns the authorization server and the resource, and the scopes to ask for: after a 403, `old`'s too."""
-        url = challenge.server_url if challenge else self.url
-        self._context = replace(self._context, server_url=url, challenge=challenge, tokens=old)
+        url = challenge.server_url if challenge else self._route.url
+        tokens = _as(SdkTokens, old) if old else None
+        self._context = replace(self._context, server_url=url, challenge=challenge, tokens=tokens)
         async with self._step("discovery") as context:
             discovery = await _STEPS.discover(context)
             scopes = await _STEPS.select_scopes(context, discovery)
-        self._configure(client=self._static_client(discovery.authorization_server.issuer))
+        self.bind_client(discovery.authorization_server.issuer)
         asked = [*(self._app.scopes or ()), *(challenge.scopes if challenge else ()), *discovery.scopes]
         # The SDK adds this scope unasked.
         return discovery, [scope for scope in scopes if scope != _OFFLINE or scope in asked]
@@ -150,7 +165,8 @@ class Flows:
     async def _client_credentials(self, discovery: Discovery, scopes: Sequence[str]) -> Tokens:
         parameters = {**self._token_parameters, "grant_type": "client_credentials"}
         async with self._step("client credentials", discovery.authorization_server) as context:
-            return await _STEPS.request_tokens(context, discovery, context.settings.client, scopes, **parameters)
+            tokens = await _STEPS.request_tokens(context, discovery, context.settings.client, scopes, **parameters)
+        return _as(Tokens, tokens)
 
     async def _authorize(self, discovery: Discovery, scopes: Sequence[str], visit: Visit) -> Tokens:
         from .callback import listening
@@ -174,11 +190,11 @@ class Flows:
                 context, pending, callback.received or "", **self._token_parameters
             )
         self._registered = client if client.kind == "dynamic" else None
-        return tokens
+        return _as(Tokens, tokens)
 
     async def _log_in(self, visit: Visit, url: str, redirect_uri: str) -> None:
         try:
-            await visit(url, redirect_uri, self.seconds)
+            await visit(url, redirect_uri, self._route.seconds)
         except StepFailure as failure:
             way_out = advice.on_login(failure.said, query_of(url), self._app)
             failure.add(way_out or "")
@@ -216,15 +232,25 @@ class Flows:
     async def _step(
         self, name: str, server: AuthorizationServerMetadata | None = None, endpoint: str | None = None
     ) -> AsyncIterator[StepContext]:
-        """`endpoint` is where the client will prove who it is, if that isn't the token endpoint."""
-        advise = partial(advice.on_step, server=server, app=self._app)
-        step = Step(name, self._user, self._context.server_url, advise, self.certificates)
-        self._configure(token_timeout=3 * self.seconds)  # The SDK allows a third of it for connecting.
+        """`endpoint` is where the client will prove who it is, if that isn't the token endpoint.
+
+        A `Failure` from here has the SDK's error as its cause.
+        """
+        step = Step(name, self._user, self._context.server_url, self._route.certificates)
+        self._configure(token_timeout=3 * self._route.seconds)  # The SDK allows a third of it for connecting.
         settings = self._context.settings
         if server and self._app.assertion_audience == "endpoint":
             settings = self._signing_for(endpoint or server.token_endpoint)
-        async with step.running(self.seconds):
-            yield replace(self._context, settings=settings, http_client_factory=step.new_client)
+        try:
+            async with step.running(self._route.seconds):
+                yield replace(self._context, settings=settings, http_client_factory=step.new_client)
+        except OAuthError as error:
+            raise step.failure(error, advice.on_step(error, server, self._app)) from error
+
+
+def _as(kind: type[_Model], value: BaseModel) -> _Model:
+    """Converts between one of the SDK's models and ours with the same fields."""
+    return kind.model_validate_json(value.model_dump_json())
 
 
 def _still_fits(client: RegisteredClient | None, discovery: Discovery, scopes: Sequence[str]) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from ..errors import UsageError
 from ..masking.secrets import quote
+from ..protocol.loopback import is_loopback
 from ..protocol.urls import check_url
 from ..values.json_values import Json
 
@@ -133,6 +135,12 @@ class ClientOptions:
             )
         _refuse_own(_OWN_PARAMETERS & self.parameters.keys(), "parameters")
         _refuse_own(_OWN_TOKEN_PARAMETERS & self.token_parameters.keys(), "token_parameters")
+
+
+def is_plain_http(url: str) -> bool:
+    """Tells whether tokens may go to `url` only with `allow_http`."""
+    parts = urlsplit(url)
+    return parts.scheme == "http" and not is_loopback(parts.hostname)
 
 
 def _refuse_own(names: set[str], option: str) -> None:

@@ -2,11 +2,10 @@
 
 import uuid
 
-from mcp.client.oauth import Tokens
-
 from ..values.json_values import Json
 from .state import State
 from .state_format import Contents, SavedLogin
+from .tokens import Tokens
 
 # After `Sign In Again` in one process, others still share the login before it.
 _MOST_LOGINS = 3

@@ -6,18 +6,22 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from typing import TYPE_CHECKING
 
 import httpx2
-from mcp.client.oauth import AuthorizationRequiredError, Challenge, Tokens
 
 from ..errors import Failure, UsageError
-from ..runtime import transcript
+from ..runtime import loop, sdk, transcript
 from ..runtime.event import Event
 from ..transports.certificates import Certificates
+from . import same_issuer
 from .advice import on_new_token_refused
-from .flows import Flows, Visit
 from .login_attempt import StepFailure, party
 from .options import ClientOptions
+from .steps import Route
+from .tokens import Tokens
 
 if TYPE_CHECKING:
+    from mcp.client.oauth import Challenge
+
+    from .flows import Flows, Visit
     from .saved_logins import SavedLogins
     from .state_format import SavedLogin
 
@@ -29,12 +33,13 @@ class Session(httpx2.Auth):
     """
 
     def __init__(
-        self, user: str, client: ClientOptions, url: str, seconds: float, visit: Visit, saved: "SavedLogins | None"
+        self, user: str, client: ClientOptions, url: str, seconds: float, visit: "Visit", saved: "SavedLogins | None"
     ) -> None:
         self._user = user
         self._client = client
         self._visit = visit
-        self.flows = Flows(user, client, url, seconds)
+        self.route = Route(url, seconds)
+        self._flows: Flows | None = None
         self._tokens: Tokens | None = None
         self._ended: str | None = None  # This says why the tokens can't be renewed any more.
         self._lock = asyncio.Lock()
@@ -45,20 +50,22 @@ class Session(httpx2.Auth):
         self._has_looked_in_state = False
         self._is_untried = False  # The tokens come from the state, and nothing has shown yet that they work.
         self._is_borrowed = False  # It was another process or user that got the tokens.
+        if not (saved and saved.at_any_issuer()):
+            self._load_flows()  # A login is likely, and the import is better done before a request is under way.
 
     @property
     def _url(self) -> str:
-        return self.flows.url
+        return self.route.url
 
     def spell_url_as(self, url: str) -> None:
         """Until a login has worked, the latest spelling holds, since the server may answer at only one of them."""
         if not self._tokens:
-            self.flows.url = url
+            self.route.url = url
 
     def offer(self, certificates: Certificates) -> None:
         """The OAuth steps use the certificates that last reached the server, and until then the latest offered."""
         if not self._has_reached_server:
-            self.flows.certificates = certificates
+            self.route.certificates = certificates
 
     @property
     def tokens(self) -> Tokens:
@@ -88,8 +95,8 @@ class Session(httpx2.Auth):
                 request.headers["Authorization"] = f"Bearer {sent.access_token}"
             response = yield request
             self._has_reached_server = True
-            self.flows.certificates = request.extensions.get("rfmcp.certificates", self.flows.certificates)
-            challenge = Challenge.from_response(response, self._url)
+            self.route.certificates = request.extensions.get("rfmcp.certificates", self.route.certificates)
+            challenge = self._load_flows().challenge_in(response) if response.status_code in (401, 403) else None
             is_accepted = challenge.insufficient_scope if challenge else response.is_success
             if is_accepted and sent is self._tokens:
                 self._is_untried = False
@@ -107,7 +114,7 @@ class Session(httpx2.Auth):
                 response.extensions["rfmcp.advice"] = [advice]
                 return
 
-    async def sign_in(self, visit: Visit) -> None:
+    async def sign_in(self, visit: "Visit") -> None:
         async with self._turn(restoring=False):
             await self._obtain(None, visit, may_share=False)
 
@@ -116,16 +123,16 @@ class Session(httpx2.Auth):
         async with self._turn():
             self._is_untried = False
             if refresh_token and not self._tokens:
-                self._keep_login(await self.flows.resume(refresh_token))
+                self._keep_login(await self._load_flows().resume(refresh_token))
             else:
                 old = self.tokens.model_copy(update={"refresh_token": refresh_token or self._refresh_token})
-                self._keep_renewed(await self.flows.refresh(old))
+                self._keep_renewed(await self._load_flows().refresh(old))
 
     async def revoke(self) -> str | None:
         """Returns a warning, if any. The tokens are kept, so that it is the server that refuses the next call."""
         async with self._turn():
             self._is_untried = False
-            warning = await self.flows.revoke(self.tokens)
+            warning = await self._load_flows().revoke(self.tokens)
             if self._client.grant == "client_credentials":
                 self._ended = "Its access was revoked."
             return warning
@@ -143,14 +150,26 @@ class Session(httpx2.Auth):
             raise Failure(self._why_not_renewed())
         return self.tokens.access_token
 
-    def _new_token_is_refused(self, challenge: Challenge) -> str:
+    def _load_flows(self) -> "Flows":
+        """The flows need the SDK, which takes a second to import. A saved token that is still good does without."""
+        if not self._flows:
+            with loop.deadlines_paused():
+                sdk.load()
+                from .flows import Flows
+
+            self._flows = Flows(self._user, self._client, self.route)
+            if self._tokens:
+                self._flows.bind_client(self._tokens.authorization_server.issuer)
+        return self._flows
+
+    def _new_token_is_refused(self, challenge: "Challenge") -> str:
         refusal = f"It refuses the token that user '{self._user}' has just been given."
         return refusal if challenge.insufficient_scope else f"{refusal}\n{on_new_token_refused(self._client)}"
 
     def _why_not_renewed(self) -> str:
         return f"The token of user '{self._user}' can't be renewed. {self._ended}\nSign In Again gets a new one."
 
-    async def _recover(self, sent: Tokens | None, challenge: Challenge, may_log_in: bool) -> str | None:
+    async def _recover(self, sent: Tokens | None, challenge: "Challenge", may_log_in: bool) -> str | None:
         """Gets other tokens than `sent`, or returns why not."""
         if sent and not challenge.insufficient_scope:
             await self._renew(sent)
@@ -165,23 +184,23 @@ class Session(httpx2.Auth):
         await self._log_in(sent, challenge)
         return None
 
-    async def _log_in(self, old: Tokens | None, challenge: Challenge | None) -> None:
+    async def _log_in(self, old: Tokens | None, challenge: "Challenge | None") -> None:
         async with self._turn(restoring=False):
             if self._tokens is old:
                 is_first = not old or self._is_untried
                 await self._obtain(challenge, self._visit, may_share=is_first)
 
-    async def _obtain(self, challenge: Challenge | None, visit: Visit, may_share: bool) -> None:
+    async def _obtain(self, challenge: "Challenge | None", visit: "Visit", may_share: bool) -> None:
         """With `may_share`, a login that another process has made meanwhile will do."""
-        discovery, scopes = await self.flows.discover(challenge, self._tokens)
+        discovery, scopes = await self._load_flows().discover(challenge, self._tokens)
         newest = self._saved.newest(discovery.authorization_server.issuer) if self._saved else None
         if newest and may_share and newest.tokens != self._tokens:
             self._adopt(newest)
             return
-        if newest and not self.flows.redirect_uri:
-            self.flows.reuse(newest.tokens.client, newest.redirect_uri)
+        if newest and not self._load_flows().redirect_uri:
+            self._load_flows().reuse(newest.tokens.client, newest.redirect_uri)
         try:
-            self._keep_login(await self.flows.obtain(discovery, scopes, visit))
+            self._keep_login(await self._load_flows().obtain(discovery, scopes, visit))
         except StepFailure as failure:
             if self._saved and newest:
                 # The server may have forgotten the client without saying so, and then no later run could log in.
@@ -209,11 +228,17 @@ class Session(httpx2.Auth):
             return
         logins = self._saved.at_any_issuer()
         if logins:
-            discovery, _ = await self.flows.discover(None, logins[-1].tokens)
-            newest = self._saved.newest(discovery.authorization_server.issuer)
+            newest = self._saved.newest(await self._todays_issuer(logins[-1].tokens))
             if newest:
                 self._adopt(newest)
         self._has_looked_in_state = True
+
+    async def _todays_issuer(self, saved: Tokens) -> str:
+        may_spare_sdk = not self._flows and not saved.expires_soon
+        if may_spare_sdk and await same_issuer.is_confirmed(self._user, self.route, saved, self._client.allow_http):
+            return saved.authorization_server.issuer
+        discovery, _ = await self._load_flows().discover(None, saved)
+        return discovery.authorization_server.issuer
 
     def _adopt(self, login: "SavedLogin") -> None:
         assert self._saved
@@ -230,7 +255,7 @@ class Session(httpx2.Auth):
         self._keep(tokens)
         self._login = None  # If saving fails, the tokens belong to no saved login.
         if self._saved:
-            self._login = self._saved.add(tokens, self.flows.redirect_uri, dead)
+            self._login = self._saved.add(tokens, self._load_flows().redirect_uri, dead)
 
     def _keep_renewed(self, tokens: Tokens) -> None:
         self._keep(tokens)
@@ -258,18 +283,18 @@ class Session(httpx2.Auth):
             if is_renewed_already or self._ended:
                 return
             if self._client.grant == "client_credentials":
-                self._keep_renewed(await self.flows.renew_credentials(self.tokens))
+                self._keep_renewed(await self._load_flows().renew_credentials(self.tokens))
             elif not self.tokens.refresh_token:
                 self._ended = "The authorization server gave no refresh token."
             else:
                 try:
-                    self._keep_renewed(await self.flows.refresh(self.tokens))
+                    self._keep_renewed(await self._load_flows().refresh(self.tokens))
                 except Failure as failure:
-                    if not isinstance(failure.__cause__, AuthorizationRequiredError):
+                    if not self._load_flows().needs_login(failure):
                         raise
                     self._ended = str(failure)
 
-    def _record(self, response: httpx2.Response, challenge: Challenge) -> None:
+    def _record(self, response: httpx2.Response, challenge: "Challenge") -> None:
         title = f"challenge: HTTP {response.status_code}"
         transcript.record(Event("notification", party(self._url), transcript.CLIENT, title, challenge.params))
 

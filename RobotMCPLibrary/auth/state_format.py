@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from types import UnionType
 from typing import Annotated, Any
 
-from mcp.client.oauth import Tokens
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from ..masking import secrets
@@ -13,6 +12,7 @@ from ..masking.ordinary import is_ordinary
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict
 from .secret_fields import learn_fields
+from .tokens import Tokens
 
 VERSION = 1
 

@@ -6,11 +6,11 @@ import json
 import re
 import ssl
 from collections.abc import AsyncIterator, Callable
-from typing import Any, cast
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import parse_qsl
 
 import httpx2
-from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
 
 from ..masking import secrets
 from ..masking.secrets import quote
@@ -18,11 +18,14 @@ from ..runtime import loop, transcript
 from ..runtime.dependency import Dependency
 from ..runtime.event import Event
 from ..transports import tls
-from ..transports.certificates import Certificates
+from ..transports.certificates import NONE, Certificates
 from ..transports.http_client import new_client
 from ..values.json_values import as_dict
-from .login_attempt import party, step_failure
+from .login_attempt import StepFailure, party, step_failure
 from .secret_fields import learn_fields
+
+if TYPE_CHECKING:
+    from mcp.client.oauth import OAuthError
 
 HTTPX = Dependency("httpx2", "httpx2", "2.18.4")
 
@@ -31,23 +34,28 @@ HTTPX = Dependency("httpx2", "httpx2", "2.18.4")
 _SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*")
 
 
+@dataclass(repr=False)
+class Route:
+    """This is how a user's OAuth steps reach a server."""
+
+    url: str
+    seconds: float  # Each step may take this long.
+    certificates: Certificates = NONE
+
+
 class Step:
-    def __init__(
-        self, name: str, user: str, url: str, advise: Callable[[OAuthError], str | None], certificates: Certificates
-    ) -> None:
+    def __init__(self, name: str, user: str, url: str, certificates: Certificates) -> None:
         self._certificates = certificates
         self.name = name
         self._user = user
         self._server_url = url
         self._url = url
-        self._advise = advise
         self._request: Event | None = None
         self._response: Event | None = None
         self._unrecorded_responses = 0
 
     @contextlib.asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:
-        """A `Failure` from here has the SDK's error as its cause."""
         try:
             with loop.deadlines_paused():
                 async with asyncio.timeout(seconds):
@@ -57,9 +65,6 @@ class Step:
         except ssl.SSLError as error:
             problem = tls.explain(error, self._url, self._certificates) or f"{quote(str(error))}."
             raise step_failure(self.name, self._user, self._url, problem) from None
-        except OAuthError as error:
-            lines = filter(None, [self._explain(error), self._advise(error)])
-            raise step_failure(self.name, self._user, self._url, "\n".join(lines)) from error
         if self._unrecorded_responses > 0:
             raise HTTPX.mismatch("it reads a response in another way, so the tokens in it can't be masked")
 
@@ -67,7 +72,13 @@ class Step:
         hooks = {"request": [self._on_request], "response": [self._on_response]}
         return new_client(self._certificates, event_hooks=hooks)
 
-    def _explain(self, error: OAuthError) -> str:
+    def failure(self, error: "OAuthError", advice: str | None) -> StepFailure:
+        lines = filter(None, [self._explain(error), advice])
+        return step_failure(self.name, self._user, self._url, "\n".join(lines))
+
+    def _explain(self, error: "OAuthError") -> str:
+        from mcp.client.oauth import PreRegistrationRequiredError
+
         tls_problem = tls.explain(error, self._url, self._certificates)
         if tls_problem:
             return tls_problem

@@ -84,7 +84,7 @@ class User:
     async def auth_for(self, url: str, seconds: float | None = None, certificates: Certificates = NONE) -> "Session":
         """Returns what signs a connection's requests. `seconds` is the connection's timeout."""
         session = self.session(url)
-        session.flows.seconds = self.client.seconds or seconds or self.seconds
+        session.route.seconds = self.client.seconds or seconds or self.seconds
         session.offer(certificates)
         self.certificates = certificates
         return session
@@ -111,7 +111,7 @@ class User:
     def sign_in(self, url: str | None = None, login: Login | None = None) -> None:
         """Gets new tokens, with `login` in place of the user's own. Call it on the keyword thread."""
         session = self.session(url)
-        loop.run(session.sign_in(partial(self._visit_for, server_key(session.flows.url), login=login)))
+        loop.run(session.sign_in(partial(self._visit_for, server_key(session.route.url), login=login)))
 
     async def authorize(self, url: str, redirect_uri: str | None, login: Login | None) -> None:
         """Visits another client's authorize URL. A passkey's uses must reach the server in their counter's order."""
@@ -149,7 +149,7 @@ class User:
     async def _visit_for(
         self, server: str, url: str, redirect_uri: str | None, seconds: float, login: Login | None = None
     ) -> None:
-        self.certificates = self._sessions[server].flows.certificates
+        self.certificates = self._sessions[server].route.certificates
         await self.visit(url, redirect_uri, seconds, login)
 
     def _saved_logins(self, server: str) -> "SavedLogins | None":

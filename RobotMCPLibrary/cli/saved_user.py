@@ -4,18 +4,16 @@ import argparse
 import json
 from pathlib import Path
 from typing import NoReturn
-from urllib.parse import urlsplit
 
 from ..auth import state as states
 from ..auth.login_attempt import LoginAttempt
-from ..auth.options import ClientOptions
+from ..auth.options import ClientOptions, is_plain_http
 from ..auth.state import State
 from ..auth.user import User, server_key
 from ..authoring.starter import cell
 from ..client.targets import Target
 from ..errors import UsageError
 from ..masking import secrets
-from ..protocol.loopback import is_loopback
 from ..protocol.urls import check_url
 
 # Each connection replaces this with its own timeout.
@@ -49,7 +47,7 @@ def user_in(state: State, url: str, client_secret: str | None) -> User:
     if needs_secret and not client_secret:
         raise UsageError(f"The login in the {state.label} is a client's that has a secret. Give --client-secret-env.")
     # The login has been made, so whoever made it has allowed these.
-    has_plain_http = any(map(_is_plain_http, [url, login.tokens.authorization_server.issuer]))
+    has_plain_http = any(map(is_plain_http, [url, login.tokens.authorization_server.issuer]))
     options = ClientOptions.asking_for(login.options, secret=client_secret, allow_http=has_plain_http, assume_pkce=True)
 
     def refuse(user: User, attempt: LoginAttempt) -> NoReturn:
@@ -69,8 +67,3 @@ def keyword_row(user: User, options: argparse.Namespace, state_cell: str | None 
     if options.client_secret_env:
         cells.append(f"client_secret=${{{options.client_secret_env.upper()}}}")
     return cells
-
-
-def _is_plain_http(url: str) -> bool:
-    parts = urlsplit(url)
-    return parts.scheme == "http" and not is_loopback(parts.hostname or "")

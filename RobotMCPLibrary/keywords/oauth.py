@@ -15,7 +15,7 @@ from ..errors import UsageError
 from ..lifetime import robot_internals
 from ..masking import secrets
 from ..protocol.urls import check_url
-from ..runtime import loop, sdk
+from ..runtime import loop
 from ..runtime.handles import ServerHandle
 from ..transports.certificates import CertificateOptions
 from ..values.booleans import parse_boolean
@@ -289,7 +289,6 @@ def _session(user: object, server: object) -> "Session":
 def _state(given: Path | Text | None) -> "State | None":
     if given is None:
         return None
-    sdk.load()
     from ..auth import state
 
     text = str(reveal(given, "state"))

@@ -13,9 +13,9 @@ from RobotMCPLibrary.runtime import loop
 
 SHARER = """
 import sys
-from mcp.client.oauth import Tokens
 from RobotMCPLibrary.auth import state
 from RobotMCPLibrary.auth.options import ClientOptions
+from RobotMCPLibrary.auth.tokens import Tokens
 from RobotMCPLibrary.auth.user import User
 from RobotMCPLibrary.client.targets import Target
 from RobotMCPLibrary.runtime import loop
@@ -61,6 +61,33 @@ def run(url):
         print(url, file=sharer.stdin, flush=True)
     return sorted(int(sharer.communicate(timeout=120)[0]) for sharer in sharers)
 """
+FIRST_RUN = """
+    *** Settings ***
+    Library    Process
+    Library    RobotMCPLibrary
+
+    *** Test Cases ***
+    Starts A Later Run
+        ${fake}=    Start Fake OAuth Server    client_id=app    client_secret=the-app-K3y-77z
+        ${alice}=    New OAuth User    Alice    state=alice.json    client_id=app    client_secret=the-app-K3y-77z
+        Connect To MCP Server    ${fake}    user=${alice}
+        ${run}=    Run Process    ${{sys.executable}}    -m    robot    -d    later    -vURL:${fake.url}    later.robot
+        Should Be Equal As Integers    ${run.rc}    0    ${run.stdout}
+    """
+LATER_RUN = """
+*** Settings ***
+Library    RobotMCPLibrary
+
+*** Test Cases ***
+Calls With The Saved Token
+    ${alice}=    New OAuth User    Alice    state=alice.json    client_id=app    client_secret=the-app-K3y-77z
+    Connect To MCP Server    ${URL}    user=${alice}
+    Call Tool    whoami
+    Should Be Empty    ${{{"mcp", "mcp_types", "cryptography", "Browser"} & set(sys.modules)}}
+    Refresh Access Token    ${alice}
+    Call Tool    whoami
+    Should Be Equal As Integers    ${alice.logins}    0
+"""
 # It stops with half of the new text on the disk, and both locks held.
 WRITER = """
 import asyncio, os, sys, time
@@ -104,6 +131,11 @@ def test_processes_log_in_once_between_them_and_lose_no_rotated_token(tmp_path):
     (tmp_path / "sharer.py").write_text(SHARER, "utf-8")
     (tmp_path / "sharing.py").write_text(STARTER, "utf-8")
     run_suite(tmp_path, SHARING, "--pythonpath", tmp_path).assert_passed()
+
+
+def test_a_run_with_a_good_token_loads_the_sdk_only_to_refresh_it(tmp_path):
+    (tmp_path / "later.robot").write_text(LATER_RUN, "utf-8")
+    run_suite(tmp_path, FIRST_RUN).assert_passed()
 
 
 @pytest.mark.slow
