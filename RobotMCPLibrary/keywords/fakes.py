@@ -178,8 +178,8 @@ class FakeKeywords(Keywords, tag="Fakes"):
     def fake_tool_should_have_been_called(self, fake: FrontHandle, name: str, /, **arguments: Any) -> None:
         """Fails unless the tool has been called during this test, with at least these arguments.
 
-        A call that the fake refused doesn't count: one with an HTTP or JSON-RPC error for an answer, or with arguments
-        that break the tool's schema.
+        A call that the fake refused doesn't count: one with a redirect, an HTTP error or a JSON-RPC error for an
+        answer, or with arguments that break the tool's schema. Nor does a round that only got `input_required`.
 
         Text matches the same string, or the value that it spells: `a=2` matches `2` and `"2"`. To tell them apart,
         write `a:=2` or `a:="2"`. An object may have more keys than are given.

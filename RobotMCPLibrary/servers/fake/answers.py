@@ -56,12 +56,14 @@ class Answer(Model):
             raise ValueError('Two questions have the same name. Give each its own with "as"')
         return self
 
-    def take_turn(self) -> bool:
-        """Takes its turn, or returns False if it has had one in a test or suite that is still running."""
-        if self._given_during and self._given_during() in scopes.stack:
-            return False
-        self._given_during = weakref.ref(scopes.current())
-        return True
+    @property
+    def has_had_turn(self) -> bool:
+        """Only a turn in a test or suite that is still running counts."""
+        return self._given_during is not None and self._given_during() in scopes.stack
+
+    def take_turn(self) -> None:
+        if not self.has_had_turn:
+            self._given_during = weakref.ref(scopes.current())
 
     def read_file(self, folder: Path) -> None:
         if self.file is not None:

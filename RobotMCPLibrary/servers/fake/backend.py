@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ...values.json_values import Json
 from ..front.backend import Client, ClientOf
 from ..front.core import Front, Transport
+from . import steps
 from .catalog import TOOL
 from .engine import Fake
 from .methods import FakeServer
@@ -27,6 +28,14 @@ class _FakeBackend:
 
     def tools(self) -> Mapping[str, Json]:
         return {name: tool.definition for name, tool in self._fake.catalog[TOOL].items()}
+
+    def capabilities_needed(self, tool: str, arguments: Json) -> list[Json]:
+        item = self._fake.catalog[TOOL].get(tool)
+        answer = item.coming_answer(arguments) if item else None
+        if not answer:
+            return []
+        questions = [question for step in answer.steps for question in steps.questions(step)]
+        return [question.needs() for question in questions if not question.optional]
 
     def has_offered(self, tool: str) -> bool:
         return tool in self._fake.tools_ever

@@ -87,6 +87,12 @@ class Item:
         return UriTemplate.parse(self.name)
 
     def next_answer(self, arguments: Json) -> Answer | None:
+        answer = self.coming_answer(arguments)
+        if answer:
+            answer.take_turn()
+        return answer
+
+    def coming_answer(self, arguments: Json) -> Answer | None:
         """The `when` that names most arguments wins. Answers with the same `when` come in turn; the last repeats."""
         fitting = [answer for answer in self.answers if not any(matching.differences(arguments, answer.when))]
         if not fitting:
@@ -94,7 +100,7 @@ class Item:
         best = max(reversed(fitting), key=lambda answer: len(answer.when))
         series = [answer for answer in fitting if answer.when == best.when]
         for answer in series:
-            if answer.take_turn():
+            if not answer.has_had_turn:
                 return answer
         return best
 

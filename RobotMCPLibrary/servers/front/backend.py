@@ -58,5 +58,8 @@ class Backend(Protocol):
     def tools(self) -> Mapping[str, Json]:
         """Returns the definition of each tool that it offers now, by name. Any thread may call this."""
 
+    def capabilities_needed(self, tool: str, arguments: Json) -> list[Json]:
+        """Returns the capabilities without which a client's next such call would be refused. It changes nothing."""
+
     def has_offered(self, tool: str) -> bool:
         """Tells a tool that has been removed from a misspelt one. Any thread may call this."""

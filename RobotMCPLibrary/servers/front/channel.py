@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import json
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 from mcp.server.stdio import stdio_server
 
 from ...runtime.own_client import Sender
-from ...values.json_values import as_dict
+from ...values.json_values import Json, as_dict
 from .backend import Client, Context
 from .core import Front
 from .received import Received
@@ -31,6 +33,7 @@ class Channel(Client, ABC):
         self._lines_for_sdk: asyncio.Queue[bytes] = asyncio.Queue()
         self._delayed: set[asyncio.Task[None]] = set()
         self._has_ended = False
+        self._unheard_id = uuid.uuid4().hex
 
     @abstractmethod
     def send(self, line: str) -> None:
@@ -63,6 +66,10 @@ class Channel(Client, ABC):
 
     def pass_to_sdk(self, line: bytes) -> None:
         self._lines_for_sdk.put_nowait(line)
+
+    def pass_unheard(self, request: Json) -> None:
+        """Gives the SDK a copy of the request, whose answer the client doesn't get."""
+        self.pass_to_sdk(json.dumps(request | {"id": self._unheard_id}).encode())
 
     def do_later(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
         """Does `work` after that time, unless the client has gone by then."""
@@ -99,7 +106,8 @@ class Channel(Client, ABC):
             yield line.decode(errors="replace")
 
     async def write(self, line: str) -> None:
-        if not self._has_ended:
+        is_unheard = self._unheard_id in line
+        if not self._has_ended and not is_unheard:
             self.send(line.removesuffix("\n"))
 
     async def flush(self) -> None:

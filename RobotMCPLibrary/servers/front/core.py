@@ -19,18 +19,16 @@ from ..models import check_sendable, explained
 from . import cursor_loop, dry_run, task_rules
 from .access import Access
 from .backend import Backend, ClientOf
+from .declared import DeclaredCapabilities
 from .exchange import Exchange, carry_out, error_reply
 from .faults import Fault, Place, first_due
 from .judge import Judge
 from .narrator import Narrator
 from .received import HTTP_METHODS, NO_BATCHES, REPLY, SSE_PATH, SSE_POST_PATH, STREAMABLE_PATH, Received
-from .record import Record
+from .record import FIRST_REFUSING_STATUS, Record
 from .streams import OpenStreams
 
 Transport = Literal["stdio", "http"]
-
-# The answer to a request that one of these strikes says why it was refused.
-_REFUSING_FAULTS = ("rpc_error", "http_status", "expire_session")
 
 
 class Front:
@@ -62,12 +60,15 @@ class Front:
         self.streams = OpenStreams(self.record, lambda: self.faults)
         self._planned_faults = planned_faults
         self._task_sessions = task_rules.TaskSessions()
-        self.record.observers.append(self._task_sessions)
+        self._declared = DeclaredCapabilities()
+        self.record.observers += [self._task_sessions, self._declared]
 
     @property
     def paths(self) -> tuple[str, ...]:
         """Over HTTP, MCP is served at these. Clients are given the first."""
-        return (SSE_PATH, SSE_POST_PATH) if self.access.transport == "sse" else (STREAMABLE_PATH,)
+        if self.access.transport == "sse":
+            return SSE_PATH, SSE_POST_PATH
+        return STREAMABLE_PATH, f"{STREAMABLE_PATH}/"
 
     def watch(self, label: str, tolerated: Collection[Kind]) -> None:
         """From now on, outside clients are shown in the transcript and judged. `label` names the server."""
@@ -178,7 +179,13 @@ class Front:
             return f"JSON-RPC error {wrong_way.code}: {wrong_way.message}"
         arguments = received.params.get("arguments")
         problem = validation.problem({} if arguments is None else arguments, tool.get("inputSchema", {}))
-        return f"Invalid arguments for {name}: {problem}" if problem else None
+        if problem:
+            return f"Invalid arguments for {name}: {problem}"
+        # A task is made whatever its steps need, and a later round goes on with an answer that is chosen already.
+        wants_task = received.params.get("task") is not None or task_rules.has_extension(received.params)
+        if (wants_task and task_rules.support_of(tool)) or received.params.get("requestState"):
+            return None
+        return self._declared.refusal_of(received, self.backend.capabilities_needed(name, as_dict(arguments)))
 
     def _strike(self, names: list[str | None], in_session: bool) -> Fault | None:
         return first_due(fault for fault in self.faults if fault.fits(names, in_session))
@@ -188,11 +195,18 @@ class Front:
             await exchange.proceed()
             return
         exchange.received.fault = fault.kind
-        if fault.kind not in _REFUSING_FAULTS:
+        if not _is_refusing(fault):
             exchange.received.refused = exchange.received.refused or await self._foreseen_refusal(exchange)
         if fault.withholds_answer:
             self.record.settle(exchange.received)
         await carry_out(fault, exchange)
+
+
+def _is_refusing(fault: Fault) -> bool:
+    """Tells whether the answer to a request that it strikes says why that was refused."""
+    if fault.kind == "http_status":
+        return fault.status >= FIRST_REFUSING_STATUS
+    return fault.kind in ("rpc_error", "expire_session")
 
 
 def _refusal(request: Json, protocol: str) -> Json | None:

@@ -19,8 +19,6 @@ _KEY = "rfmcp.dry_run"
 
 
 async def refusal_of(call: Json, scope: Scope, app: ASGIApp) -> str | None:
-    if scope["method"] != "POST":
-        return f"It was sent with {scope['method']}, and a call takes POST"
     # An id of its own keeps the copy apart from the call, which a delay lets through later.
     body = json.dumps(call | {"id": uuid.uuid4().hex}).encode()
     incoming = asyncio.Queue[Message]()

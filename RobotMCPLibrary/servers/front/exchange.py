@@ -36,9 +36,23 @@ class Exchange(ABC):
         else:
             await self.pass_on()
 
+    async def replace_answer(self, value: Any) -> None:
+        """Sends JSON as the answer of a server that has taken the request."""
+        await self._open_session_if_asked()
+        await self.answer(value)
+
+    async def _open_session_if_asked(self) -> None:
+        """Without its session, a client that goes on after a spoilt greeting would fail for another reason."""
+        if self.received.names == ("initialize",) and not self.refusal:
+            await self.open_session()
+
     async def refusal_by_transport(self) -> str | None:
         """Returns why this call would not get as far as the backend. The client notices nothing of the question."""
         return None
+
+    @abstractmethod
+    async def open_session(self) -> None:
+        """Lets the backend take this `initialize`, and keeps its answer from the client, who gets another."""
 
     @abstractmethod
     async def pass_on(self) -> None:
@@ -96,7 +110,7 @@ async def carry_out(fault: Fault, exchange: Exchange) -> None:
         case "junk", _:
             await exchange.send_junk(fault.message)
         case "malformed", _:
-            await exchange.answer(_malformed_answer(exchange, fault.data))
+            await exchange.replace_answer(_malformed_answer(exchange, fault.data))
         case "rpc_error", _:
             await exchange.answer(error_reply(exchange.message, fault.code, fault.message, fault.data))
         case "cursor_loop", _:

@@ -10,11 +10,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ...protocol.breaches import Flaw, Kind
 from ...runtime import hosting
 from .access import KeyGuard
 from .core import Front
 from .http_exchange import Crash, HttpExchange
-from .received import MAX_REQUEST_BYTES
+from .received import MAX_REQUEST_BYTES, Received
+from .record import Observer
 from .sse import SseEndpoint
 from .streamable import StreamableEndpoint
 from .web_recorder import WebRecorder, received_in
@@ -30,6 +32,20 @@ class Surround(Protocol):
         """Returns the whole app, which serves `endpoint` at each of the front's `paths`."""
 
 
+class TokenJudge(Observer):
+    """Watches the URLs of an endpoint that wants a token, even those of requests that get 401."""
+
+    def __init__(self, front: Front) -> None:
+        self._front = front
+
+    def on_received(self, received: Received) -> None:
+        front = self._front
+        has_token = "access_token" in received.query or front.access.token in received.query.values()
+        if front.judge and has_token and received.path in front.paths:
+            said = "sent its access token in the URL, but it must go in the Authorization header"
+            front.judge.blame(received, Flaw(Kind.TOKEN_IN_URL, said))
+
+
 class _EndpointAlone:
     url: str
 
@@ -37,6 +53,7 @@ class _EndpointAlone:
         self.url = site.url + front.paths[0]
         if front.access.token:
             endpoint = KeyGuard(endpoint, front.access.token)
+            front.record.observers.append(TokenJudge(front))
         return Router([Route(path, endpoint) for path in front.paths])
 
 

@@ -5,10 +5,12 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Send
 
+from ...protocol.headers import SESSION
 from . import dry_run
 from .exchange import WebExchange
 from .streams import READING_SECONDS, AnswerCutter
@@ -42,9 +44,17 @@ class HttpExchange(WebExchange):
         self._app = app
         self._body_was_read = body is not None
         self._on_crash = on_crash
+        self._opened_session: str | None = None
 
     async def refusal_by_transport(self) -> str | None:
         return await dry_run.refusal_of(self.message, self._scope, self._app)
+
+    async def open_session(self) -> None:
+        async def keep_session(message: Message) -> None:
+            if message["type"] == "http.response.start" and message["status"] == 200:
+                self._opened_session = Headers(raw=message["headers"]).get(SESSION)
+
+        await self._app(self._scope, replay(self.body, self._receive), keep_session)
 
     async def pass_on(self) -> None:
         receive = replay(self.body, self._receive) if self._body_was_read else self._receive
@@ -58,6 +68,7 @@ class HttpExchange(WebExchange):
         await self._respond(Response(json.dumps(value), status, media_type="application/json"))
 
     async def send_junk(self, text: str) -> None:
+        await self._open_session_if_asked()
         await self._respond(HTMLResponse(text))
 
     async def hang(self) -> None:
@@ -89,6 +100,8 @@ class HttpExchange(WebExchange):
         await self._app(deletion, replay(b"", self._receive), _discard)
 
     async def _respond(self, response: Response) -> None:
+        if self._opened_session:
+            response.headers[SESSION] = self._opened_session
         await response(self._scope, self._receive, self._send)
 
 

@@ -101,12 +101,13 @@ class Judge(Observer):
             return
         is_greeting = received.names == ("initialize",)
         if is_greeting and received.is_streamable and not received.session:
-            # A fault may answer with no session, and then the client has none to send.
+            # A fault may answer an initialize that opens no session, and then the client has none to send.
             opened = received.response_headers.get(SESSION, "")
             session = self._sessions.setdefault(opened, _Session(Conduct(joined_late=True)))
         else:
             session = self._session_of(received)
-        if received.fault in (None, "delay", "junk", "cut_stream"):
+        has_reached_backend = is_greeting or received.fault in (None, "delay", "junk", "cut_stream")
+        if has_reached_backend:
             session.conduct.succeeded(received.message, result)
         if is_greeting:
             self._last_spoken[session.conduct.revision] = received.number

@@ -28,7 +28,13 @@ class _Attempt(NamedTuple):
     arguments: Any
     received: Received
 
+    @property
+    def was_made(self) -> bool:
+        return not self.received.refused and not self.received.got_input_required
+
     def __str__(self) -> str:
+        if self.received.got_input_required:
+            return f"{secrets.quote(self.arguments)}, answered with input_required"
         refused = self.received.refused
         return secrets.quote(self.arguments) + (f", refused: {secrets.quote(refused)}" if refused else "")
 
@@ -89,10 +95,12 @@ def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     attempts = _attempts(server, tool)
     fitting = [attempt for attempt in attempts if wanted.matches(attempt.arguments)]
     _let_settle(server, [attempt.received for attempt in fitting])
-    if any(not attempt.received.refused for attempt in fitting):
+    if any(attempt.was_made for attempt in fitting):
         return
     said = f"Tool '{secrets.quote(tool)}' of server '{server}' has not been called{wanted}."
-    if fitting:
+    if any(attempt.received.got_input_required for attempt in fitting):
+        said += " The client was asked for input, and no call with that input was taken."
+    elif fitting:
         said += " The client tried, and was refused."
     raise Failure(said + _listing(attempts))
 

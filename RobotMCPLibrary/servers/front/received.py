@@ -28,6 +28,8 @@ SSE_POST_PATH = "/sse/messages"
 SSE_SESSION = "sessionId"
 LAST_EVENT_ID = "last-event-id"
 WELL_KNOWN = "/.well-known/"
+# A login's browser asks for these.
+LOGIN_PAGES = ("/authorize", "/passkey/", "/sign-out", "/favicon.ico")
 
 NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows them, that limit is the fake's own"
 
@@ -88,14 +90,24 @@ class Received:
     waited_for: bool = False
 
     @property
+    def may_hold_message(self) -> bool:
+        """Over HTTP, the server reads the body of a POST only."""
+        return self.verb in ("", "POST")
+
+    @property
     def message(self) -> Json:
         """It is empty unless the body is a request or a notification."""
         message = as_dict(self.body)
-        return message if isinstance(message.get("method"), str) else {}
+        return message if self.may_hold_message and isinstance(message.get("method"), str) else {}
 
     @property
     def is_request(self) -> bool:
         return "id" in self.message
+
+    @property
+    def got_input_required(self) -> bool:
+        """Such a round of the stateless era ends before the tool has answered."""
+        return as_dict(as_dict(self.response).get("result")).get("resultType") == "input_required"
 
     @property
     def is_streamable(self) -> bool:

@@ -15,9 +15,10 @@ from ...protocol import client_shapes, envelope
 from ...runtime import scopes
 from ...runtime.own_client import Sender
 from ...values.json_values import as_dict
-from .received import NO_BATCHES, Received
+from .received import LOGIN_PAGES, NO_BATCHES, Received
 
-_FIRST_ERROR_STATUS = 400
+FIRST_REFUSING_STATUS = 300
+_REDIRECTS = range(300, 400)
 # A server takes or refuses a request within moments. One that doesn't say which is given this long to answer.
 _SETTLING_SECONDS = 1.0
 
@@ -83,7 +84,7 @@ class Record:
         """Notes the answer. Over HTTP, `received` has its status by now."""
         received.response = response
         received.response_size = size
-        self.settle(received, refusal_in(received.status, response))
+        self.settle(received, None if _is_login_redirect(received) else refusal_in(received.status, response))
         for observer in self.observers:
             observer.on_answered(received)
 
@@ -148,10 +149,18 @@ class Record:
         return bisect.bisect_left(self.received, True, key=lambda received: reference in received.during)
 
 
+def _is_login_redirect(received: Received) -> bool:
+    """A login's pages redirect when they have done their work. Any other redirect leaves the request undone."""
+    is_for_page = received.path.startswith(LOGIN_PAGES) and not received.message
+    return is_for_page and received.status in _REDIRECTS and received.fault != "http_status"
+
+
 def _refusal_on_sight(received: Received) -> str | None:
     """Returns why no tool will run for it, where the answer wouldn't tell: a request with no id gets 202 or nothing."""
     if received.batched_requests:
         return NO_BATCHES
+    if not received.may_hold_message and "method" in as_dict(received.body):
+        return f"It was sent with {received.verb}, and a message takes POST"
     message = received.message
     if message and client_shapes.needs_id(message["method"]) and not envelope.is_id(message.get("id")):
         return "It has no valid id, so it is no request"
@@ -159,10 +168,10 @@ def _refusal_on_sight(received: Received) -> str | None:
 
 
 def refusal_in(status: int | None, response: Any) -> str | None:
-    """Returns the reason, if the answer is an HTTP error or a JSON-RPC error."""
+    """Returns the reason, if the answer is a redirect, an HTTP error or a JSON-RPC error."""
     answer = as_dict(response)
     rpc_error = as_dict(answer.get("error"))
-    if status and status >= _FIRST_ERROR_STATUS:
+    if status and status >= FIRST_REFUSING_STATUS:
         heading = f"HTTP {status}"
     elif rpc_error:
         heading = f"JSON-RPC error {rpc_error.get('code')}"

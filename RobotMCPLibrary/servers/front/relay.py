@@ -37,9 +37,12 @@ def main() -> int:
         if not descriptor:
             return size
         data = memoryview(receive(connection, size))
-        while data:
-            written = system.write(descriptor, data)
-            data = data[written:]
+        try:
+            while data:
+                written = system.write(descriptor, data)
+                data = data[written:]
+        except OSError:
+            return 1  # It is the client that has gone, and the fake still runs.
 
 
 def given_environment() -> bytes:

@@ -134,6 +134,9 @@ class _SseExchange(HttpExchange):
     async def refusal_by_transport(self) -> str | None:
         return None if self._is_message else "It is no valid JSON-RPC message"
 
+    async def open_session(self) -> None:
+        self._client.pass_unheard(self.message)
+
     async def pass_on(self) -> None:
         if self._is_accepted or (self._is_message and self._client.session in self._sessions):
             await self._accept()

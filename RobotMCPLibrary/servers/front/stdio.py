@@ -89,6 +89,9 @@ class _StdioExchange(Exchange):
         super().__init__(client.record_line(line), line)
         self._client = client
 
+    async def open_session(self) -> None:
+        self._client.pass_unheard(self.message)
+
     async def pass_on(self) -> None:
         if self.is_request:
             self._client.expect_answer(self.message)

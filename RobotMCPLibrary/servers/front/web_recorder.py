@@ -10,12 +10,10 @@ from ...runtime import own_client
 from ...runtime.own_client import Sender
 from ...transports.event_stream import EventReader, Position
 from ...values.json_values import as_dict
-from .received import MAX_REQUEST_BYTES, SSE_POST_PATH, SSE_SESSION, Received, parse_body
+from .received import LOGIN_PAGES, MAX_REQUEST_BYTES, SSE_POST_PATH, SSE_SESSION, Received, parse_body
 from .record import Record, Sent
 
 _KEY = "rfmcp.recording"
-# A login's browser asks for these, and can't say whose it is.
-_PAGES = ("/authorize", "/passkey/", "/sign-out", "/favicon.ico")
 _CUTTING_FAULTS = ("crash", "drop_connection")
 
 
@@ -46,8 +44,8 @@ class WebRecorder:
         return serve
 
     def _sender_of(self, scope: Scope, mark: str) -> Sender:
-        """A browser is taken to act for the client that has sent the latest request."""
-        if mark or not scope["path"].startswith(_PAGES):
+        """A browser can't say whose it is, so it is taken to act for the client that has sent the latest request."""
+        if mark or not scope["path"].startswith(LOGIN_PAGES):
             self._latest_sender = own_client.sender_of(mark, scope["site"].port)
         return self._latest_sender
 

@@ -40,6 +40,9 @@ class _NoMcpServer:
     def tools(self) -> Mapping[str, Json]:
         return {}
 
+    def capabilities_needed(self, tool: str, arguments: Json) -> list[Json]:
+        return []
+
     def has_offered(self, tool: str) -> bool:
         return False
 

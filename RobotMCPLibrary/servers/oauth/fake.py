@@ -76,6 +76,7 @@ class OAuthFake:
         if options.tool_scopes:
             endpoint = self._with_tool_scopes(endpoint)
         guarded = self.server.protect(endpoint, self.url)
+        front.record.observers.append(http.TokenJudge(front))
         routes = [Route(path, guarded, max_body_size=MAX_REQUEST_BYTES) for path in front.paths]
         app = Router([*routes, *self.server.routes])
         front.record.observers.append(LoginJudge(front))

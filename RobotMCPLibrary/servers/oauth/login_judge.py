@@ -20,10 +20,7 @@ class LoginJudge(Observer):
         judge = self._front.judge
         if not judge:
             return
-        if received.path in self._front.paths and "access_token" in received.query:
-            said = "sent its access token in the URL, but it must go in the Authorization header"
-            judge.blame(received, Flaw(Kind.TOKEN_IN_URL, said))
-        elif (received.verb, received.endpoint) == ("GET", METADATA_PATH):
+        if (received.verb, received.endpoint) == ("GET", METADATA_PATH):
             self._latest_metadata_request = received
         elif (received.verb, received.path) == ("GET", "/authorize"):
             _judge_authorization(judge, received, self._knows_resource)

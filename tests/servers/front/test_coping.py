@@ -57,6 +57,36 @@ def until_cut(here, message):
     return methods, cut.position.last_id.decode()
 
 
+GREETING = {"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": {"name": "odd", "version": "1"}}
+
+
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"kind": "malformed"},
+        {"kind": "malformed", "data": GREETING},
+        {"kind": "malformed", "data": GREETING | {"protocolVersion": "1999-01-01"}},
+        {"kind": "junk", "message": "1"},
+        {"kind": "delay", "delay": 0.01},
+    ],
+)
+def test_a_spoilt_greeting_still_opens_the_session(transport, fault):
+    with scene(transport) as here:
+        here.fake.front.inject(fault | {"on": "initialize"})
+        here.client.shake_hands()
+        here.client.send(add())
+        if transport == "stdio":
+            if fault["kind"] == "junk":
+                here.client.read()
+            assert here.client.read()["id"] == 1
+        (call,) = questions.requests(here.fake, "calculator_add")
+        (greeting,) = questions.requests(here.fake, "initialize")
+    assert (call["response"]["result"]["content"][0]["text"], here.problems) == ("3", "")
+    if fault["kind"] == "malformed":
+        assert greeting["response"]["result"] == fault.get("data", {})
+
+
 def test_sse_asks_for_no_headers_and_records_the_answer_with_its_request():
     with scene("http", access=SSE) as here, sse_session(here) as session:
         assert here.client.send(initialize()).status_code == 405

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import stat
 from pathlib import Path
 
@@ -76,6 +77,15 @@ async def test_relay_is_a_real_process_that_ends_with_its_fake(serve):
         assert (await process.stderr.read(), await process.wait()) == (b"The fake server has been stopped.\n", 1)
         process.stdin.close()
     assert not Path(command[-1]).exists()
+
+
+async def test_the_relay_says_nothing_when_its_client_has_gone(serve):
+    running = (await serve("stdio")).running
+    reading, writing = os.pipe()
+    os.close(reading)
+    relay = await asyncio.create_subprocess_exec(running.command, *running.args, **PIPES | {"stdout": writing})
+    os.close(writing)
+    assert await relay.communicate(PING) == (None, b"")
 
 
 async def test_large_messages_pass_unchanged(serve, transport):

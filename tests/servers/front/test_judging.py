@@ -196,6 +196,14 @@ def test_only_newer_revisions_need_a_resource(revision, ids):
     assert here.ids == ids
 
 
+@pytest.mark.parametrize(("name", "ids"), [("access_token", "token-in-url"), ("key", "token-in-url"), (None, "")])
+def test_an_api_key_does_not_go_in_the_url(name, ids):
+    with scene("http", access={"token": "key-in-the-url"}) as here:
+        here.client.send(initialize(), params={name: "key-in-the-url"} if name else {"page": "1"})
+    assert here.ids == ids
+    assert "key-in-the-url" not in here.problems
+
+
 def test_a_token_does_not_go_in_the_url():
     with scene("oauth") as here:
         here.client.send(initialize(), params={"access_token": "token-in-the-url"})

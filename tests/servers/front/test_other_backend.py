@@ -53,6 +53,9 @@ class Forwarder:
     def tools(self):
         return {"shout": {"name": "shout"}}
 
+    def capabilities_needed(self, tool, arguments):
+        return []
+
     def has_offered(self, tool):
         return tool == "shout"
 

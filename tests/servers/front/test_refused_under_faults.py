@@ -72,3 +72,64 @@ def test_a_sound_call_was_made_and_its_copy_is_not_seen(is_stateless):
             here.client.send(add())
         questions.check_called(here.fake, "calculator_add", {})
         assert len(questions.requests(here.fake, "tools/call")) == 1
+
+
+@pytest.mark.parametrize(("status", "arguments"), [(302, {"a": 1, "b": 2}), (304, {"a": 1, "b": 2}), (200, {})])
+def test_an_injected_status_makes_no_call_of_a_redirect_or_of_bad_arguments(status, arguments):
+    with scene("http") as here:
+        here.fake.front.inject({"kind": "http_status", "status": status})
+        here.client.send_stateless(add(arguments=arguments))
+        assert_refused(here)
+
+
+@pytest.mark.parametrize(("ending", "status"), [("/", 200), ("//", 307)])
+def test_slashes_after_the_path(ending, status):
+    with scene("http") as here:
+        here.client.shake_hands()
+        here.client.web.post(here.fake.url + ending, json=add(), headers=here.client.headers)
+        (call,) = questions.requests(here.fake, "calculator_add")
+    assert (call["status"], call["refused"] is None) == (status, status == 200)
+
+
+def test_the_redirect_of_a_login_is_no_refusal():
+    with scene("oauth") as here:
+        here.client.log_in()
+        assert questions.requests(here.fake, "/authorize")[0]["refused"] is None
+
+
+@pytest.mark.parametrize("verb", ["GET", "DELETE"])
+def test_only_a_post_holds_a_call(verb):
+    with scene("http", TOLERABLE) as here:
+        here.client.shake_hands()
+        with here.client.web.stream(verb, here.fake.url, json=add(), headers=here.client.headers):
+            assert_refused(here)
+        assert questions.requests(here.fake, "tools/call") == []
+
+
+def ask_first(here, step):
+    here.fake.add("tool", {"name": "calculator_add", "steps": [step]})
+
+
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+@pytest.mark.parametrize(
+    ("step", "is_made"),
+    [({"sample": "Hi"}, False), ({"sample": "Hi", "optional": True}, True), ({"roots": True}, True)],
+)
+def test_a_capability_that_the_call_needs(transport, step, is_made):
+    with scene(transport) as here:
+        ask_first(here, step)
+        here.client.shake_hands()
+        inject(here, "malformed")
+        here.client.send(add())
+        assert (questions.wait_for_request(here.fake, "calculator_add", 10)["refused"] is None) == is_made
+
+
+def test_a_call_is_made_only_with_the_input_that_it_was_asked_for():
+    stamp = STAMP | {"io.modelcontextprotocol/clientCapabilities": {"roots": {}}}
+    with scene("stdio") as here:
+        ask_first(here, {"roots": True})
+        state = here.client.ask(add(_meta=stamp))["result"]["requestState"]
+        with pytest.raises(Failure, match="was asked for input"):
+            questions.check_called(here.fake, "calculator_add", {})
+        here.client.ask(add(2, _meta=stamp, requestState=state, inputResponses={"roots": {"roots": []}}))
+        questions.check_called(here.fake, "calculator_add", {})
