@@ -55,7 +55,9 @@ class ClientHandle(StartedProgram):
         if code != expected_code:
             said = f"{self.subject} {self.ending()}, but code {expected_code} was expected."
             raise Failure(said).add_stderr(self.last_lines())
-        return self.stderr.text() if self.stderr.is_complete() else None
+        if not all(stream.is_complete() for stream in self.streams):
+            return None
+        return "\n".join(filter(None, (stream.text() for stream in self.streams)))
 
     def last_lines(self) -> str:
         self._is_last_output_shown = self.exit_code is not None
@@ -77,7 +79,8 @@ class ClientHandle(StartedProgram):
         """Ends the client. The exit that this causes is no crash."""
         try:
             if self.child:
-                patience = max(_EXITING_SECONDS - self.stderr.quiet_seconds, _LEAST_EXITING_SECONDS)
+                quiet_seconds = min(stream.quiet_seconds for stream in self.streams)
+                patience = max(_EXITING_SECONDS - quiet_seconds, _LEAST_EXITING_SECONDS)
                 await asyncio.wait([self.child.exited], timeout=None if self.child.is_gone else patience)
             await self.fail_if_crashed()
         finally:
@@ -90,7 +93,9 @@ def start(program: Program) -> ClientHandle:
     label = quote(str(program), 200)
     # Python holds back what it prints to a pipe, so a wait for that would last until the client's exit.
     program = replace(program, env={"PYTHONUNBUFFERED": "1", **program.env})
-    client = ClientHandle(label=label, program=program, stderr=Stderr("output", _GROWING_LINE_SECONDS))
+    # The streams are kept apart, since a line of the log may come in the middle of a streamed answer.
+    stdout, stderr = Stderr("output", _GROWING_LINE_SECONDS), Stderr("stderr", _GROWING_LINE_SECONDS)
+    client = ClientHandle(label=label, program=program, stdout=stdout, stderr=stderr)
 
     def fail_inner_scope(ending: scopes.Scope) -> None:
         if client.has_crashed:

@@ -18,13 +18,14 @@ _EXIT_SECONDS = 0.3
 
 @dataclass(eq=False, kw_only=True)
 class StartedProgram:
-    """`stderr` holds its stdout too, which is no protocol stream here."""
+    """Its stdout is no protocol stream here. Without a `stdout` of its own, it goes into `stderr`."""
 
     role: ClassVar[str]
 
     label: str
     program: Program = field(repr=False)
     stderr: Stderr = field(default_factory=Stderr, repr=False)
+    stdout: Stderr | None = field(default=None, repr=False)
     child: Child | None = field(default=None, repr=False)
 
     @property
@@ -35,13 +36,20 @@ class StartedProgram:
     def exit_code(self) -> int | None:
         return self.child.exited.result() if self.child and self.child.exited.done() else None
 
+    @property
+    def streams(self) -> list[Stderr]:
+        return [self.stdout, self.stderr] if self.stdout else [self.stderr]
+
     async def launch(self) -> Child:
         def on_exit(_: object) -> None:
-            self.stderr.end_line()
+            self._end_lines()
             self.stderr.changed.set()
 
-        self.stderr.label = self.label
-        self.child = await self.program.start(self.stderr.feed, self.stderr.feed)
+        for stream in self.streams:
+            stream.label = self.label
+            # One wait hears of both streams.
+            stream.changed = self.stderr.changed
+        self.child = await self.program.start(self.streams[0].feed, self.stderr.feed)
         self.child.exited.add_done_callback(on_exit)
         return self.child
 
@@ -66,9 +74,13 @@ class StartedProgram:
             raise failure.add_stderr(self.last_lines()) from None
 
     def last_lines(self) -> str:
-        return self.stderr.last_lines()
+        return "\n".join(filter(None, (stream.last_lines() for stream in self.streams)))
 
     async def stop(self) -> None:
         if self.child:
             await self.child.stop(exits_at_eof=False)
-        self.stderr.end_line()
+        self._end_lines()
+
+    def _end_lines(self) -> None:
+        for stream in self.streams:
+            stream.end_line()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..assertions.patterns import TERMINAL_CODE
 from ..client import started_client
 from ..client.started_client import ClientHandle
 from ..runtime import loop
@@ -58,9 +59,9 @@ class ClientKeywords(Keywords, tag="Clients"):
     ) -> str | None:
         """Waits until the client exits, and fails unless its exit code is `code`.
 
-        It returns the client's stdout and stderr, less what it wrote during other tests, or `None` if that is more than
-        the 1 MiB that is kept. A negative `code` stands for the signal that ended it.
-        `client` is as in `Wait For Client Output`.
+        It returns the client's stdout and then its stderr, without colour codes, and less what it wrote during other
+        tests. It returns `None` if either is more than the 1 MiB that is kept. A negative `code` stands for the signal
+        that ended it. `client` is as in `Wait For Client Output`.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -70,4 +71,5 @@ class ClientKeywords(Keywords, tag="Clients"):
         Should Not Contain    ${output}    The sum is
         ```
         """
-        return loop.run(started_client.chosen(client).wait_for_exit(code, self.seconds(timeout)))
+        output = loop.run(started_client.chosen(client).wait_for_exit(code, self.seconds(timeout)))
+        return None if output is None else TERMINAL_CODE.sub("", output)

@@ -38,16 +38,20 @@ def program_of(words: Sequence[Words], env: JsonObject | None, cwd: FilePath | N
 
 def wait_for_text(writer: StartedProgram | Connection, regexp: str, seconds: float, where: str = "") -> Any:
     """Returns what `regexp` captures. `where` ends the phrase "did not write 'x'" in a failure."""
-    stderr = writer.stderr
+    streams = writer.streams if isinstance(writer, StartedProgram) else [writer.stderr]
     pattern = patterns.regexp_to_assert(regexp, TimeLimit(seconds), re.MULTILINE)
     what = f"write '{secrets.quote(regexp)}'{where}"
+
+    def find() -> patterns.Find | None:
+        return next(filter(None, (stream.take(pattern.find_through_colours) for stream in streams)), None)
+
     try:
-        found = loop.run(writer.wait_for(lambda: stderr.take(pattern.find_through_colours), what, seconds))
+        found = loop.run(writer.wait_for(find, what, seconds))
     except Failure as failure:
-        text, is_complete = read(stderr)
-        if regexp in text and not pattern.find(text):
+        kept = [read(stream) for stream in streams]
+        if any(regexp in text and not pattern.find(text) for text, _ in kept):
             failure.add("That text is there, but this is a regular expression. Put it through Regexp Escape.")
-        if not is_complete:
+        if not all(is_complete for _, is_complete in kept):
             failure.add("Only the last 1 MiB of its output is kept, so it may have written that earlier.")
         raise
     return found.captured

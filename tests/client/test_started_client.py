@@ -30,6 +30,8 @@ PROGRAM = """
                 time.sleep(0.01)
         elif name == "get":
             urllib.request.urlopen(value)
+        elif name == "stream":
+            print(value, end="")
         elif name == "pause":
             time.sleep(float(value))
         elif name == "flood":
@@ -89,6 +91,12 @@ SUITE = r"""
     Crash Just After The Last Step
         Start MCP Client    python    program.py    say:boom    pause:0.1    exit:3
         Wait For Client Output    boom
+    Log In The Middle Of An Answer
+        Start MCP Client    python    program.py    stream:It is    pause:0.05    complain:LOG    pause:0.05
+        ...    stream:\x1b[1m noon
+        Wait For Client Output    It is noon
+        ${output}=    Wait For MCP Client
+        Should Be Equal    ${output}    It is noon\nLOG
     Line That Grows
         Start MCP Client    python    program.py    complain:sum 1    complain:00    await:never
         ${sum}=    Wait For Client Output    sum (\\d+)$
@@ -151,6 +159,7 @@ def message(run, name):
         "After The Suite's Client Has Crashed",
         "Matches In Turn",
         "Line That Grows",
+        "Log In The Middle Of An Answer",
         "Output That Is Lost In Part",
         "Gets An Empty Stdin",
         "Expected Code",
@@ -167,12 +176,13 @@ def crash(code):
 
 
 FAILURES = {
-    "Suite's Client Crashes": f"Teardown failed:\n{crash(5)}\nLast output:\n  late",
-    "Other Code": "Client exited with code 3, but code 0 was expected.\nLast output:\n  Using <secret>\n  boom",
+    "Suite's Client Crashes": f"Teardown failed:\n{crash(5)}\nLast stderr:\n  late",
+    "Other Code": "Client exited with code 3, but code 0 was expected.\n"
+    "Last output:\n  Using <secret>\nLast stderr:\n  boom",
     "Success Where An Error Was Expected": "Client exited with code 0, but code 1 was expected.",
     "Never Exits": "Client did not exit within 0.1 s.\nLast output:\n  thinking",
     "Exits Without Writing It": "Client exited with code 0 and did not write 'hello'.\nLast output:\n  bye",
-    "Crash That Nothing Waits For": f"Teardown failed:\n{crash(3)}\nLast output:\n  boom",
+    "Crash That Nothing Waits For": f"Teardown failed:\n{crash(3)}\nLast stderr:\n  boom",
     "Crash Just After The Last Step": f"Teardown failed:\n{crash(3)}\nLast output:\n  boom",
     "Crash Whose Failure Is Ignored": f"Teardown failed:\n{crash(3)}",
     "No Such Program": "Program 'no-such-agent' was not found on PATH.",
@@ -188,7 +198,7 @@ def test_fails(run, name):
 def test_a_wait_on_a_fake_ends_with_the_crash_and_shows_the_output_once(run):
     assert message(run, "Crash While A Fake Is Waited On").endswith(
         "got no new 'calculator_add' before its client crashed. In this test it got: nothing.\n"
-        f"Client exited with code 3.\nLast output:\n  boom\n\nAlso teardown failed:\n{crash(3)}"
+        f"Client exited with code 3.\nLast stderr:\n  boom\n\nAlso teardown failed:\n{crash(3)}"
     )
 
 

@@ -17,7 +17,7 @@ class ChatCompletions(Api):
         return Prompt(
             raw=body,
             messages=[_message(message) for message in objects_at(body, "messages")],
-            tools=names_in([_details(tool) for tool in as_list(body.get("tools"))]),
+            tools=names_in([_details(tool) for tool in as_list(body.get("tools"))] + as_list(body.get("functions"))),
             forbids_calls=body.get("tool_choice") == "none",
         )
 

@@ -25,7 +25,7 @@ class Responses(Api):
         messages = [Message("system", text_of(instructions))] if instructions else []
         for item in self._input(body):
             _add_item(messages, item)
-        tools = [name for name, _ in _tools(body)]
+        tools = [name for name, _ in _tools(body)] + _tools_of_provider(body)
         return Prompt(raw=body, messages=messages, tools=tools, forbids_calls=body.get("tool_choice") == "none")
 
     def answer(self, prompt: Prompt, reply: Reply) -> Json:
@@ -75,6 +75,12 @@ class Responses(Api):
     def _resolved(self, item: Json) -> Json:
         is_reference = item.get("type") == "item_reference" or item.keys() == {"id"}
         return self._items.get(str(item.get("id")), item) if is_reference else item
+
+
+def _tools_of_provider(body: Json) -> list[str]:
+    """A tool that the provider runs, such as `web_search`, has no name but its type."""
+    tools = map(as_dict, as_list(body.get("tools")))
+    return [str(tool.get("type")) for tool in tools if "name" not in tool]
 
 
 def _tools(body: Json) -> Iterator[tuple[str, str | None]]:

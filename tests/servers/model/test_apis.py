@@ -85,7 +85,7 @@ BODIES = [(ChatCompletions, CHAT), (Responses, RESPONSES), (AnthropicMessages, A
 def test_a_conversation_reads_the_same(api, body):
     results = [MESSAGES[3]["text"], MESSAGES[4]["text"]]
     assert api().read(body).describe() == {
-        "tools": ["look"],
+        "tools": ["look", "web_search"] if "web_search" in str(body) else ["look"],
         "tool_results": results,
         "messages": MESSAGES,
         "raw": body,
