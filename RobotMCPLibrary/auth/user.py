@@ -58,7 +58,8 @@ class User:
         self.client = client
         self.login = login
         self.seconds = seconds
-        self.certificates = NONE  # The user's browser has these, and so does a server that they haven't connected to.
+        self._certificates = NONE
+        self._on_certificates: Callable[[Certificates], None] | None = None
         self.logins = 0
         self._account: list[str] = []
         self.redirected_to: str | None = None
@@ -73,6 +74,22 @@ class User:
 
     def __repr__(self) -> str:
         return f"<OAuth user {self.name!r}>"
+
+    @property
+    def certificates(self) -> Certificates:
+        """The user's browser has these, and so does a server that they haven't connected to."""
+        return self._certificates
+
+    @certificates.setter
+    def certificates(self, certificates: Certificates) -> None:
+        self._certificates = certificates
+        if self._on_certificates:
+            self._on_certificates(certificates)
+
+    def share_certificates(self, use: Callable[[Certificates], None]) -> None:
+        """Calls `use` now and, on any thread, at each change, so that a tab that is open already follows."""
+        self._on_certificates = use
+        use(self._certificates)
 
     def tie_state_to(self, login_args: Sequence[object]) -> None:
         """Refuses a state that was saved for other arguments. Secrets and one-time codes may change."""

@@ -60,19 +60,18 @@ class Gateway:
         # The first rule ends Chromium's own exception for loopback, and later rules win.
         return {"server": f"http://127.0.0.1:{port}", "bypass": ",".join(["<-loopback>", *direct])}
 
-    async def use(self, certificates: Certificates) -> None:
+    def use(self, certificates: Certificates) -> None:
         """Connections that were made with other certificates end, or the browser would go on using them."""
-        if certificates != self._certificates:
-            self._certificates = certificates
-            self._passed_on.clear()
-            await self._end_connections()
+        if certificates == self._certificates:
+            return
+        self._certificates = certificates
+        self._passed_on.clear()
+        for task in list(self._tasks):
+            task.get_loop().call_soon_threadsafe(task.cancel)
 
     async def close(self) -> None:
         if self._server:
             self._server.close()
-        await self._end_connections()
-
-    async def _end_connections(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

@@ -34,7 +34,7 @@ def profile_of(user: User, settings: Settings) -> "Profile":
     if user not in _profiles:
         _profiles[user] = Profile(user.name, settings, user.seconds, user.authenticator, user.state)
         user.on_end(_profiles[user].close)
-    _profiles[user].use(user.certificates)
+        user.share_certificates(_profiles[user].use)
     return _profiles[user]
 
 
@@ -58,7 +58,7 @@ class Profile:
         self._agreed_cookies: list[Any] = []
 
     def use(self, certificates: Certificates) -> None:
-        loop.run(self._gateway.use(certificates))
+        self._gateway.use(certificates)
 
     def passkeys(self) -> list[dict[str, Any]]:
         shared = self._browser()

@@ -9,7 +9,7 @@ from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.connection import Connection
 from ..client.results import Result, RpcErrorResult, ToolResult
-from ..errors import Failure, HttpError, Refusal, RpcError
+from ..errors import Failure, HttpError, Refusal, RpcError, UsageError
 from ..lifetime import cleanups
 from ..masking.secrets import quote
 from ..runtime import loop
@@ -88,6 +88,8 @@ class ToolKeywords(Keywords, tag="Tools"):
         """
         connection = registry.begin_call()
         arguments = json_value(json, "json")
+        if error == "":
+            raise UsageError("Argument error is empty. For any error, write *. For none, write ${None}.")
         if error is not None:
             return self._expect_error(connection, error, name, arguments, convert=False)
         return accept(connection, self._call(connection, name, arguments, convert=False))

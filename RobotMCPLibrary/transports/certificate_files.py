@@ -23,8 +23,6 @@ PASSWORD_VARIABLE = "RFMCP_CLIENT_KEY_PASSWORD"
 _BEGIN = re.compile(rb"-----BEGIN ([A-Z0-9 ]+)-----")
 # A PKCS #12 file is a sequence that starts with its version, 3, and then another sequence.
 _PKCS12 = re.compile(rb"\x30(\x80|\x82..|\x83...)\x02\x01\x03\x30", re.DOTALL)
-
-
 _KEY_OPTIONS = {"client_cert": "client_key=", "--client-cert": "--client-key", "RFMCP_CLIENT_CERT": "RFMCP_CLIENT_KEY"}
 
 
@@ -83,10 +81,12 @@ def _certificates_in(file: NamedFile, content: bytes) -> list[x509.Certificate]:
 
 
 def _what_it_is(content: bytes, blocks: list[tuple[str, bytes]]) -> str:
+    if any(label == "TRUSTED CERTIFICATE" for label, _ in blocks):
+        return "It has OpenSSL's trust settings. Drop them with: openssl x509 -in FILE -out ca.pem"
     if blocks:
         return f"It holds only: {', '.join(dict.fromkeys(label for label, _ in blocks))}."
     if _PKCS12.match(content):
-        return "It is a PKCS #12 file, which is for a client certificate."
+        return "It is a PKCS #12 file. Take its CAs out with: openssl pkcs12 -nokeys -in FILE -out ca.pem"
     return "" if content.strip() else "It is empty."
 
 

@@ -116,6 +116,13 @@ The Browser Trusts Nothing More Until It Is Told
     Run Keyword And Expect Error    *ERR_CERT_AUTHORITY_INVALID*
     ...    New Page    ${good}/page
 
+An Open Tab Follows The Latest Connection
+    ${alice}=    New OAuth User    Alice    login=Sign Up And Allow The App
+    Connect To MCP Server    ${mutual}/mcp    user=${alice}    &{CLIENT}
+    Open Page As    ${alice}    ${good}/page
+    Run Keyword And Expect Error    *ca_file=*    Connect To MCP Server    ${mutual}/mcp    user=${alice}
+    Run Keyword And Expect Error    *ERR_CERT_AUTHORITY_INVALID*    Reload
+
 The Browser Still Verifies
     VAR    ${RFMCP_CA_FILE}    ca.pem    scope=TEST
     ${alice}=    New OAuth User    Alice    login=No Operation

@@ -15,7 +15,8 @@ from ..verdict import Skip, Undecided
     "protocol.opens",
     "MUST",
     "The server answers the opening request",
-    fix="Answer initialize, or server/discover in the stateless era, with a revision that the server speaks.",
+    fix="If the server can't be reached, mend the way to it. Otherwise answer initialize, or server/discover in the "
+    "stateless era, with a revision that the server speaks.",
     clause="basic/lifecycle#initialization",
     stateless_clause="basic/versioning#protocol-version-negotiation",
     needs_connection=False,
