@@ -30,6 +30,8 @@ class Sent(NamedTuple):
     size: int
     session: str
     client: Sender
+    # Over Streamable HTTP, it went on the stream that answers this.
+    request: Received | None = None
 
 
 class Observer:

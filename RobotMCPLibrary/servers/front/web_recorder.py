@@ -151,7 +151,7 @@ class _Passage:
             if self.resumed.response is None:
                 self.record.answer(self.resumed, body, len(data))
         else:
-            self.record.add_sent(Sent(body, len(data), received.session, received.sender))
+            self.record.add_sent(Sent(body, len(data), received.session, received.sender, self.resumed or received))
 
     def _answer(self, response: object, size: int) -> None:
         self._is_answered = True
