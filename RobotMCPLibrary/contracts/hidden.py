@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
+from ..masking import masked_text
 from ..masking.secrets import MASK
 from ..protocol.lists import KEYS
 from . import ignoring
@@ -18,7 +19,7 @@ def aligned(stored: Contract, live: Contract) -> tuple[Contract, set[str]]:
     guessed: set[str] = set()
 
     def align(old: Any, new: Any) -> Any:
-        if isinstance(old, str) and isinstance(new, str) and old != new and _fits(old, new):
+        if isinstance(old, str) and isinstance(new, str) and old != new and masked_text.fits(old, new):
             guessed.add(old)
             return old
         if isinstance(old, dict) and isinstance(new, dict):
@@ -97,21 +98,7 @@ def _counterparts(old: Collection[str], new: Collection[str]) -> dict[str, str]:
     for masked in old:
         if MASK in masked and masked not in pairs:
             for text, counterpart in pairs.items():
-                if text == counterpart and text not in old and _fits(masked, text):
+                if text == counterpart and text not in old and masked_text.fits(masked, text):
                     pairs[text] = masked
                     break
     return pairs
-
-
-def _fits(masked: str, text: str) -> bool:
-    """Whether masking some parts of `text` could give `masked`."""
-    if MASK not in masked:
-        return False
-    first, *middle, last = masked.split(MASK)
-    position = len(first)
-    for part in middle:
-        position = text.find(part, position + 1)
-        if position < 0:
-            return False
-        position += len(part)
-    return text.startswith(first) and text.endswith(last) and position < len(text) - len(last)

@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 ROLE = choice("user", "assistant")
 _ICON = record({"src": URI, "mimeType?": TEXT, "sizes?": TEXTS, "theme?": choice("light", "dark")})
-_FIRST_REVISION_OF_BLOCK = {
+FIRST_REVISION_OF_BLOCK = {
     "audio": "2025-03-26",
     "resource_link": "2025-06-18",
     "tool_use": "2025-11-25",
@@ -134,12 +134,12 @@ class Parts:
 
     def block(self, by_type: dict[str, Shape]) -> Shape:
         """A block that is newer than the revision is a flaw of its own kind, and its fields are still judged."""
-        newer = [name for name in by_type if _FIRST_REVISION_OF_BLOCK.get(name, "") > self.revision]
+        newer = [name for name in by_type if FIRST_REVISION_OF_BLOCK.get(name, "") > self.revision]
         known = choice(*(name for name in by_type if name not in newer))
 
         def judge_type(name: Any, place: Place, report: Report) -> None:
             if name in newer:
-                report.add(Kind.NEWER_CONTENT, place, f"is '{name}', which came in {_FIRST_REVISION_OF_BLOCK[name]}")
+                report.add(Kind.NEWER_CONTENT, place, f"is '{name}', which came in {FIRST_REVISION_OF_BLOCK[name]}")
             else:
                 known(name, place, report)
 
