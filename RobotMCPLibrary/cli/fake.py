@@ -3,9 +3,11 @@
 import argparse
 import contextlib
 import os
+import sys
 from pathlib import Path
 
 from ..errors import UsageError
+from ..masking import secrets
 from ..protocol.revisions import REVISIONS
 from ..runtime import sdk
 
@@ -18,6 +20,7 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
     parser.add_argument("--port", help="default: $PORT, else 3002 for http and 4002 for oauth; 0 picks a free one")
     parser.add_argument("--config", type=Path, metavar="FILE", help="tools, resources, prompts and faults, as JSON")
     parser.add_argument("--contract", type=Path, metavar="FILE", help="offer what this contract lists")
+    parser.add_argument("--replay", type=Path, metavar="FILE", help="answer as the server in this recording did")
     parser.add_argument("--protocol", choices=["auto", *REVISIONS], metavar="REVISION", help="speak only this one")
     parser.add_argument("--page-size", type=int, metavar="N", help="the most items on a page of a list")
     parser.add_argument("--transport", choices=["http", "sse"], help="sse is the older HTTP+SSE")
@@ -54,13 +57,19 @@ def _serve(options: argparse.Namespace, at_exit: contextlib.ExitStack) -> int:
     origin = contract_file.read_origin(options.contract) if options.contract else None
     environment = standalone.given_environment()
     access = _access(options)
-    fake = config.build(environment, options.config, contract, options.protocol, options.page_size, origin, access)
+    fake = config.build(
+        environment, options.config, contract, options.protocol, options.page_size, origin, access, options.replay
+    )
+    misses = _Misses()
+    if fake.replay:
+        secrets.learn_environment()
+        fake.replay.on_miss = misses.report
     # Nobody could ask for the record, and it would grow for as long as the process runs.
     front = front_for(fake, "stdio" if options.kind == "stdio" else "http", recording=False)
     if options.log:
         at_exit.enter_context(fake_log.kept(options.log, front.record))
     if options.kind == "stdio":
-        return asyncio.run(standalone.over_stdio(front))
+        return asyncio.run(standalone.over_stdio(front)) or misses.exit_code
     surround = None
     if options.kind == "oauth":
         from ..servers.oauth.fake import OAuthFake
@@ -69,6 +78,17 @@ def _serve(options: argparse.Namespace, at_exit: contextlib.ExitStack) -> int:
         surround = OAuthFake(fake, Options.from_environment(os.environ))
         surround.check_tool_scopes()
     return asyncio.run(standalone.over_http(front, port, surround))
+
+
+class _Misses:
+    """Tells of the calls that a recording lacks, since the client may keep its errors to itself."""
+
+    exit_code = 0
+
+    def report(self, said: str) -> None:
+        self.exit_code = 1
+        with contextlib.suppress(BrokenPipeError):
+            print(secrets.mask(f"rfmcp: {said}"), file=sys.stderr, flush=True)
 
 
 def _access(options: argparse.Namespace) -> dict[str, object]:

@@ -28,6 +28,7 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         port: int = 0,
         config: Path | None = None,
         contract: Path | None = None,
+        replay: Path | None = None,
         protocol: str | None = None,
         page_size: int | None = None,
         strict: Switch | None = None,
@@ -61,7 +62,7 @@ class FakeOAuthKeywords(Keywords, tag="Fakes"):
         ```
         """
         access = access_options(allow_host, transport, resumable)
-        fake = new_fake(default_environment(), config, contract, protocol, page_size, access)
+        fake = new_fake(default_environment(), config, contract, replay, protocol, page_size, access)
         from ..servers.oauth.fake import start
         from ..servers.oauth.options import Options
 

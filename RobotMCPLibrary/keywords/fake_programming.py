@@ -161,7 +161,8 @@ class FakeProgrammingKeywords(Keywords, tag="Fakes"):
 
         With `when`, it is only for calls that have those arguments; the `when` that names most arguments wins. Answers
         with the same `when`, or with none, are given in turn, and the last one repeats. With `of`, `name` is that of a
-        prompt or the URI of a resource. The rest is as in `Add Fake Tool`.
+        prompt or the URI of a resource. With `replay`, the recording answers only the calls that no such answer fits.
+        The rest is as in `Add Fake Tool`.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server

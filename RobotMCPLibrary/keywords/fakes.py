@@ -35,6 +35,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         *,
         config: Path | None = None,
         contract: Path | None = None,
+        replay: Path | None = None,
         protocol: str | None = None,
         page_size: int | None = None,
         strict: Switch | None = None,
@@ -53,7 +54,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         Get Result Value    $.REGION    ==    eu
         ```
         """
-        fake = new_fake(_environment(env), config, contract, protocol, page_size)
+        fake = new_fake(_environment(env), config, contract, replay, protocol, page_size)
         from ..servers.fake import starting
 
         return logged(starting.over_stdio(fake, tolerated(self.settings, strict, tolerate)))
@@ -66,6 +67,7 @@ class FakeKeywords(Keywords, tag="Fakes"):
         *,
         config: Path | None = None,
         contract: Path | None = None,
+        replay: Path | None = None,
         protocol: str | None = None,
         page_size: int | None = None,
         strict: Switch | None = None,
@@ -77,13 +79,15 @@ class FakeKeywords(Keywords, tag="Fakes"):
     ) -> FakeHandle:
         """Starts a fake MCP server on Streamable HTTP, and returns its handle. Its address is `${fake.url}`.
 
-        It stops with the test or suite that started it. Unless it has a `config` or a `contract`, it offers
+        It stops with the test or suite that started it. Unless it has a `config`, a `contract` or a `replay`, it offers
         `calculator_add` and `print_envs`.
 
         - `env`: what `print_envs` shows, besides a small default environment.
         - `port`: on 127.0.0.1. By default, a free one.
         - `config`: a JSON file with tools, resources, prompts and faults, as for `rfmcp fake --config`.
         - `contract`: a file written by `Server Should Match Contract`. The fake offers what that server did.
+        - `replay`: a file written by `Start MCP Proxy` with `record`. The fake answers as that server did, and a call
+          that wasn't recorded fails the test. See docs/recordings.md.
         - `protocol`: the only revision that it speaks, such as `2025-06-18`. By default it speaks all.
         - `page_size`: the most items on a page of a list. By default there is one page.
         - `strict`, `tolerate`: a client that breaks the specification fails the test. As at `Connect To MCP Server`,
@@ -102,7 +106,9 @@ class FakeKeywords(Keywords, tag="Fakes"):
         ```
         """
         access = access_options(allow_host, transport, resumable) | {"token": reveal(token, "token")}
-        fake = new_fake(default_environment() | _environment(env), config, contract, protocol, page_size, access)
+        fake = new_fake(
+            default_environment() | _environment(env), config, contract, replay, protocol, page_size, access
+        )
         from ..servers.fake import starting
 
         return logged(starting.over_http(fake, port, tolerated(self.settings, strict, tolerate)))
@@ -222,6 +228,7 @@ def new_fake(
     environment: dict[str, str],
     config: Path | None,
     contract: Path | None,
+    replay: Path | None,
     protocol: str | None,
     page_size: int | None,
     access: Json | None = None,
@@ -232,7 +239,7 @@ def new_fake(
 
     lists = contract_file.read(contract) if contract else None
     origin = contract_file.read_origin(contract) if contract else None
-    return build(environment, config, lists, protocol, page_size, origin, access)
+    return build(environment, config, lists, protocol, page_size, origin, access, replay)
 
 
 def access_options(allow_host: Names | None, transport: str | None, resumable: Switch | None) -> Json:

@@ -47,10 +47,10 @@ async def serve(tmp_path, caplog):
     """`await serve(transport, **config)` starts a fake. With no config, it has the built-in tools."""
     async with contextlib.AsyncExitStack() as stack:
 
-        async def start(transport, contract=None, **settings):
+        async def start(transport, contract=None, replay=None, **settings):
             path = tmp_path / "fake.json"
             path.write_text(json.dumps(settings))
-            fake = config.build({"GIVEN": "yes"}, path if settings else None, contract)
+            fake = config.build({"GIVEN": "yes"}, path if settings else None, contract, replay=replay)
             front = front_for(fake, transport)
             running = await (http.start(front) if transport == "http" else relayed.start(front, tmp_path))
             stack.push_async_callback(running.stop)

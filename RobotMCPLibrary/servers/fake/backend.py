@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from ...values.json_values import Json
 from ..front.backend import Client, ClientOf
 from ..front.core import Front, Transport
-from . import steps
+from ..recordings.entries import TOOL_CALL
+from . import replay_runner, steps
 from .catalog import TOOL
 from .engine import Fake
 from .methods import FakeServer
@@ -30,6 +31,10 @@ class _FakeBackend:
         return {name: tool.definition for name, tool in self._fake.catalog[TOOL].items()}
 
     def capabilities_needed(self, tool: str, arguments: Json) -> list[Json]:
+        replay = self._fake.replay_for(TOOL, tool, arguments)
+        if replay:
+            series = replay.index.find(TOOL_CALL, {"name": tool, "arguments": arguments})
+            return replay_runner.needs_of(series.calls[series.coming_turn]) if series else []
         item = self._fake.catalog[TOOL].get(tool)
         answer = item.coming_answer(arguments) if item else None
         if not answer:

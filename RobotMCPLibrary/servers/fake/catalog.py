@@ -1,7 +1,7 @@
 """The tools, resources and prompts that a fake offers."""
 
 import dataclasses
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -74,6 +74,8 @@ class Item:
     answers: tuple[Answer, ...] = ()
     completions: Mapping[str, list[str]] = field(default_factory=dict)
     function: Function | None = None
+    # The fake's recording answers when none of `answers` applies.
+    is_replayed: bool = False
 
     @property
     def name(self) -> str:
@@ -116,6 +118,15 @@ class Item:
             else:
                 types.ReadResourceResult.model_validate(answer.resource_result({}, self.name, None))
         return dataclasses.replace(self, answers=(*self.answers, answer))
+
+
+def find_template(templates: Iterable[Item], uri: str) -> tuple[Item, Json] | None:
+    """Returns the first template that fits, with the values of its variables."""
+    for item in templates:
+        variables = item.template.match(uri)
+        if variables is not None:
+            return item, variables
+    return None
 
 
 def listed(kind: Kind, definition: Json) -> Item:

@@ -1,5 +1,6 @@
-"""Builds a fake from its options, a config file and a contract."""
+"""Builds a fake from its options, a config file, and a contract or a recording."""
 
+import dataclasses
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..front.access import Access
 from ..models import Model, explained
 from . import builtin_tools, catalog
 from .engine import Fake
+from .replay import Replay
 
 
 class _Options(Model):
@@ -49,13 +51,17 @@ def build(
     page_size: int | None = None,
     origin: tuple[str, list[str]] | None = None,
     access: Mapping[str, object] | None = None,
+    replay: Path | None = None,
 ) -> Fake:
-    """The options win over the config file, whose items add to those of the contract that have the same name.
+    """The options win over the config file, whose items add to those of the contract or recording with the same name.
 
     `origin` is the revision that the contract's server spoke, and the capabilities that it declared.
     `access` has the options of HTTP by their names in a config file, with None for one that isn't given.
     """
+    if replay and contract is not None:
+        raise UsageError("Give a fake a contract or a recording to replay, not both: each says what it offers.")
     settings = _read(config) if config else _Config()
+    replayed = Replay(replay) if replay else None
     with explained("An option of the fake"):
         given = {"protocol": protocol, "pageSize": page_size}
         options = _Options.model_validate({name: value for name, value in given.items() if value is not None})
@@ -71,8 +77,13 @@ def build(
         # Of a server that is stateless, we don't know which older revisions it speaks too.
         if revision in HANDSHAKE_REVISIONS and not is_chosen:
             merged["protocol"] = revision
-    fake = Fake(environment=environment, planned_faults=settings.faults, access=reach, **merged)
-    if not config and contract is None:
+    if replayed:
+        merged |= {key: value for key, value in replayed.identity().items() if key not in settings.model_fields_set}
+    fake = Fake(environment=environment, planned_faults=settings.faults, access=reach, replay=replayed, **merged)
+    if replayed:
+        for items in replayed.items.values():
+            fake.load(*items.values())
+    elif not config and contract is None:
         fake.load(*builtin_tools.TOOLS)
     for kind in catalog.KINDS:
         definitions = contract.get(kind.field, []) if contract else []
@@ -94,7 +105,7 @@ def _load_items(fake: Fake, settings: _Config, folder: Path) -> None:
             item = catalog.written(kind, fields, folder, in_contract.definition if in_contract else None)
             if fake.catalog[item.kind].get(item.name) is not in_contract:
                 raise UsageError(f"It has the {item} twice.")
-            fake.load(item)
+            fake.load(dataclasses.replace(item, is_replayed=bool(in_contract and in_contract.is_replayed)))
 
 
 def _read(path: Path) -> _Config:

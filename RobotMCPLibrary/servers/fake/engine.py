@@ -13,9 +13,10 @@ from ...masking import secrets
 from ...values.json_values import Json
 from ...version import __version__
 from ..front.access import Access
-from ..front.backend import Client
-from .catalog import KINDS, RESOURCE, TOOL, Item, Kind
+from ..front.backend import Client, Context
+from .catalog import KINDS, RESOURCE, TEMPLATE, TOOL, Item, Kind, find_template
 from .peers import Peer
+from .replay import Replay
 
 LIST_CHANGED: dict[str, ServerEvent] = {
     "tools": subscriptions.ToolsListChanged(),
@@ -42,6 +43,7 @@ class Fake:
     planned_faults: Sequence[Json] = ()
     # The front acts on this too.
     access: Access = field(default_factory=Access)
+    replay: Replay | None = None
 
     def __post_init__(self) -> None:
         self.catalog: Catalog = {kind: {} for kind in KINDS}
@@ -61,6 +63,30 @@ class Fake:
         """Tells whether it does without tools, resources or prompts, as the server of its contract did."""
         kinds = [kind for kind in KINDS if kind.capability == capability]
         return bool(kinds) and capability not in self.declared and not any(self.catalog[kind] for kind in kinds)
+
+    def find(self, kind: Kind, name: str) -> tuple[Item, Json] | None:
+        """Returns the item. For a URI that may be a template, which comes with the values of its variables."""
+        if name in self.catalog[kind]:
+            return self.catalog[kind][name], {}
+        return find_template(self.catalog[TEMPLATE].values(), name) if kind is RESOURCE else None
+
+    def replay_for(self, kind: Kind, name: str, arguments: Json) -> Replay | None:
+        """Returns the recording if the call is left to it. What a test has added or removed comes first."""
+        if not self.replay:
+            return None
+        found = self.find(kind, name)
+        if not found:
+            was_removed = self.replay.has_offered(kind, name) or (kind is TOOL and name in self.tools_ever)
+            return None if was_removed else self.replay
+        item, variables = found
+        return self.replay if item.is_replayed and not item.coming_answer(arguments | variables) else None
+
+    def peer_of(self, client: Client, context: Context) -> Peer:
+        """A client that has not shaken hands, or has gone, gets a peer that nobody keeps."""
+        return self.peers.get(client) or Peer(client, context.session)
+
+    def page_size_of(self, kind: Kind) -> int | None:
+        return self.page_size or (self.replay.page_sizes.get(kind) if self.replay else None)
 
     def item(self, noun: str, name: str) -> Item:
         items = ChainMap(*(self.catalog[kind] for kind in KINDS if kind.noun == noun))

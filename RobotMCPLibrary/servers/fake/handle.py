@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...errors import Failure
 from ...runtime import loop, scopes
 from ...runtime.scopes import Entry
 from ...values.json_values import Json
@@ -35,6 +36,18 @@ class FakeHandle(FrontHandle):
     def remove(self, noun: str, name: str) -> None:
         self._prepare_change()
         loop.run(self.fake.remove(noun, name))
+
+    def raise_breaches(self, scope: scopes.Scope, *, at_its_end: bool = False) -> None:
+        """A call that wasn't recorded fails its test too. That waits for the end, where nothing can swallow it."""
+        replay = self.fake.replay
+        missed = replay.take_failure(self.label, scope) if replay and at_its_end else None
+        try:
+            super().raise_breaches(scope, at_its_end=at_its_end)
+        except Failure as breach:
+            breach.add(str(missed or ""))
+            raise
+        if missed:
+            raise missed
 
     def _prepare_change(self) -> None:
         """Has the fake go back to what it offers now when the current scope ends."""

@@ -15,12 +15,13 @@ from mcp.server.subscriptions import ListenHandler
 from ...protocol.error_codes import RESOURCE_NOT_FOUND
 from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from ...schema import examples, validation
-from ...values.json_values import Json
+from ...values.json_values import Json, as_dict
 from ..front.backend import ClientOf, Context
 from .answers import Answer, fill
 from .catalog import KINDS, PROMPT, RESOURCE, TEMPLATE, TOOL, Call, Item, Kind
 from .engine import Fake
 from .peers import Peer
+from .replay_methods import Replayed, ReplayMethods
 from .step_runner import InputRequired, StepRunner
 from .task import TaskRunner
 from .task_methods import TaskCreated, TaskMethods
@@ -44,6 +45,7 @@ class FakeServer(Server[Any]):
         )
         self._tasks = TaskMethods(fake, client_of)
         self._tasks.add_to(self)
+        self._replayed = ReplayMethods(fake, client_of, self._tasks)
         self._fake = fake
         self._client_of = client_of
         sealing = RequestStateBoundary(RequestStateSecurity.ephemeral(), default_audience=fake.name)
@@ -83,10 +85,11 @@ class FakeServer(Server[Any]):
             self._client_of(ctx).settle(ctx)
         try:
             return await call_next(ctx)
-        except (InputRequired, TaskCreated) as early:
+        except (InputRequired, TaskCreated, Replayed) as early:
             if ctx.protocol_version in HANDSHAKE_REVISIONS:
                 return early.result
-            return early.result | {"_meta": {types.SERVER_INFO_META_KEY: self.server_info_stamp}}
+            stamp = {types.SERVER_INFO_META_KEY: self.server_info_stamp}
+            return early.result | {"_meta": as_dict(early.result.get("_meta")) | stamp}
 
     def _with_tasks(self, greeting: Any, revision: str) -> Json:
         return {**greeting, "capabilities": greeting["capabilities"] | self._tasks.capabilities(revision)}
@@ -101,9 +104,7 @@ class FakeServer(Server[Any]):
         return greeting
 
     def _peer_of(self, context: Context) -> Peer:
-        """A client that has not shaken hands, or has gone, gets a peer that nobody keeps."""
-        client = self._client_of(context)
-        return self._fake.peers.get(client) or Peer(client, context.session)
+        return self._fake.peer_of(self._client_of(context), context)
 
     def _runner(self, context: Context, arguments: Json) -> StepRunner:
         return StepRunner(self._fake, self._client_of(context), self._peer_of(context), context, arguments)
@@ -124,7 +125,7 @@ class FakeServer(Server[Any]):
         if not cursor.isdecimal() or len(cursor) > _MAX_CURSOR_DIGITS:
             raise MCPError(types.INVALID_PARAMS, "Invalid cursor")
         start = int(cursor)
-        end = start + (self._fake.page_size or len(items))
+        end = start + (self._fake.page_size_of(kind) or len(items))
         page = [item.definition for item in items[start:end]]
         if context.protocol_version in HANDSHAKE_REVISIONS:
             page = [_with_object_output(definition) for definition in page]
@@ -132,8 +133,9 @@ class FakeServer(Server[Any]):
         return {kind.field: page, "nextCursor": next_cursor, **_UNCACHED}
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Json:
-        tool = self._item(TOOL, params.name)
         arguments = params.arguments or {}
+        await self._replayed.answer_call(context, TOOL, params.name, arguments)
+        tool = self._item(TOOL, params.name)
         client = self._client_of(context)
         peer = self._peer_of(context)
         task = self._tasks.new_task(context, peer, tool)
@@ -175,24 +177,22 @@ class FakeServer(Server[Any]):
             return Answer(error=f"Give the fake {tool} an answer: none can be made from its schema ({error}).")
 
     async def _read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Json:
+        await self._replayed.answer_call(context, RESOURCE, params.uri, {})
         resource, variables = self._find_resource(context, params.uri)
         answer, values = await self._answer_or_raise(context, resource, variables)
         return answer.resource_result(values, params.uri, resource.definition.get("mimeType")) | _UNCACHED
 
     def _find_resource(self, context: Context, uri: str) -> tuple[Item, Json]:
-        """Returns the resource, or else the first template that fits, with the values of its variables."""
-        if uri in self._fake.catalog[RESOURCE]:
-            return self._fake.catalog[RESOURCE][uri], {}
-        for item in self._fake.catalog[TEMPLATE].values():
-            variables = item.template.match(uri)
-            if variables is not None:
-                return item, variables
+        found = self._fake.find(RESOURCE, uri)
+        if found:
+            return found
         code = types.INVALID_PARAMS if context.protocol_version in STATELESS_REVISIONS else RESOURCE_NOT_FOUND
         raise MCPError(code, "Resource not found", {"uri": uri})
 
     async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> Json:
-        prompt = self._item(PROMPT, params.name)
         arguments = params.arguments or {}
+        await self._replayed.answer_call(context, PROMPT, params.name, arguments)
+        prompt = self._item(PROMPT, params.name)
         for argument in prompt.definition.get("arguments") or ():
             if argument.get("required") and argument["name"] not in arguments:
                 raise MCPError(types.INVALID_PARAMS, f"Missing required argument: {argument['name']}")
@@ -213,6 +213,7 @@ class FakeServer(Server[Any]):
         return answer, runner.values
 
     async def _complete(self, context: Context, params: types.CompleteRequestParams) -> Json:
+        await self._replayed.answer_completion(context, params)
         if isinstance(params.ref, types.PromptReference):
             item = self._item(PROMPT, params.ref.name)
         else:

@@ -34,6 +34,8 @@ class _Progress:
     answer_id: int | None = None
     steps_done: int = 0
     replies: Json = field(default_factory=dict)
+    # A replay notes here what came of each of its questions.
+    outcomes: list[Json] = field(default_factory=list)
 
 
 class InputRequired(Exception):
@@ -54,32 +56,34 @@ class StepRunner:
         self._context = context
         self._params = context.params or {}
         state = self._params.get("requestState")
-        self._progress = _Progress(**json.loads(state)) if state else _Progress()
+        self.progress = _Progress(**json.loads(state)) if state else _Progress()
         self.stateless = context.protocol_version in STATELESS_REVISIONS
-        self.values = arguments | self._progress.replies
+        self.values = arguments | self.progress.replies
+        # A recorded text has no placeholders, whatever it looks like.
+        self.is_literal = False
 
     async def run(self, item: Item) -> Answer | None:
         """Chooses the answer, and does all that comes before it. Returns None if the item has none that fits."""
         answer = self._choose_answer(item)
         if not answer:
             return None
-        self._progress.answer_id = id(answer)
-        for step in answer.steps[self._progress.steps_done :]:
-            await self._take(step)
-            self._progress.steps_done += 1
+        self.progress.answer_id = id(answer)
+        for step in answer.steps[self.progress.steps_done :]:
+            await self.take(step)
+            self.progress.steps_done += 1
         if answer.delay:
             await asyncio.sleep(answer.delay)
         return answer
 
     def _choose_answer(self, item: Item) -> Answer | None:
-        if self._progress.answer_id is None:
+        if self.progress.answer_id is None:
             return item.next_answer(self.values)
         for answer in item.answers:
-            if id(answer) == self._progress.answer_id:
+            if id(answer) == self.progress.answer_id:
                 return answer
         raise MCPError(types.INVALID_PARAMS, f"The {item} has changed since it asked for input")
 
-    async def _take(self, step: steps.Step) -> None:
+    async def take(self, step: steps.Step) -> None:
         match step:
             case steps.Wait():
                 await asyncio.sleep(step.wait)
@@ -88,18 +92,25 @@ class StepRunner:
             case steps.Log():
                 await self._log(step)
             case steps.Stderr():
-                self._client.write_stderr(fill(step.stderr, self.values))
+                self._client.write_stderr(self._filled(step.stderr))
             case steps.Changed():
                 await self._fake.announce(LIST_CHANGED[step.changed])
             case steps.Updated():
-                await self._fake.announce(ResourceUpdated(fill(step.updated, self.values)))
+                await self._fake.announce(ResourceUpdated(self._filled(step.updated)))
             case steps.Notify():
                 await self._notify(step.notify, step.params)
             case _:
-                await self._ask([question for question in steps.questions(step) if self._can_ask(question)])
+                await self.ask(steps.questions(step))
+
+    async def ask(self, questions: list[steps.Question]) -> None:
+        """Puts the replies among the `values`."""
+        await self._ask([question for question in questions if self._can_ask(question)])
+
+    def _filled(self, template: Any) -> Any:
+        return template if self.is_literal else fill(template, self.values)
 
     async def _report(self, step: steps.Progress) -> None:
-        await self._context.session.report_progress(step.progress, step.total, fill(step.message, self.values))
+        await self._context.session.report_progress(step.progress, step.total, self._filled(step.message))
 
     async def _log(self, step: steps.Log) -> None:
         least_wanted = self._peer.log_level
@@ -114,7 +125,7 @@ class StepRunner:
         await self._notify("notifications/message", params)
 
     async def _notify(self, method: str, params: Json | None) -> None:
-        notification: Any = types.Notification[Any, str](method=method, params=fill(params, self.values))
+        notification: Any = types.Notification[Any, str](method=method, params=self._filled(params))
         await self._context.session.send_notification(notification, self._context.request_id)
 
     def _can_ask(self, question: steps.Question) -> bool:
@@ -130,9 +141,9 @@ class StepRunner:
     async def _ask(self, questions: list[steps.Question]) -> None:
         unanswered = {}
         for question in questions:
-            if question.name in self._progress.replies:
+            if question.name in self.progress.replies:
                 continue
-            request = fill(question.request(self.stateless), self.values)
+            request = self._filled(question.request(self.stateless))
             try:
                 reply = await self._reply_to(question.name, request)
             except ValidationError:
@@ -141,9 +152,9 @@ class StepRunner:
                 unanswered[question.name] = request
             else:
                 self.values[question.name] = reply
-                self._progress.replies[question.name] = reply
+                self.progress.replies[question.name] = reply
         if unanswered:
-            raise InputRequired(unanswered, self._progress)
+            raise InputRequired(unanswered, self.progress)
 
     async def _reply_to(self, name: str, request: Json) -> Json | None:
         """Returns None if it takes another round of the stateless era to get the reply."""

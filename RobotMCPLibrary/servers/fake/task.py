@@ -12,7 +12,6 @@ from ...protocol.meta import RELATED_TASK
 from ...values.json_values import Json, as_dict
 from ..front.backend import Client, Context
 from . import steps
-from .answers import fill
 from .engine import Fake
 from .peers import Peer
 from .step_runner import StepRunner
@@ -123,7 +122,7 @@ class TaskRunner(StepRunner):
         self._task = task
 
     async def _report(self, step: steps.Progress) -> None:
-        message = fill(step.message, self.values)
+        message = self._filled(step.message)
         self._task.update("working", message)
         token = as_dict(self._params.get("_meta")).get("progressToken")
         if token is not None:
@@ -131,7 +130,7 @@ class TaskRunner(StepRunner):
             await self._send("notifications/progress", {key: item for key, item in params.items() if item is not None})
 
     async def _notify(self, method: str, params: Json | None) -> None:
-        await self._send(method, fill(params, self.values))
+        await self._send(method, self._filled(params))
 
     async def _send(self, method: str, params: Json | None) -> None:
         """A stateless client has no stream on which it could get a task's notification."""
@@ -141,7 +140,7 @@ class TaskRunner(StepRunner):
 
     async def _ask(self, questions: list[steps.Question]) -> None:
         if questions:
-            requests = {question.name: fill(question.request(self.stateless), self.values) for question in questions}
+            requests = {question.name: self._filled(question.request(self.stateless)) for question in questions}
             self.values |= await self._task.ask(requests)
 
 

@@ -17,7 +17,8 @@ CALLS = (TOOL_CALL, RESOURCE_READ, PROMPT_GET, COMPLETION)
 LIST_FIELDS = {listing.method: name for name, listing in lists.LISTS.items()}
 
 ELICITATION = "elicitation/create"
-QUESTIONS = (ELICITATION, "sampling/createMessage", "roots/list")
+ROOTS = "roots/list"
+QUESTIONS = (ELICITATION, "sampling/createMessage", ROOTS)
 
 # These are the keys and indexes that lead to a part of some JSON.
 Place = tuple[str | int, ...]
@@ -81,9 +82,11 @@ class Recording:
 def essential_params(params: Json) -> Json:
     """Returns the parameters by which two requests are the same. Empty arguments are as good as none."""
     kept = {key: value for key, value in params.items() if key not in _CARRIAGE}
-    for key in ("arguments", "context"):
-        if kept.get(key) in (None, {}, {"arguments": {}} if key == "context" else None):
-            kept.pop(key, None)
+    if kept.get("arguments") in (None, {}):
+        kept.pop("arguments", None)
+    # A completion has the arguments that are filled in already here.
+    if kept.get("context") in (None, {}, {"arguments": {}}):
+        kept.pop("context", None)
     return kept
 
 

@@ -1,11 +1,15 @@
 """What a recorder makes of real traffic."""
 
+import asyncio
+import contextlib
 import json
 
 import pytest
 from mcp import MCPError, types
 
+from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.servers.recordings import reading
+from RobotMCPLibrary.servers.recordings.recorder import Recorder
 
 pytestmark = pytest.mark.anyio
 
@@ -72,3 +76,46 @@ async def test_a_secret_is_masked_also_where_it_came_before_it_was_known(recordi
     first, second = reading.read(file).calls
     assert first.masked == [("params", "arguments", "say"), ("result", "content", 0, "text")]
     assert second.arguments == {"say": '{"pin": "<secret>"}', "password": "<secret>"}
+
+
+async def test_the_same_session_gives_the_same_file(recording, file, transport, mode):
+    files = []
+    for _ in range(2):
+        callbacks = {"elicitation_callback": accept, "sampling_callback": sample}
+        async with recording(transport, **SHOP) as served, served.client(mode, **callbacks) as client:
+            await client.call_tool("order", {"item": "tea"}, progress_callback=ignore)
+        files.append(file.read_bytes())
+    assert files[0] == files[1]
+
+
+async def test_what_a_fault_made_up_is_left_out(recording, file, transport, mode):
+    made_up = [{"kind": "rpc_error"}, {"kind": "malformed", "data": {"content": []}}]
+    async with recording(transport, **SHOP) as served, served.client(mode) as client:
+        for fault in [*made_up, {"kind": "delay", "delay": 0.01}]:
+            served.front.inject(fault | {"on": "echo"})
+            with contextlib.suppress(MCPError, ValueError):
+                await client.call_tool("echo", {"say": fault["kind"]})
+    assert [call.arguments["say"] for call in reading.read(file).calls] == ["delay"]
+
+
+async def test_concurrent_calls_keep_their_own_progress(recording, file, transport, mode):
+    tool = {"name": "slow", "steps": [{"wait": 0.05}, {"progress": 1, "message": "{{n}}"}], "text": "{{n}}"}
+    async with recording(transport, tools=[tool]) as served, served.client(mode) as client:
+        await asyncio.gather(*(client.call_tool("slow", {"n": n}, progress_callback=ignore) for n in "abc"))
+    found = {call.arguments["n"]: [s["params"]["message"] for s in call.steps] for call in reading.read(file).calls}
+    assert found == {"a": ["a"], "b": ["b"], "c": ["c"]}
+
+
+async def test_a_failed_write_is_told_and_the_traffic_goes_on(serve, file, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_MIB", 1)
+    served = await serve("http", **SHOP)
+    told = []
+    recorder = Recorder(file, on_failure=told.append)
+    served.front.record.observers.append(recorder)
+    async with served.client() as client:
+        for size in (1, 600_000, 2):
+            assert (await client.call_tool("echo", {"say": "x" * size})).content[0].text == "x" * size
+    with pytest.raises(UsageError, match=r"would pass the limit of 1 MiB\. Nothing more was recorded") as failure:
+        recorder.close()
+    assert told == [str(failure.value)]
+    assert len(reading.read(file).calls) == 1
