@@ -1,26 +1,32 @@
-"""Anthropic's Messages API."""
+"""Anthropic's Messages API, in which a client may continue a thread, and not send its earlier turns again."""
 
 import json
 from collections.abc import Iterator
 
+from ...masking.secrets import quote
 from ...values.json_values import Json, as_dict, as_list
-from .api import Api, named_event, new_id, objects_at, pieces, token_counts
-from .conversation import Message, Prompt, Reply, ToolCall, names_in, role_of, text_of
+from .api import Api, Unreadable, named_event, new_id, objects_at, pieces, token_counts
+from .conversation import Message, Prompt, Reply, ToolCall, role_of, text_of
 
 
 class AnthropicMessages(Api):
     name = "messages"
     path = "/v1/messages"
 
+    def __init__(self) -> None:
+        # These are the system prompt, the tools and the messages up to each answer in a thread, by the answer's id.
+        self._threads: dict[str, Json] = {}
+
     def read(self, body: Json) -> Prompt:
-        system = body.get("system")
+        whole = self._with_earlier_turns(body)
+        system = whole.get("system")
         messages = [Message("system", text_of(system))] if system else []
-        for message in objects_at(body, "messages"):
+        for message in whole["messages"]:
             messages += _split(message)
         return Prompt(
             raw=body,
             messages=messages,
-            tools=names_in(as_list(body.get("tools"))),
+            tools=_tools_on_offer(whole),
             forbids_calls=as_dict(body.get("tool_choice")).get("type") == "none",
         )
 
@@ -28,9 +34,14 @@ class AnthropicMessages(Api):
         content: list[Json] = [] if reply.text is None else [{"type": "text", "text": reply.text}]
         for call in reply.calls:
             content.append({"type": "tool_use", "id": new_id("toolu_"), "name": call.tool, "input": call.arguments})
+        message_id = new_id("msg_")
+        if prompt.raw.get("thread"):
+            whole = self._with_earlier_turns(prompt.raw)
+            messages = [*whole["messages"], {"role": "assistant", "content": content}]
+            self._threads[message_id] = whole | {"messages": messages}
         read, written = token_counts(prompt, reply)
         return {
-            "id": new_id("msg_"),
+            "id": message_id,
             "type": "message",
             "role": "assistant",
             "model": prompt.model,
@@ -53,6 +64,36 @@ class AnthropicMessages(Api):
         ending = {"stop_reason": answer["stop_reason"], "stop_sequence": None}
         yield named_event("message_delta", delta=ending, usage={"output_tokens": usage["output_tokens"]})
         yield named_event("message_stop")
+
+    def _with_earlier_turns(self, body: Json) -> Json:
+        messages = objects_at(body, "messages")
+        thread = as_dict(body.get("thread"))
+        if thread.get("type") != "continue":
+            return body
+        previous = str(thread.get("previous_message_id"))
+        if previous not in self._threads:
+            raise Unreadable(f"continues from the message '{quote(previous)}', which this model never gave in a thread")
+        earlier = self._threads[previous]
+        return earlier | body | {"messages": [*earlier["messages"], *messages]}
+
+
+def _tools_on_offer(body: Json) -> list[str]:
+    """Blocks in the conversation may add to the request's tools, or withdraw some."""
+    names = [_name_of(as_dict(tool)) for tool in as_list(body.get("tools"))]
+    blocks = [as_dict(block) for message in body["messages"] for block in as_list(message.get("content"))]
+    for block in blocks:
+        tool = as_dict(block.get("tool"))
+        name = _name_of(as_dict(tool.get("definition", tool)))
+        if block.get("type") == "tool_removal":
+            names = [other for other in names if other != name]
+        elif block.get("type") == "tool_addition" and name not in names:
+            names.append(name)
+    return names
+
+
+def _name_of(tool: Json) -> str:
+    """A set of tools that the provider runs, such as `mcp_toolset`, has no name but its type."""
+    return str(tool.get("name", tool.get("type")))
 
 
 def _split(message: Json) -> list[Message]:

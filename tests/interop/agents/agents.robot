@@ -48,6 +48,19 @@ The Official Packages Parse Every Kind Of Reply
     ...    ${{["", [["get_weather", {"city": "Oslo"}], ["get_weather", {"city": "Łódź"}]]]}}
     Should Be Equal    ${{json.loads($output)}}    ${{[$expected] * 6}}
 
+Anthropic's Tool Runner Continues A Thread
+    [Template]    NONE
+    ${model}=    Start Fake Model
+    Queue Model Reply    ${model}    tool=get_weather    arguments={"city": "Oslo"}
+    Queue Model Reply    ${model}    tool=get_weather    arguments={"city": "Łódź"}
+    Queue Model Reply    ${model}    text=It is sunny in both.
+    Start MCP Client    ${PYTHON}    ${CURDIR}/with_tool_runner.py    env=${model.env}
+    Wait For MCP Client
+    ${requests}=    Get Model Requests    ${model}
+    Should Be Equal    ${requests}[-1][raw][thread][type]    continue
+    Should Be Equal    ${requests}[-1][messages][0][text]    Be brief.
+    Should Be Equal    ${requests}[-1][tool_results]    ${RESULTS}
+
 
 *** Keywords ***
 Should Answer From Its Tools

@@ -132,6 +132,19 @@ def test_a_response_that_was_never_given_cannot_be_followed():
         Responses().read({"previous_response_id": "resp_x", "input": "Hi"})
 
 
+def test_a_thread_keeps_its_system_prompt_tools_and_messages():
+    api = AnthropicMessages()
+    turn = {"messages": [{"role": "user", "content": "Hi"}]}
+    prompt = api.read(turn | {"system": "Be brief.", "tools": [{"name": "add"}], "thread": {"type": "create"}})
+    for _ in range(2):
+        answer = api.answer(prompt, reply_from({"text": "Hello"}))
+        prompt = api.read(turn | {"thread": {"type": "continue", "previous_message_id": answer["id"]}})
+    assert [message.text for message in prompt.messages] == ["Be brief.", "Hi", "Hello", "Hi", "Hello", "Hi"]
+    assert prompt.tools == ["add"]
+    with pytest.raises(Unreadable, match="'msg_x', which this model never gave"):
+        api.read(turn | {"thread": {"type": "continue", "previous_message_id": "msg_x"}})
+
+
 def test_a_call_names_the_namespace_of_its_tool():
     api = Responses()
     prompt = api.read({"input": "Hi", "tools": [{"type": "namespace", "name": "eyes", "tools": [{"name": "look"}]}]})
