@@ -1,16 +1,19 @@
 """Finds the calls that a tester may mean when asserting that a tool wasn't called with some arguments."""
 
 import difflib
+import re
 from typing import Any
 
 from ..errors import UsageError
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict, as_list
-from .matching import Location, equal, resembles, show_path, spelt_by, values_named
+from .matching import Location, equal, parts_of, resembles, show_path, spelt_by, values_named
+from .patterns import PREFIXES, fits
 from .search import Search
 from .time_limit import TimeLimit
 
 _LIKENESS_OF_A_TYPO = 0.8
+_SLASHES = re.compile(r"[\\/]+(?:\.[\\/]+)*")
 
 
 def among(calls: list[Any], arguments: Json, exact: set[str], limit: TimeLimit) -> list[Any]:
@@ -22,7 +25,21 @@ def among(calls: list[Any], arguments: Json, exact: set[str], limit: TimeLimit) 
         if name in exact:
             return any(resembles(value, arguments[name], equal) for value in values)
         spellings = [*values, *map(_single_spaced, values)]
-        return any(searches[name].describes(value) for value in spellings)
+        if any(searches[name].describes(value) for value in spellings):
+            return True
+        unwanted = arguments[name]
+        readings = [unwanted, spelt_by(unwanted)]
+        return any(resembles(part, reading, is_piece_of) for part in parts_of(spellings) for reading in readings)
+
+    def is_piece_of(sent: Any, unwanted: Any) -> bool:
+        if unwanted == "*":
+            return bool(sent != [])
+        if not isinstance(sent, str) or type(unwanted) not in (str, int) or unwanted == "":
+            return False
+        text, piece = _SLASHES.sub("/", sent), _SLASHES.sub("/", str(unwanted))
+        # In an argument, unlike in a result's prose, even `/*` or `-*` is meant as a pattern.
+        is_glob = "*" in piece and not piece.startswith(PREFIXES)
+        return (is_glob and fits(piece, text, limit)) or _has_whole(text, piece)
 
     return [call for call in calls if all(has(call, name) for name in arguments)]
 
@@ -41,6 +58,23 @@ def refuse_misspelt_keys(arguments: Json, schema: Any, calls: list[Any]) -> None
                     f"Neither the tool's schema nor its calls have {show_path(place).removeprefix('$.')}, so this "
                     f"could not fail. They have '{quote(similar[0])}'."
                 )
+
+
+def _has_whole(text: str, piece: str) -> bool:
+    """Tells whether the piece is in the text, with no number and no run of letters cut in two."""
+    for found in re.finditer(f"(?=({re.escape(piece)}))", text, re.IGNORECASE):
+        start, end = found.span(1)
+        if not _is_inside_word(text, start) and not _is_inside_word(text, end):
+            return True
+    return False
+
+
+def _is_inside_word(text: str, position: int) -> bool:
+    """Letters with no case, as in Chinese or Thai, show no edge of a word, so one may be anywhere among them."""
+    before, after = text[position - 1 : position], text[position : position + 1]
+    if before.isdigit() and after.isdigit():
+        return True
+    return (before.islower() and after.islower()) or (before.isupper() and (after.isupper() or after.islower()))
 
 
 def _single_spaced(value: Any) -> Any:
