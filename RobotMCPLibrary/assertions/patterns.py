@@ -44,19 +44,19 @@ class Regexp:
         except regex.error as error:
             raise UsageError(f"'{quote(pattern)}' is not a valid regular expression: {error}.") from None
 
-    def find(self, text: str) -> Find | None:
-        match = self._run(self._compiled.search, text)
+    def find(self, text: str, start: int = 0) -> Find | None:
+        match = self._run(self._compiled.search, text, start)
         if match is None:
             return None
         groups = match.groups() or (match[0],)
         return Find(groups[0] if len(groups) == 1 else list(groups), match.end())
 
-    def find_through_colours(self, text: str) -> Find | None:
+    def find_through_colours(self, text: str, start: int = 0) -> Find | None:
         """As `find`, but also in the text as a terminal shows it. `end` is still a position in `text`."""
-        found = self.find(text)
+        found = self.find(text, start)
         if found or "\x1b" not in text:
             return found
-        found = self.find(TERMINAL_CODE.sub("", text))
+        found = self.find(TERMINAL_CODE.sub("", text), start)
         if not found:
             return None
         end = found.end
@@ -68,9 +68,9 @@ class Regexp:
     def matches_all_of(self, text: str) -> bool:
         return self._run(self._compiled.fullmatch, text) is not None
 
-    def _run(self, method: Callable[..., Any], text: str) -> Any:
+    def _run(self, method: Callable[..., Any], text: str, start: int = 0) -> Any:
         try:
-            return method(text, timeout=self._limit.seconds_left())
+            return method(text, pos=start, timeout=self._limit.seconds_left())
         except TimeoutError:
             raise self._limit.exceeded(f"The regular expression '{quote(self._pattern)}'") from None
 

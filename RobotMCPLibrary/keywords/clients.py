@@ -5,6 +5,8 @@ from typing import Any
 from ..assertions.patterns import TERMINAL_CODE
 from ..client import started_client
 from ..client.started_client import ClientHandle
+from ..errors import Failure, NoAnswer
+from ..lifetime import swallowed
 from ..runtime import loop
 from .argument_types import Duration, FilePath, JsonObject
 from .base import Keywords, keyword
@@ -71,5 +73,11 @@ class ClientKeywords(Keywords, tag="Clients"):
         Should Not Contain    ${output}    The sum is
         ```
         """
-        output = loop.run(started_client.chosen(client).wait_for_exit(code, self.seconds(timeout)))
+        chosen = started_client.chosen(client)
+        try:
+            output = loop.run(chosen.wait_for_exit(code, self.seconds(timeout)))
+        except Failure as failure:
+            if chosen.exit_code not in (None, 0) and not isinstance(failure, NoAnswer):
+                swallowed.keep_crash(failure)
+            raise
         return None if output is None else TERMINAL_CODE.sub("", output)

@@ -1,4 +1,4 @@
-"""Keeps a breach from being lost when a suite catches the failure of the keyword that reported it."""
+"""Keeps a breach or a client's crash from being lost when a suite catches the failure of the keyword that reported it."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 from robot.result import Keyword, TestCase, TestSuite, Try
 
-from ..errors import Breach
+from ..errors import Breach, Failure
 from ..protocol.client_breach import ClientBreach
 from ..runtime import scopes
 from . import robot_internals
@@ -35,21 +35,29 @@ def keep_if_retried(breach: Breach) -> None:
     _fail_later(breach, lost_by)
 
 
+def keep_crash(crash: Failure) -> None:
+    """A suite that only asks whether a client has ended must not lose its crash. One with a pattern expects it."""
+    _fail_if_caught(crash, lambda catcher: None if _patterns_of(catcher) else crash, "crash")
+
+
 def _fail_later(breach: Breach, lost_by: Callable[[Any], Breach | None]) -> None:
-    if breach.is_kept:
-        return
-    breach.is_kept = True
+    if not breach.is_kept:
+        breach.is_kept = True
+        _fail_if_caught(breach, lost_by, "breach")
+
+
+def _fail_if_caught(failure: Failure, lost_by: Callable[[Any], Failure | None], noun: str) -> None:
     step = robot_internals.running_step()
-    said = str(breach)
+    said = str(failure)
 
     def fail_if_swallowed() -> None:
-        # Robot cuts the middle out of a long message, so a breach is known by its last line.
+        # Robot cuts the middle out of a long message, so a failure is known by its last line.
         catcher = _catcher_of(step, said.splitlines()[-1])
         lost = None if catcher is None else lost_by(catcher)
         if lost:
-            raise Breach(str(lost))
+            raise (Breach if isinstance(lost, Breach) else Failure)(str(lost))
 
-    scopes.current().defer("a breach that may have been caught", fail_if_swallowed)
+    scopes.current().defer(f"a {noun} that may have been caught", fail_if_swallowed)
 
 
 def _catcher_of(step: Any, text: str) -> Any:
@@ -63,15 +71,19 @@ def _catcher_of(step: Any, text: str) -> Any:
     return None
 
 
-def _unexpected_part(breach: ClientBreach, catcher: Any) -> Breach | None:
-    """Returns the breaches that the step has caught without a pattern that names them."""
-    patterns: list[str] = []
+def _patterns_of(catcher: Any) -> list[str]:
     if isinstance(catcher, Try):
         branches: list[Any] = catcher.except_branches
         taken = [branch for branch in branches if branch.status != catcher.NOT_RUN]
-        patterns = [pattern for branch in taken for pattern in branch.patterns]
-    elif isinstance(catcher, Keyword) and catcher.full_name == "BuiltIn.Run Keyword And Expect Error":
-        patterns = list(catcher.args[:1]) if catcher.passed else []
+        return [pattern for branch in taken for pattern in branch.patterns]
+    if isinstance(catcher, Keyword) and catcher.full_name == "BuiltIn.Run Keyword And Expect Error":
+        return list(catcher.args[:1]) if catcher.passed else []
+    return []
+
+
+def _unexpected_part(breach: ClientBreach, catcher: Any) -> Breach | None:
+    """Returns the breaches that the step has caught without a pattern that names them."""
+    patterns = _patterns_of(catcher)
     # Robot's results have a pattern as it was typed, so what a variable in it stood for is not known.
     if any(map(robot_internals.contains_variable, patterns)):
         return None

@@ -105,12 +105,15 @@ class Stderr:
         """Tells whether `text` lacks nothing that the open tests and suites saw written."""
         return self._scopes_with_loss.isdisjoint(scopes.stack)
 
-    def take(self, search: Callable[[str], F | None]) -> F | None:
-        """Searches what this test has seen and no earlier match has passed."""
+    def take(self, search: Callable[[str, int], F | None]) -> F | None:
+        """Searches what this test has seen and no earlier match has passed. `search` gets a text and where to begin."""
         scope = scopes.current()
         ends_of_others = [piece.end for piece in self._pieces if piece.scope is not scope]
-        text = self._since(max([self._consumed, *ends_of_others]))
-        found = search(text)
+        start = max([self._consumed, *ends_of_others])
+        # With the character before it, `^` and `\b` know that the last match ended in the middle of a line or a word.
+        is_after_match = self._consumed > max([0, *ends_of_others])
+        text = self._since(start - 1 if is_after_match else start)
+        found = search(text, max(len(text) - (self.written - start), 0))
         if found is None:
             return None
         may_grow = found.end == len(text) and self._open_line and self.quiet_seconds < self._settle_seconds

@@ -69,6 +69,8 @@ SUITE = r"""
         Start MCP Client    python    program.py    exit:4
         Wait For MCP Client    code=4
         Wait For MCP Client    code=3    client=${first}
+        Start MCP Client    python    program.py    exit:5
+        Run Keyword And Expect Error    *code 5*    Wait For MCP Client
     Leaves Processes
         Start MCP Client    python    program.py    helper    await:never
         Wait For Client Output    Processes
@@ -97,6 +99,10 @@ SUITE = r"""
         Wait For Client Output    It is noon
         ${output}=    Wait For MCP Client
         Should Be Equal    ${output}    It is noon\nLOG
+    Anchor After A Match
+        Start MCP Client    python    program.py    say:not ok
+        Wait For Client Output    not${SPACE}
+        Wait For Client Output    ^ok$
     Line That Grows
         Start MCP Client    python    program.py    complain:sum 1    complain:00    await:never
         ${sum}=    Wait For Client Output    sum (\\d+)$
@@ -109,6 +115,9 @@ SUITE = r"""
     Crash Whose Failure Is Ignored
         Start MCP Client    python    program.py    exit:3
         Run Keyword And Ignore Error    Wait For Client Output    hello
+    Crash That A Question Catches
+        Start MCP Client    python    program.py    exit:3
+        Run Keyword And Return Status    Wait For MCP Client
     Crash While A Fake Is Waited On
         ${fake}=    Start Fake HTTP Server
         Start MCP Client    python    program.py    complain:boom    exit:3
@@ -185,6 +194,8 @@ FAILURES = {
     "Crash That Nothing Waits For": f"Teardown failed:\n{crash(3)}\nLast stderr:\n  boom",
     "Crash Just After The Last Step": f"Teardown failed:\n{crash(3)}\nLast output:\n  boom",
     "Crash Whose Failure Is Ignored": f"Teardown failed:\n{crash(3)}",
+    "Crash That A Question Catches": "Teardown failed:\nClient exited with code 3, but code 0 was expected.",
+    "Anchor After A Match": "Client exited with code 0 and did not write '^ok$'.\nLast output:\n  not ok",
     "No Such Program": "Program 'no-such-agent' was not found on PATH.",
     "Not A Client": "Argument client takes what Start MCP Client returned.",
 }
