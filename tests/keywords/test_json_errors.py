@@ -46,7 +46,7 @@ SUITE = """
 """
 FAILURES = {
     "Success": "succeeded",
-    "Empty Pattern": "succeeded",
+    "Empty Pattern": "Argument error is empty",
     "The Word None": "succeeded",
     "Another Error": "but got another",
     "Misspelt Tool": "Did you mean 'erase'?",

@@ -9,7 +9,7 @@ Suite Setup         Connect To Awkward Server
 *** Variables ***
 ${ROWS}         [{\\"id\\": 1}]
 ${WRAPPED}      {"result": {"content": [{"type": "text", "text": "${ROWS}"}], "structuredContent": {"content": "${ROWS}"}}}
-${FAILED}       {"result": {"isError": true, "content": [{"type": "text", "text": "failed with status 500"}]}}
+${FAILED}       {"result": {"isError": true, "content": [{"type": "text", "text": "failed with"}, {"type": "text", "text": "status 500"}]}}
 
 
 *** Test Cases ***
@@ -48,7 +48,7 @@ Keywords That Call Take A Source Too
 
 An Error And An Earlier Result Can Be Searched
     ${earlier}=    Call Tool    echo    zip=n7
-    Call Tool And Expect Error    *500    answer    with:=${FAILED}
+    Call Tool And Expect Error    failed*500    answer    with:=${FAILED}
     Result Should Not Contain    n7
     Run Keyword And Expect Error    *should not contain 500*    Result Should Not Contain    ${500}
     Run Keyword And Expect Error    *should not contain 'n7'*    Result Should Not Contain    n7    result=${earlier}
@@ -87,7 +87,7 @@ Every Spelling Of An Operator Works
 
 Brackets In An Expected Error Are Text
     Run Keyword And Expect Error    *but got another*    Call Tool And Expect Error    *[403]*    answer    with:=${FAILED}
-    Call Tool And Expect Error    GLOB:*[45]00    answer    with:=${FAILED}
+    Call Tool And Expect Error    GLOB:failed*[45]00    answer    with:=${FAILED}
 
 The First Page Does Not Pass For All
     Run Keyword And Expect Error    *$.total_pages suggests*

@@ -23,9 +23,9 @@ An Error For A Notification Is No Answer To The Next Request
 
 An Error With No Id Answers Only A Request That Could Not Be Read
     Connect To Script    2025-11-25    {"quirk": "errors-without-id"}
-    Call Tool And Expect Error    Bad    play    result=${{{"error": {"code": -32600, "message": "Bad"}}}}
+    Call Tool And Expect Error    Busy    play    result=${{{"error": {"code": -32600, "message": "Busy"}}}}
     Run Keyword And Expect Error    *must have the id of its request*Breach: stray-answer*
-    ...    Call Tool And Expect Error    *    play    result=${{{"error": {"code": -32603, "message": "Bad"}}}}
+    ...    Call Tool And Expect Error    *    play    result=${{{"error": {"code": -32603, "message": "Busy"}}}}
 
 A Timeout Shows The Message That Was Skipped
     Connect To Script    2025-11-25    tolerate=stray-answer    timeout=2s
@@ -34,8 +34,8 @@ A Timeout Shows The Message That Was Skipped
 
 An HTTP Error Holds The Answer Unless It Has Another Id
     Connect To Script Over HTTP    2025-11-25    {"frame": "%s", "status": 400}
-    VAR    ${error}    ${{{"error": {"code": -32602, "message": "Bad"}}}}
-    Call Tool And Expect Error    Bad    play    result=${error}    id=${None}
+    VAR    ${error}    ${{{"error": {"code": -32602, "message": "Busy"}}}}
+    Call Tool And Expect Error    Busy    play    result=${error}    id=${None}
     Call Tool And Expect Error    HTTP 400*    play    result=${error}    id=other
     Run Keyword And Expect Error    *has another id than the request*
     ...    Call Tool And Expect Error    *    play    result=${error}    id=other
