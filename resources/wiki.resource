@@ -9,7 +9,6 @@ Library             RobotMCPLibrary
 # A random title keeps runs that share a site apart.
 ${PAGE}             Access test ${{uuid.uuid4().hex}}
 ${PAGE_TEXT}        As the admin wrote it
-${NOTE_PREFIX}      Private note
 ${NO_SUCH_NOTE}     There is no such note.
 
 
@@ -68,14 +67,16 @@ The Tools Should Be
     Get Tool Names    ==    ${names}
 
 A Private Note Of
-    [Documentation]    The note has a random word in it, which can come from nowhere else.
+    [Documentation]    The note has two random words. The clue is for searches, whose results may repeat it. The other
+    ...    can come only from the note.
     [Arguments]    ${role}
     VAR    ${word}=    ${{uuid.uuid4().hex}}
+    VAR    ${clue}=    ${{uuid.uuid4().hex}}
     Switch MCP Connection    ${role}
-    Call Tool    add_note    text=${NOTE_PREFIX} ${word}
+    Call Tool    add_note    text=${clue} ${word}
     ${id}=    Get Result Value    $.id
     Register Cleanup    Call Tool    delete_note    id=${id}
-    VAR    &{note}=    id=${id}    word=${word}
+    VAR    &{note}=    id=${id}    word=${word}    clue=${clue}
     RETURN    ${note}
 
 The List Should Have
