@@ -72,6 +72,10 @@ class Flows:
     def needs_login(self, failure: Exception) -> bool:
         return isinstance(failure.__cause__, AuthorizationRequiredError)
 
+    def is_dead_grant(self, failure: Exception) -> bool:
+        cause = failure.__cause__
+        return isinstance(cause, AuthorizationRequiredError) and cause.error_code == "invalid_grant"
+
     def bind_client(self, issuer: str) -> None:
         self._configure(client=self._static_client(issuer))
 

@@ -32,13 +32,12 @@ class SavedLogins:
         copies = [saved for saved in self.at_any_issuer() if saved.id == login.id]
         return max([*copies, login], key=lambda copy: copy.tokens.issued_at)
 
-    def add(self, tokens: Tokens, redirect_uri: str | None, dead: SavedLogin | None) -> SavedLogin:
-        """Saves a new login, in place of a `dead` one."""
+    def add(self, tokens: Tokens, redirect_uri: str | None) -> SavedLogin:
+        """Saves a new login. A dead one stays for now, since that is how other processes learn that it is dead."""
         login = SavedLogin(id=uuid.uuid4().hex, options=self._options, tokens=tokens, redirect_uri=redirect_uri)
         with self.state.changing() as contents:
             contents.user = contents.user or self._owner
             logins = self._at(contents, tokens.authorization_server.issuer)
-            logins[:] = [saved for saved in logins if not (dead and saved.id == dead.id)]
             logins.append(login)
             for oldest in self._fitting(logins)[:-_MOST_LOGINS]:
                 logins.remove(oldest)

@@ -251,16 +251,15 @@ class Session(httpx2.Auth):
         transcript.record(Event("note", transcript.CLIENT, transcript.CLIENT, note))
 
     def _keep_login(self, tokens: Tokens) -> None:
-        dead = self._login if self._ended else None
         self._keep(tokens)
         self._login = None  # If saving fails, the tokens belong to no saved login.
         if self._saved:
-            self._login = self._saved.add(tokens, self._load_flows().redirect_uri, dead)
+            self._login = self._saved.add(tokens, self._load_flows().redirect_uri)
 
     def _keep_renewed(self, tokens: Tokens) -> None:
         self._keep(tokens)
         if self._saved and self._login:
-            self._login = self._login.model_copy(update={"tokens": tokens})
+            self._login = self._login.model_copy(update={"tokens": tokens, "is_refused": False})
             self._saved.update(self._login)
 
     def _keep(self, tokens: Tokens) -> None:
@@ -286,13 +285,21 @@ class Session(httpx2.Auth):
                 self._keep_renewed(await self._load_flows().renew_credentials(self.tokens))
             elif not self.tokens.refresh_token:
                 self._ended = "The authorization server gave no refresh token."
+            elif self._login and self._login.is_refused:
+                self._ended = "The authorization server has refused its refresh token before."
             else:
-                try:
-                    self._keep_renewed(await self._load_flows().refresh(self.tokens))
-                except Failure as failure:
-                    if not self._load_flows().needs_login(failure):
-                        raise
-                    self._ended = str(failure)
+                await self._refresh_or_end()
+
+    async def _refresh_or_end(self) -> None:
+        flows = self._load_flows()
+        try:
+            self._keep_renewed(await flows.refresh(self.tokens))
+        except Failure as failure:
+            if not flows.needs_login(failure):
+                raise
+            self._ended = str(failure)
+            if self._saved and self._login and flows.is_dead_grant(failure):
+                self._saved.update(self._login.model_copy(update={"is_refused": True}))
 
     def _record(self, response: httpx2.Response, challenge: "Challenge") -> None:
         title = f"challenge: HTTP {response.status_code}"

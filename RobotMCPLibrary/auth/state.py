@@ -25,6 +25,7 @@ from .state_format import Contents, Unreadable
 LONGEST_LOGIN_SECONDS = 300
 _LONGEST_WRITE_SECONDS = 30
 _POLL_SECONDS = 0.02
+_START_IN_BASE64 = "eyJyZm1jcF9zdGF0"
 
 
 class Belongings(NamedTuple):
@@ -223,7 +224,7 @@ def in_file(name: str, output_folder: Path | None = None) -> State:
     """Opens a state file, which need not exist yet. It may not be in `output_folder`, which CI publishes."""
     if not name.strip():
         raise UsageError("The name of the state file is empty.")
-    if "rfmcp_state" in name and "{" in name:
+    if ("rfmcp_state" in name and "{" in name) or name.startswith(_START_IN_BASE64):
         secrets.add(name)
         raise UsageError("This is the text of a state file, not its name. New OAuth User takes the text as a Secret.")
     path = Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111

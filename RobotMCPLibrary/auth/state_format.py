@@ -33,6 +33,7 @@ class SavedLogin(BaseModel):
     options: Json
     tokens: Tokens
     redirect_uri: str | None = None  # With None, the client in the tokens is not used for another login.
+    is_refused: bool = False  # A provider may end all of a user's logins each time that it sees this refresh token.
 
 
 class Contents(BaseModel):
@@ -74,15 +75,17 @@ def parse(text: str | bytes) -> Contents:
     if not text.strip():
         raise Unreadable("is empty")
     try:
-        version = as_dict(json.loads(text)).get("rfmcp_state")
+        # A Secret that was read from a file may begin with that file's byte-order mark.
+        fields = as_dict(json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text))
     except (ValueError, RecursionError):
         raise Unreadable("is damaged: it is not JSON") from None
+    version = fields.get("rfmcp_state")
     if not isinstance(version, int):
         raise Unreadable("is not a user's state: it has no format version")
     if version != VERSION:
         raise Unreadable(f"has format version {version}, and this RobotMCPLibrary reads version {VERSION}")
     try:
-        contents = Contents.model_validate_json(text)
+        contents = Contents.model_validate(fields)
     except ValidationError as error:
         place = error.errors()[0]["loc"]
         raise Unreadable(f"is damaged: its {quote(place[0]) if place else 'contents'} can't be read") from None

@@ -9,6 +9,7 @@ from . import server
 
 if TYPE_CHECKING:
     from ..auth.options import ClientOptions
+    from ..auth.state import State
     from ..client.connection import Connection
 
 _USAGE = """%(prog)s [options] URL --state FILE
@@ -58,14 +59,24 @@ def run(options: argparse.Namespace) -> int:
             saved.redirect_uri = None
     user.sign_in(target.target)
     lines = [f"Signed in. The tokens are in {options.state}: keep it out of version control."]
-    if earlier:
-        lines.append("The file had a login already. If you signed in as someone else, its user is now that account.")
+    lines += _replace_earlier(state, server_key(target.target), {saved.id for saved in earlier})
     if not user.session().tokens.refresh_token:
         lines.append("There is no refresh token, so the login ends with its access token. Try --scope offline_access.")
     lines.append(f"In a suite: {'    '.join(saved_user.keyword_row(user, options))}")
     print(secrets.mask("\n".join(lines)), flush=True)
     loop.run(_try_the_token(connection, seconds))
     return 0
+
+
+def _replace_earlier(state: "State", url: str, earlier: set[str]) -> list[str]:
+    """The person may be someone else now, and a suite with the earlier options would go on as the old account."""
+    with state.changing() as contents:
+        for logins in contents.servers[url].values():
+            logins[:] = [saved for saved in logins if saved.id not in earlier]
+    lines = ["This login replaces the file's earlier ones at this server."] if earlier else []
+    if contents.passkeys or contents.cookies or len(contents.servers) > 1:
+        lines.append("Its passkeys, cookies and logins elsewhere stay, so give another account a file of its own.")
+    return lines
 
 
 async def _try_the_token(connection: "Connection", seconds: float) -> None:

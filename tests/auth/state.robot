@@ -30,6 +30,17 @@ Dead Tokens Are Replaced Once And By The Same Client
     The Caller Should Have    client_id=${before}[0][client_id]
     Logins Should Number    0    ${fake}
 
+A Refused Refresh Token Is Not Sent Again By Another
+    ${fake}=    Start Fake OAuth Server
+    ${earlier}=    New OAuth User    Alice    state=${STATE}
+    Connect To MCP Server    ${fake}    user=${earlier}    alias=earlier
+    Revoke Fake Grants    ${fake}
+    Logins Should Number    1    ${fake}
+    Switch MCP Connection    earlier
+    Run Keyword And Expect Error    *refused its refresh token before*    List Tools
+    ${requests}=    Get Fake Requests    ${fake}    /token
+    Should Contain X Times    ${{[sent.params.grant_type for sent in $requests]}}    refresh_token    1
+
 A Grant That Is Lost After It Has Worked Is Noticed
     ${fake}=    Start Fake OAuth Server
     Logins Should Number    1    ${fake}

@@ -1,5 +1,6 @@
 """The state file: what it accepts, how it is written, and how changes are merged."""
 
+import base64
 import json
 import sys
 from urllib.request import Request
@@ -61,8 +62,9 @@ def file(tmp_path):
     secrets.forget()
 
 
-def test_each_secret_in_a_file_is_known_once_it_is_opened(file):
-    file.write_text(VERSION_1)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_each_secret_in_a_file_is_known_once_it_is_opened(file, encoding):
+    file.write_text(VERSION_1, encoding)
     state.in_file(str(file))
     held = "MC4CAQ-private-9f8e7d c00kie-7Hq2Lp access-4Rt8Zq1 refresh-5Yu7Xw2 identity-6Io9Cv3 client-7Pa0Bn4"
     assert set(secrets.mask_known(held).split()) == {"<secret>"}
@@ -117,9 +119,10 @@ def test_the_folder_above_pabots_own_is_the_output_folder(tmp_path):
         state.in_file(str(tmp_path / "results" / "a.json"), own)
 
 
-def test_the_text_in_place_of_a_name_is_not_quoted(file):
+@pytest.mark.parametrize("text", [VERSION_1, base64.b64encode(VERSION_1.encode()).decode()], ids=["plain", "base64"])
+def test_the_text_in_place_of_a_name_is_not_quoted(file, text):
     with pytest.raises(UsageError, match=r"^This is the text of a state file, not its name\. [\w ]+\.$"):
-        state.in_file(VERSION_1)
+        state.in_file(text)
 
 
 def test_a_file_that_names_its_user_is_refused_to_another(file):

@@ -64,6 +64,15 @@ def test_one_login_serves_check_init_and_its_suite(tmp_path, url):
 
 
 @pytest.mark.slow
+def test_a_login_leaves_no_earlier_one_that_may_be_another_accounts(tmp_path, url):
+    log_in(tmp_path, url)
+    code, said = log_in(tmp_path, url, "--parameter", "prompt=login")
+    assert (code, "replaces the file's earlier ones" in said) == (0, True), said
+    [[login]] = json.loads((tmp_path / "me.json").read_text())["servers"][url].values()
+    assert login["options"] == {"parameters": {"prompt": "login"}}
+
+
+@pytest.mark.slow
 def test_a_stray_request_is_passed_over_and_a_refusal_saves_nothing(tmp_path, url):
     def refuse(address):
         asked = httpx2.URL(address).params
