@@ -19,6 +19,8 @@ _EXTENSION = Path(__file__).with_name("extension.js")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 # With these, each context would start renderers for an address bar that nobody uses.
 _SLOW_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess")
+# With this, Chromium would describe each form of a private site to Google.
+_TELLING_FEATURES = ("AutofillServerCommunication",)
 _GET_CHROMIUM = "Run `rfbrowser install chromium` or `apt-get install chromium`, or set RFMCP_BROWSER to one."
 
 _known: list["SharedBrowser"] = []
@@ -152,7 +154,7 @@ class SharedBrowser:
         from . import gateway  # It is too slow to import with the library.
 
         program = self._find_chromium(settings[BROWSER])
-        disabled = [*_SLOW_FEATURES, *browser_internals.PLAYWRIGHTS_DISABLED_FEATURES]
+        disabled = [*_SLOW_FEATURES, *_TELLING_FEATURES, *browser_internals.PLAYWRIGHTS_DISABLED_FEATURES]
         try:
             self._id = self.library.new_browser(
                 headless=settings[HEADLESS],

@@ -1,4 +1,4 @@
-"""Keeps a breach or a client's crash from being lost when a suite catches the failure of the keyword that reported it."""
+"""Keeps a breach or a crash from being lost when a suite catches the failure of the keyword that reported it."""
 
 import contextlib
 from collections.abc import Callable, Iterator

@@ -94,6 +94,8 @@ def in_command(words: Iterable[str]) -> Iterator[Credential]:
 def in_variable(name: str, value: str) -> Iterator[Credential]:
     if is_secret_name(name):
         yield from under_name(name, value)
+    if name.lower().endswith("_proxy") and "://" not in value:
+        value = f"http://{value}"  # A proxy may be named without its scheme.
     yield from forms.find(value[:LONGEST_VALUE])
     yield from credentials_in_text.in_webhooks(value[:LONGEST_VALUE])
 

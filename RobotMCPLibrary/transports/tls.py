@@ -35,7 +35,7 @@ def names_system_cas() -> bool:
 
 
 @lru_cache(maxsize=16)
-def _context(certificates: Certificates, system_file: str | None, _system_folder: str | None) -> ssl.SSLContext:
+def _context(certificates: Certificates, system_file: str | None, system_folder: str | None) -> ssl.SSLContext:
     try:
         context = httpx2.create_ssl_context()
     except OSError:
@@ -45,6 +45,8 @@ def _context(certificates: Certificates, system_file: str | None, _system_folder
 
         # OpenSSL reads only PEM, and doesn't say which file it failed on.
         context = ssl.create_default_context(cadata=b"".join(read_authorities(NamedFile("SSL_CERT_FILE", system_file))))
+    if system_file and system_folder:
+        context.load_verify_locations(capath=system_folder)  # OpenSSL takes both, and httpx2 only the file.
     context.sslobject_class = _Handshake
     if certificates.authorities:
         context.load_verify_locations(cadata=b"".join(certificates.authorities.der))

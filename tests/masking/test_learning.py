@@ -26,6 +26,11 @@ def test_secret_names(name):
     assert secrets.mask(VALUE) == "<secret>"
 
 
+def test_a_proxy_with_no_scheme_has_its_password_masked():
+    secrets.learn_variable("HTTPS_PROXY", f"bob:{VALUE}@proxy:3128")
+    assert secrets.mask(VALUE) == "<secret>"
+
+
 HARMLESS_NAMES = """
 max_tokens tokens token_count token_type token_ttl nextPageToken page_token progressToken nextCursor key PWD OLDPWD
 PATH token_endpoint authorization_endpoint authorization_servers token_endpoint_auth_method author

@@ -4,6 +4,7 @@ import base64
 import codecs
 import contextlib
 import ssl
+import subprocess
 
 import httpx2
 import pytest
@@ -116,6 +117,14 @@ CA_FILES = {
 def test_a_ca_is_trusted_in_any_form(form, read, folder, monkeypatch):
     shake_hands(read(ca_file=CA_FILES[form]))
     monkeypatch.setenv("SSL_CERT_FILE", str(folder / "ca_file"))
+    shake_hands(NONE)
+
+
+def test_the_systems_file_and_folder_both_count(folder, monkeypatch):
+    (folder / "cas").mkdir()
+    (folder / "cas/ca.pem").write_bytes(CA.pem)
+    subprocess.run(["openssl", "rehash", "cas"], check=True)
+    monkeypatch.setenv("SSL_CERT_DIR", str(folder / "cas"))
     shake_hands(NONE)
 
 

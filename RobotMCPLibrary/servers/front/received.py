@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 from ...masking import secrets
 from ...protocol import envelope
@@ -176,6 +177,8 @@ class Received:
             if isinstance(value, str):
                 secrets.add(value)
         secrets.learn([self.body, dict(self.query), dict(self.headers)])
+        if self.query:
+            secrets.learn(f"http://localhost/?{urlencode(self.query)}")  # A name such as `key` is secret only in a URL.
 
     def describe(self) -> Json:
         """Returns it as `Get Fake Requests` does. Its secrets are learnt, and not masked."""
