@@ -183,8 +183,11 @@ def _waits_for_reply(call: _Call) -> bool:
 def _is_the_servers_answer(received: Received) -> bool:
     if not received.is_request or received.fault not in _HARMLESS_FAULTS or not isinstance(received.response, dict):
         return False
-    is_refused_over_http = (received.status or 0) >= FIRST_REFUSING_STATUS
-    return not is_refused_over_http or as_dict(received.response.get("error")).get("code") in _ERRORS_OF_A_CALL
+    code = as_dict(received.response.get("error")).get("code")
+    if (received.status or 0) >= FIRST_REFUSING_STATUS:
+        return code in _ERRORS_OF_A_CALL
+    # The client will try again in another revision, and a replay may well speak this one.
+    return code != error_codes.UNSUPPORTED_REVISION
 
 
 def _round_key(call: _Call, round_fields: Json) -> Hashable:

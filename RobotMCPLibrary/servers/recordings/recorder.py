@@ -37,7 +37,7 @@ class Recorder(Observer):
         self._assembler = Assembler()
         self._made_up = weakref.WeakSet[Received]()
         self._on_failure = on_failure
-        self._failure: UsageError | None = None
+        self._failures: list[str] = []
         self._is_closed = False
         self._lock = threading.Lock()
         self._secrets_masked: int | None = None
@@ -66,7 +66,7 @@ class Recorder(Observer):
         entry = self._assembler.entry_for(received)
         if entry is not None and _is_well_formed(entry):
             with self._lock, self._noting_failure():
-                if not self._failure and not self._is_closed:
+                if not self._failures and not self._is_closed:
                     if self._secrets_masked is None:
                         self._secrets_masked = secrets.count()
                     self._file.add(entry)
@@ -83,8 +83,8 @@ class Recorder(Observer):
             # Another process may have written what only this one knows to be secret.
             if self._file.has_written and secrets.count():
                 self._mend()
-        if self._failure:
-            raise self._failure
+        if self._failures:
+            raise UsageError("\n".join(self._failures))
 
     def _catch_up(self) -> None:
         """Masks in earlier entries what has since been learnt to be secret."""
@@ -106,26 +106,26 @@ class Recorder(Observer):
     def _mend(self) -> None:
         self._secrets_masked = secrets.count()
         start = time.monotonic()
-        with self._noting_failure():
+        with self._noting_failure("It may show a secret that was learnt late, so don't share it."):
             self._file.mend()
         seconds = time.monotonic() - start
         if seconds > _QUICK_SECONDS:
             self._next_mending = start + seconds / _SHARE_FOR_MENDING
 
     @contextlib.contextmanager
-    def _noting_failure(self) -> Iterator[None]:
+    def _noting_failure(self, consequence: str = "Nothing more was recorded.") -> Iterator[None]:
         try:
             yield
         except UsageError as error:
-            self._stop(str(error))
+            self._stop(f"{error} {consequence}")
         except RecursionError:
-            self._stop(f"Recording '{self._path}' can't hold a message: {json_text.TOO_DEEP}.")
+            self._stop(f"Recording '{self._path}' can't hold a message: {json_text.TOO_DEEP}. {consequence}")
 
-    def _stop(self, reason: str) -> None:
-        if not self._failure:
-            self._failure = UsageError(f"{reason} Nothing more was recorded.")
+    def _stop(self, said: str) -> None:
+        if said not in self._failures:
+            self._failures.append(said)
             if self._on_failure:
-                self._on_failure(str(self._failure))
+                self._on_failure(said)
 
 
 def _is_well_formed(entry: object) -> bool:
