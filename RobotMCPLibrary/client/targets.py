@@ -91,6 +91,8 @@ class Target:
             transport = LoggingInTransport(program, self.user) if self.user else StdioTransport(program)
         if isinstance(self.server, StartedServer):
             transport.stderr = self.server.stderr
+        elif self.server and self.server.stderr_behind and self.is_url:
+            transport.stderr = self.server.stderr_behind
         return Connection(transport, label or str(self), server=self.server, **options)
 
     async def _http(self, seconds: float | None) -> Transport:

@@ -47,8 +47,11 @@ def build_target(
     if server:
         if server.entry and not server.entry.pending:
             raise UsageError(f"Server '{server.label}' has been stopped.")
-        target = server.url or server.command
-        args = [*server.args, *args]
+        if server.command and (transport == "stdio" or not server.url):
+            target = server.command
+            args = [*server.args, *args]
+        else:
+            target = server.sse_url if server.sse_url and transport == "sse" else server.url
     elif isinstance(target, list | tuple) and target:
         words = [as_text(word, "the command") for word in target]
         target = words[0]

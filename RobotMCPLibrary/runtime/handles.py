@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .scopes import Entry
+from .stderr import Stderr
 
 _all: "weakref.WeakSet[ServerHandle]" = weakref.WeakSet()
 
@@ -15,9 +16,13 @@ class ServerHandle:
 
     label: str
     url: str | None = None
+    # A server that has HTTP+SSE besides the transport at `url` has it here.
+    sse_url: str | None = None
     command: str | None = None
     args: Sequence[str] = ()
     entry: Entry | None = field(default=None, repr=False)
+    # A proxy has here what the server behind it writes, if that is a process that we started.
+    stderr_behind: Stderr | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         _all.add(self)

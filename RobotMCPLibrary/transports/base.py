@@ -18,6 +18,7 @@ class Outgoing:
     title: str
     headers: Mapping[str, str]
     answered: Callable[[], bool] | None = None  # This is None if no answer is due.
+    on_accepted: Callable[[], None] | None = None  # Over HTTP, this is called when a status of success has come.
 
 
 class HttpErrorForAnother(HttpError):
@@ -57,6 +58,8 @@ class Transport(ABC):
     why_never_listened = ""
     # This is set once the server has shown that it has this transport, even if connecting then fails.
     is_confirmed = False
+    # A proxy clears this for another client's messages, which a fake must not take for those of our own client.
+    is_marked_as_ours = True
 
     def __init__(self) -> None:
         self.stderr = Stderr()

@@ -50,7 +50,7 @@ class HttpTransport(Transport):
 
     async def open(self, receiver: Receiver) -> None:
         self._receiver = receiver
-        self._client = new_client(self.certificates, headers=self.headers, auth=self.auth)
+        self._client = new_client(self.certificates, marked=self.is_marked_as_ours, headers=self.headers, auth=self.auth)
 
     async def close(self) -> None:
         if self._stream_task:
@@ -60,9 +60,19 @@ class HttpTransport(Transport):
 
     @contextlib.asynccontextmanager
     async def exchange(
-        self, method: str, url: str, title: str, headers: Mapping[str, str], body: Outgoing | None = None
+        self,
+        method: str,
+        url: str,
+        title: str,
+        headers: Mapping[str, str],
+        body: Outgoing | None = None,
+        *,
+        takes_errors: bool = False,
     ) -> AsyncIterator[httpx2.Response]:
-        """Yields a successful response, still to be read. Redirects within the origin keep their credentials."""
+        """Yields a successful response, still to be read. Redirects within the origin keep their credentials.
+
+        With `takes_errors`, it also yields a response with an error status.
+        """
         # The SDK's OAuth reads these: which resource this is, and whether the message is worth a login.
         in_background = body is not None and not body.answered
         extensions: dict[str, object] = {
@@ -80,8 +90,10 @@ class HttpTransport(Transport):
                     if following and hops_left and _is_safe_to_follow(request, following):
                         request = following
                         continue
-                    if not response.is_success:
+                    if not response.is_success and not (takes_errors and response.is_error):
                         raise await self._refusal(response, title, sent=body)
+                    if body and body.on_accepted:
+                        body.on_accepted()
                     self._responses.add(response)
                     try:
                         yield response
@@ -130,7 +142,8 @@ class HttpTransport(Transport):
     async def _refusal(
         self, response: httpx2.Response, title: str, problem: str = "", sent: Outgoing | None = None
     ) -> HttpError:
-        text = (await read_body(response, ERROR_BODY_BYTES)).decode(errors="replace")
+        data = await read_body(response, ERROR_BODY_BYTES)
+        text = data.decode(errors="replace")
         rpc_error = None
         answered_id = None
         with contextlib.suppress(ValueError, TypeError, KeyError):
@@ -150,10 +163,11 @@ class HttpTransport(Transport):
         details += response.extensions.get("rfmcp.advice", [])  # This says why an OAuth user couldn't help.
         message = "\n".join([f"{self._receiver.subject} answered {title} with {status}{problem}.", *details])
         reason = "\n".join([status, *details])
-        if sent and sent.answered and answered_id not in (None, sent.message.get("id")):
-            refusal = HttpErrorForAnother(message, reason, response.status_code, response.headers, rpc_error)
-            return refusal.add("The error in the body has another id than the request.")
-        return HttpError(message, reason, response.status_code, response.headers, rpc_error)
+        is_for_another = sent and sent.answered and answered_id not in (None, sent.message.get("id"))
+        kind = HttpErrorForAnother if is_for_another else HttpError
+        refusal = kind(message, reason, response.status_code, response.headers, rpc_error)
+        refusal.body = bytes(data)
+        return refusal.add("The error in the body has another id than the request." if is_for_another else "")
 
     async def _events(self, response: httpx2.Response, title: str, position: Position) -> AsyncIterator[StreamEvent]:
         if media_type(response) != EVENT_STREAM:

@@ -13,11 +13,12 @@ from .certificates import NONE, Certificates
 _LIMITS = httpx2.Limits(max_connections=None, keepalive_expiry=2)  # Servers usually allow 5 s.
 
 
-def new_client(certificates: Certificates = NONE, **options: Any) -> httpx2.AsyncClient:
+def new_client(certificates: Certificates = NONE, *, marked: bool = True, **options: Any) -> httpx2.AsyncClient:
     """It has no timeout unless you give one: requests have deadlines of their own."""
     defaults: dict[str, Any] = {"timeout": None, "transport": _Routes(certificates)}
     client = httpx2.AsyncClient(**defaults | options)
-    client.event_hooks["request"].append(_mark_as_ours)
+    if marked:
+        client.event_hooks["request"].append(_mark_as_ours)
     return client
 
 

@@ -57,8 +57,10 @@ class StdioTransport(Transport):
     async def open(self, receiver: Receiver) -> None:
         lines = LineReader(receiver)
         self._lines = lines
-        marked = replace(self.program, args=own_client.marked_arguments(self.program.args))
-        self.child = await marked.start(self.passed_on(lines.feed), self.stderr.feed)
+        program = self.program
+        if self.is_marked_as_ours:
+            program = replace(program, args=own_client.marked_arguments(program.args))
+        self.child = await program.start(self.passed_on(lines.feed), self.stderr.feed)
 
         def on_exit(exited: asyncio.Future[int]) -> None:
             self.stderr.end_line()

@@ -8,68 +8,85 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from mcp.server.stdio import stdio_server
-
 from ...runtime.own_client import Sender
-from ...values.json_values import Json, as_dict
-from .backend import Client, Context
+from ...values.json_values import as_dict, as_list
+from .backend import Client, Context, Line, RawBackend
 from .core import Front
-from .received import Received
+from .exchange import Amendment, Exchange
+from .received import Received, parse_body
 from .record import Record, Sent
-
-_WINDING_UP_SECONDS = 0.5
+from .sdk_line import SdkLine
 
 
 class Channel(Client, ABC):
-    """Stands between one client and the SDK, to which it is both stdin and stdout."""
+    """Stands between one client and the backend, whose `line` it has while it is served."""
+
+    is_stdio: bool
+    line: Line
 
     def __init__(self, record: Record, session: str, sender: Sender) -> None:
         super().__init__(listening=True)
         self.session = session
+        self.sender = sender
         self._record = record
-        self._sender = sender
         # A cancelled request stays in here, since it may yet be answered. The keys are the ids, as `repr` writes them.
         self._open_requests: dict[str, Received] = {}
-        self._lines_for_sdk: asyncio.Queue[bytes] = asyncio.Queue()
+        self._amendments: dict[str, Amendment] = {}
         self._delayed: set[asyncio.Task[None]] = set()
-        self._has_ended = False
         self._unheard_id = uuid.uuid4().hex
 
     @abstractmethod
-    def send(self, line: str) -> None:
+    def send(self, data: bytes, carrier: Received | None = None) -> None:
         """Sends the client a message or junk, and records it."""
+
+    @abstractmethod
+    def end(self, exit_code: int) -> None:
+        """Ends the client's process, or its stream."""
 
     @contextlib.asynccontextmanager
     async def served_by(self, front: Front) -> AsyncIterator[None]:
-        """Runs the backend for this client. What the SDK says as it winds up is not passed on."""
+        """Runs the backend for this client."""
+        if isinstance(front.backend, RawBackend):
+            self.line = front.backend.open_line(self)
+        else:
+            self.line = SdkLine(front.new_server(lambda _: self), self)
         self._record.open_channels.add(self.session)
-        sdk_task = asyncio.create_task(self._run_sdk(front))
         try:
             yield
         finally:
             front.backend.on_gone(self)
-            self._has_ended = True
             self._record.open_channels.discard(self.session)
             for task in self._delayed:
                 task.cancel()
-            self.pass_to_sdk(b"")
-            await asyncio.wait([sdk_task], timeout=_WINDING_UP_SECONDS)
-            sdk_task.cancel()
+            await self.line.close()
 
-    def await_answer_to(self, request: Received) -> None:
-        self._open_requests[repr(request.message["id"])] = request
+    def await_answer_to(self, received: Received) -> None:
+        for key in _keys_of(received):
+            self._open_requests[key] = received
+
+    def forget(self, received: Received) -> None:
+        for key in _keys_of(received):
+            self._open_requests.pop(key, None)
 
     def settle(self, context: Context, refused: str | None = None) -> None:
         received = self._open_requests.get(repr(context.request_id))
         if received:
             self._record.settle(received, refused)
 
-    def pass_to_sdk(self, line: bytes) -> None:
-        self._lines_for_sdk.put_nowait(line)
+    def note_amendment(self, exchange: Exchange) -> None:
+        if exchange.amendment:
+            self._amendments[repr(exchange.message["id"])] = exchange.amendment
 
-    def pass_unheard(self, request: Json) -> None:
-        """Gives the SDK a copy of the request, whose answer the client doesn't get."""
-        self.pass_to_sdk(json.dumps(request | {"id": self._unheard_id}).encode())
+    def pass_unheard(self, request: Received) -> None:
+        """Gives the backend a copy of the request, whose answer the client doesn't get."""
+        self.line.take(json.dumps(request.message | {"id": self._unheard_id}).encode(), request)
+
+    def pass_back(self, data: bytes, carrier: Received | None = None) -> None:
+        if self._unheard_id.encode() in data:
+            return
+        body = parse_body(data) if self._amendments else None
+        amendment = self._amendments.pop(repr(body["id"]), None) if body and is_answer(body) else None
+        self.send(json.dumps(amendment(as_dict(body))).encode() if amendment else data, carrier)
 
     def do_later(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
         """Does `work` after that time, unless the client has gone by then."""
@@ -83,35 +100,21 @@ class Channel(Client, ABC):
         task.add_done_callback(self._delayed.discard)
 
     def _request_answered_by(self, body: Any) -> Received | None:
-        return self._open_requests.get(repr(body["id"])) if is_answer(body) else None
+        answer = next(iter(as_list(body)), body)
+        return self._open_requests.get(repr(answer["id"])) if is_answer(answer) else None
 
-    def _note_sent(self, body: Any, size: int) -> None:
+    def _note_sent(self, body: Any, size: int, carrier: Received | None) -> None:
         request = self._request_answered_by(body)
         if request:
-            del self._open_requests[repr(body["id"])]
+            self.forget(request)
             self._record.answer(request, body, size)
         else:
-            self._record.add_sent(Sent(body, size, self.session, self._sender))
+            self._record.add_sent(Sent(body, size, self.session, self.sender, carrier))
 
-    async def _run_sdk(self, front: Front) -> None:
-        server = front.new_server(lambda _: self)
-        file: Any = self
-        async with stdio_server(file, file) as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
 
-    # The SDK calls these three, as it would those of a file.
-
-    async def __aiter__(self) -> AsyncIterator[str]:
-        while line := await self._lines_for_sdk.get():
-            yield line.decode(errors="replace")
-
-    async def write(self, line: str) -> None:
-        is_unheard = self._unheard_id in line
-        if not self._has_ended and not is_unheard:
-            self.send(line.removesuffix("\n"))
-
-    async def flush(self) -> None:
-        pass
+def _keys_of(received: Received) -> list[str]:
+    requests = [received.message] if received.is_request else received.batched_requests
+    return [repr(request["id"]) for request in requests]
 
 
 def is_answer(body: Any) -> bool:

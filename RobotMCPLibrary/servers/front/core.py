@@ -18,7 +18,7 @@ from ...values.json_values import Json, as_dict
 from ..models import check_sendable, explained
 from . import cursor_loop, dry_run, task_rules
 from .access import Access
-from .backend import Backend, ClientOf
+from .backend import Backend, ClientOf, RawBackend
 from .declared import DeclaredCapabilities
 from .exchange import Exchange, carry_out, error_reply
 from .faults import Fault, Place, first_due
@@ -34,9 +34,12 @@ Transport = Literal["stdio", "http"]
 class Front:
     """Stands before `backend`. `http.start`, `relayed.start` or `standalone` opens it to clients."""
 
+    # Messages call the server this.
+    noun = "fake"
+
     def __init__(
         self,
-        backend: Backend,
+        backend: Backend | RawBackend,
         transport: Transport,
         *,
         access: Access | None = None,
@@ -44,12 +47,13 @@ class Front:
         recording: bool = True,
     ) -> None:
         self.backend = backend
+        self.is_raw = isinstance(backend, RawBackend)
         self.transport = transport
         self.access = access or Access()
         if transport == "stdio" and self.access != Access():
             name = min(self.access.model_dump(by_alias=True, exclude_defaults=True))
             raise UsageError(f"The option {name} is only for a server over HTTP, and this one is over stdio.")
-        self.record = Record(keeping=recording)
+        self.record = Record(keeping=recording, takes_batches=self.is_raw)
         self.judge: Judge | None = None
         # After a crash over HTTP it doesn't listen, so the record misses what clients try.
         self.is_down = False
@@ -58,6 +62,7 @@ class Front:
         # These are the paths, besides that of MCP, on which a fault can be put.
         self.endpoints: set[str] = set()
         self.streams = OpenStreams(self.record, lambda: self.faults)
+        self._cursor_loop: Fault | None = None
         self._planned_faults = planned_faults
         self._task_sessions = task_rules.TaskSessions()
         self._declared = DeclaredCapabilities()
@@ -76,25 +81,27 @@ class Front:
         self.record.observers += [Narrator(label), self.judge]
 
     def new_server(self, client_of: ClientOf) -> Server[Any]:
+        assert not isinstance(self.backend, RawBackend)
         server = self.backend.new_server(client_of)
-        server.middleware[:0] = [dry_run.stop_before_backend, cursor_loop.serve_loop_page]
+        server.middleware.insert(0, dry_run.stop_before_backend)
         return server
 
     async def take_message(self, exchange: Exchange) -> None:
-        """Deals with whatever a client sends to the MCP server. What is no message goes on, for the SDK to refuse."""
+        """Deals with whatever a client sends to the MCP server. What is no message goes on, to be refused there."""
         fault = None
         received = exchange.received
         if self.judge:
             self.judge.examine(received, exchange.body)
             self._examine_argument_headers(self.judge, received)
-        if received.batched_requests:
+        if received.batched_requests and not self.is_raw:
             errors = [error_reply(request, INVALID_REQUEST, NO_BATCHES) for request in received.batched_requests]
             await exchange.answer(errors, status=400)
             return
         # A dead session gets its 404 whatever faults are waiting, as a bad token gets its 401.
         if exchange.is_request and not exchange.has_dead_session:
             exchange.refusal = _refusal(exchange.message, self.backend.protocol)
-            fault = self._strike([None, *received.names], exchange.in_session)
+            fault = self._strike([None, *received.names], exchange.in_session, over_stdio=not received.verb)
+            fault = self._or_cursor_loop(fault, exchange.message)
         elif received.names[:1] == ("GET",) and not exchange.has_dead_session:
             fault = self._strike(["GET"], exchange.in_session)
         await self._finish(exchange, fault)
@@ -139,7 +146,7 @@ class Front:
             return
         own_names = [*self.backend.tools(), *sorted(self.endpoints)]
         known = secrets.quote(", ".join(own_names)) or "none"
-        raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this fake's own: {known}")
+        raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this {self.noun}'s own: {known}")
 
     def _check_target(self, on: str) -> None:
         if on in (*SPEC_CLIENT_NOTIFICATION_METHODS, *HTTP_METHODS, REPLY):
@@ -187,8 +194,16 @@ class Front:
             return None
         return self._declared.refusal_of(received, self.backend.capabilities_needed(name, as_dict(arguments)))
 
-    def _strike(self, names: list[str | None], in_session: bool) -> Fault | None:
-        return first_due(fault for fault in self.faults if fault.fits(names, in_session))
+    def _strike(self, names: list[str | None], in_session: bool, *, over_stdio: bool = False) -> Fault | None:
+        """A front that has both transports keeps the faults of HTTP for a client over HTTP."""
+        possible = (fault for fault in self.faults if not over_stdio or fault.can_happen("stdio"))
+        return first_due(fault for fault in possible if fault.fits(names, in_session))
+
+    def _or_cursor_loop(self, fault: Fault | None, request: Json) -> Fault | None:
+        """A client that has been led into a loop stays in it. Until then, that cursor may be a real server's own."""
+        if fault and fault.kind == "cursor_loop":
+            self._cursor_loop = fault
+        return fault or (self._cursor_loop if cursor_loop.asks_for_it(request) else None)
 
     async def _finish(self, exchange: Exchange, fault: Fault | None) -> None:
         if not fault:

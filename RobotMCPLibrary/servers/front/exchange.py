@@ -2,13 +2,15 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...values.json_values import Json
 from . import cursor_loop
 from .faults import Fault
 from .received import WELL_KNOWN, Received
+
+Amendment = Callable[[Json], Json]
 
 
 class Exchange(ABC):
@@ -22,6 +24,8 @@ class Exchange(ABC):
         self.message = received.message
         # If the front sets this, it is sent in place of the backend's answer.
         self.refusal: Json | None = None
+        # If the front sets this, the client gets what it makes of the backend's answer.
+        self.amendment: Amendment | None = None
         # It names an HTTP session that has ended, or that never was.
         self.has_dead_session = False
 
@@ -114,7 +118,8 @@ async def carry_out(fault: Fault, exchange: Exchange) -> None:
         case "rpc_error", _:
             await exchange.answer(error_reply(exchange.message, fault.code, fault.message, fault.data))
         case "cursor_loop", _:
-            exchange.body = json.dumps(cursor_loop.leading_into_loop(exchange.message)).encode()
+            exchange.body = json.dumps(cursor_loop.for_first_page(exchange.message)).encode()
+            exchange.amendment = cursor_loop.leading_into_loop
             await exchange.proceed()
         case "http_status", WebExchange() as web:
             await web.send_status(fault.status, fault.message, fault.headers)

@@ -122,8 +122,11 @@ class Fault(Model):
     def withholds_answer(self) -> bool:
         return self.kind in ("crash", "hang", "delay", "drop_connection")
 
+    def can_happen(self, place: Place) -> bool:
+        return place in _KINDS[self.kind].places
+
     def check_place(self, place: Place) -> None:
-        if place not in _KINDS[self.kind].places:
+        if not self.can_happen(place):
             possible = [name for name, kind in _KINDS.items() if place in kind.places]
             raise ValueError(f"It can't happen {_PLACES[place]}. These can: {', '.join(possible)}")
 

@@ -1,7 +1,7 @@
-"""A front that listens on a port, with either of MCP's transports over HTTP."""
+"""A front that listens on a port, with one or both of MCP's transports over HTTP."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Protocol
 
 from mcp.server.transport_security import RequestBodyLimitMiddleware
@@ -15,7 +15,7 @@ from ...runtime import hosting
 from .access import KeyGuard
 from .core import Front
 from .http_exchange import Crash, HttpExchange
-from .received import MAX_REQUEST_BYTES, Received
+from .received import MAX_REQUEST_BYTES, SSE_PATH, SSE_POST_PATH, STREAMABLE_PATH, Received
 from .record import Observer
 from .sse import SseEndpoint
 from .streamable import StreamableEndpoint
@@ -63,11 +63,17 @@ class HttpFront:
 
     def __init__(self, front: Front) -> None:
         self._front = front
-        transport = SseEndpoint if front.access.transport == "sse" else StreamableEndpoint
-        self._endpoint = transport(front, self._note_crash)
+        self._sse = SseEndpoint(front, self._note_crash)
+        self._streamable = StreamableEndpoint(front, self._note_crash) if STREAMABLE_PATH in front.paths else None
         self.crashed: asyncio.Future[Crash] = asyncio.get_running_loop().create_future()
 
-    async def start(self, port: int, surround: Surround) -> None:
+    async def start(self, port: int, surround: Surround, gate: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
+        """`gate` gets each request before the record does."""
+        recorder = WebRecorder(self._front.record)
+
+        def around(app: ASGIApp) -> ASGIApp:
+            return gate(recorder.around(app)) if gate else recorder.around(app)
+
         def build_app(site: hosting.Site) -> ASGIApp:
             site.admit(self._front.access.allowed_hosts)
             endpoint = RequestBodyLimitMiddleware(self._front.streams.around(self._serve), MAX_REQUEST_BYTES)
@@ -82,13 +88,15 @@ class HttpFront:
                 expose_headers=["WWW-Authenticate", "Mcp-Session-Id", "Retry-After"],
             )
 
-        self.site = await hosting.serve(build_app, port, WebRecorder(self._front.record).around)
+        self.site = await hosting.serve(build_app, port, around)
         self.url = surround.url
-        await self._endpoint.start()
+        if self._streamable:
+            await self._streamable.start()
 
     async def stop(self) -> None:
         await self.site.stop()
-        await self._endpoint.stop()
+        if self._streamable:
+            await self._streamable.stop()
 
     async def recover(self) -> None:
         """Listens again after a crash. The sessions of Streamable HTTP are as they were."""
@@ -102,7 +110,10 @@ class HttpFront:
             body = await request.body()
         except ClientDisconnect:
             return
-        await self._endpoint.take(request, body, send)
+        if self._streamable and scope["path"] not in (SSE_PATH, SSE_POST_PATH):
+            await self._streamable.take(request, body, send)
+        else:
+            await self._sse.take(request, body, send)
 
     def _note_crash(self, crash: Crash) -> None:
         self._front.is_down = True

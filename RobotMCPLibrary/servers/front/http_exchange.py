@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Send
 from ...protocol.headers import SESSION
 from . import dry_run
 from .exchange import WebExchange
-from .streams import READING_SECONDS, AnswerCutter
+from .streams import READING_SECONDS, AnswerAmender, AnswerCutter
 from .web_recorder import received_in, record_of
 
 _STATUSES_WITHOUT_BODY = (204, 304)
@@ -58,7 +58,8 @@ class HttpExchange(WebExchange):
 
     async def pass_on(self) -> None:
         receive = replay(self.body, self._receive) if self._body_was_read else self._receive
-        await self._app(self._scope, receive, self._send)
+        send = AnswerAmender(self.amendment, self._send).send if self.amendment else self._send
+        await self._app(self._scope, receive, send)
 
     async def proceed_after(self, seconds: float) -> None:
         await asyncio.sleep(seconds)

@@ -4,6 +4,7 @@ import threading
 import weakref
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 from ...errors import Failure
 from ...masking.secrets import quote
@@ -21,14 +22,22 @@ from .record import Observer, Sent
 
 _NOT_FOUND = 404
 
+_Key = tuple[str, Kind, object, bool]
+
 
 @dataclass(eq=False)
 class _Finding:
     """`holds` is for a breach that depends on what the client goes on to do. It is asked as a test or suite ends."""
 
     flaw: Flaw
-    received: Received
+    during: list[weakref.ref[scopes.Scope]]
+    describe: Callable[[], str]
+    party: str = CLIENT
     holds: Callable[[], bool] | None = None
+
+    @property
+    def key(self) -> _Key:
+        return self.party, self.flaw.kind, self.during[-1], bool(self.holds)
 
 
 @dataclass(eq=False)
@@ -39,7 +48,10 @@ class _Session:
 
 
 class Judge(Observer):
-    """Judges only outside clients: ours sends what a test tells it to, and its checks break rules on purpose."""
+    """Judges only outside clients: ours sends what a test tells it to, and its checks break rules on purpose.
+
+    It also keeps the breaches that a proxy has found in its server.
+    """
 
     def __init__(self, server: str, tolerated: Collection[Kind]) -> None:
         # This has the number of the last request that an outside client sent in each revision.
@@ -48,8 +60,13 @@ class Judge(Observer):
         self._tolerated = tolerated
         self._sessions: dict[str, _Session] = {}
         # The first of each kind is kept for each test or suite, so that a flood costs little.
-        self._findings: dict[tuple[Kind, object, bool], _Finding] = {}
-        self._warned: set[tuple[Kind, object]] = set()
+        self._findings: dict[_Key, _Finding] = {}
+        self._ever_kept: set[_Key] = set()
+        self._warned: set[_Key] = set()
+        # These are the judges of proxies before this server. What one of them reports isn't reported again.
+        self.ahead = weakref.WeakSet[Judge]()
+        # Where there is no test to fail, this is told of each breach as it comes.
+        self.tell: Callable[[str], None] | None = None
         self._lock = threading.Lock()
 
     def examine(self, received: Received, data: bytes) -> None:
@@ -65,6 +82,9 @@ class Judge(Observer):
         if session.has_expired and received.names == ("initialize",):
             said = "sent initialize with the Mcp-Session-Id that had got 404, but a new session must start without one"
             flaws.append(Flaw(Kind.HTTP_HEADER, said))
+        if received.is_streamable and not received.session:
+            # Where a server opens no sessions, nothing tells one client's ids from another's.
+            flaws = [flaw for flaw in flaws if flaw.kind is not Kind.REUSED_ID]
         for flaw in flaws:
             self.blame(received, flaw)
         if conduct.lacks_initialized and not session.is_watched_for_initialized:
@@ -82,14 +102,27 @@ class Judge(Observer):
 
     def blame(self, received: Received, flaw: Flaw, holds: Callable[[], bool] | None = None) -> None:
         """Notes a breach of an outside client's. The flaw's text follows the client's name in a sentence."""
-        if received.sender is not Sender.OUTSIDE:
+        if received.sender is Sender.OUTSIDE:
+            self._keep(_Finding(flaw, received.during, partial(self._describe, flaw, received), holds=holds))
+
+    def blame_server(self, label: str, flaw: Flaw, during: list[weakref.ref[scopes.Scope]], said: str) -> None:
+        """Notes a breach of the server behind a proxy. `said` is the whole text that reports it."""
+        self._keep(_Finding(flaw, during, lambda: said, label))
+
+    def _keep(self, finding: _Finding) -> None:
+        if any(finding.key in judge._ever_kept for judge in self.ahead):
             return
-        finding = _Finding(flaw, received, holds)
-        if flaw.kind in self._tolerated and not holds:
+        is_tolerated = finding.flaw.kind in self._tolerated
+        if self.tell and not finding.holds:
+            if not is_tolerated:
+                self.tell(f"{finding.describe()}\nBreach: {finding.flaw.kind}")
+        elif is_tolerated and not finding.holds:
             self._warn(finding)
-            return
-        with self._lock:
-            self._findings.setdefault((flaw.kind, received.during[-1], bool(holds)), finding)
+        else:
+            with self._lock:
+                self._findings.setdefault(finding.key, finding)
+            if not is_tolerated:
+                self._ever_kept.add(finding.key)
 
     def on_answered(self, received: Received) -> None:
         if received.sender is not Sender.OUTSIDE:
@@ -122,7 +155,7 @@ class Judge(Observer):
         taken = []
         with self._lock:
             for key, finding in list(self._findings.items()):
-                if reference in finding.received.during and (at_its_end or not finding.holds):
+                if reference in finding.during and (at_its_end or not finding.holds):
                     taken.append(self._findings.pop(key))
         refused = []
         for finding in taken:
@@ -134,7 +167,7 @@ class Judge(Observer):
                 refused.append(finding)
         if not refused:
             return None
-        return ClientBreach([(finding.flaw, self._describe(finding)) for finding in refused])
+        return ClientBreach([(finding.flaw, finding.describe()) for finding in refused])
 
     def _session_of(self, received: Received) -> _Session:
         if received.session in self._sessions:
@@ -147,15 +180,13 @@ class Judge(Observer):
         return session
 
     def _warn(self, finding: _Finding) -> None:
-        key = finding.flaw.kind, finding.received.during[-1]
-        if key not in self._warned:
-            self._warned.add(key)
-            said = f"{self._describe(finding)}\nTolerated: {finding.flaw.kind}"
-            transcript.record(Event("warning", CLIENT, transcript.CLIENT, said))
+        if not any(finding.key in judge._warned for judge in [self, *self.ahead]):
+            self._warned.add(finding.key)
+            said = f"{finding.describe()}\nTolerated: {finding.flaw.kind}"
+            transcript.record(Event("warning", finding.party, transcript.CLIENT, said))
 
-    def _describe(self, finding: _Finding) -> str:
-        received = finding.received
+    def _describe(self, flaw: Flaw, received: Received) -> str:
         received.learn_secrets()
         evidence = received.body if received.body is not None else dict(received.query)
         shown = "." if evidence == {} else f":\n  {quote(evidence)}"
-        return f"{self._subject} {finding.flaw}{shown}"
+        return f"{self._subject} {flaw}{shown}"

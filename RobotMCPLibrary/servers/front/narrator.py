@@ -59,7 +59,8 @@ class Narrator(Observer):
         transcript.record(answer)
 
     def on_cut(self, received: Received) -> None:
-        said = f"injected {received.fault}: cut the stream of {quote(received.title, 200)}"
+        said = f"cut the stream of {quote(received.title, 200)}"
+        said = f"injected {received.fault}: {said}" if received.fault else f"{said}, as its server did"
         transcript.record(Event("notification", self._server, CLIENT, said))
 
     def on_sent(self, sent: Sent) -> None:
@@ -82,6 +83,8 @@ def _outcome(received: Received) -> str:
         words = [received.gist]
     if received.fault:
         words.append(f"injected {received.fault}")
+    if received.is_made_up:
+        words.append("the proxy's own answer")
     return ", ".join(words)
 
 

@@ -27,6 +27,8 @@ STREAMABLE_PATH = "/mcp"
 SSE_PATH = "/sse"
 SSE_POST_PATH = "/sse/messages"
 SSE_SESSION = "sessionId"
+# Where an ASGI scope has this key, its value has been cut from the start of the path that the client asked for.
+PATH_PREFIX = "rfmcp.path_prefix"
 LAST_EVENT_ID = "last-event-id"
 WELL_KNOWN = "/.well-known/"
 # A login's browser asks for these.
@@ -38,7 +40,7 @@ NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows t
 _SECRET_FIELDS = ("code", "code_verifier", "client_secret", "client_assertion", "refresh_token", "token")
 
 
-def _open_scopes() -> list[weakref.ref[scopes.Scope]]:
+def open_scopes() -> list[weakref.ref[scopes.Scope]]:
     return [weakref.ref(scope) for scope in scopes.stack]
 
 
@@ -71,7 +73,7 @@ class Received:
     # This grows from one request to the next, which the clock may not.
     number: int = field(default_factory=itertools.count().__next__)
     # A time would not do: on Windows the clock can't tell the end of one test from the start of the next.
-    during: list[weakref.ref[scopes.Scope]] = field(default_factory=_open_scopes)
+    during: list[weakref.ref[scopes.Scope]] = field(default_factory=open_scopes)
 
     status: int | None = None
     response: Any = None
@@ -84,7 +86,9 @@ class Received:
     streamed_answer: Json | None = None
     # This is the kind of the fault that struck it.
     fault: str | None = None
-    # A fault has cut the stream that answers it.
+    # The answer is a proxy's own, since its server gave none that the client's transport can carry.
+    is_made_up: bool = False
+    # A fault, or the server behind a proxy, has cut the stream that answers it.
     is_cut: bool = False
     # From when this is set, it is known whether the server has taken it, though the answer may be yet to come.
     is_settled: bool = False

@@ -30,7 +30,7 @@ class Sent(NamedTuple):
     size: int
     session: str
     client: Sender
-    # Over Streamable HTTP, it went on the stream that answers this.
+    # This is the request on whose stream it came, where that is known.
     request: Received | None = None
 
 
@@ -47,7 +47,7 @@ class Observer:
         """Is called before the client gets the answer. Some requests get none, nor does a notification over stdio."""
 
     def on_cut(self, received: Received) -> None:
-        """Is called when a fault cuts the stream that answers the request."""
+        """Is called when a fault, or the server behind a proxy, cuts the stream that answers the request."""
 
     def on_sent(self, sent: Sent) -> None:
         """Is called for all else that the server sends."""
@@ -56,7 +56,7 @@ class Observer:
 class Record:
     """Grows on the server's loop. Any thread may read it."""
 
-    def __init__(self, *, keeping: bool = True) -> None:
+    def __init__(self, *, keeping: bool = True, takes_batches: bool = False) -> None:
         """Without `keeping`, only the observers hear of the traffic, and the record stays empty."""
         self.received: list[Received] = []
         self.observers: list[Observer] = []
@@ -64,10 +64,13 @@ class Record:
         self.open_channels: set[str] = set()
         self.open_requests: set[Received] = set()
         self._keeping = keeping
+        self._takes_batches = takes_batches
         self._change = asyncio.Event()
 
     def add(self, received: Received) -> None:
         received.refused = _refusal_on_sight(received)
+        if received.batched_requests and not self._takes_batches:
+            received.refused = NO_BATCHES
         if self._keeping:
             self.received.append(received)
         for observer in self.observers:
@@ -159,8 +162,6 @@ def _is_login_redirect(received: Received) -> bool:
 
 def _refusal_on_sight(received: Received) -> str | None:
     """Returns why no tool will run for it, where the answer wouldn't tell: a request with no id gets 202 or nothing."""
-    if received.batched_requests:
-        return NO_BATCHES
     if not received.may_hold_message and "method" in as_dict(received.body):
         return f"It was sent with {received.verb}, and a message takes POST"
     message = received.message

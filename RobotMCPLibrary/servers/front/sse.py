@@ -15,17 +15,17 @@ from .backend import Context
 from .channel import Channel
 from .core import Front
 from .http_exchange import Crash, HttpExchange
-from .received import SSE_PATH, SSE_POST_PATH, SSE_SESSION, parse_body
+from .received import PATH_PREFIX, SSE_PATH, SSE_POST_PATH, SSE_SESSION, Received, parse_body
 from .record import Record
-from .streams import READING_SECONDS, first_half
+from .streams import KEEP_ALIVE, KEEP_ALIVE_SECONDS, READING_SECONDS, as_event, first_half
 from .web_recorder import received_in
 
 _NO_SESSION = "Session not found"
-# Clients give up on a stream that stays silent, Node's fetch after five minutes.
-_KEEP_ALIVE_SECONDS = 15
 
 
 class _SseClient(Channel):
+    is_stdio = False
+
     def __init__(self, record: Record, scope: Scope) -> None:
         super().__init__(record, uuid.uuid4().hex, received_in(scope).sender)
         self.latest_request: Request | None = None
@@ -33,36 +33,36 @@ class _SseClient(Channel):
         self._is_cut = False
         # An empty chunk ends the stream.
         self._chunks = asyncio.Queue[bytes]()
-        self._chunks.put_nowait(_event("endpoint", f"{SSE_POST_PATH}?{SSE_SESSION}={self.session}"))
+        endpoint = f"{scope.get(PATH_PREFIX, '')}{SSE_POST_PATH}?{SSE_SESSION}={self.session}"
+        self._chunks.put_nowait(as_event(endpoint.encode(), b"endpoint"))
 
     def web_request(self, context: Context) -> Request | None:
         return self.latest_request
 
-    def send(self, line: str) -> None:
+    def send(self, data: bytes, carrier: Received | None = None) -> None:
         if self._is_cut:
             return
-        data = line.encode()
         body = parse_body(data)
         request = self._request_answered_by(body)
         if request and request.fault == "cut_stream":
             self._is_cut = True
-            self._chunks.put_nowait(first_half(_event("message", line)))
+            self._chunks.put_nowait(first_half(as_event(data)))
             self._record.note_cut(request)
             self.do_later(READING_SECONDS, self._drop)
             return
-        self._note_sent(body, len(data))
-        self._chunks.put_nowait(_event("message", line))
+        self._note_sent(body, len(data), carrier)
+        self._chunks.put_nowait(as_event(data))
 
-    def end_stream(self) -> None:
+    def end(self, exit_code: int = 0) -> None:
         self._chunks.put_nowait(b"")
 
     async def chunks(self) -> AsyncIterator[bytes]:
         while True:
             try:
-                async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
+                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
                     chunk = await self._chunks.get()
             except TimeoutError:
-                chunk = b": ping\n\n"
+                chunk = KEEP_ALIVE
             if not chunk:
                 return
             yield chunk
@@ -77,12 +77,6 @@ class SseEndpoint:
         self._on_crash = on_crash
         self._sessions: dict[str, _SseClient] = {}
 
-    async def start(self) -> None:
-        """Has nothing to do, since each session runs in the request for its stream."""
-
-    async def stop(self) -> None:
-        """Has nothing to do, since each session has ended with its stream."""
-
     async def take(self, request: Request, body: bytes, send: Send) -> None:
         received = received_in(request.scope)
         allowed = "GET" if received.path == SSE_PATH else "POST"
@@ -96,7 +90,9 @@ class SseEndpoint:
                 HttpExchange(request, send, self._serve_session, body, on_crash=self._on_crash)
             )
         elif client:
-            await self._front.take_message(_SseExchange(request, send, body, client, self._sessions, self._on_crash))
+            exchange = _SseExchange(request, send, body, client, self._sessions, self._on_crash)
+            exchange.passes_anything = self._front.is_raw
+            await self._front.take_message(exchange)
         else:
             await _refuse_session(request.scope, request.receive, send)
 
@@ -129,22 +125,30 @@ class _SseExchange(HttpExchange):
         self._client = client
         self._sessions = sessions
         self._is_accepted = False
+        self.passes_anything = False
         client.latest_request = request
 
     async def refusal_by_transport(self) -> str | None:
         return None if self._is_message else "It is no valid JSON-RPC message"
 
     async def open_session(self) -> None:
-        self._client.pass_unheard(self.message)
+        self._client.pass_unheard(self.received)
 
     async def pass_on(self) -> None:
-        if self._is_accepted or (self._is_message and self._client.session in self._sessions):
-            await self._accept()
-            self._client.pass_to_sdk(self.body)
-        elif self._is_message:
+        client = self._client
+        client.note_amendment(self)
+        if self._is_accepted:
+            client.line.take(self.body, self.received)
+        elif not self._is_message and not self.passes_anything:
+            await self.send_status(400, "The body must be one JSON-RPC message", {})
+        elif client.session not in self._sessions:
             await super().pass_on()
         else:
-            await self.send_status(400, "The body must be one JSON-RPC message", {})
+            client.await_answer_to(self.received)
+            refusal = await client.line.take_posted(self.body, self.received)
+            if refusal:
+                client.forget(self.received)
+            await self._respond(refusal or PlainTextResponse("", 202))
 
     async def proceed_after(self, seconds: float) -> None:
         await self._accept()
@@ -152,11 +156,11 @@ class _SseExchange(HttpExchange):
 
     async def answer(self, value: Any, status: int = 200) -> None:
         await self._accept()
-        self._client.send(json.dumps(value))
+        self._client.send(json.dumps(value).encode())
 
     async def send_junk(self, text: str) -> None:
         await self._accept()
-        self._client.send(text)
+        self._client.send(text.encode())
         await self.proceed()
 
     async def hang(self) -> None:
@@ -167,7 +171,7 @@ class _SseExchange(HttpExchange):
 
     async def end_session(self) -> None:
         self._sessions.pop(self._client.session, None)
-        self._client.end_stream()
+        self._client.end()
 
     @property
     def _is_message(self) -> bool:
@@ -178,15 +182,9 @@ class _SseExchange(HttpExchange):
         if self._is_accepted:
             return
         self._is_accepted = True
-        if self.is_request:
-            self._client.await_answer_to(self.received)
+        self._client.await_answer_to(self.received)
         await self.send_status(202, "", {})
 
 
 async def _refuse_session(scope: Scope, receive: Receive, send: Send) -> None:
     await PlainTextResponse(_NO_SESSION, 404)(scope, receive, send)
-
-
-def _event(name: str, data: str) -> bytes:
-    lines = [b"data: %s\n" % line for line in data.encode().splitlines()]
-    return b"event: %s\n%s\n" % (name.encode(), b"".join(lines))

@@ -1,4 +1,4 @@
-"""The front over stdio. It sees each line before the SDK's transport does."""
+"""The front over stdio. It sees each line before the backend does."""
 
 import asyncio
 import contextlib
@@ -31,23 +31,29 @@ class Process(Protocol):
 
 
 class _StdioClient(Channel):
-    """Stands between the process's streams and the SDK."""
+    """Stands between the process's streams and the backend."""
+
+    is_stdio = True
 
     def __init__(self, environment: Mapping[str, str], process: Process, record: Record, sender: Sender) -> None:
         super().__init__(record, f"process {next(_process_numbers)}", sender)
         self.environment = environment
         self.crash_code: int | None = None
+        # This gets the exit code of a backend that has ended by itself.
+        self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._process = process
         self._unanswered_ids: set[str] = set()
         self._all_answered = asyncio.Event()
 
     def record_line(self, line: bytes) -> Received:
-        received = Received(body=parse_body(line), size=len(line), sender=self._sender, session=self.session)
+        received = Received(body=parse_body(line), size=len(line), sender=self.sender, session=self.session)
         self._record.add(received)
         if received.is_request:
             self.await_answer_to(received)
             if envelope.problem(received.message):
                 self._record.settle(received, "It is no valid JSON-RPC message")
+        elif received.batched_requests and not received.refused:
+            self.await_answer_to(received)
         elif received.message or received.is_reply:
             self._record.settle(received)
         else:
@@ -57,11 +63,16 @@ class _StdioClient(Channel):
     def write_stderr(self, line: str) -> None:
         self._process.write(_STDERR, f"{line}\n".encode(errors="replace"))
 
-    def send(self, line: str) -> None:
-        data = f"{line}\n".encode()
+    def end(self, exit_code: int) -> None:
+        if not self.ended.done():
+            self.ended.set_result(exit_code)
+
+    def send(self, data: bytes, carrier: Received | None = None) -> None:
+        if self.crash_code is not None:
+            return
         body = parse_body(data)
-        self._note_sent(body, len(data))
-        self._process.write(_STDOUT, data)
+        self._note_sent(body, len(data) + 1, carrier)
+        self._process.write(_STDOUT, data + b"\n")
         if is_answer(body):
             self.expect_no_answer(body["id"])
 
@@ -90,24 +101,25 @@ class _StdioExchange(Exchange):
         self._client = client
 
     async def open_session(self) -> None:
-        self._client.pass_unheard(self.message)
+        self._client.pass_unheard(self.received)
 
     async def pass_on(self) -> None:
         if self.is_request:
             self._client.expect_answer(self.message)
         elif self.message.get("method") == "notifications/cancelled":
             self._client.expect_no_answer(as_dict(self.message.get("params")).get("requestId"))
-        self._client.pass_to_sdk(self.body)
+        self._client.note_amendment(self)
+        self._client.line.take(self.body.removesuffix(b"\n"), self.received)
 
     async def proceed_after(self, seconds: float) -> None:
         self._client.expect_answer(self.message)
         self._client.do_later(seconds, self.proceed)
 
     async def answer(self, value: Any, status: int = 200) -> None:
-        self._client.send(json.dumps(value))
+        self._client.send(json.dumps(value).encode())
 
     async def send_junk(self, text: str) -> None:
-        self._client.send(text)
+        self._client.send(text.encode())
         await self.proceed()
 
     async def hang(self) -> None:
@@ -128,7 +140,15 @@ async def serve(
     """Acts as one server process, to which the client gave `environment`, and returns its exit code."""
     client = _StdioClient(environment, process, front.record, sender)
     async with client.served_by(front):
-        return await _read_until_exit(front, client, stdin)
+        reading = asyncio.create_task(_read_until_exit(front, client, stdin))
+        try:
+            await asyncio.wait([reading, client.ended], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            reading.cancel()
+        await asyncio.wait([reading])
+    exit_code = 0 if reading.cancelled() else reading.result()
+    has_ended_itself = client.ended.done() and client.crash_code is None
+    return exit_code or (client.ended.result() if has_ended_itself else 0)
 
 
 async def _read_until_exit(front: Front, client: _StdioClient, stdin: asyncio.StreamReader) -> int:

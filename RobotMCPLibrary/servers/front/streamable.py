@@ -1,4 +1,4 @@
-"""The front over Streamable HTTP. It sees each request before the SDK's transport does."""
+"""The front over Streamable HTTP. It sees each request before the backend does."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from ...protocol import client_conduct
 from ...protocol.headers import SESSION
-from .backend import Client, Context
+from .backend import Client, Context, RawBackend, StreamableServer
 from .core import Front
 from .http_exchange import Crash, HttpExchange
 from .received import LAST_EVENT_ID, MAX_REQUEST_BYTES
@@ -36,22 +36,20 @@ class StreamableEndpoint:
     def __init__(self, front: Front, on_crash: Callable[[Crash], None]) -> None:
         self._front = front
         self._on_crash = on_crash
-        self._sdk = StreamableHTTPSessionManager(
-            front.new_server(_client_of), max_request_body_size=MAX_REQUEST_BYTES, session_idle_timeout=None
-        )
+        self._server = _server_for(front)
         self._sessions: dict[str, _HttpClient] = {}
         self._stopping = asyncio.Event()
 
     async def start(self) -> None:
         running = asyncio.Event()
-        self._sdk_task = asyncio.create_task(self._run_sdk(running))
+        self._task = asyncio.create_task(self._run(running))
         await running.wait()
 
     async def stop(self) -> None:
         for session in list(self._sessions):
             self._forget(session)
         self._stopping.set()
-        await self._sdk_task
+        await self._task
 
     async def take(self, request: Request, body: bytes, send: Send) -> None:
         in_session = request.headers.get(SESSION) in self._sessions
@@ -61,9 +59,9 @@ class StreamableEndpoint:
         exchange.has_dead_session = needs_session and SESSION in request.headers and not in_session
         await self._front.take_message(exchange)
 
-    async def _run_sdk(self, running: asyncio.Event) -> None:
+    async def _run(self, running: asyncio.Event) -> None:
         # The SDK's task group must be entered and left by one task.
-        async with self._sdk.run():
+        async with self._server.run():
             running.set()
             await self._stopping.wait()
 
@@ -76,12 +74,12 @@ class StreamableEndpoint:
             received.message, received.headers
         )
         if client and is_resumable:
-            await client.streams.serve(self._let_sdk_answer, scope, receive, send)
+            await client.streams.serve(self._let_answer, scope, receive, send)
         else:
-            await self._let_sdk_answer(scope, receive, send)
+            await self._let_answer(scope, receive, send)
 
-    async def _let_sdk_answer(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Lets the SDK answer, and follows the session that the request opens, streams from or ends."""
+    async def _let_answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Lets the backend answer, and follows the session that the request opens, streams from or ends."""
         session = Headers(scope=scope).get(SESSION, "")
         has_session = session in self._sessions
         client = self._sessions[session] if has_session else _HttpClient(self._front.record)
@@ -91,10 +89,11 @@ class StreamableEndpoint:
         async def send_and_follow(message: Message) -> None:
             nonlocal has_session, streaming
             await send(message)
-            if message["type"] != "http.response.start" or message["status"] != 200:
-                return
-            if scope["method"] == "DELETE":
+            status = message.get("status")
+            if scope["method"] == "DELETE" and status in (200, 202, 204):
                 self._forget(session)
+            elif status != 200:
+                return
             elif scope["method"] == "GET":
                 streaming = True
                 client.listening = True
@@ -106,7 +105,7 @@ class StreamableEndpoint:
                     has_session = True
 
         try:
-            await self._sdk.handle_request(scope, receive, send_and_follow)
+            await self._server.handle_request(scope, receive, send_and_follow)
         finally:
             if streaming:
                 client.listening = False
@@ -118,6 +117,14 @@ class StreamableEndpoint:
             client = self._sessions.pop(session)
             client.streams.close()
             self._front.backend.on_gone(client)
+
+
+def _server_for(front: Front) -> StreamableServer:
+    if isinstance(front.backend, RawBackend):
+        return front.backend.new_streamable_server()
+    return StreamableHTTPSessionManager(
+        front.new_server(_client_of), max_request_body_size=MAX_REQUEST_BYTES, session_idle_timeout=None
+    )
 
 
 def _client_of(context: Context) -> Client:

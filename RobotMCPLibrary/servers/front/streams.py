@@ -1,7 +1,8 @@
-"""The two faults that break a response which has begun: `cut_stream` and `drop_stream`."""
+"""What faults do to a response that has begun: `cut_stream` and `drop_stream` break it, `cursor_loop` changes it."""
 
 import asyncio
 import contextlib
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...transports.event_stream import EventReader, Position
 from ...values.json_values import as_dict
+from .exchange import Amendment
 from .faults import STREAMS, Fault, first_due
 from .received import parse_body
 from .record import Record
@@ -17,6 +19,9 @@ from .web_recorder import received_in
 
 # Node's fetch throws away what it has yet to hand over when a connection breaks, so a client gets this long to read.
 READING_SECONDS = 0.1
+# Clients give up on a stream that stays silent, Node's fetch after five minutes.
+KEEP_ALIVE_SECONDS = 15
+KEEP_ALIVE = b": ping\n\n"
 _UNWINDING_SECONDS = 1.0
 
 
@@ -24,6 +29,11 @@ def opens_event_stream(message: Message) -> bool:
     if message["type"] != "http.response.start" or message["status"] != 200:
         return False
     return Headers(raw=message["headers"]).get("content-type", "").startswith("text/event-stream")
+
+
+def as_event(data: bytes, name: bytes = b"message") -> bytes:
+    lines = [b"data: %s\n" % line for line in data.splitlines()]
+    return b"event: %s\n%s\n" % (name, b"".join(lines))
 
 
 def first_half(data: bytes) -> bytes:
@@ -53,6 +63,35 @@ class AnswerCutter:
         if not self._events:
             return True
         return any("method" not in as_dict(parse_body(event.data)) for event in self._events.feed(chunk))
+
+
+class AnswerAmender:
+    """Its `send` passes on a response with the answer changed. Events lose their ids, so no client resumes past it."""
+
+    def __init__(self, amendment: Amendment, send: Send) -> None:
+        self._amendment = amendment
+        self._send = send
+        self._events: EventReader | None = None
+        self._body = b""
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            if opens_event_stream(message):
+                self._events = EventReader(Position())
+            headers = [header for header in message["headers"] if header[0].lower() != b"content-length"]
+            await self._send({**message, "headers": headers})
+        elif self._events:
+            events = self._events.feed(message.get("body", b""))
+            chunk = b"".join(as_event(self._amended(event.data), event.name) for event in events)
+            await self._send({**message, "body": chunk})
+        else:
+            self._body += message.get("body", b"")
+            if not message.get("more_body"):
+                await self._send({**message, "body": self._amended(self._body)})
+
+    def _amended(self, data: bytes) -> bytes:
+        body = as_dict(parse_body(data))
+        return json.dumps(self._amendment(body)).encode() if "result" in body else data
 
 
 @dataclass(eq=False)

@@ -145,13 +145,14 @@ class _Passage:
         if body is None:
             return
         is_answer = "method" not in as_dict(body)
-        if is_answer and received.is_request and not self._is_answered:
+        if is_answer and _may_answer(body, received) and not self._is_answered:
             self._answer(body, len(data))
-        elif is_answer and self.resumed:
+        elif is_answer and self.resumed and _may_answer(body, self.resumed):
             if self.resumed.response is None:
                 self.record.answer(self.resumed, body, len(data))
         else:
-            self.record.add_sent(Sent(body, len(data), received.session, received.sender, self.resumed or received))
+            carrier = received if received.is_request else self.resumed
+            self.record.add_sent(Sent(body, len(data), received.session, received.sender, carrier))
 
     def _answer(self, response: object, size: int) -> None:
         self._is_answered = True
@@ -166,6 +167,14 @@ class _Passage:
         if request.is_streamable and client_conduct.is_stateless(request.message, request.headers):
             meant = envelope.message("notifications/cancelled", {"requestId": request.message["id"]})
             self.record.add(Received(body=meant, sender=request.sender, closed_request=request, is_settled=True))
+
+
+def _may_answer(body: object, request: Received) -> bool:
+    """A real server may put junk, or the answer to another request, on a request's stream."""
+    if not request.is_request or not isinstance(body, dict):
+        return False
+    has_no_id = body.get("id") is None
+    return "error" in body if has_no_id else bool(body["id"] == request.message["id"])
 
 
 async def _read_body(headers: dict[str, str], receive: Receive) -> Message | None:
