@@ -61,7 +61,7 @@ class NoAnswer(Failure):
 
 
 class Disconnected(Failure):
-    pass
+    was_reached = False  # Over HTTP, the server had taken the connection, and then dropped it.
 
 
 class Closed(Disconnected):

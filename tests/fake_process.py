@@ -1,4 +1,4 @@
-"""Runs an HTTP fake as a process of its own."""
+"""Runs an HTTP fake or proxy as a process of its own."""
 
 import contextlib
 import re
@@ -19,7 +19,7 @@ def announced(*command, cwd=None, **env):
         watchdog.start()
         try:
             line = process.stdout.readline()
-            found = re.fullmatch(r"Fake MCP server listening on (http://\S+)\n", line)
+            found = re.fullmatch(r"(?:Fake MCP server|MCP proxy) listening on (http://\S+)\n", line)
             assert found, line or process.stderr.read()
             process.url = found[1]
             yield process

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from ..errors import Failure, UsageError
 from ..masking import secrets
 from ..version import __version__
-from . import check, fake, init, login
+from . import check, fake, init, login, proxy
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="rfmcp", description="Test MCP servers and clients.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (check, init, login, fake):
+    for module in (check, init, login, fake, proxy):
         module.add_to(commands)
     options, unknown = parser.parse_known_args(argv)
     if unknown:

@@ -15,6 +15,7 @@ from ..runtime.settings import STRICT, TOLERATE, Settings
 from ..servers.fake.handle import FakeHandle
 from ..servers.front import questions
 from ..servers.front.handle import FrontHandle
+from ..servers.proxy.handle import ProxyHandle
 from ..values.booleans import parse_boolean
 from ..values.json_values import Json
 from .argument_types import Duration, JsonObject, Names, Switch, Text
@@ -262,6 +263,11 @@ def logged(handle: H) -> H:
 
 def checked(handle: object, kind: type[H], source: str = "a 'Start Fake ...' keyword") -> H:
     """Returns the handle if it is of this kind. Robot doesn't check an argument whose type it doesn't know."""
+    if isinstance(handle, ProxyHandle) and not isinstance(handle, kind):
+        raise UsageError(
+            f"Server '{handle}' passes on what a real server says, so it can be questioned and broken, but not "
+            f"programmed. This takes what {source} returned."
+        )
     if not isinstance(handle, kind):
         raise UsageError(f"Expected what {source} returned, but got '{secrets.quote(str(handle))}'.")
     return handle

@@ -27,6 +27,7 @@ from .handlers import HandlerKeywords
 from .oauth import OAuthKeywords
 from .passkeys import PasskeyKeywords
 from .protocol import ProtocolKeywords
+from .proxy import ProxyKeywords
 from .repeats import RepeatKeywords
 from .resources import ResourceKeywords
 from .results import ResultKeywords
@@ -50,6 +51,7 @@ class RobotMCPLibrary(
     OAuthKeywords,
     PasskeyKeywords,
     ProtocolKeywords,
+    ProxyKeywords,
     RepeatKeywords,
     ResourceKeywords,
     ResultKeywords,
@@ -78,8 +80,10 @@ class RobotMCPLibrary(
 
     | A type in a signature | Is returned by |
     |---|---|
-    | `ServerHandle` | `Start MCP Server`, or any `Start Fake ...` keyword |
-    | `FakeHandle`, `FrontHandle` | Any `Start Fake ...` keyword |
+    | `ServerHandle` | `Start MCP Server`, `Start MCP Proxy`, or any `Start Fake ...` keyword |
+    | `FakeHandle` | Any `Start Fake ...` keyword |
+    | `FrontHandle` | `Start MCP Proxy`, or any `Start Fake ...` keyword |
+    | `ProxyHandle` | `Start MCP Proxy` |
     | `OAuthFakeHandle` | `Start Fake OAuth Server` |
     | `ClientHandle` | `Start MCP Client` |
     | `ModelHandle` | `Start Fake Model` |

@@ -14,6 +14,7 @@ from ..masking import secrets
 from ..runtime import loop
 from ..runtime.programs import Program
 from ..runtime.stderr import Stderr
+from ..servers.proxy.handle import ProxyHandle
 from .argument_types import FilePath, JsonObject, Text
 from .base import as_text, texts
 from .targets import command_line
@@ -36,7 +37,9 @@ def program_of(words: Sequence[Words], env: JsonObject | None, cwd: FilePath | N
     return program
 
 
-def wait_for_text(writer: StartedProgram | Connection, regexp: str, seconds: float, where: str = "") -> Any:
+def wait_for_text(
+    writer: StartedProgram | ProxyHandle | Connection, regexp: str, seconds: float, where: str = ""
+) -> Any:
     """Returns what `regexp` captures. `where` ends the phrase "did not write 'x'" in a failure."""
     streams = writer.streams if isinstance(writer, StartedProgram) else [writer.stderr]
     pattern = patterns.regexp_to_assert(regexp, TimeLimit(seconds), re.MULTILINE)

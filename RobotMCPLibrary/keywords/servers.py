@@ -12,6 +12,7 @@ from ..errors import Failure, UsageError
 from ..masking import secrets
 from ..runtime import loop, scopes
 from ..runtime.handles import ServerHandle
+from ..servers.proxy.handle import ProxyHandle
 from .argument_types import Duration, FilePath, JsonObject
 from .assertions import NOTHING, OperatorName, assertion_of
 from .base import Keywords, keyword
@@ -64,7 +65,7 @@ class ServerKeywords(Keywords, tag="Servers"):
 
     @keyword("Stop MCP Server")
     def stop_mcp_server(self, handle: ServerHandle) -> None:
-        """Stops a server or a fake now, rather than at the end of the test or suite that started it.
+        """Stops a server, a fake or a proxy now, rather than at the end of the test or suite that started it.
 
         ```robotframework
         ${fake}=    Start Fake HTTP Server
@@ -87,8 +88,8 @@ class ServerKeywords(Keywords, tag="Servers"):
         """Returns the last 1 MiB of the server's stderr, less what it wrote during other tests, and can assert on it.
 
         It reads the current connection's server, or the `server` that `Start MCP Server` returned, whose stdout
-        counts too. Once older text has been dropped, only `contains` and `ends` can pass. `not contains` also finds
-        text that a logger has coloured, or wrapped over several lines.
+        counts too, or the one behind a proxy. Once older text has been dropped, only `contains` and `ends` can pass.
+        `not contains` also finds text that a logger has coloured, or wrapped over several lines.
 
         ```robotframework
         Connect To MCP Server    python    server.py
@@ -126,14 +127,18 @@ class ServerKeywords(Keywords, tag="Servers"):
         return wait_for_text(_writer_of(server), regexp, self._seconds_for(server, timeout), " on stderr")
 
 
-def _writer_of(server: ServerHandle | None) -> StartedServer | Connection:
-    if isinstance(server, StartedServer):
+def _writer_of(server: ServerHandle | None) -> StartedServer | ProxyHandle | Connection:
+    if isinstance(server, StartedServer | ProxyHandle):
+        _require_stderr(server, server.label)
         return server
     if server is not None:
-        raise UsageError("server= takes what Start MCP Server returned.")
+        raise UsageError("server= takes what Start MCP Server or Start MCP Proxy returned.")
     connection = registry.connection()
-    if connection.transport.name in ("http", "sse") and not isinstance(connection.server, StartedServer):
-        raise UsageError(
-            f"The stderr of server '{connection.label}' is out of reach: it isn't a process that we started."
-        )
+    if connection.transport.name in ("http", "sse") or isinstance(connection.server, ProxyHandle):
+        _require_stderr(connection.server, connection.label)
     return connection
+
+
+def _require_stderr(server: ServerHandle | None, label: str) -> None:
+    if not isinstance(server, StartedServer) and not (server and server.stderr_behind):
+        raise UsageError(f"The stderr of server '{label}' is out of reach: it isn't a process that we started.")

@@ -1,10 +1,7 @@
 """Refuses a cleanup whose server would be gone by the time it runs."""
 
-from urllib.parse import urlsplit
-
 from ..client.connection import Connection
 from ..errors import UsageError
-from ..protocol import loopback
 from ..runtime import handles, scopes
 from ..runtime.handles import ServerHandle
 
@@ -27,15 +24,6 @@ def _server_behind(connection: Connection) -> ServerHandle | None:
     """Finds the server of a connection that was made with a handle's `url`, or with its `command` and `args`."""
     url = getattr(connection.transport, "url", None)
     program = getattr(connection.transport, "program", None)
-    for server in handles.running():
-        if url and server.url and _address(url) == _address(server.url):
-            return server
-        if program and (program.command, *program.args) == (server.command, *server.args):
-            return server
-    return None
-
-
-def _address(url: str) -> tuple[str | None, int | None]:
-    parts = urlsplit(url)
-    host = "localhost" if parts.hostname in loopback.HOSTS else parts.hostname
-    return host, parts.port
+    if program:
+        return handles.reached_by(program.command, program.args)
+    return handles.reached_by(url, ()) if url else None

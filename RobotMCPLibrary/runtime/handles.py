@@ -3,7 +3,9 @@
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
+from ..protocol import loopback
 from .scopes import Entry
 from .stderr import Stderr
 
@@ -34,3 +36,19 @@ class ServerHandle:
 def running() -> list[ServerHandle]:
     """Returns the servers that have yet to be stopped. Handles are held weakly, so what stops one must refer to it."""
     return [handle for handle in _all if handle.entry and handle.entry.pending]
+
+
+def reached_by(target: str, args: Sequence[str]) -> ServerHandle | None:
+    """Finds the running server that has this URL's address, or this command and these arguments."""
+    for server in running():
+        if "://" in target and server.url and _address(target) == _address(server.url):
+            return server
+        if (target, *args) == (server.command, *server.args):
+            return server
+    return None
+
+
+def _address(url: str) -> tuple[str | None, int | None]:
+    parts = urlsplit(url)
+    host = "localhost" if parts.hostname in loopback.HOSTS else parts.hostname
+    return host, parts.port

@@ -44,16 +44,17 @@ class Program:
 
     async def start(self, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]) -> processes.Child:
         env = default_environment() | dict(self.env)
-        if self.cwd is not None and not Path(self.cwd).is_dir():
-            raise UsageError(f"The folder '{quote(self.cwd)}', given as cwd, does not exist.")
-        command = [self._find(env.get("PATH")), *self.args]
+        command = [self.locate(), *self.args]
         try:
             return await processes.start(command, env, self.cwd, on_stdout, on_stderr)
         except (OSError, ValueError) as error:
             raise UsageError(f"Program '{quote(self.command)}' can't be started: {quote(str(error))}.") from None
 
-    def _find(self, path: str | None) -> str:
+    def locate(self) -> str:
         """Returns the program's file, or raises an error that says what the test should write."""
+        if self.cwd is not None and not Path(self.cwd).is_dir():
+            raise UsageError(f"The folder '{quote(self.cwd)}', given as cwd, does not exist.")
+        path = (default_environment() | dict(self.env)).get("PATH")
         is_bare = Path(self.command).name == self.command
         file = Path(self.cwd or "", self.command).absolute()
         found = shutil.which(self.command if is_bare else file, path=path)

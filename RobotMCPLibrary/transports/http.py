@@ -5,6 +5,7 @@ import contextlib
 import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
+from http.cookiejar import DefaultCookiePolicy
 
 import httpx2
 
@@ -50,7 +51,16 @@ class HttpTransport(Transport):
 
     async def open(self, receiver: Receiver) -> None:
         self._receiver = receiver
-        self._client = new_client(self.certificates, marked=self.is_marked_as_ours, headers=self.headers, auth=self.auth)
+        self._client = new_client(
+            self.certificates, marked=self.is_marked_as_ours, headers=self.headers, auth=self.auth
+        )
+
+    def add_nothing(self) -> None:
+        """Keeps an open transport from adding headers and cookies of its own, for requests that are other clients'."""
+        for name in ("accept", "user-agent"):
+            if name not in map(str.lower, self.headers):
+                del self._client.headers[name]
+        self._client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
 
     async def close(self) -> None:
         if self._stream_task:
@@ -60,19 +70,9 @@ class HttpTransport(Transport):
 
     @contextlib.asynccontextmanager
     async def exchange(
-        self,
-        method: str,
-        url: str,
-        title: str,
-        headers: Mapping[str, str],
-        body: Outgoing | None = None,
-        *,
-        takes_errors: bool = False,
+        self, method: str, url: str, title: str, headers: Mapping[str, str], body: Outgoing | None = None
     ) -> AsyncIterator[httpx2.Response]:
-        """Yields a successful response, still to be read. Redirects within the origin keep their credentials.
-
-        With `takes_errors`, it also yields a response with an error status.
-        """
+        """Yields a successful response, still to be read. Redirects within the origin keep their credentials."""
         # The SDK's OAuth reads these: which resource this is, and whether the message is worth a login.
         in_background = body is not None and not body.answered
         extensions: dict[str, object] = {
@@ -90,7 +90,7 @@ class HttpTransport(Transport):
                     if following and hops_left and _is_safe_to_follow(request, following):
                         request = following
                         continue
-                    if not response.is_success and not (takes_errors and response.is_error):
+                    if not response.is_success:
                         raise await self._refusal(response, title, sent=body)
                     if body and body.on_accepted:
                         body.on_accepted()
@@ -113,6 +113,7 @@ class HttpTransport(Transport):
             failure.add(tunnels.route_to(self.url))
         else:
             failure = Disconnected(f"{subject} dropped the connection during {title}: {_cause(error)}.")
+            failure.was_reached = self._has_answered or not tls.may_refuse_client(error, self.url)
         if not self._has_answered and tls.may_refuse_client(error, self.url):
             failure.add(tls.on_silent_close(self.certificates))
         return failure

@@ -1,6 +1,7 @@
 *** Settings ***
 Documentation       Every feature of the reference server-everything, with keywords alone.
-...                 TRANSPORT is stdio, streamableHttp or sse.
+...                 TRANSPORT is stdio, streamableHttp or sse. With PROXY as stdio, http or sse, the client has that
+...                 transport, and a proxy stands between it and the server.
 
 Library             OperatingSystem
 Library             RobotMCPLibrary
@@ -10,6 +11,7 @@ Suite Setup         Start The Server
 
 *** Variables ***
 ${TRANSPORT}        stdio
+${PROXY}            ${EMPTY}
 &{ENV}              PORT={port}    FLAVOUR=plain
 &{PATHS}            streamableHttp=mcp    sse=sse
 ${DOCUMENT}         demo://resource/static/document/features.md
@@ -24,7 +26,7 @@ The Server Introduces Itself
     ${info}=    Get Server Info
     Should Be Equal    ${info.name}    mcp-servers/everything
     Should Be Equal    ${info.protocol}    2025-11-25
-    Should Be Equal    ${info.transport}    ${TRANSPORT.removeprefix("streamable").lower()}
+    Should Be Equal    ${info.transport}    ${{$PROXY or $TRANSPORT.removeprefix("streamable").lower()}}
     Should Contain    ${info.instructions}    Everything Server
     Ping MCP Server
 
@@ -233,11 +235,22 @@ Start The Server
         ...    env=${ENV}    url=http://127.0.0.1:{port}/${PATHS}[${TRANSPORT}]
         VAR    ${SERVER}    ${server}    scope=SUITE
     END
+    IF    $PROXY    Start The Proxy
     Connect
+
+Start The Proxy
+    IF    $TRANSPORT == "stdio"
+        ${proxy}=    Start MCP Proxy    @{EVERYTHING}    env=${ENV}
+    ELSE
+        ${proxy}=    Start MCP Proxy    ${SERVER}
+    END
+    VAR    ${SERVER}    ${proxy}    scope=SUITE
 
 Connect
     [Arguments]    ${protocol}=auto    ${capabilities}=${None}
-    IF    $TRANSPORT == "stdio"
+    IF    $PROXY
+        Connect To MCP Server    ${SERVER}    transport=${PROXY}    protocol=${protocol}    capabilities=${capabilities}
+    ELSE IF    $TRANSPORT == "stdio"
         Connect To MCP Server    @{EVERYTHING}    env=${ENV}    protocol=${protocol}    capabilities=${capabilities}
     ELSE
         Connect To MCP Server    ${SERVER}    protocol=${protocol}    capabilities=${capabilities}

@@ -1,5 +1,6 @@
-"""The official conformance suite judges a fake that is set up with nothing but a config file."""
+"""The official conformance suite judges a fake that has nothing but a config file, alone and behind a proxy."""
 
+import contextlib
 import json
 import re
 import subprocess
@@ -13,9 +14,26 @@ CONFIG = Path(__file__).with_name("conformance-fake.json")
 TASKS_LEFT_OUT = {"tasks-mrtr-composition", "tasks-status-notifications"}
 
 
-@pytest.mark.parametrize(("revision", "count"), [("2025-11-25", 30), ("2026-07-28", 37)])
-def test_every_required_scenario_passes(conformance, tmp_path, revision, count):
+@contextlib.contextmanager
+def alone():
     with announced(*RFMCP_FAKE, "http", "--config", CONFIG) as fake:
+        yield fake
+
+
+@contextlib.contextmanager
+def behind_proxy():
+    with alone() as fake, announced("rfmcp", "proxy", "--port", "0", fake.url) as proxy:
+        yield proxy
+
+
+def over_stdio_behind_proxy():
+    return announced("rfmcp", "proxy", "--port", "0", "--", *RFMCP_FAKE, "stdio", "--config", CONFIG)
+
+
+@pytest.mark.parametrize("served", [alone, behind_proxy, over_stdio_behind_proxy])
+@pytest.mark.parametrize(("revision", "count"), [("2025-11-25", 30), ("2026-07-28", 37)])
+def test_every_required_scenario_passes(conformance, tmp_path, revision, count, served):
+    with served() as fake:
         command = [*conformance, "server", "--url", fake.url, "--requirements", revision, "--output-dir", tmp_path]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, cwd=tmp_path)
     not_scored = re.findall(r"^  [✓✗] ([\w-]+) \(", done.stdout, re.MULTILINE)

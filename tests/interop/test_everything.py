@@ -13,3 +13,10 @@ def test_every_feature_of_the_reference_server(transport, third_party, tmp_path)
     assert run.errors == []
     called = set(re.findall(r"Call Tool {4}(\S+)", SUITE.read_text("utf-8")))
     assert called == set((run.output / "tools.txt").read_text().split())
+
+
+@pytest.mark.parametrize("of_client", ["stdio", "http", "sse"])
+@pytest.mark.parametrize("of_server", ["stdio", "streamableHttp", "sse"])
+def test_every_feature_passes_through_the_proxy(of_server, of_client, third_party, tmp_path):
+    variables = ["--variable", f"TRANSPORT:{of_server}", "--variable", f"PROXY:{of_client}"]
+    assert run_robot(tmp_path, *third_party, *variables, SUITE).assert_passed().errors == []

@@ -1,7 +1,7 @@
 """All that the front and the server behind it know of each other."""
 
-from collections.abc import Callable, Mapping
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -65,7 +65,7 @@ class Service(Protocol):
         """Returns the capabilities without which a client's next such call would be refused. It changes nothing."""
 
     def has_offered(self, tool: str) -> bool:
-        """Tells a tool that has been removed from a misspelt one. Any thread may call this."""
+        """Tells a tool that has been removed from a misspelt one. Keywords call this, on their own thread."""
 
 
 class Backend(Service, Protocol):

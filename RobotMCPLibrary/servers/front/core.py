@@ -148,6 +148,14 @@ class Front:
         known = secrets.quote(", ".join(own_names)) or "none"
         raise ValueError(f"'{secrets.quote(name)}' is no method of MCP, nor one of this {self.noun}'s own: {known}")
 
+    def why_unfit(self, name: str, arguments: Any) -> str | None:
+        """Returns why a call fits none of the backend's tools."""
+        tool = self.backend.tools().get(name)
+        if tool is None:
+            return f"Unknown tool: {name}"
+        problem = validation.problem({} if arguments is None else arguments, tool.get("inputSchema", {}))
+        return f"Invalid arguments for {name}: {problem}" if problem else None
+
     def _check_target(self, on: str) -> None:
         if on in (*SPEC_CLIENT_NOTIFICATION_METHODS, *HTTP_METHODS, REPLY):
             raise ValueError(
@@ -171,6 +179,8 @@ class Front:
             return f"JSON-RPC error {exchange.refusal['error']['code']}: {exchange.refusal['error']['message']}"
         if received.names[:1] != ("tools/call",):
             return None
+        if self.is_raw:
+            return None  # A copy of the call would run on the real server. A question looks at its arguments later.
         turned_away = await exchange.refusal_by_transport()
         if turned_away:
             return turned_away
@@ -179,15 +189,13 @@ class Front:
             return f"Unsupported protocol version: {revision}"
         name = received.names[-1]
         tool = self.backend.tools().get(name)
-        if tool is None:
-            return f"Unknown tool: {name}"
-        wrong_way = self._task_sessions.refusal_of(received, tool)
+        wrong_way = self._task_sessions.refusal_of(received, tool) if tool else None
         if wrong_way:
             return f"JSON-RPC error {wrong_way.code}: {wrong_way.message}"
         arguments = received.params.get("arguments")
-        problem = validation.problem({} if arguments is None else arguments, tool.get("inputSchema", {}))
-        if problem:
-            return f"Invalid arguments for {name}: {problem}"
+        unfit = self.why_unfit(name, arguments)
+        if unfit or tool is None:
+            return unfit
         # A task is made whatever its steps need, and a later round goes on with an answer that is chosen already.
         wants_task = received.params.get("task") is not None or task_rules.has_extension(received.params)
         if (wants_task and task_rules.support_of(tool)) or received.params.get("requestState"):

@@ -17,7 +17,7 @@ from ...runtime.event import Event
 from ...runtime.own_client import Sender
 from ...values.json_values import as_dict
 from .narrator import CLIENT
-from .received import Received
+from .received import During, Received
 from .record import Observer, Sent
 
 _NOT_FOUND = 404
@@ -30,7 +30,7 @@ class _Finding:
     """`holds` is for a breach that depends on what the client goes on to do. It is asked as a test or suite ends."""
 
     flaw: Flaw
-    during: list[weakref.ref[scopes.Scope]]
+    during: During
     describe: Callable[[], str]
     party: str = CLIENT
     holds: Callable[[], bool] | None = None
@@ -105,7 +105,7 @@ class Judge(Observer):
         if received.sender is Sender.OUTSIDE:
             self._keep(_Finding(flaw, received.during, partial(self._describe, flaw, received), holds=holds))
 
-    def blame_server(self, label: str, flaw: Flaw, during: list[weakref.ref[scopes.Scope]], said: str) -> None:
+    def blame_server(self, label: str, flaw: Flaw, during: During, said: str) -> None:
         """Notes a breach of the server behind a proxy. `said` is the whole text that reports it."""
         self._keep(_Finding(flaw, during, lambda: said, label))
 

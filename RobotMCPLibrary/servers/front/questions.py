@@ -11,6 +11,7 @@ from ...masking import secrets
 from ...runtime import loop, scopes
 from ...schema import conversion
 from ...values.json_values import Json, as_dict
+from .explaining import explained
 from .handle import FrontHandle
 from .received import HTTP_METHODS, REPLY, Received
 
@@ -27,15 +28,17 @@ class _Attempt(NamedTuple):
 
     arguments: Any
     received: Received
+    # This is why it fits no tool of a real server, which has no way to say that it has refused a call.
+    unfit: str | None = None
 
     @property
     def was_made(self) -> bool:
-        return not self.received.refused and not self.received.got_input_required
+        return not self.received.refused and not self.unfit and not self.received.got_input_required
 
     def __str__(self) -> str:
         if self.received.got_input_required:
             return f"{secrets.quote(self.arguments)}, answered with input_required"
-        refused = self.received.refused
+        refused = self.received.refused or self.unfit
         return secrets.quote(self.arguments) + (f", refused: {secrets.quote(refused)}" if refused else "")
 
 
@@ -60,7 +63,7 @@ def blind_spot(server: FrontHandle, during: During = "test") -> str:
     )
 
 
-@started_client.output_in_failures()
+@explained
 def wait_for_request(
     server: FrontHandle, on: str, seconds: float, during: During = "test", arguments: Json | None = None
 ) -> Json:
@@ -88,13 +91,16 @@ def wait_for_request(
     ).add(blind_spot(server, during))
 
 
-@started_client.output_in_failures()
+@explained
 def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     """Fails unless the server took a call of the tool with at least `arguments`, which are as a tester typed them."""
     wanted = _Wanted(arguments)
     attempts = _attempts(server, tool)
     fitting = [attempt for attempt in attempts if wanted.matches(attempt.arguments)]
     _let_settle(server, [attempt.received for attempt in fitting])
+    if server.front.is_raw:
+        attempts = [_with_fitness(server, tool, attempt) for attempt in attempts]
+        fitting = [attempt for attempt in attempts if wanted.matches(attempt.arguments)]
     if any(attempt.was_made for attempt in fitting):
         return
     said = f"Tool '{secrets.quote(tool)}' of server '{server}' has not been called{wanted}."
@@ -105,7 +111,7 @@ def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     raise Failure(said + _listing(attempts))
 
 
-@started_client.output_in_failures()
+@explained
 def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: float) -> None:
     """Fails if some call, even a refused one, may be meant by `arguments`, or if one of them must be misspelt."""
     wanted = _Wanted(arguments)
@@ -214,15 +220,25 @@ def _check_name(server: FrontHandle, name: str) -> None:
 
 def _attempts(server: FrontHandle, tool: str) -> list[_Attempt]:
     """Returns each call, taken or refused. A misspelt tool must not pass for one that was never called."""
+    front = server.front
     attempts = [
         _Attempt(arguments, received) for received in _received(server) for arguments in received.arguments_for(tool)
     ]
-    backend = server.front.backend
-    if not attempts and not backend.has_offered(tool):
-        others = secrets.quote(", ".join(backend.tools())) or "none"
-        raise UsageError(f"The fake has no tool '{secrets.quote(tool)}'. Its tools: {others}.")
+    is_offered = front.backend.has_offered(tool)
+    if not attempts and not is_offered:
+        others = secrets.quote(", ".join(front.backend.tools())) or "none"
+        raise UsageError(f"The {front.noun} has no tool '{secrets.quote(tool)}'. Its tools: {others}.")
     secrets.learn([attempt.arguments for attempt in attempts])
     return attempts
+
+
+def _with_fitness(server: FrontHandle, tool: str, attempt: _Attempt) -> _Attempt:
+    """A real server may refuse an unknown tool or bad arguments with an error result, as if the tool had run."""
+    result = as_dict(attempt.received.response).get("result")
+    has_succeeded = isinstance(result, dict) and result.get("isError") is not True
+    if has_succeeded and attempt.received.fault != "malformed":
+        return attempt
+    return attempt._replace(unfit=server.front.why_unfit(tool, attempt.arguments))
 
 
 def _listing(attempts: list[_Attempt]) -> str:

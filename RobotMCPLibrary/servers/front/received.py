@@ -40,7 +40,10 @@ NO_BATCHES = "The fake serves no batches. In revision 2025-03-26, which allows t
 _SECRET_FIELDS = ("code", "code_verifier", "client_secret", "client_assertion", "refresh_token", "token")
 
 
-def open_scopes() -> list[weakref.ref[scopes.Scope]]:
+During = list[weakref.ref[scopes.Scope]]
+
+
+def open_scopes() -> During:
     return [weakref.ref(scope) for scope in scopes.stack]
 
 
@@ -73,7 +76,7 @@ class Received:
     # This grows from one request to the next, which the clock may not.
     number: int = field(default_factory=itertools.count().__next__)
     # A time would not do: on Windows the clock can't tell the end of one test from the start of the next.
-    during: list[weakref.ref[scopes.Scope]] = field(default_factory=open_scopes)
+    during: During = field(default_factory=open_scopes)
 
     status: int | None = None
     response: Any = None

@@ -1,0 +1,80 @@
+"""A conversation with a stdio server, which has a process of its own."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...errors import Failure, UsageError
+from ...runtime.own_client import Sender
+from ...runtime.stderr import Stderr
+from ...transports.base import Outgoing
+from ...transports.stdio import StdioTransport
+from .parcel import Parcel, on_one_line
+from .real_server import RealServer
+from .upstream import Listener, Upstream
+
+# A shell gives this plus the signal's number as the exit code of a process that a signal has ended.
+_BY_SIGNAL = 128
+
+
+class _ProcessStderr(Stderr):
+    def __init__(self, server: RealServer, listener: Listener, is_logged: bool) -> None:
+        super().__init__()
+        self.label = server.label
+        self._server = server
+        self._listener = listener
+        self._is_logged = is_logged
+
+    def _record(self, text: str) -> None:
+        if not text:
+            return
+        self._server.stderr.feed(f"{text}\n".encode())
+        self._listener.write_stderr(text)
+        if self._server.tell_stderr:
+            self._server.tell_stderr(text)
+        if self._is_logged:
+            super()._record(text)
+
+
+class ProcessUpstream(Upstream):
+    _transport: StdioTransport
+
+    def __init__(
+        self, server: RealServer, listener: Listener, sender: Sender, environment: Mapping[str, str] | None
+    ) -> None:
+        """`environment` is what a client over stdio gave the process that it started. Other clients have none."""
+        super().__init__(server, listener, sender)
+        program = self._transport.program
+        self._transport.program = replace(program, env={**(environment or {}), **program.env})
+        # Our own client over stdio logs the stderr that it is passed.
+        is_logged = environment is None or sender is not Sender.THIS_PROCESS
+        self._transport.stderr = _ProcessStderr(server, listener, is_logged)
+        self._starting = asyncio.create_task(self._start())
+
+    async def _start(self) -> None:
+        try:
+            await self._transport.open(self)
+        except (Failure, UsageError) as error:
+            self._end(error)
+
+    async def _pass_on(self, parcel: Parcel) -> None:
+        await asyncio.shield(self._starting)
+        if self._ending:
+            raise self._ending
+        line = on_one_line(parcel.data)
+        if line is None:
+            raise UsageError("The body is no JSON and has several lines, so stdio can't carry it to the server.")
+        self._note_sent(parcel)
+        await self._transport.send(Outgoing(line, parcel.message, "", {}))
+        parcel.settle()
+
+    async def _close_transport(self) -> None:
+        await self._starting
+        await self._transport.close()
+
+    def _exit_code(self) -> int | None:
+        child = self._transport.child
+        if not child or not child.exited.done():
+            return None
+        code = child.exited.result()
+        return code if code >= 0 else _BY_SIGNAL - code
