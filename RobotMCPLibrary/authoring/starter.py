@@ -2,8 +2,7 @@
 
 import itertools
 import re
-import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,14 +13,15 @@ from ..schema.problems import BeyondOurLimits
 from ..schema.variants import resolved
 from ..schema.variants import variants as variants_of
 from ..values.json_values import as_dict
+from .cells import WIDTH, cell, row, wrapped
 from .signature import Signature, normalized, signature_for
 
 # These are Robocop's default limits.
 _MOST_LINES = 400
 _MOST_KEYWORD_LINES = 39
 _MOST_ARGUMENTS = 5
-_WIDTH = 120
-_LONGEST_DOCUMENTATION = 4000
+_MOST_TEST_LINES = 20
+_MOST_TEST_CALLS = 10
 _NOT_GIVEN = "${NOT_GIVEN}"
 # Robot sets variables of these names itself.
 _AUTOMATIC_VARIABLE = re.compile(
@@ -59,24 +59,20 @@ class Connecting:
     call: list[str]
     variables: list[list[str]] = field(default_factory=list)
     user: list[str] = field(default_factory=list)
+    takes_options: bool = False
 
 
-def cell(text: str) -> str:
-    """A cell that Robot reads back as exactly `text`."""
-    escaped = re.sub(r"\\|=|[$@&%](?=\{)|^#|^(?=\.\.\.$)", r"\\\g<0>", text)
-    return re.sub(r"^ | (?= |$)|[^ -~]", _code_point, escaped) or "${EMPTY}"
+@dataclass
+class AddedTest:
+    """Ready lines for a test of the suite, and for the suite's documentation."""
 
-
-def _code_point(match: re.Match[str]) -> str:
-    character = match[0]
-    number = ord(character)
-    if character.isprintable() and not character.isspace():
-        return character
-    if number < 0x100:
-        return f"\\x{number:02x}"
-    if number < 0x10000:
-        return f"\\u{number:04x}"
-    return f"\\U{number:08x}"
+    documentation: list[str]
+    name: str
+    # It connects with these cells.
+    options: list[str]
+    body: list[str]
+    calls: int
+    variables: list[str] = field(default_factory=list)
 
 
 def title(name: str) -> str:
@@ -88,8 +84,10 @@ def title(name: str) -> str:
 def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]], taken: Collection[str]) -> str:
     """`taken` holds the names of the keywords that a new one must not hide."""
     connect = _connect_keyword(server)
-    new_user = _row(connecting.user) if connecting.user else []
-    keywords = [connect, "    [Documentation]    Connects.", *new_user, *_row(connecting.call)]
+    new_user = row(connecting.user) if connecting.user else []
+    options = ["&{options}"] if connecting.takes_options else []
+    declared = ["    [Arguments]    &{options}"] if options else []
+    keywords = [connect, "    [Documentation]    Connects.", *declared, *new_user, *row([*connecting.call, *options])]
     used = set(map(normalized, [*taken, *_RESERVED, "RETURN", "VAR", "GROUP", connect, _GUARD]))
     for tool in sorted(tools, key=lambda tool: tool["name"]):
         name = _unused_name(title(tool["name"]) or "Tool", used)
@@ -112,8 +110,8 @@ def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]
     ]
     if variables:
         lines += ["", "", "*** Variables ***"]
-        for row in variables:
-            lines += _row(row, indent="")
+        for variable in variables:
+            lines += row(variable, indent="")
     lines += ["", "", "*** Keywords ***", *keywords]
     broken_rules = {rule for signature in signatures for rule in _robocop_rules_broken_by(signature)}
     if len(lines) + bool(broken_rules) >= _MOST_LINES:
@@ -145,27 +143,32 @@ def _unused_name(wanted: str, used: Collection[str]) -> str:
     return next(name for name in candidates if normalized(name) not in used)
 
 
-def suite(server: str, stem: str, failing: Sequence[str], varying: Sequence[str]) -> str:
+def suite(
+    server: str, stem: str, failing: Sequence[str], varying: Sequence[str], added: AddedTest | None = None
+) -> str:
     """`failing` holds the ids of checks to skip, and `varying` the paths of the contract to ignore."""
     matching = ["Server Should Match Contract", f"${{CURDIR}}/{stem}.contract.json"]
-    contract = _row(matching)
+    contract = row(matching)
     if varying:
         # A cell of a list has no name, so its = needs no escape.
         paths = [cell(path).replace("\\=", "=") for path in varying]
-        contract = _row(["VAR", "@{varying}", *paths]) + _row([*matching, "ignore=${varying}"])
+        contract = row(["VAR", "@{varying}", *paths]) + row([*matching, "ignore=${varying}"])
     checks = ["    [Documentation]    The checks of ``rfmcp check``.", "    Server Should Pass Checks"]
     if failing:
         checks[0] += " Those that it failed at first are skipped: mend them."
-        checks[1:] = _row(["VAR", "@{failing}", *failing]) + _row(["Server Should Pass Checks", "skip=${failing}"])
+        checks[1:] = row(["VAR", "@{failing}", *failing]) + row(["Server Should Pass Checks", "skip=${failing}"])
     lines = [
         "*** Settings ***",
         f"Documentation       Tests of {server}. Add your own, with the keywords in the resource file.",
+        *(f"...                 {line}".rstrip() for line in (added.documentation if added else [])),
         "",
         f"Resource            {stem}.resource",
         "",
-        f"Suite Setup         {_connect_keyword(server)}",
+        # An added test may connect in another way, and a stdio server shouldn't run twice at once.
+        f"{'Test Setup ' if added else 'Suite Setup'}         {_connect_keyword(server)}",
         "",
         "",
+        *(["*** Variables ***", *added.variables, "", ""] if added and added.variables else []),
         "*** Test Cases ***",
         "Server Keeps Its Contract",
         "    [Documentation]    To accept a change, run with ``-v RFMCP_UPDATE_CONTRACTS:True``.",
@@ -174,7 +177,20 @@ def suite(server: str, stem: str, failing: Sequence[str], varying: Sequence[str]
         "Server Follows The Specification",
         *checks,
     ]
+    if added:
+        lines += ["", *_added_test(added, _connect_keyword(server))]
+    if len(lines) > _MOST_LINES:
+        lines.insert(0, "# robocop: off=file-too-long")
     return "\n".join(lines) + "\n"
+
+
+def _added_test(test: AddedTest, connect: str) -> list[str]:
+    setup = row([f"[Setup]    {connect}", *test.options]) if test.options else []
+    body = ["    [Documentation]    Makes the calls of a recording, and expects its answers.", *setup, *test.body]
+    broken_rules = ["too-long-test-case"] if len(body) > _MOST_TEST_LINES else []
+    if test.calls > _MOST_TEST_CALLS:
+        broken_rules.append("too-many-calls-in-test-case")
+    return [test.name + (f"    # robocop: off={','.join(broken_rules)}" if broken_rules else ""), *body]
 
 
 def _connect_keyword(server: str) -> str:
@@ -198,11 +214,11 @@ def _keyword_body(tool: dict[str, Any]) -> list[str]:
         steps = _gathering(signature.optional)
     if signature.takes_any_cell:
         names = " ".join([*signature.positional, *signature.optional])
-        steps = _row([_GUARD, names, *passed[: len(signature.positional)]]) + steps
+        steps = row([_GUARD, names, *passed[: len(signature.positional)]]) + steps
     lines = _documentation(tool, as_dict(schema.get("properties")), parts.required(schema), root)
     if declared:
-        lines += _row([f"[Arguments]    {declared[0]}", *declared[1:]])
-    return [*lines, *steps, *_row(["${result}=    Call Tool", cell(tool["name"]), *passed]), "    RETURN    ${result}"]
+        lines += row([f"[Arguments]    {declared[0]}", *declared[1:]])
+    return [*lines, *steps, *row(["${result}=    Call Tool", cell(tool["name"]), *passed]), "    RETURN    ${result}"]
 
 
 def _gathering(optional: Sequence[str]) -> list[str]:
@@ -213,17 +229,17 @@ def _gathering(optional: Sequence[str]) -> list[str]:
         key = "\\scope" if name == "scope" else name
         items.append(f"{key}=${{{name}}}")
     given = "{name: value for name, value in $arguments.items() if value is not ...}"
-    return [*_row(["VAR    &{arguments}=", *items]), *_row(["&{arguments}=    Evaluate", given])]
+    return [*row(["VAR    &{arguments}=", *items]), *row(["&{arguments}=    Evaluate", given])]
 
 
 def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str], root: Any) -> list[str]:
-    first, *others = _wrapped(tool.get("description") or "The contract has no description.", _WIDTH - 26)
+    first, *others = wrapped(tool.get("description") or "The contract has no description.", WIDTH - 26)
     names = dict.fromkeys([*required, *sorted(properties)])
     if names:
         others.append("")
     for name in names:
         described = _argument(name, properties.get(name), name in required, root)
-        others += _wrapped(described, _WIDTH - 16, "- ")
+        others += wrapped(described, WIDTH - 16, "- ")
     return [f"    [Documentation]    {first}", *(f"    ...    {line}".rstrip() for line in others)]
 
 
@@ -246,29 +262,3 @@ def _argument(name: str, written: Any, is_required: bool, root: Any) -> str:
     if schema.get("description"):
         described += f": {schema['description']}"
     return described
-
-
-def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:
-    text = " ".join(quote(text, _LONGEST_DOCUMENTATION).split())
-    # Robot makes links and images of [a|b] and of URLs, and the log would fetch those images.
-    text = re.sub(r"\S{,200}://\S*", r"<\g<0>>", text.replace("|", "¦"))
-    lines = textwrap.wrap(text, width, initial_indent=bullet, break_on_hyphens=False) or ["."]
-    # At the start of a line, `Tags:` would tag the keyword and `*DEPRECATED*` would make it warn.
-    return [
-        cell(re.sub(r"(?i)^(?=[\W_]*(tags[\W_]*:|deprecated))", "Note: ", line)).replace("\\=", "=") for line in lines
-    ]
-
-
-def _row(cells: Iterable[str], indent: str = "    ") -> list[str]:
-    """Puts the cells on one line if they fit, or else each on a line of its own."""
-    first, *rest = cells
-    one_line = indent + "    ".join([first, *rest])
-    if len(one_line) <= _WIDTH:
-        return [one_line]
-    lines = [indent + first]
-    for text in rest:
-        line = f"{indent}...    {text}"
-        if len(line) > _WIDTH:
-            line += "    # robocop: off=line-too-long"
-        lines.append(line)
-    return lines

@@ -1,6 +1,6 @@
 """Decides what a starter project stores of a contract that shows a secret, or a value that may be one."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ..assertions.time_limit import TimeLimit
@@ -18,21 +18,28 @@ class Stored(NamedTuple):
     varying_paths: list[str]
 
 
+def masking_of(given: Collection[str], contract: Contract) -> Callable[[str], str]:
+    """Returns a function that masks the known secrets, and the suspected values in `given`."""
+    # What a tool is named after is no secret.
+    suspected = [value for value in given if not any(value in tool["name"] for tool in contract["tools"])]
+    written = {spelling for value in suspected for spelling in spellings.escaped(value)}
+    longest_first = sorted(written, key=len, reverse=True)
+
+    def mask(text: str) -> str:
+        for spelling in longest_first:
+            text = text.replace(spelling, secrets.MASK)
+        return secrets.mask_known(text)
+
+    return mask
+
+
 def to_store(first: Contract, second: Contract, given: Collection[str], seconds: float) -> Stored:
     """`given` holds the suspected values that the server was started or reached with.
 
     Such a value may be a key, so it isn't stored. It may as well be an id, so no mask stands in for it: its place is
     left out. Only an item that is named by it keeps a mask, by which `ignore=` can find the item.
     """
-    # What a tool is named after is no secret.
-    suspected = [value for value in given if not any(value in tool["name"] for tool in first["tools"])]
-    written = {spelling for value in suspected for spelling in spellings.escaped(value)}
-
-    def mask(text: str) -> str:
-        for spelling in sorted(written, key=len, reverse=True):
-            text = text.replace(spelling, secrets.MASK)
-        return secrets.mask_known(text)
-
+    mask = masking_of(given, first)
     masked = capture.masked(first, mask)
     texts = set(hidden.texts_in(first))
     with_a_secret = {mask(text) for text in texts if mask(text) != text}

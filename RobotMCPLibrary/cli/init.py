@@ -31,12 +31,15 @@ def add_to(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
     )
     server.add_options(parser)
     parser.add_argument("--name", help="what to name the files after (default: the server's name)")
+    parser.add_argument(
+        "--from", dest="recording", type=Path, metavar="FILE", help="also write a test from this recording"
+    )
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-
     from ..authoring import starter, storing
+    from ..authoring.recorded import fitting, session
     from ..contracts import capture, contract_file
     from ..keywords.library import keywords
     from ..runtime import loop
@@ -44,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.name is not None and not (options.name.isascii() and starter.title(options.name)):
         raise UsageError("--name takes ASCII letters and digits.")
+    recording = fitting.read(options.recording) if options.recording else None
     target = server.target_of(options)
     connection, seconds = server.connection_to(target, options)
     writer = Writer(target, options)
@@ -57,8 +61,16 @@ def run(options: argparse.Namespace) -> int:
     failing = [id for id, verdict in verdicts.items() if verdict.status == "FAIL"]
     taken = [*keywords(), *_standard_keywords()]
     origin = contract_file.Origin.of(connection.revision, connection.capabilities)
+    added = None
+    advice: list[str] = []
+    if recording:
+        advice = fitting.cautions(recording, connection.server_info, first)
+        revision = None if options.protocol else connection.revision
+        added, more_advice = session.test_from(recording, first, revision, storing.masking_of(given, first))
+        advice += more_advice
+        connecting.takes_options = bool(added.options)
     files = {
-        f"{stem}.robot": starter.suite(name, stem, failing, sorted({*varying_paths, *secret_paths})),
+        f"{stem}.robot": starter.suite(name, stem, failing, sorted({*varying_paths, *secret_paths}), added),
         f"{stem}.resource": starter.resource(name, connecting, contract["tools"], taken),
         f"{stem}.contract.json": contract_file.render(contract, origin),
     }
@@ -81,6 +93,8 @@ def run(options: argparse.Namespace) -> int:
         print(f"Set the environment variable {variable} to {what}. It is not stored.")
     if options.state:
         print(f"The suite signs in with {options.state}. Keep that file out of version control.")
+    for line in advice:
+        print(secrets.mask(line))
     print(f"Run it: robot -d results {stem}.robot")
     return 0
 

@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 
 from ..auth.user import User
-from ..authoring.starter import Connecting, cell
+from ..authoring.cells import cell
+from ..authoring.starter import Connecting
 from ..client.targets import Target
 from ..errors import UsageError
 from ..masking import secrets

@@ -10,7 +10,7 @@ from ..auth.login_attempt import LoginAttempt
 from ..auth.options import ClientOptions, is_plain_http
 from ..auth.state import State
 from ..auth.user import User, server_key
-from ..authoring.starter import cell
+from ..authoring.cells import cell
 from ..client.targets import Target
 from ..errors import UsageError
 from ..masking import secrets

@@ -18,7 +18,8 @@ from robot.libdocpkg import LibraryDocumentation
 from robot.utils import html_format
 from robot.variables import Variables
 
-from RobotMCPLibrary.authoring.starter import Connecting, cell, resource
+from RobotMCPLibrary.authoring.cells import cell
+from RobotMCPLibrary.authoring.starter import Connecting, resource
 from RobotMCPLibrary.cli import main
 from RobotMCPLibrary.masking import nameless_keys
 

@@ -1,0 +1,1 @@
+"""Writes a test from a recorded session."""

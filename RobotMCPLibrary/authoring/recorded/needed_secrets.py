@@ -1,0 +1,64 @@
+"""Gives each masked argument a variable, which the user fills from the environment."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ...masking.secrets import MASK
+from .pieces import Leaf, Masked, Piece, fields_of
+from .places import words_in
+
+_ACCOUNTS = ("user", "username", "user_name", "userName", "login", "email", "account")
+
+
+class Needed(NamedTuple):
+    variable: str
+    meaning: str
+
+    @property
+    def in_environment(self) -> str:
+        return self.variable.upper()
+
+
+class NeededSecrets:
+    """Arguments of one name share a variable, unless they are for another account, or only one was refused."""
+
+    def __init__(self, unique_name: Callable[[str], str]) -> None:
+        self._unique_name = unique_name
+        self._needed: dict[tuple[object, ...], Needed] = {}
+
+    def __iter__(self) -> Iterator[Needed]:
+        return iter(self._needed.values())
+
+    def put_into(self, sent: Any, step: int, *, succeeded: bool) -> None:
+        """Replaces each mask in marked arguments."""
+        earlier: dict[tuple[object, ...], int] = {}
+        for leaf, name, account in _masked_leaves(sent, "value", ""):
+            pieces: list[Piece] = []
+            for piece in leaf.pieces:
+                first, *others = piece.split(MASK) if isinstance(piece, str) else [piece]
+                pieces.append(first)
+                for text in others:
+                    place = (name, leaf.recorded, account, succeeded)
+                    earlier[place] = earlier.get(place, 0) + 1
+                    pieces += [self._variable((*place, earlier[place]), name, leaf, step), text]
+            leaf.pieces = pieces
+
+    def _variable(self, key: tuple[object, ...], name: str, leaf: Leaf, step: int) -> Masked:
+        if key not in self._needed:
+            short = "_".join(word[:12] for word in words_in(name)[-2:]) or "value"
+            what = f"the {short}" if leaf.recorded == MASK else f"the masked part of the {short}"
+            self._needed[key] = Needed(self._unique_name(f"secret_{short}"), f"{what} that step {step} sends")
+        return Masked(self._needed[key].variable)
+
+
+def _masked_leaves(marked: Any, name: str, account: str) -> Iterator[tuple[Leaf, str, str]]:
+    if isinstance(marked, list):
+        for item in marked:
+            yield from _masked_leaves(item, name, account)
+    elif isinstance(marked, Leaf) and MASK in str(marked.recorded):
+        yield marked, name, account
+    fields = fields_of(marked)
+    owners = [value.recorded for key, value in fields.items() if key.recorded in _ACCOUNTS and isinstance(value, Leaf)]
+    for key, value in fields.items():
+        yield from _masked_leaves(key, "key", account)
+        yield from _masked_leaves(value, key.recorded, str(owners) if owners else account)
