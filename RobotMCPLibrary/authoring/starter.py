@@ -152,11 +152,11 @@ def suite(
     if varying:
         # A cell of a list has no name, so its = needs no escape.
         paths = [cell(path).replace("\\=", "=") for path in varying]
-        contract = row(["VAR", "@{varying}", *paths]) + row([*matching, "ignore=${varying}"])
+        contract = row(["VAR", "@{varying}=", *paths]) + row([*matching, "ignore=${varying}"])
     checks = ["    [Documentation]    The checks of ``rfmcp check``.", "    Server Should Pass Checks"]
     if failing:
         checks[0] += " Those that it failed at first are skipped: mend them."
-        checks[1:] = row(["VAR", "@{failing}", *failing]) + row(["Server Should Pass Checks", "skip=${failing}"])
+        checks[1:] = row(["VAR", "@{failing}=", *failing]) + row(["Server Should Pass Checks", "skip=${failing}"])
     lines = [
         "*** Settings ***",
         f"Documentation       Tests of {server}. Add your own, with the keywords in the resource file.",

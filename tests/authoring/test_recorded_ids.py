@@ -87,6 +87,14 @@ def in_keys_and_long_text(fresh):
     ]
 
 
+def under_two_names(fresh):
+    id = 9 if fresh else 2
+    return [
+        call("find_note", {}, data({"uri": f"app://item/{id}", "label": f"Note {id}"})),
+        read(f"app://item/{id}", f"Note {id}: milk"),
+    ]
+
+
 def unused_ids(fresh):
     number, code, clock = (88, "9e107d9d372bb682", "9:05:59 PM") if fresh else (3, "d41d8cd98f00b204", "10:00:00 AM")
     return [
@@ -131,7 +139,7 @@ SESSIONS = {
     if (session, kind) != (in_uris, "dotted")
 } | {
     session.__name__: (session(False), session(True))
-    for session in (two_kinds, in_keys_and_long_text, unused_ids, long_results, other_answers)
+    for session in (two_kinds, under_two_names, in_keys_and_long_text, unused_ids, long_results, other_answers)
 }
 
 

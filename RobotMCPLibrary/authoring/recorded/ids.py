@@ -22,6 +22,7 @@ class Ids:
         self._sent = {word for arguments in all_arguments for word in all_words(arguments)}
         self._kinds = places.kinds_of(tools)
         self._all: list[Id] = []
+        self._numbers_in_prose: list[Id] = []
         # A number that several kinds of things have for an id is kept once for each kind, the latest last.
         self._given: defaultdict[str, dict[frozenset[str], Id]] = defaultdict(dict)
         self._typed = set(choices)
@@ -64,9 +65,14 @@ class Ids:
             leaf.pieces = list(scan(leaf.recorded, place, self._word_in_result, self._typed))
         return marked
 
-    def used(self) -> list[Id]:
+    def finish(self) -> list[Id]:
         """Returns the ids that a later call used, in the order in which they were given."""
-        return [id for id in self._all if id.is_used]
+        used = [id for id in self._all if id.is_used]
+        texts = {id.text for id in used}
+        # `Note 2` may be the very thing that a later call took from `items/2`.
+        for id in self._numbers_in_prose:
+            id.varies = id.varies or id.text in texts
+        return used
 
     def _argument(self, leaf: Leaf, place: Place) -> list[Piece]:
         text = text_of(leaf)
@@ -204,7 +210,11 @@ class Ids:
         is_announced = around.is_labelled_as_id or around.follows_making
         if is_announced or around.is_in_a_path or named.own_nouns & (self._kinds | places.nouns_in(place.caller)):
             known = self._seen_before(number, named)
-            return known or self._new(number, looks.NUMBER, named, is_number=False, varies=is_announced)
+            if known:
+                return known
+            origin = self._new(number, looks.NUMBER, named, is_number=False, varies=is_announced)
+            self._numbers_in_prose.append(origin.id)
+            return origin
         known = self._in_this_call.get(number) or self._latest(number)
         if known:
             return Lookalike(known)

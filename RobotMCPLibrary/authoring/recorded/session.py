@@ -39,13 +39,13 @@ def test_from(
         for leaf in leaves_in([step.name, step.arguments, step.replies, [subject.value for subject in step.subjects]]):
             leaf.settle()
     changing = [number for number, step in enumerate(marked, 1) if step.may_change_data]
-    opening = [["VAR", f"${{{secret.variable}: Secret}}", f"%{{{secret.in_environment}}}"] for secret in secrets]
+    opening = [["VAR", f"${{{secret.variable}: Secret}}=", f"%{{{secret.in_environment}}}"] for secret in secrets]
     advice = [f"Set the environment variable {secret.in_environment} to {secret.meaning}." for secret in secrets]
     if changing:
         opening.insert(0, ["Skip If", '$ALLOW_CHANGES != "True"', f"It may change data. To run it, add {_ALLOWING}"])
         advice.append(
-            f"Of the recorded test's {len(marked):,} steps, {len(changing):,} may change data, so it is skipped "
-            f"unless you give robot {_ALLOWING}"
+            f"The recorded test may change data in {_step_numbers(changing)}, so it is skipped unless you give robot "
+            f"{_ALLOWING}"
         )
     body = [line for cells in opening for line in row(cells)]
     count = len(opening)
@@ -112,7 +112,7 @@ def _marked_steps(calls: list[Recorded], contract: Contract, names: _Names, secr
         subjects = [subject._replace(value=value) for subject, value in zip(subjects, values, strict=True)]
         name, arguments, *replies = sent
         yield Step(call, definition, result, name, arguments, replies, subjects)
-    for id in ids.used():
+    for id in ids.finish():
         id.variable = names.unique(id.wanted_name)
 
 

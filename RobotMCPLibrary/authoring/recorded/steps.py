@@ -137,7 +137,7 @@ def _answer(question: Json, reply: Any) -> Iterator[Row]:
         roots = [root for root in as_list(fields.get("roots")) if isinstance(root, dict)]
         for number, root in enumerate(roots, 1):
             known = {key: value for key, value in root.items() if key.recorded in ("uri", "name")}
-            yield ["VAR", f"&{{root_{number}}}", *arguments.as_texts(known)]
+            yield ["VAR", f"&{{root_{number}}}=", *arguments.as_texts(known)]
         yield ["Set Roots", *(f"${{root_{number}}}" for number in range(1, len(roots) + 1))]
 
 
