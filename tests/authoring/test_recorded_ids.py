@@ -92,6 +92,8 @@ def under_two_names(fresh):
     return [
         call("find_note", {}, data({"uri": f"app://item/{id}", "label": f"Note {id}"})),
         read(f"app://item/{id}", f"Note {id}: milk"),
+        call("find_page", {}, data({"uri": f"app://text/{id + 1}", "label": f"Page {id + 1}"})),
+        read(f"app://text/{id + 1}", f"Page {id + 1}: milk"),
     ]
 
 

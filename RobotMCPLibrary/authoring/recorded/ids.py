@@ -94,7 +94,7 @@ class Ids:
         if not looks.is_small_number(word):
             id = self._latest(word) if looks.is_code(word) or around.is_in_a_path else None
         elif around.is_in_a_path or around.is_labelled_as_id:
-            id = self._meant_by(word, around.place(place))
+            id = self._meant_by(word, Place(place.caller, f"{around.place(place).key} id"))
         else:
             id = None if around.is_counting else self._named(word, around.place(place).own_nouns)
         if id is None and around.is_in_a_path:
