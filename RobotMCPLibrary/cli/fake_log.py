@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from ..errors import UsageError
 from ..masking import json_line, secrets
@@ -20,8 +19,8 @@ _NEVER_ANSWERING_FAULTS = ("hang", "crash", "drop_connection")
 class ExchangeLog(Observer):
     """Writes a line as soon as its outcome is known, which is before the client gets the answer."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, path: Path) -> None:
+        self._path = path
         # A dictionary keeps them in the order in which they came.
         self._unwritten: dict[Received, None] = {}
 
@@ -59,8 +58,9 @@ class ExchangeLog(Observer):
         fields = received.describe() | {"fault": received.fault}
         line = f"{json_line.masked(fields)}\n".encode()
         try:
-            while line:
-                line = line[self._file.write(line) :]
+            # It is opened for each line, since a test may delete the file while the fake runs.
+            with self._path.open("ab") as file:
+                file.write(line)
         except OSError as error:
             # A log with a gap would pass for proof that a client never sent something.
             print(f"rfmcp: The log can't be written, so the fake stops: {error.strerror}.", file=sys.stderr, flush=True)
@@ -78,11 +78,11 @@ def _cancels(received: Received, earlier: Received) -> bool:
 def kept(path: Path, record: Record) -> Iterator[None]:
     """Adds to the file, since a client may start a stdio fake several times. Call it on the main thread."""
     try:
-        file = path.open("ab", buffering=0)
+        path.open("ab").close()
     except OSError as error:
         raise UsageError(f"The log '{path}' can't be written: {error.strerror}.") from None
     secrets.learn_environment()
-    log = ExchangeLog(file)
+    log = ExchangeLog(path)
     record.observers.append(log)
 
     def terminate(number: int, _frame: object) -> None:
@@ -96,4 +96,3 @@ def kept(path: Path, record: Record) -> Iterator[None]:
     finally:
         signal.signal(signal.SIGTERM, earlier_handler)
         log.write_the_rest()
-        file.close()

@@ -64,6 +64,17 @@ def test_each_line_of_stdin_is_added_once_as_masked_json(tmp_path):
     assert "dE5fG7hJ9kL2m" in done.stdout
 
 
+def test_a_log_that_is_deleted_between_calls_is_made_again(tmp_path):
+    log = tmp_path / "log.jsonl"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*RFMCP_FAKE, "stdio", "--log", log], env=environment(), **pipes) as fake:
+        for number in (1, 2):
+            print(call(number, "calculator_add", a=1, b=2), file=fake.stdin, flush=True)
+            fake.stdout.readline()
+            assert [line["id"] for line in lines_in(log)] == [number]
+            log.unlink()
+
+
 def test_a_call_that_gets_no_answer_is_there_too(tmp_path):
     log = tmp_path / "log.jsonl"
     tools = [{"name": "stuck"}, {"name": "slow", "delay": 600}, {"name": "quick"}]

@@ -9,6 +9,7 @@ from ...client import started_client
 from ...errors import Failure, NoAnswer, UsageError
 from ...masking import secrets
 from ...runtime import loop, scopes
+from ...runtime.own_client import Sender
 from ...schema import conversion
 from ...values.json_values import Json, as_dict
 from .explaining import explained
@@ -18,6 +19,8 @@ from .received import HTTP_METHODS, REPLY, Received
 During = Literal["test", "suite"]
 
 _SHOWN_CALLS = 10
+_ROUND_SECONDS = 3
+_MOST_ROUNDS = 20
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 _ANY_TYPE = {"additionalProperties": True}
 _ANY_TYPE_BUT_TEXT = {"additionalProperties": {"type": ["number", "boolean", "null", "array", "object"]}}
@@ -46,7 +49,7 @@ def requests(server: FrontHandle, on: str | None = None, during: During = "test"
     """Returns all that clients have sent, or what has the name `on`."""
     if on is not None:
         _check_name(server, on)
-    found = [received for received in _received(server, during) if on is None or on in received.names]
+    found = [received for received in _received(server, during) if on is None or received.goes_by(on)]
     _let_settle(server, found)
     return [received.describe() for received in found]
 
@@ -70,7 +73,7 @@ def wait_for_request(
     wanted = _Wanted(arguments or {})
 
     def fits(received: Received) -> bool:
-        return on in received.names and wanted.matches(as_dict(received.params.get("arguments")))
+        return received.goes_by(on) and wanted.matches(as_dict(received.params.get("arguments")))
 
     _check_name(server, on)
     server.raise_breaches(scopes.current())
@@ -95,9 +98,9 @@ def wait_for_request(
 def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     """Fails unless the server took a call of the tool with at least `arguments`, which are as a tester typed them."""
     wanted = _Wanted(arguments)
+    _wait_for_last_round(server, tool, wanted)
     attempts = _attempts(server, tool)
     fitting = [attempt for attempt in attempts if wanted.matches(attempt.arguments)]
-    _let_settle(server, [attempt.received for attempt in fitting])
     if server.front.is_raw:
         attempts = [_with_fitness(server, tool, attempt) for attempt in attempts]
         fitting = [attempt for attempt in attempts if wanted.matches(attempt.arguments)]
@@ -106,6 +109,7 @@ def check_called(server: FrontHandle, tool: str, arguments: Json) -> None:
     said = f"Tool '{secrets.quote(tool)}' of server '{server}' has not been called{wanted}."
     if any(attempt.received.got_input_required for attempt in fitting):
         said += " The client was asked for input, and no call with that input was taken."
+        said += " If it may yet send one, wait for the client first."
     elif fitting:
         said += " The client tried, and was refused."
     raise Failure(said + _listing(attempts))
@@ -139,6 +143,19 @@ def check_not_called(server: FrontHandle, tool: str, arguments: Json, seconds: f
     if unseen:
         raise Failure(f"Nothing shows that '{secrets.quote(tool)}' has not been called. {unseen}")
     _require_a_client(server, tool)
+
+
+def _wait_for_last_round(server: FrontHandle, tool: str, wanted: "_Wanted") -> None:
+    """An outside client that has just been asked for input is about to call again, with that input."""
+    record = server.front.record
+    while True:
+        count = len(record.received)
+        rounds = [attempt.received for attempt in _attempts(server, tool) if wanted.matches(attempt.arguments)]
+        _let_settle(server, rounds)
+        if not rounds or not all(one.got_input_required and one.sender is Sender.OUTSIDE for one in rounds):
+            return
+        if len(rounds) > _MOST_ROUNDS or not loop.run(record.wait_for_more(count, rounds[-1].time + _ROUND_SECONDS)):
+            return
 
 
 def _require_a_client(server: FrontHandle, tool: str) -> None:

@@ -161,6 +161,10 @@ class Received:
             return method, tool
         return (method,)
 
+    def goes_by(self, name: str) -> bool:
+        """A message over HTTP also goes by its HTTP method."""
+        return name in self.names or (name == self.verb and not self.closed_request)
+
     @property
     def title(self) -> str:
         if self.message:

@@ -7,6 +7,7 @@ the log. It needs no `Front`: `WebRecorder` puts one around any web app.
 import asyncio
 import bisect
 import contextlib
+import time
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -135,6 +136,11 @@ class Record:
         found.waited_for = True
         await self.wait_until_settled([found])
         return found
+
+    async def wait_for_more(self, count: int, deadline: float) -> bool:
+        """Tells whether the record has grown past `count` before that time, in seconds since 1970."""
+        seconds = deadline - time.time()
+        return seconds > 0 and await self._until(lambda: len(self.received) > count, seconds)
 
     async def wait_until_settled(self, requests: list[Received]) -> None:
         """A request that has only just come must not pass for one that the server has taken."""

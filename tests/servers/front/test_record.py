@@ -23,6 +23,7 @@ def test_every_http_request_is_there_with_its_outcome():
         log_in_and_add(here.fake)
         found = questions.requests(here.fake)
         assert questions.requests(here.fake, "/token")[0]["params"]["grant_type"] == "authorization_code"
+        assert len(questions.requests(here.fake, "POST")) == 7
     assert [(one["method"], one["path"], one["status"], one["refused"]) for one in found] == [
         ("initialize", "/mcp", 401, "HTTP 401: An access token is required."),
         ("POST", "/register", 201, None),

@@ -1,5 +1,7 @@
 """A fault that hides the answer doesn't turn a call that would be refused into one that was made."""
 
+import threading
+
 import pytest
 
 from RobotMCPLibrary.errors import Failure
@@ -131,5 +133,7 @@ def test_a_call_is_made_only_with_the_input_that_it_was_asked_for():
         state = here.client.ask(add(_meta=stamp))["result"]["requestState"]
         with pytest.raises(Failure, match="was asked for input"):
             questions.check_called(here.fake, "calculator_add", {})
-        here.client.ask(add(2, _meta=stamp, requestState=state, inputResponses={"roots": {"roots": []}}))
+        here.client.ask(add(2, _meta=stamp))
+        last_round = add(3, _meta=stamp, requestState=state, inputResponses={"roots": {"roots": []}})
+        threading.Timer(0.2, here.client.send, [last_round]).start()
         questions.check_called(here.fake, "calculator_add", {})
