@@ -4,6 +4,7 @@ The text of each flaw follows the client's name in a sentence.
 """
 
 import json
+from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +19,8 @@ from .revisions import BATCHING_REVISION, HANDSHAKE_REVISIONS, STATELESS_REVISIO
 _FREE_OF_HANDSHAKE = ("ping", "server/discover", "notifications/cancelled")
 _INITIALIZED = "notifications/initialized"
 _JUNK = "sent something that is not a JSON-RPC message"
+# A proxy may follow one session for days.
+_REMEMBERED_IDS = 10_000
 
 Headers = Mapping[str, str]
 
@@ -33,7 +36,7 @@ class Conduct:
         self._is_agreed = False
         self._has_confirmed = False
         self._has_gone_on = False
-        self._used_ids: set[Any] = set()
+        self._used_ids: OrderedDict[Any, None] = OrderedDict()
         self._asked: dict[Any, str] = {}
 
     @property
@@ -53,7 +56,9 @@ class Conduct:
             self._is_agreed = True
             self._used_ids.clear()
         if self._is_agreed and envelope.is_id(request.get("id")):
-            self._used_ids.add(request["id"])
+            self._used_ids[request["id"]] = None
+        if len(self._used_ids) > _REMEMBERED_IDS:
+            self._used_ids.popitem(last=False)
 
     def flaws(self, data: bytes, sent_headers: Headers | None = None) -> list[Flaw]:
         """Judges a line of stdin, or the body and the headers of a POST."""

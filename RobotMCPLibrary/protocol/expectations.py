@@ -13,6 +13,7 @@ from .revisions import STATELESS_REVISIONS
 _LOG = "notifications/message"
 _CANCELLED = "notifications/cancelled"
 _ACKNOWLEDGED = "notifications/subscriptions/acknowledged"
+_REMEMBERED_TOKENS = 10_000
 
 
 class Change(NamedTuple):
@@ -70,6 +71,7 @@ class Expectations:
         self._open: dict[Any, _Request] = {}
         self._wanting_logs = 0
         self._tokens: dict[Any, _Token] = {}
+        self._token_limit = 2 * _REMEMBERED_TOKENS
         self._token_of_task: dict[Any, _Token] = {}
         self._task_ids: set[Any] = set()
         self._subscriptions: dict[Any, _Subscription] = {}
@@ -91,11 +93,20 @@ class Expectations:
             token = self._tokens.setdefault(own_meta["progressToken"], _Token())
             token.users += 1
             token.progress = None
+            self._forget_old_tokens()
         request = _Request(message["method"], token, meta.LOG_LEVEL in own_meta, params.get("taskId"))
         self._open[message["id"]] = request
         self._wanting_logs += request.wants_logs
         if request.method == "subscriptions/listen":
             self._subscriptions[message["id"]] = _Subscription(as_dict(params.get("notifications")))
+
+    def _forget_old_tokens(self) -> None:
+        """A proxy may follow one session for days."""
+        if len(self._tokens) > self._token_limit:
+            known = list(self._tokens.items())
+            in_use = [(name, token) for name, token in known[:-_REMEMBERED_TOKENS] if token.users]
+            self._tokens = dict(in_use + known[-_REMEMBERED_TOKENS:])
+            self._token_limit = 2 * len(self._tokens)
 
     def is_open(self, id: Any) -> bool:
         return id in self._open

@@ -19,4 +19,5 @@ def test_every_feature_of_the_reference_server(transport, third_party, tmp_path)
 @pytest.mark.parametrize("of_server", ["stdio", "streamableHttp", "sse"])
 def test_every_feature_passes_through_the_proxy(of_server, of_client, third_party, tmp_path):
     variables = ["--variable", f"TRANSPORT:{of_server}", "--variable", f"PROXY:{of_client}"]
+    variables += ["--variablefile", SUITE.with_name("as_outsider.py")]
     assert run_robot(tmp_path, *third_party, *variables, SUITE).assert_passed().errors == []

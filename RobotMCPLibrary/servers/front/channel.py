@@ -82,11 +82,13 @@ class Channel(Client, ABC):
         self.line.take(json.dumps(request.message | {"id": self._unheard_id}).encode(), request)
 
     def pass_back(self, data: bytes, carrier: Received | None = None) -> None:
-        if self._unheard_id.encode() in data:
-            return
-        body = parse_body(data) if self._amendments else None
-        amendment = self._amendments.pop(repr(body["id"]), None) if body and is_answer(body) else None
-        self.send(json.dumps(amendment(as_dict(body))).encode() if amendment else data, carrier)
+        may_be_special = self._amendments or self._unheard_id.encode() in data
+        answer = parse_body(data) if may_be_special else None
+        if not is_answer(answer):
+            self.send(data, carrier)
+        elif as_dict(answer)["id"] != self._unheard_id:
+            amendment = self._amendments.pop(repr(as_dict(answer)["id"]), None)
+            self.send(json.dumps(amendment(as_dict(answer))).encode() if amendment else data, carrier)
 
     def do_later(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
         """Does `work` after that time, unless the client has gone by then."""

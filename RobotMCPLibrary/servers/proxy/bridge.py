@@ -1,19 +1,13 @@
 """Serves Streamable HTTP for a server that has stdio or HTTP+SSE, and so neither sessions nor statuses of its own."""
 
 import asyncio
-import json
 import uuid
-from typing import Any
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from ...protocol import client_headers, envelope, error_codes, headers, meta
-from ...protocol.revisions import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
-from ...values.json_values import Json, as_dict
-from ..front.exchange import error_reply
 from ..front.received import Received
-from . import refusals
+from . import refusals, stateless
 from .lane import Lane, Outflow
 from .outflows import respond
 from .parcel import Parcel
@@ -67,7 +61,7 @@ class Bridge:
         """Returns what the transport itself has to say, where the server can't be asked."""
         received = parcel.received
         lane = self._sessions.get(received.session)
-        is_stateless = verb == "POST" and _claims_statelessness(parcel)
+        is_stateless = verb == "POST" and stateless.is_claimed_by(parcel)
         is_greeting = verb == "POST" and parcel.method == "initialize" and bool(parcel.awaited)
         if verb not in ("GET", "POST", "DELETE") or (verb != "POST" and not received.session):
             return refusals.own_response(received, 405, "Outside a session, it takes only POST.")
@@ -80,7 +74,7 @@ class Bridge:
         needs_lane = not lane and (is_greeting or _sharing_key(received) not in self._shared)
         if needs_lane and len(self._sessions) + len(self._shared) >= MAX_LANES:
             return refusals.own_response(received, 503, f"It serves at most {MAX_LANES} sessions at a time.")
-        return _header_mismatch(parcel) if is_stateless else None
+        return stateless.refusal_of(parcel) if is_stateless else None
 
     def _lane_for(self, parcel: Parcel, opened: str) -> Lane:
         received = parcel.received
@@ -113,9 +107,10 @@ class Bridge:
     async def _stream(
         self, lane: Lane, outflow: Outflow, opened: str, scope: Scope, receive: Receive, send: Send
     ) -> None:
+        status_of = stateless.status_of if lane.is_shared else None
         has_begun = False
         try:
-            has_begun = await respond(outflow, opened, _status_of if lane.is_shared else None, scope, receive, send)
+            has_begun = await respond(outflow, opened, status_of, scope, receive, send)
         finally:
             lane.leave(outflow)
             is_silent_at_probe = lane.is_shared and lane.is_untouched and lane.awaits_answers and not lane.is_read
@@ -139,39 +134,3 @@ class Bridge:
 
 def _sharing_key(received: Received) -> object:
     return received.sender, received.headers.get("authorization")
-
-
-def _claimed_revision(parcel: Parcel) -> Any:
-    return as_dict(parcel.params.get("_meta")).get(meta.PROTOCOL_VERSION)
-
-
-def _claims_statelessness(parcel: Parcel) -> bool:
-    """A revision that we don't know goes on too, for the server to say which ones it has."""
-    if not parcel.message or parcel.method == "initialize":
-        return False
-    return parcel.is_stateless or _claimed_revision(parcel) not in (None, *HANDSHAKE_REVISIONS)
-
-
-def _header_mismatch(parcel: Parcel) -> Response | None:
-    """The server never sees the headers, so the proxy refuses in its place those that contradict the body."""
-    claimed = _claimed_revision(parcel)
-    sent = parcel.received.headers
-    if not parcel.awaited or not isinstance(claimed, str):
-        return None
-    if claimed in STATELESS_REVISIONS:
-        problems = list(map(str, client_headers.mirror_flaws(claimed, parcel.message, sent)))
-    else:
-        problems = [] if sent.get(headers.VERSION) == claimed else ["with another revision in its header"]
-    if not problems:
-        return None
-    parcel.received.is_made_up = True
-    said = refusals.in_words(f"The request came {problems[0]}.")
-    error = error_reply(parcel.message, error_codes.HEADER_MISMATCH, said)
-    return Response(json.dumps(error), 400, media_type="application/json")
-
-
-def _status_of(answer: Json) -> int:
-    error = answer.get("error")
-    if not envelope.is_error_object(error):
-        return 200
-    return next((status for status in (400, 404) if error_codes.has_status(answer["error"]["code"], status)), 200)

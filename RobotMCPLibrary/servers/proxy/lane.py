@@ -169,8 +169,8 @@ class Lane:
         calls = [outflow for outflow in self._open if outflow.parcel and outflow.parcel.method != LISTEN]
         if self.is_shared and message.get("method") == "notifications/message":
             # A stateless client gets log messages only while it has asked for them.
-            asking = [call for call in self._by_id.values() if _asks_for_logs(call[0])]
-            calls = [call[0] for call in asking] or calls
+            given_up = (outflows[0] for outflows in self._by_id.values())
+            calls = list(filter(_asks_for_logs, calls)) or list(filter(_asks_for_logs, given_up)) or calls
         return calls[-1] if calls else self.standalone
 
     def _hold(self, data: bytes) -> None:

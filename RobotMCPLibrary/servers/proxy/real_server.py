@@ -52,6 +52,8 @@ class RealServer:
         self.stderr.label = self.label
         # This is replaced and never changed, so that any thread can read it.
         self.tools: Mapping[str, Json] = {}
+        # These are forgotten when the server says that its tools have changed.
+        self.output_schemas: dict[str, Any] = {}
         # This is what it last declared in each revision, for requests that belong to no session.
         self.capabilities: dict[str, Json] = {}
         # Where there is no log, these are told of the proxy's notes and of the server's stderr.
@@ -108,6 +110,7 @@ class RealServer:
         """A tool stays known once it has been listed, since servers offer different tools to different clients."""
         named = {tool["name"]: tool for tool in as_list(listed) if isinstance(as_dict(tool).get("name"), str)}
         self.tools = {**self.tools, **named}
+        self.output_schemas |= {name: tool.get("outputSchema") for name, tool in named.items()}
 
     async def ask_for_tools(self) -> None:
         """Connects as our own client does, and so also logs a user in."""

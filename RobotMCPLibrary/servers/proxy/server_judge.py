@@ -107,6 +107,8 @@ class ServerJudge(Receiver):
             self.breach(flaw.kind, f"{lead} {flaw}".lstrip(), evidence)
 
     def _pass_on(self, message: Json, size: int) -> None:
+        if message["method"] == "notifications/tools/list_changed":
+            self._server.output_schemas.clear()
         if "id" not in message:
             is_of_task = meta.RELATED_TASK in as_dict(as_dict(message.get("params")).get("_meta"))
             if self._is_blaming and (self.sees_whole_conversation or not is_of_task):
@@ -174,7 +176,7 @@ class ServerJudge(Receiver):
         is_final = result.get("resultType") in (None, "complete") and not shapes.is_task(self.revision, result)
         if method != "tools/call" or flaws or not is_final or result.get("isError") is True:
             return
-        schema = self._server.tools.get(str(params.get("name")), {}).get("outputSchema")
+        schema = self._server.output_schemas.get(str(params.get("name")))
         if isinstance(schema, dict):
             check = self._server.spawn(self._judge_output(lead, result, schema, open_scopes()))
             self._server.checks.add(check)
