@@ -38,6 +38,10 @@ def _parse_mebibytes(value: object) -> int:
     return int(text) * 2**20
 
 
+def _parse_off_if_empty(value: object) -> bool:
+    return parse_boolean(str(value).strip() or False)
+
+
 @dataclass(frozen=True)
 class Setting(Generic[T]):
     """`parse` raises a `ValueError` that says what it expected. Its results are shared, so they must be immutable."""
@@ -61,6 +65,7 @@ MAX_MESSAGE_MIB = Setting("max_message_mib", _parse_mebibytes, 64)
 BROWSER = Setting("browser", str, "")
 HEADLESS = Setting("headless", parse_boolean, True)
 UPDATE_CONTRACTS = Setting("update_contracts", parse_boolean, False)
+UPDATE_SNAPSHOTS = Setting("update_snapshots", _parse_off_if_empty, False)
 CA_FILE = Setting("ca_file", str, "")
 CLIENT_CERT = Setting("client_cert", str, "")
 CLIENT_KEY = Setting("client_key", str, "")
@@ -75,6 +80,7 @@ ALL: list[Setting[Any]] = [
     BROWSER,
     HEADLESS,
     UPDATE_CONTRACTS,
+    UPDATE_SNAPSHOTS,
     CA_FILE,
     CLIENT_CERT,
     CLIENT_KEY,
