@@ -26,7 +26,7 @@ def block_of(result: Result, kind: str, index: int) -> Json:
         which = f" at index {index}" if index else ""
         raise Failure(f"The result of {result.origin} has no {kind}{which}. It has: {quote(present)}.")
     block = _flattened(blocks[index])
-    payload = _decoded(block, result)
+    payload = payload_of(block, result)
     if payload is not None and kind == "resource":
         # The log is about to show these bytes, which were only base64 when the message was searched.
         secrets.learn(payload[:_SEARCHED_BYTES].decode(errors="replace"))
@@ -68,7 +68,7 @@ def value_of(
 def binary_texts(result: Result) -> Iterator[tuple[str, str]]:
     """Yields the type of each block that came in base64, with each text that its bytes may be."""
     for block in result.content:
-        payload = _decoded(_flattened(block), result)
+        payload = payload_of(_flattened(block), result)
         if payload is not None:
             for text in payloads.texts_in(payload):
                 yield str(block.get("type")), text
@@ -78,7 +78,7 @@ def _flattened(block: Json) -> Json:
     return {**block, **as_dict(block.get("resource"))}
 
 
-def _decoded(block: Json, result: Result) -> bytes | None:
+def payload_of(block: Json, result: Result) -> bytes | None:
     encoded = block.get("data", block.get("blob"))
     if encoded is None:
         return None

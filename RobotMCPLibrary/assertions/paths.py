@@ -1,10 +1,13 @@
 """Looks up a JSONPath. The library for it is loaded on first use, as many suites never need it."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from ..errors import UsageError
+from ..masking.secrets import quote
 from ..runtime.dependency import Dependency
+from ..values import json_text
 from .selection import Selection
 from .time_limit import TimeLimit
 
@@ -19,6 +22,20 @@ _PROBES = [
     ("$.rows[?@.id == '1']", [], True),
     ("$.rows[?@.age == 1]", [], True),
 ]
+
+
+def paths_in(given: Sequence[str] | str) -> list[str]:
+    """Reads one path, a list of them, or such a list as JSON. A path may hold commas, so they separate nothing."""
+    if not isinstance(given, Sequence):
+        raise UsageError(f"Argument ignore takes a JSONPath or a list of them, not {json_text.type_of(given)}.")
+    if not isinstance(given, str):
+        return [str(path) for path in given]
+    if not given.lstrip().startswith("["):
+        return [given] if given.strip() else []
+    try:
+        return [str(path) for path in json_text.parse_typed(given)]
+    except ValueError as error:
+        raise UsageError(f"Argument ignore is '{quote(given)}', which is no list in JSON: {error}.") from None
 
 
 def select(data: Any, path: str, limit: TimeLimit) -> Selection:

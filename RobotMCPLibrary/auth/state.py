@@ -17,7 +17,7 @@ import filelock
 
 from ..errors import Failure, UsageError
 from ..masking import secrets
-from ..runtime import atomic_file, loop
+from ..runtime import atomic_file, loop, pabot
 from ..values.json_values import Json
 from . import state_format
 from .state_format import Contents, Unreadable
@@ -238,7 +238,8 @@ def in_file(name: str, output_folder: Path | None = None) -> State:
 
 def _refuse_inside(output: Path, path: Path) -> None:
     # Each of pabot's processes has a folder of its own, inside the one that was asked for.
-    published = next((folder.parent for folder in output.parents if folder.name == "pabot_results"), output)
+    shared = pabot.shared_folder(output)
+    published = shared.parent if shared else output
     if path.is_relative_to(published.resolve()):
         raise UsageError(
             f"The state file '{path}' is inside the output folder '{published}', and would be published with the "

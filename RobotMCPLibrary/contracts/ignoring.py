@@ -13,7 +13,6 @@ from ..errors import UsageError
 from ..masking.secrets import quote
 from ..protocol.lists import KEYS
 from ..schema import parts, references
-from ..values import json_text
 from ..values.json_values import as_dict
 from . import contract_file
 from .contract_file import Contract
@@ -27,18 +26,6 @@ _RESERVED_NAMES = {
     *("name", "uri", "uriTemplate", "mimeType", "size", "icons", "annotations", "execution", "arguments", "_meta"),
     *("inputSchema", "outputSchema", "audience", "priority", "lastModified", *KEYS),
 }
-
-
-def paths_in(given: Sequence[str] | str) -> list[str]:
-    """Reads one path, a list of them, or such a list as JSON. A path may hold commas, so they separate nothing."""
-    if not isinstance(given, str):
-        return [str(path) for path in given]
-    if not given.lstrip().startswith("["):
-        return [given] if given.strip() else []
-    try:
-        return [str(path) for path in json_text.parse_typed(given)]
-    except ValueError as error:
-        raise UsageError(f"Argument ignore is '{quote(given)}', which is no list in JSON: {error}.") from None
 
 
 def without(contract: Contract, paths: Sequence[str], limit: TimeLimit) -> Contract:

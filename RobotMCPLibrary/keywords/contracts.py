@@ -4,6 +4,7 @@ from pathlib import Path
 
 from robot.api import logger
 
+from ..assertions.paths import paths_in
 from ..client import registry
 from ..runtime import loop
 from ..runtime.settings import UPDATE_CONTRACTS
@@ -31,10 +32,10 @@ class ContractKeywords(Keywords, tag="Checks"):
         Server Should Match Contract    ${CURDIR}/contracts/shop.json    ignore=$.tools[*].description
         ```
         """
-        from ..contracts import capture, contract_file, ignoring, verdict
+        from ..contracts import capture, contract_file, verdict
 
         is_exact = parsed("exact", exact, parse_boolean)
-        ignored = ignoring.paths_in(ignore)
+        ignored = paths_in(ignore)
         connection = registry.connection()
         seconds = self.seconds(connection=connection)
         live = loop.run(capture.take(connection, seconds))

@@ -11,7 +11,7 @@ from ..client import registry
 from ..client.connection import Connection
 from ..errors import Failure
 from ..masking import secrets
-from ..runtime import scopes
+from ..runtime import pabot, scopes
 from ..runtime.settings import KEEP, Settings, timeout_override
 from . import cleanup_servers, robot_internals
 from .keyword_calls import Call
@@ -36,11 +36,8 @@ def start_run(output_folder: Path, pabot_index: str | None) -> None:
 
 
 def _folder_of_merged_report(output_folder: Path) -> Path:
-    """Each of pabot's processes has a folder under pabot_results, which its next run deletes."""
-    for folder in output_folder.parents:
-        if folder.name == "pabot_results":
-            return folder.parent
-    return output_folder
+    shared = pabot.shared_folder(output_folder)
+    return shared.parent if shared else output_folder
 
 
 def _predates_this_process(path: Path) -> bool:

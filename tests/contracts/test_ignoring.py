@@ -1,5 +1,6 @@
 import pytest
 
+from RobotMCPLibrary.assertions.paths import paths_in
 from RobotMCPLibrary.contracts import ignoring, verdict
 from RobotMCPLibrary.errors import UsageError
 from RobotMCPLibrary.protocol.lists import KEYS
@@ -65,9 +66,9 @@ def test_a_path_that_cannot_be_meant_is_refused(path, message):
 
 
 def test_paths_are_given_alone_or_as_a_list():
-    assert ignoring.paths_in("") == []
-    assert ignoring.paths_in("$.tools[0,1]") == ["$.tools[0,1]"]
-    assert ignoring.paths_in('["$.a", "$.b"]') == ignoring.paths_in(("$.a", "$.b")) == ["$.a", "$.b"]
+    assert paths_in("") == []
+    assert paths_in("$.tools[0,1]") == ["$.tools[0,1]"]
+    assert paths_in('["$.a", "$.b"]') == paths_in(("$.a", "$.b")) == ["$.a", "$.b"]
 
 
 def taking(**properties):

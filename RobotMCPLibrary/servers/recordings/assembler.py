@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...protocol import error_codes, meta
+from ...protocol import carriage, error_codes, meta
 from ...values.json_values import Json, as_dict, canonical
 from ..front.received import Received
 from ..front.record import FIRST_REFUSING_STATUS, Sent
@@ -17,7 +17,6 @@ _HARMLESS_FAULTS = (None, "delay", "junk", "cut_stream")
 _ERRORS_OF_A_CALL = (error_codes.INVALID_PARAMS, error_codes.METHOD_NOT_FOUND, error_codes.MISSING_CAPABILITY)
 _PROGRESS = "notifications/progress"
 _STEP_NOTIFICATIONS = (_PROGRESS, "notifications/message")
-_RESULT_CARRIAGE = ("resultType", "ttlMs", "cacheScope", "nextCursor", "_meta")
 _PARAMS_CARRIAGE = ("progressToken", "elicitationId", "task", "_meta")
 
 
@@ -200,10 +199,7 @@ def _step(kind: str, message: Json) -> Json:
 
 
 def _essential_result(result: Json) -> Json:
-    """What a server puts in `_meta` under a key of its own is part of its answer."""
-    kept = {key: value for key, value in result.items() if key not in _RESULT_CARRIAGE}
-    own_meta = {key: value for key, value in as_dict(result.get("_meta")).items() if not key.startswith(meta.PREFIX)}
-    return kept | {"_meta": own_meta} if own_meta else kept
+    return {key: value for key, value in carriage.answer_in(result).items() if key != "nextCursor"}
 
 
 def _self_description(received: Received, result: Json) -> Json:

@@ -2,10 +2,9 @@
 
 import base64
 import dataclasses
-from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from ...masking import secrets
+from ...masking import labelled, secrets
 from ...masking.ordinary import DISTINCTIVE
 from ...values.json_values import Json
 from . import text_blocks
@@ -35,36 +34,14 @@ _BASE64_KEYS = {"blob", "data"}
 def hidden(entry: Entry) -> Entry:
     """Returns the entry itself if it shows no secret."""
     if not isinstance(entry, Recorded):
-        return _masked(entry) if _shows_secret(entry) else entry
+        return _masked(entry) if labelled.shows_secret(entry) else entry
     parts: Json = {"params": entry.params, "result": entry.result, "error": entry.error, "steps": entry.steps}
-    if not _shows_secret(parts):
+    if not labelled.shows_secret(parts):
         return entry
     masked = {name: _masked(part) for name, part in parts.items()}
     if entry.error:
         masked["error"]["code"] = entry.error["code"]
     return entry if masked == parts else dataclasses.replace(entry, **masked)
-
-
-def _shows_secret(value: Any) -> bool:
-    """One search of the whole is many times quicker than one for each part."""
-    return bool(secrets.count() and secrets.find("\n".join(_labelled_leaves(value, ""))))
-
-
-def _labelled_leaves(value: Any, name: str) -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, member in value.items():
-            yield key
-            yield from _labelled_leaves(member, key)
-    elif isinstance(value, list):
-        for member in value:
-            yield from _labelled_leaves(member, name)
-    elif value is not None and not isinstance(value, bool):
-        yield f"{_label(name)}{value}"
-
-
-def _label(name: str) -> str:
-    """An ordinary word is a secret only beside its name."""
-    return f'"{name}": '
 
 
 def _masked(value: Any, name: str = "", *, is_data: bool = False) -> Any:
@@ -75,7 +52,7 @@ def _masked(value: Any, name: str = "", *, is_data: bool = False) -> Any:
     if isinstance(value, str):
         is_protocol = name in _PROTOCOL_KEYS and not is_data
         return _masked_word(value) if is_protocol else _masked_text(value, name)
-    if type(value) in (int, float) and _spans(str(value), name, shortest=1 if is_data else DISTINCTIVE):
+    if type(value) in (int, float) and labelled.spans(str(value), name, shortest=1 if is_data else DISTINCTIVE):
         return secrets.MASK
     return value
 
@@ -103,14 +80,14 @@ def _masked_word(word: str) -> str:
 
 
 def _masked_text(text: str, name: str) -> str:
-    spans = _spans(text, name)
+    spans = labelled.spans(text, name)
     value = text_blocks.json_in(text) if spans else None
     if value is None:
         return secrets.replace(text, spans)
     # JSON in a text must still be JSON, and still say the same as the structured content beside it.
     masked = _masked(value, name, is_data=True)
     if masked == value:
-        return secrets.replace(text, _spans(text, name, DISTINCTIVE))
+        return secrets.replace(text, labelled.spans(text, name, DISTINCTIVE))
     rewritten = text_blocks.written(masked, text_blocks.style_of(text, value) or "spaced")
     return secrets.mask(rewritten, DISTINCTIVE)
 
@@ -125,9 +102,3 @@ def _masked_base64(encoded: str) -> str:
         text = secrets.MASK
     masked = base64.b64encode(text.encode()).decode()
     return base64.b64encode(secrets.MASK.encode()).decode() if secrets.find(masked, DISTINCTIVE) else masked
-
-
-def _spans(text: str, name: str, shortest: int = 1) -> list[tuple[int, int]]:
-    label = _label(name)
-    found = secrets.find(label + text, shortest)
-    return [(max(start - len(label), 0), end - len(label)) for start, end in found if end > len(label)]
