@@ -60,7 +60,7 @@ def test_a_client_certificate_is_used_and_gives_the_url_a_key(tmp_path):
     sites = Sites(tmp_path)
     try:
         files = ["--ca-file", "ca.pem", "--client-cert", "client.pem", "--client-key", "client.key"]
-        with announced(*PROXY, "--port", "0", *files, f"{sites.urls['mutual']}/mcp", cwd=tmp_path) as proxy:
+        with announced(*PROXY, "--port", "0", *files, f"{sites.urls['mutual']}/open", cwd=tmp_path) as proxy:
             assert proxy.url.count("/") == 4
             assert "result" in OverHttp(proxy).begin().ask("tools/list")
     finally:
