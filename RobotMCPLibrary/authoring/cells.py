@@ -44,6 +44,15 @@ def wrapped(text: str, width: int, bullet: str = "") -> list[str]:
     ]
 
 
+def bullet(text: str, width: int) -> list[str]:
+    """Returns the cells for an item of a list. Escapes make a line longer, so such a line is wrapped sooner."""
+    for narrower in (width, width * 3 // 4, width // 2, width // 10):
+        lines = wrapped(text, narrower, "- ")
+        if max(map(len, lines)) <= width:
+            break
+    return lines
+
+
 def row(cells: Iterable[str], indent: str = "    ") -> list[str]:
     """Puts the cells on one line if they fit, or else each on a line of its own."""
     first, *rest = cells

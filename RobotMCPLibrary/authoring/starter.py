@@ -6,14 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..masking.secrets import quote
-from ..schema import parts, references
-from ..schema.changes import shown
-from ..schema.problems import BeyondOurLimits
+from ..schema import references
 from ..schema.variants import resolved
-from ..schema.variants import variants as variants_of
-from ..values.json_values import as_dict
-from .cells import WIDTH, cell, row, wrapped
+from . import tool_words
+from .cells import WIDTH, bullet, cell, row, wrapped
 from .signature import Signature, normalized, signature_for
 
 # These are Robocop's default limits.
@@ -122,7 +118,7 @@ def resource(server: str, connecting: Connecting, tools: Sequence[dict[str, Any]
 
 
 def _signature_of(tool: dict[str, Any]) -> Signature:
-    root = references.localized(tool["inputSchema"])
+    root = references.localized(tool.get("inputSchema"))
     return signature_for(resolved(root, root))
 
 
@@ -199,9 +195,7 @@ def _connect_keyword(server: str) -> str:
 
 
 def _keyword_body(tool: dict[str, Any]) -> list[str]:
-    root = references.localized(tool.get("inputSchema"))
-    schema = resolved(root, root)
-    signature = signature_for(schema)
+    signature = _signature_of(tool)
     declared = [f"${{{name}}}" for name in signature.positional]
     passed = [f"{name}=${{{name}}}" for name in signature.positional]
     steps = []
@@ -215,7 +209,7 @@ def _keyword_body(tool: dict[str, Any]) -> list[str]:
     if signature.takes_any_cell:
         names = " ".join([*signature.positional, *signature.optional])
         steps = row([_GUARD, names, *passed[: len(signature.positional)]]) + steps
-    lines = _documentation(tool, as_dict(schema.get("properties")), parts.required(schema), root)
+    lines = _documentation(tool)
     if declared:
         lines += row([f"[Arguments]    {declared[0]}", *declared[1:]])
     return [*lines, *steps, *row(["${result}=    Call Tool", cell(tool["name"]), *passed]), "    RETURN    ${result}"]
@@ -232,33 +226,13 @@ def _gathering(optional: Sequence[str]) -> list[str]:
     return [*row(["VAR    &{arguments}=", *items]), *row(["&{arguments}=    Evaluate", given])]
 
 
-def _documentation(tool: dict[str, Any], properties: dict[str, Any], required: Sequence[str], root: Any) -> list[str]:
+def _documentation(tool: dict[str, Any]) -> list[str]:
     first, *others = wrapped(tool.get("description") or "The contract has no description.", WIDTH - 26)
-    names = dict.fromkeys([*required, *sorted(properties)])
-    if names:
-        others.append("")
-    for name in names:
-        described = _argument(name, properties.get(name), name in required, root)
-        others += wrapped(described, WIDTH - 16, "- ")
+    hints = tool_words.hints_of(tool)
+    if hints:
+        others += ["", *wrapped(f"Hints: {', '.join(hints)}.", WIDTH - 26)]
+    for heading, lines in tool_words.sections_of(tool):
+        others += ["", *wrapped(heading, WIDTH - 26)]
+        # Robot's lists don't nest, so each part goes by its whole path.
+        others += [text for line in lines for text in bullet(line.worded(f"``{line.path}``"), WIDTH - 16)]
     return [f"    [Documentation]    {first}", *(f"    ...    {line}".rstrip() for line in others)]
-
-
-def _argument(name: str, written: Any, is_required: bool, root: Any) -> str:
-    schema = resolved(written, root)
-    try:
-        variants = variants_of(written, root)
-    except BeyondOurLimits:
-        variants = variants_of(True, root)
-    if variants and all("enum" in variant for variant in variants):
-        kinds = [shown(value) for variant in variants for value in variant["enum"]]
-    else:
-        kinds = list(dict.fromkeys(variant["type"] for variant in variants))
-    facts = ["any value" if {*parts.TYPES} <= {*kinds} else quote(" or ".join(kinds), 200)]
-    if is_required:
-        facts.append("required")
-    elif "default" in schema:
-        facts.append(f"default {shown(schema['default'])}")
-    described = f"``{name}`` ({', '.join(facts)})"
-    if schema.get("description"):
-        described += f": {schema['description']}"
-    return described
