@@ -8,17 +8,19 @@ from collections.abc import Sequence
 from ..errors import Failure, UsageError
 from ..masking import secrets
 from ..version import __version__
-from . import check, fake, init, login, proxy
+from . import call, check, console, fake, init, login, proxy, tools
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="rfmcp", description="Test MCP servers and clients.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (check, init, login, fake, proxy):
+    for module in (tools, call, check, init, login, fake, proxy):
         module.add_to(commands)
     options, unknown = parser.parse_known_args(argv)
-    if unknown:
+    if "words" in options:
+        options.words = unknown
+    elif unknown:
         message = f"unrecognized arguments: {' '.join(unknown)}"
         if getattr(options, "target", None):
             message += ". If they are the server's, put -- before its command"
@@ -29,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         code: int = options.run(options)
     except (UsageError, Failure) as error:
-        print(secrets.mask(f"rfmcp: {error}"), file=sys.stderr)
+        console.complain(str(error))
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import Failure, HttpError, UsageError
+from ..errors import Failure, UsageError
 from ..masking import secrets
 from . import server
 
@@ -114,8 +114,7 @@ async def _study(connection: "Connection", seconds: float) -> tuple["Contract", 
         await connection.open(seconds)
         later_contract = await capture.take(connection, seconds)
     except BaseException as error:
-        if isinstance(error, HttpError) and error.status == 401:
-            error.add("Give a token that it accepts with --token-env, or the --state that rfmcp login writes.")
+        server.add_login_advice(error)
         with contextlib.suppress(Failure):
             await connection.close()
         raise

@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from ..errors import UsageError
+from ..errors import HttpError, UsageError
 from ..protocol.breaches import parse_tolerated
 from ..protocol.revisions import REVISIONS
 
@@ -16,10 +16,15 @@ if TYPE_CHECKING:
 USAGE = """%(prog)s [options] URL
        %(prog)s [options] -- COMMAND [ARGS...]
        %(prog)s [options] --config FILE NAME"""
+NAME_ONE = "Name one server: a URL, a command after --, or --config FILE NAME."
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", nargs="*", help=argparse.SUPPRESS)
+    add_named_options(parser)
+
+
+def add_named_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the server").add_argument
     add("--config", nargs=2, metavar=("FILE", "NAME"), help="a server in an MCP host's config file")
     add("--env", action="append", default=[], metavar="NAME[=VALUE]", help="for a command; NAME alone passes ours on")
@@ -65,7 +70,7 @@ def target_without_user(options: argparse.Namespace) -> "Target":
     from ..transports.certificates import CertificateOptions
 
     if bool(options.config) == bool(options.target):
-        raise UsageError("Name one server: a URL, a command after --, or --config FILE NAME.")
+        raise UsageError(NAME_ONE)
     if options.config and (options.env or options.header):
         raise UsageError("With --config, put env and headers in the file.")
     if options.config:
@@ -107,6 +112,11 @@ def connection_to(target: "Target", options: argparse.Namespace) -> tuple["Conne
         "max_bytes": settings[MAX_MESSAGE_MIB],
     }
     return loop.run(target.connection(options.config and options.config[1], **chosen)), seconds
+
+
+def add_login_advice(error: BaseException) -> None:
+    if isinstance(error, HttpError) and error.status == 401:
+        error.add("Give a token that it accepts with --token-env, or the --state that rfmcp login writes.")
 
 
 def _variable(given: str) -> tuple[str, str]:

@@ -80,6 +80,10 @@ class Tools:
             self._sound[name] = tool
         return tool
 
+    def nearest(self, name: str) -> str:
+        """Returns a sentence that names the closest of the tools that were last listed."""
+        return nearest(name, self._listed)
+
     async def require_listed(self, name: str, seconds: float | None) -> None:
         """The refusal of a misspelt name says nothing of the tool that was meant."""
         if await self.find(name, seconds) is None:
@@ -175,7 +179,7 @@ class Tools:
 
     def _hints(self, name: str, tool: Json | None, arguments: Any) -> str:
         if tool is None:
-            return f"It lists no tool '{quote(name)}'. {nearest(name, self._listed)}"
+            return f"It lists no tool '{quote(name)}'. {self.nearest(name)}"
         known = conversion.names_in(tool.get("inputSchema"))
         if not known or not isinstance(arguments, Mapping):
             return ""

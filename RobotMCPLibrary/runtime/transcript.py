@@ -1,8 +1,9 @@
 """Keeps what went over the wire until a keyword logs it, since Robot drops the messages of other threads."""
 
+import itertools
 import threading
-from collections import deque
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 
 from ..masking import secrets
 from . import tool_usage
@@ -15,6 +16,7 @@ FIRST = 200
 LAST = 100
 TROUBLES = 100
 _MAX_BYTES = 16 * 2**20  # This holds for each of the three.
+_MAX_WARNINGS = 20
 
 
 class _Part:
@@ -90,6 +92,20 @@ def take() -> list[Event]:
                 _left_out = 0
             events += _last.take()
     return events
+
+
+def warnings_in(events: Iterable[Event]) -> Iterator[str]:
+    """Yields the text of each different warning."""
+    counts = Counter(_as_text(event) for event in events if event.kind == "warning")
+    for text, count in itertools.islice(counts.items(), _MAX_WARNINGS):
+        yield text if count == 1 else f"{text} ({count:,} times)"
+    if len(counts) > _MAX_WARNINGS:
+        yield "More warnings from the same keyword are left out of the log."
+
+
+def _as_text(warning: Event) -> str:
+    detail = "" if warning.body is None else f" {secrets.quote(warning.body)}"
+    return secrets.quote(warning.title, 2000) + detail
 
 
 def _weight(event: Event) -> int:

@@ -6,12 +6,12 @@ from ...contracts.contract_file import Contract
 from ...errors import UsageError
 from ...masking.secrets import quote
 from ...servers.recordings import reading
-from ...servers.recordings.entries import COMPLETION, TOOL_CALL, Recording
+from ...servers.recordings.entries import COMPLETION, TOOL_CALL, Recorded, Recording
 from ...values import json_text
 from ...values.json_values import Json, as_dict
 from .subjects import result_of
 
-_MOST_LEVELS = 50
+MOST_LEVELS = 50
 
 
 def read(path: Path) -> Recording:
@@ -25,9 +25,13 @@ def read(path: Path) -> Recording:
             "Use the server through the proxy first, or leave out --from."
         )
     for call in calls:
-        if json_text.is_deeper([call.params, call.result, call.error, result_of(call).data], _MOST_LEVELS):
-            raise UsageError(f"The call on line {call.line} of '{path}' nests deeper than our limit of {_MOST_LEVELS}.")
+        if is_too_deep(call):
+            raise UsageError(f"The call on line {call.line} of '{path}' nests deeper than our limit of {MOST_LEVELS}.")
     return Recording(recording.server, calls)
+
+
+def is_too_deep(call: Recorded) -> bool:
+    return json_text.is_deeper([call.params, call.result, call.error, result_of(call).data], MOST_LEVELS)
 
 
 def cautions(recording: Recording, server_info: Json, contract: Contract) -> list[str]:

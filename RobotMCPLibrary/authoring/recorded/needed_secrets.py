@@ -12,7 +12,17 @@ _ACCOUNTS = ("user", "username", "user_name", "userName", "login", "email", "acc
 
 class Needed(NamedTuple):
     variable: str
-    meaning: str
+    what: str
+    step: int
+
+    @property
+    def meaning(self) -> str:
+        return f"{self.what} that step {self.step} sends"
+
+    @property
+    def row(self) -> list[str]:
+        """The cells that read it from the environment."""
+        return ["VAR", f"${{{self.variable}: Secret}}=", f"%{{{self.in_environment}}}"]
 
     @property
     def in_environment(self) -> str:
@@ -47,7 +57,7 @@ class NeededSecrets:
         if key not in self._needed:
             short = "_".join(word[:12] for word in words_in(name)[-2:]) or "value"
             what = f"the {short}" if leaf.recorded == MASK else f"the masked part of the {short}"
-            self._needed[key] = Needed(self._unique_name(f"secret_{short}"), f"{what} that step {step} sends")
+            self._needed[key] = Needed(self._unique_name(f"secret_{short}"), what, step)
         return Masked(self._needed[key].variable)
 
 

@@ -11,8 +11,8 @@ from ...contracts.contract_file import Contract
 from ...masking.secrets import MASK, quote
 from ...protocol.revisions import REVISIONS
 from ...servers.recordings.entries import PROMPT_GET, TOOL_CALL, Recorded, Recording
-from ...values.json_values import as_dict, as_list
-from ..cells import WIDTH, row, wrapped
+from ...values.json_values import Json, as_dict, as_list
+from ..cells import WIDTH, bullet, row
 from ..signature import normalized
 from ..starter import AddedTest
 from . import steps
@@ -25,21 +25,16 @@ from .subjects import VALUE, Subject, result_of, subjects_in
 _ALLOWING = "-v ALLOW_CHANGES:True"
 _DOCUMENTATION_WIDTH = WIDTH - 30
 _MOST_NUMBERS = 10
+_PARTIAL = "    # Only a part of this long result is asserted."
 
 
 def test_from(
     recording: Recording, contract: Contract, revision: str | None, mask: Callable[[str], str]
 ) -> tuple[AddedTest, list[str]]:
     """Also returns what to tell the user. `revision` is what the suite would speak, unless the user chose it."""
-    names = _Names()
-    secrets = NeededSecrets(names.unique)
-    calls = [_masked_call(call, mask) for call in recording.calls]
-    marked = list(_marked_steps(calls, contract, names, secrets))
-    for step in marked:
-        for leaf in leaves_in([step.name, step.arguments, step.replies, [subject.value for subject in step.subjects]]):
-            leaf.settle()
+    marked, secrets = _settled_steps([_masked_call(call, mask) for call in recording.calls], contract)
     changing = [number for number, step in enumerate(marked, 1) if step.may_change_data]
-    opening = [["VAR", f"${{{secret.variable}: Secret}}=", f"%{{{secret.in_environment}}}"] for secret in secrets]
+    opening = [secret.row for secret in secrets]
     advice = [f"Set the environment variable {secret.in_environment} to {secret.meaning}." for secret in secrets]
     if changing:
         opening.insert(0, ["Skip If", '$ALLOW_CHANGES != "True"', f"It may change data. To run it, add {_ALLOWING}"])
@@ -57,7 +52,7 @@ def test_from(
         body += [line for cells in rows for line in row(cells)]
         if is_cut:
             partial.append(number)
-            body.append("    # Only a part of this long result is asserted.")
+            body.append(_PARTIAL)
     if partial:
         advice.append(f"Only a part of the long result is asserted in {_step_numbers(partial)}.")
     test = AddedTest(
@@ -69,6 +64,25 @@ def test_from(
         variables=["${ALLOW_CHANGES}    False"] if changing else [],
     )
     return test, advice
+
+
+def lines_for(call: Recorded, tool: Json) -> list[str]:
+    """Returns the lines that repeat one masked call of a tool, for a test that has connected."""
+    (step,), secrets = _settled_steps([call], {"tools": [tool], "prompts": []})
+    rows, is_cut = steps.rows_for(step)
+    lines = [f"    # Set the environment variable {secret.in_environment} to {secret.what}." for secret in secrets]
+    lines += [line for cells in [*(secret.row for secret in secrets), *rows] for line in row(cells)]
+    return [*lines, _PARTIAL] if is_cut else lines
+
+
+def _settled_steps(calls: list[Recorded], contract: Contract) -> tuple[list[Step], NeededSecrets]:
+    names = _Names()
+    secrets = NeededSecrets(names.unique)
+    marked = list(_marked_steps(calls, contract, names, secrets))
+    for step in marked:
+        for leaf in leaves_in([step.name, step.arguments, step.replies, [subject.value for subject in step.subjects]]):
+            leaf.settle()
+    return marked, secrets
 
 
 class _Names:
@@ -146,11 +160,11 @@ def _documentation(marked: list[Step], secrets: NeededSecrets) -> list[str]:
     if by_tool:
         lines = ["", f"These steps of the recorded test may change data, so it runs only with ``{_ALLOWING}``:"]
     for tool, numbers in by_tool.items():
-        lines += _bullet(f"``{quote(tool, 100)}`` in {_step_numbers(numbers)}")
+        lines += bullet(f"``{quote(tool, 100)}`` in {_step_numbers(numbers)}", _DOCUMENTATION_WIDTH)
     if list(secrets):
         lines += ["", "It reads these environment variables:"]
     for secret in secrets:
-        lines += _bullet(f"``{secret.in_environment}``: {secret.meaning}")
+        lines += bullet(f"``{secret.in_environment}``: {secret.meaning}", _DOCUMENTATION_WIDTH)
     return lines
 
 
@@ -158,9 +172,3 @@ def _step_numbers(numbers: list[int]) -> str:
     label = "steps" if len(numbers) > 1 else "step"
     rest = f" and {len(numbers) - _MOST_NUMBERS:,} more" if len(numbers) > _MOST_NUMBERS else ""
     return f"{label} {', '.join(map(str, numbers[:_MOST_NUMBERS]))}{rest}"
-
-
-def _bullet(text: str) -> list[str]:
-    """Escapes make a line longer, so such a line is wrapped sooner."""
-    lines = wrapped(text, _DOCUMENTATION_WIDTH, "- ")
-    return lines if max(map(len, lines)) <= _DOCUMENTATION_WIDTH else wrapped(text, _DOCUMENTATION_WIDTH // 10, "- ")
