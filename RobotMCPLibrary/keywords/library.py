@@ -32,6 +32,7 @@ from .repeats import RepeatKeywords
 from .resources import ResourceKeywords
 from .results import ResultKeywords
 from .servers import ServerKeywords
+from .snapshots import SnapshotKeywords
 from .tools import ToolKeywords
 
 
@@ -56,6 +57,7 @@ class RobotMCPLibrary(
     ResourceKeywords,
     ResultKeywords,
     ServerKeywords,
+    SnapshotKeywords,
     ToolKeywords,
     ConnectionKeywords,
 ):

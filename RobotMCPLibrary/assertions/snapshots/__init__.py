@@ -1,0 +1,1 @@
+"""Compares a whole result with a file. `verdict.py` is the way in."""
