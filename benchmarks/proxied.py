@@ -1,7 +1,6 @@
 """Times calls to servers/instant.py with and without a proxy. The client costs next to nothing, as that server does."""
 
 import contextlib
-import http.client
 import json
 import socket
 import subprocess
@@ -78,28 +77,37 @@ def _over_stdio(process: Any) -> Send:
 
 
 def _over_http(url: str) -> Send:
-    connection = http.client.HTTPConnection(urlsplit(url).netloc)
-    _connect(connection)
-    headers = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
+    """Python's own HTTP client would take a fifth of the time that is to be measured."""
+    parts = urlsplit(url)
+    connection = _connect(parts.port or 80)
+    responses = connection.makefile("rb")
+    fixed = "accept: application/json, text/event-stream\r\ncontent-type: application/json\r\n"
+    start = f"POST {parts.path} HTTP/1.1\r\nhost: {parts.netloc}\r\n{fixed}".encode()
+    agreed = b""
 
     def send(message: dict[str, Any]) -> Any:
-        connection.request("POST", urlsplit(url).path, json.dumps(message).encode(), headers)
-        response = connection.getresponse()
-        body = response.read()
-        headers["mcp-protocol-version"] = "2025-11-25"
-        if "mcp-session-id" in response.headers:
-            headers["mcp-session-id"] = response.headers["mcp-session-id"]
+        nonlocal agreed
+        data = json.dumps(message).encode()
+        connection.sendall(b"%s%scontent-length: %d\r\n\r\n%s" % (start, agreed, len(data), data))
+        lines = []
+        while line := responses.readline().strip():
+            lines.append(line.partition(b":"))
+        headers = {name.lower(): value.strip() for name, _, value in lines}
+        body = responses.read(int(headers[b"content-length"]))
+        if message["method"] == "initialize":
+            agreed = b"mcp-protocol-version: 2025-11-25\r\n"
+            if b"mcp-session-id" in headers:
+                agreed += b"mcp-session-id: %s\r\n" % headers[b"mcp-session-id"]
         return json.loads(body) if "id" in message else None
 
     return send
 
 
-def _connect(connection: http.client.HTTPConnection) -> None:
+def _connect(port: int) -> socket.socket:
     ends = time.monotonic() + _STARTING_SECONDS
     while time.monotonic() < ends:
         with contextlib.suppress(ConnectionRefusedError):
-            connection.connect()
-            return
+            return socket.create_connection(("127.0.0.1", port))
         time.sleep(0.05)
     raise TimeoutError("The proxy did not start to listen.")
 

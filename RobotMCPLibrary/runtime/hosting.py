@@ -9,7 +9,7 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Collection
-from typing import cast
+from typing import Any, cast
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -25,6 +25,36 @@ _HOSTS_AS_IN_URLS = [f"[{host}]" if ":" in host else host for host in loopback.H
 _STOP_SECONDS = 2.0
 # This is longer than any client keeps an idle connection, so none is closed just as a request sets out on it.
 _IDLE_SECONDS = 3600
+
+
+class _JoiningTransport:
+    """Sends a response's head together with the start of its body. uvicorn's two writes would wake the client twice."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head = b""
+
+    def __getattr__(self, name: str) -> Any:
+        self._flush()
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/1.1 "):
+            self._head = data
+            asyncio.get_running_loop().call_soon(self._flush)
+        else:
+            self._flush(data)
+
+    def _flush(self, more: bytes = b"") -> None:
+        data = self._head + more
+        self._head = b""
+        if data:
+            self._transport.write(data)
+
+
+class _Protocol(H11Protocol):
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(cast(asyncio.Transport, _JoiningTransport(transport)))
 
 
 class Site:
@@ -83,7 +113,7 @@ class Site:
         )
         try:
             self._listener = await asyncio.get_running_loop().create_server(
-                lambda: H11Protocol(config, self._state, {}), "127.0.0.1", port, backlog=config.backlog
+                lambda: _Protocol(config, self._state, {}), "127.0.0.1", port, backlog=config.backlog
             )
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno else error

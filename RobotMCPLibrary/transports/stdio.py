@@ -76,8 +76,11 @@ class StdioTransport(Transport):
         return deliver
 
     async def send(self, outgoing: Outgoing) -> None:
+        self.write_line(outgoing.data)
+
+    def write_line(self, data: bytes) -> None:
         assert self.child
-        self.child.write(outgoing.data + b"\n")
+        self.child.write(data + b"\n")
 
     async def close(self) -> None:
         if self.child:

@@ -6,6 +6,7 @@ import time
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
@@ -102,13 +103,13 @@ class Received:
         """Over HTTP, the server reads the body of a POST only."""
         return self.verb in ("", "POST")
 
-    @property
+    @cached_property
     def message(self) -> Json:
         """It is empty unless the body is a request or a notification."""
         message = as_dict(self.body)
         return message if self.may_hold_message and isinstance(message.get("method"), str) else {}
 
-    @property
+    @cached_property
     def is_request(self) -> bool:
         return "id" in self.message
 
@@ -134,7 +135,7 @@ class Received:
         """The session that it was sent in, or that it has opened."""
         return self.session or self.response_headers.get(SESSION, "")
 
-    @property
+    @cached_property
     def batched_requests(self) -> list[Json]:
         messages = map(as_dict, as_list(self.body))
         return [message for message in messages if "method" in message and envelope.is_id(message.get("id"))]
@@ -144,11 +145,11 @@ class Received:
         fields = as_dict(self.body)
         return "id" in fields and "method" not in fields and ("result" in fields or "error" in fields)
 
-    @property
+    @cached_property
     def params(self) -> Json:
         return as_dict(self.message.get("params"))
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """Its method, and then the tool if it calls one. What is no message goes by its HTTP method and path."""
         if self.is_reply:

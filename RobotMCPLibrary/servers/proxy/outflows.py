@@ -14,17 +14,46 @@ from ..front.web_recorder import received_in, record_of
 from . import refusals
 from .lane import Outflow
 
+# Most answers come sooner, and are spared the cost of a task.
+_UNWATCHED_SECONDS = 0.02
+
+
+class _Watch:
+    """Adds empty bytes to `items` now and then, for a sign of life, and None when the client has left."""
+
+    def __init__(self, items: "asyncio.Queue[bytes | Exception | None]", receive: Receive) -> None:
+        self.client_has_left = False
+        self._items = items
+        self._receive = receive
+        self._pending: asyncio.TimerHandle | asyncio.Task[None]
+        self._pending = asyncio.get_running_loop().call_later(_UNWATCHED_SECONDS, self._start)
+
+    def stop(self) -> None:
+        self._pending.cancel()
+
+    def _start(self) -> None:
+        self._pending = asyncio.create_task(self._watch())
+
+    async def _watch(self) -> None:
+        while not self.client_has_left:
+            try:
+                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                    await until_disconnect(self._receive)
+                self.client_has_left = True
+            except TimeoutError:
+                self._items.put_nowait(b"")
+        self._items.put_nowait(None)
+
 
 async def respond(
     outflow: Outflow, opened: str, status_of: Callable[[Json], int] | None, scope: Scope, receive: Receive, send: Send
 ) -> bool:
     """A lone answer goes as JSON, and anything else as events. Tells whether the session `opened` has been named."""
     items = outflow.items
-    leaving = asyncio.create_task(until_disconnect(receive))
-    leaving.add_done_callback(lambda _: items.put_nowait(None))
+    watch = _Watch(items, receive)
     try:
-        item = await _next(items) if outflow.parcel else b""
-        if leaving.done():
+        item = await items.get() if outflow.parcel else b""
+        if watch.client_has_left:
             return False
         if item is None:
             await refusals.own_response(received_in(scope), 404, "The session has ended.")(scope, receive, send)
@@ -41,23 +70,14 @@ async def respond(
         await send(_start_of_stream(opened))
         while isinstance(item, bytes):
             await send(chunk(as_event(item) if item else KEEP_ALIVE))
-            item = await _next(items)
+            item = await items.get()
         if item is None:
             await send({"type": "http.response.body", "body": b""})
         else:
             await cut(scope, receive)
         return True
     finally:
-        leaving.cancel()
-
-
-async def _next(items: "asyncio.Queue[bytes | Exception | None]") -> bytes | Exception | None:
-    """Returns empty bytes after a long silence."""
-    try:
-        async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-            return await items.get()
-    except TimeoutError:
-        return b""
+        watch.stop()
 
 
 def _start_of_stream(opened: str) -> Message:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from ...errors import Failure, UsageError
 from ...runtime.own_client import Sender
 from ...runtime.stderr import Stderr
-from ...transports.base import Outgoing
 from ...transports.stdio import StdioTransport
 from .parcel import Parcel, on_one_line
 from .real_server import RealServer
@@ -49,6 +48,7 @@ class ProcessUpstream(Upstream):
         # Our own client over stdio logs the stderr that it is passed.
         is_logged = environment is None or sender is not Sender.THIS_PROCESS
         self._transport.stderr = _ProcessStderr(server, listener, is_logged)
+        self._is_holding = False
         self._starting = asyncio.create_task(self._start())
 
     async def _start(self) -> None:
@@ -57,16 +57,30 @@ class ProcessUpstream(Upstream):
         except (Failure, UsageError) as error:
             self._end(error)
 
+    def send(self, parcel: Parcel) -> None:
+        """Once the process runs, there is nothing to wait for."""
+        if self._starting.done() and self._waiting.empty() and not self._is_holding:
+            self._write(parcel)
+        else:
+            super().send(parcel)
+
     async def _pass_on(self, parcel: Parcel) -> None:
+        self._is_holding = True
         await asyncio.shield(self._starting)
-        if self._ending:
-            raise self._ending
+        self._is_holding = False
+        self._write(parcel)
+
+    def _write(self, parcel: Parcel) -> None:
         line = on_one_line(parcel.data)
-        if line is None:
-            raise UsageError("The body is no JSON and has several lines, so stdio can't carry it to the server.")
-        self._note_sent(parcel)
-        await self._transport.send(Outgoing(line, parcel.message, "", {}))
-        parcel.settle()
+        if self._ending:
+            self._fail(parcel, self._ending)
+        elif line is None:
+            said = "The body is no JSON and has several lines, so stdio can't carry it to the server."
+            self._fail(parcel, UsageError(said))
+        else:
+            self._note_sent(parcel)
+            self._transport.write_line(line)
+            parcel.settle()
 
     async def _close_transport(self) -> None:
         await self._starting
