@@ -8,11 +8,13 @@ from ..errors import UsageError
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict, as_list
 from .matching import Location, equal, parts_of, resembles, show_path, spelt_by, values_named
+from .names import as_words
 from .patterns import PREFIXES, fits
 from .search import Search
 from .time_limit import TimeLimit
 
 _LIKENESS_OF_A_TYPO = 0.8
+_NAME = re.compile(r"[A-Za-z][\w -]+[A-Za-z]")
 _SLASHES = re.compile(r"[\\/]+(?:\.[\\/]+)*")
 
 
@@ -34,12 +36,14 @@ def among(calls: list[Any], arguments: Json, exact: set[str], limit: TimeLimit) 
     def is_piece_of(sent: Any, unwanted: Any) -> bool:
         if unwanted == "*":
             return bool(sent != [])
-        if not isinstance(sent, str) or type(unwanted) not in (str, int) or unwanted == "":
+        if type(sent) not in (str, int, float) or type(unwanted) not in (str, int) or unwanted == "":
             return False
-        text, piece = _SLASHES.sub("/", sent), _SLASHES.sub("/", str(unwanted))
+        text, piece = _SLASHES.sub("/", str(sent)), _SLASHES.sub("/", str(unwanted))
         # In an argument, unlike in a result's prose, even `/*` or `-*` is meant as a pattern.
         is_glob = "*" in piece and not piece.startswith(PREFIXES)
-        return (is_glob and fits(piece, text, limit)) or _has_whole(text, piece)
+        if is_glob and fits(piece, text, limit):
+            return True
+        return isinstance(sent, str) and (_has_whole(text, piece) or _has_name(text, piece))
 
     return [call for call in calls if all(has(call, name) for name in arguments)]
 
@@ -67,6 +71,14 @@ def _has_whole(text: str, piece: str) -> bool:
         if not _is_inside_word(text, start) and not _is_inside_word(text, end):
             return True
     return False
+
+
+def _has_name(text: str, piece: str) -> bool:
+    """Tells whether the piece is a name that the text has in another style, or in the plural."""
+    if not _NAME.fullmatch(piece):
+        return False
+    words = f" {as_words(text)} "
+    return any(f" {as_words(piece)}{ending} " in words for ending in ("", "s", "es"))
 
 
 def _is_inside_word(text: str, position: int) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import io
 import time
 from collections import deque
 from collections.abc import Callable
@@ -53,10 +54,10 @@ class Stderr:
         self._scopes_with_loss: set[scopes.Scope] = set()
         self._consumed = 0
         self._open_line = ""
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")("replace"), translate=True)
 
     def feed(self, data: bytes) -> None:
-        text = self._decoder.decode(data).replace("\r\n", "\n")
+        text = self._decoder.decode(data)
         self.written += len(text)
         self._written_at = time.monotonic()
         self._pieces.append(_Piece(scopes.current(), self.written, text))

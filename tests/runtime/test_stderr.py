@@ -37,3 +37,14 @@ def test_a_loss_counts_only_for_the_scope_that_suffered_it(monkeypatch):
         flood(stderr)
         with scope("test"):
             assert not stderr.is_complete()
+
+
+def test_a_line_end_is_the_same_in_any_spelling_and_wherever_a_read_cuts_it(monkeypatch):
+    monkeypatch.setattr(transcript, "record", lambda event: None)
+    written = "é\r\n50%\rReady\r\n".encode()
+    for cut in range(len(written)):
+        stderr = Stderr()
+        with scope("test"):
+            stderr.feed(written[:cut])
+            stderr.feed(written[cut:])
+            assert stderr.text() == "é\n50%\nReady\n"
