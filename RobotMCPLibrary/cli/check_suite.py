@@ -1,11 +1,10 @@
 """The Robot suite that `rfmcp check` runs: one test for each check."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from robot.api import ExecutionResult, ResultWriter, SkipExecution, TestSuite, logger
+from robot.api import SkipExecution, logger
 from robot.libraries.BuiltIn import BuiltIn
 from robot.result import Result
 
@@ -14,11 +13,11 @@ from ..checks.check import Check, span
 from ..checks.probe import Probe
 from ..checks.verdict import Verdict
 from ..errors import Failure, UsageError
-from ..lifetime.robot_internals import DataError
 from ..masking.secrets import mask, quote
 from ..protocol.revisions import HANDSHAKE_REVISIONS
 from ..reporting import log
 from ..runtime import loop, scopes, tool_usage
+from . import reports
 
 
 class Run:
@@ -88,21 +87,14 @@ class Checks:
 
 def run_suite(checks: Sequence[Check], probe: Probe, folder: str, *, fail_on_warning: bool) -> int:
     run = Run(checks, probe, fail_on_warning)
-    suite = TestSuite("MCP Checks")
-    suite.resource.imports.library("RobotMCPLibrary")
-    suite.resource.imports.library(f"{__name__}.Checks", args=[run], alias="rfmcp")  # type: ignore[list-item]
+    suite = reports.new_suite("MCP Checks", Checks, run)
     suite.setup.config(name="Meet The Server")
     for check in checks:
         doc = f"{check.rule}. For MCP {span(check.revisions)}.\n\nIf not: {check.fix}"
         test = suite.tests.create(check.id, doc=doc, tags=[check.group])
         test.body.create_keyword("Run Check", args=[check.id])
     output = Path(folder).absolute()
-    try:
-        suite.run(outputdir=output, console="none", stderr=io.StringIO())
-        result = ExecutionResult(output / "output.xml")
-        ResultWriter(result).write_results(outputdir=output, xunit="xunit.xml", stdout=io.StringIO())
-    except DataError as error:
-        raise UsageError(str(error)) from None
+    result = reports.run(suite, output)
     if run.misuse:
         raise run.misuse
     _summarize(run, result, output)
