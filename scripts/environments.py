@@ -115,7 +115,7 @@ def project(base: "str | None" = None, lowest: bool = False) -> Path:
         CACHE.mkdir(parents=True, exist_ok=True)
         constraints.write_text("\n".join(at_lower_bounds(requirements())))
     digest = _digest(ROOT / "pyproject.toml", constraints) + ascii(ROOT)
-    arguments = "--constraint", constraints, "--editable", ".[browser,dev]"
+    arguments = "--constraint", constraints, "--editable", ".[browser,fuzz,dev]"
     return _install(venv, digest, *arguments, base=base or sys.executable)
 
 

@@ -46,6 +46,9 @@ HEAVY = {
     "pydantic",
     "psutil",
     "webauthn",
+    "schemathesis",
+    "hypothesis",
+    "rich",
 }
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"}
 FILES = {
@@ -143,7 +146,7 @@ def test_nothing_posix_only_is_imported_unconditionally():
 def test_what_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = project["optional-dependencies"]
-    requirements = [*project["dependencies"], *extras["browser"]]
+    requirements = [*project["dependencies"], *extras["browser"], *extras["fuzz"]]
     # mcp and pydantic pin their parts; fastmcp is imported only for a user's server that is written with it.
     declared = {re.match(r"[\w-]+", line)[0] for line in requirements} | {"mcp-types", "pydantic-core", "fastmcp-slim"}
     providers = packages_distributions()
