@@ -108,15 +108,15 @@ def _warning(name: str, untried: list[str]) -> str | None:
 
 def shows_a_crash(error: Any) -> bool:
     """Whether any text in an error, given as JSON, comes from an exception that the server didn't expect."""
-    return any(_SIGNS_OF_A_CRASH.search(text) for text in _texts(error))
+    return any(_SIGNS_OF_A_CRASH.search(text) for text in texts_in(error))
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
+            yield from texts_in(item)
 
 
 def _plan(name: str, schema: Json, example: Json, revision: str, seconds: float, skip: Collection[str]) -> Plan:

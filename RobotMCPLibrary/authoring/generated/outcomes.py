@@ -1,0 +1,132 @@
+"""Calls a tool with valid arguments, and tells an ordinary refusal from a fault."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from ...checks.invalid_arguments import shows_a_crash, texts_in
+from ...client.connection import Connection
+from ...client.results import ToolResult
+from ...errors import Breach, Disconnected, HttpError, NoAnswer, OverLimit, RpcError
+from ...masking.secrets import quote
+from ...protocol.error_codes import INTERNAL_ERROR
+from ...values.json_values import Json
+
+# Any other status, such as 401 or 429, says nothing of the arguments.
+_STATUSES_OF_A_REFUSAL = (None, 400, 404, 409, 413, 422)
+_LONGEST_JUDGED = 100_000  # characters of a text
+
+# FastMCP, the Python SDK 1 and the TypeScript SDK pass on an exception's message without its type, whether the tool
+# refused with it or tripped over it. So these are the words of Python and of Node.js themselves. They count only at
+# the start: a tool that puts words of its own before them has seen the error coming.
+_UNHANDLED = re.compile(
+    r"""(Error\ (executing|calling)\ tool\ [^\s:]+:\ |MCP\ error\ -?\d+:\ |Error:\ )*
+    (Output\ validation\ error
+    |((integer|float)\ )?(floor\ )?(division|modulo|division\ or\ modulo)(\ by\ zero)?\Z
+    |(min|max)\(\)\ (arg\ is\ an\ empty|iterable\ argument\ is\ empty) |pop\ from\ (an\ )?empty\b
+    |Cannot\ choose\ from\ an\ empty |empty\ (range\ for|separator\Z) |range\(\)\ arg\ 3\ must
+    |(list\ assignment|pop|range\ object)\ index\ out\ of\ range |(not\ enough|too\ many)\ values\ to\ unpack
+    |cannot\ unpack\ non-iterable |object\ of\ type\ '\w+'\ has |argument\ of\ type\ '\w+'\ is\ not
+    |'[\w-]+'\ codec\ can't\ (en|de)code |maximum\ recursion\ depth\ exceeded |math\ (domain|range)\ error
+    |invalid\ literal\ for\ int\(\) |could\ not\ convert\ string\ to\ float |(int|float)\(\)\ argument\ must\ be
+    |cannot\ convert\ float\  |(Python\ )?int\ too\ (large|big)\ to\ convert |cannot\ fit\ 'int'\ into
+    |date\ value\ out\ of\ range |\(34,\ ' |embedded\ null\ (byte|character)
+    |name\ '\w+'\ is\ not\ defined |cannot\ access\ local\ variable |Object\ of\ type\ \w+\ is\ not\ JSON
+    |[\w.]+\(\)\ (missing\ \d+\ required|got\ an\ unexpected\ keyword)
+    |Cannot\ (set\ propert|convert\ undefined\ or\ null|use\ 'in'\ operator|mix\ BigInt)
+    |Reduce\ of\ empty\ array |Maximum\ call\ stack\ size |Invalid\ (array|typed\ array|string)\ length
+    |Invalid\ (count\ value|code\ point) |Invalid\ (time\ value|character)\Z |URI\ malformed
+    |[\w$.]+\ is\ not\ (a\ function|iterable) |to(Fixed|Precision|String)\(\)\ \w*\ ?argument\ must
+    |Converting\ circular\ structure |Do\ not\ know\ how\ to\ serialize |Assignment\ to\ constant
+    |The\ number\ \S+\ cannot\ be\ converted\ to\ a\ BigInt |The\ value\ of\ "\w+"\ is\ out\ of\ range
+    )
+    |MCP\ error\ -32603\b
+    # A KeyError says only its key, and a failed `assert` says nothing.
+    |Error\ (executing|calling)\ tool\ [^\s:]+:\ ?('[^'\n]*'|-?\d+|None)?\Z
+    # A crash in a tool that this one called is hidden in the same way.
+    |(Error\ executing\ tool\ [^\s:]+:\ )+Error\ executing\ tool\ [^\s:]+\Z""",
+    re.VERBOSE,
+)
+# Many tools catch every exception, and return its text without isError.
+_READS_AS_AN_ERROR = re.compile(r"(\w*Error|\w*Exception|(\w+ )?error)\b[^:\n]{0,40}:|Traceback \(most recent")
+
+
+class Kind(Enum):
+    """A fault's value follows "it ended in"."""
+
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    UNJUDGED = "past a limit of ours"
+    CRASH = "a crash"
+    HANG = "a hang"
+    INTERNAL_ERROR = "an internal error"
+    EXCEPTION = "an unhandled exception"
+    BREACH = "a breach of the protocol"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: Kind
+    message: str = ""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.kind not in (Kind.ACCEPTED, Kind.REFUSED, Kind.UNJUDGED)
+
+
+async def of_call(connection: Connection, name: str, arguments: Json, seconds: float) -> Outcome:
+    """Raises a failure that says nothing of the arguments, such as a request for input that nobody answers."""
+    try:
+        result = await connection.call_tool(name, arguments, seconds)
+    except (RpcError, HttpError) as error:
+        return _of_error(error, arguments)
+    except Disconnected as failure:
+        return Outcome(Kind.CRASH, str(failure))
+    except NoAnswer as failure:
+        return Outcome(Kind.HANG, str(failure))
+    except Breach as failure:
+        return Outcome(Kind.BREACH, str(failure))
+    except OverLimit as failure:
+        return Outcome(Kind.UNJUDGED, str(failure))
+    return _of_result(result, arguments)
+
+
+def _of_error(error: RpcError | HttpError, arguments: Json) -> Outcome:
+    if (error.error or {}).get("code") == INTERNAL_ERROR or (error.status or 0) >= 500:
+        return Outcome(Kind.INTERNAL_ERROR, str(error))
+    if error.status not in _STATUSES_OF_A_REFUSAL or not error.tool_is_listed:
+        raise error.plain()
+    is_unhandled = shows_an_exception([error.reason, error.error], arguments)
+    return Outcome(Kind.EXCEPTION if is_unhandled else Kind.REFUSED, str(error))
+
+
+def _of_result(result: ToolResult, arguments: Json) -> Outcome:
+    if result.error:
+        is_unhandled = shows_an_exception(result.raw, arguments)
+        return Outcome(Kind.EXCEPTION if is_unhandled else Kind.REFUSED, str(result.error))
+    text = result.readable_text
+    if not _READS_AS_AN_ERROR.match(text) or any(map(text.startswith, _like_errors(arguments))):
+        return Outcome(Kind.ACCEPTED)
+    said = f"The result of {result.origin} lacks isError, but says: {quote(text, 2000)}"
+    return Outcome(Kind.EXCEPTION if shows_an_exception(text, arguments) else Kind.REFUSED, said)
+
+
+def shows_an_exception(error: object, arguments: Json) -> bool:
+    """Whether any text in an error, given as JSON, is that of an exception. An echo of the arguments is not."""
+    echoes = list(_like_errors(arguments))
+    for whole in texts_in(error):
+        text = whole[:_LONGEST_JUDGED]
+        for echo in echoes:
+            text = text.replace(echo, "...")
+        if _has_signs(text):
+            return True
+    return False
+
+
+def _like_errors(arguments: Json) -> Iterator[str]:
+    return (text for text in texts_in(arguments) if _has_signs(text) or _READS_AS_AN_ERROR.match(text))
+
+
+def _has_signs(text: str) -> bool:
+    return shows_a_crash(text) or bool(_UNHANDLED.match(text.strip()))
