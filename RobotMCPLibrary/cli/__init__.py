@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..errors import Failure, UsageError
 from ..masking import secrets
 from ..version import __version__
-from . import call, check, console, fake, init, login, proxy, tools
+from . import call, check, console, fake, fuzz, init, login, proxy, tools
 
 
 def main(argv: Sequence[str] | None = None) -> int:

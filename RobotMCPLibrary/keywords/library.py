@@ -23,6 +23,7 @@ from .fake_model import FakeModelKeywords
 from .fake_oauth import FakeOAuthKeywords
 from .fake_programming import FakeProgrammingKeywords
 from .fakes import FakeKeywords
+from .fuzzing import FuzzingKeywords
 from .handlers import HandlerKeywords
 from .oauth import OAuthKeywords
 from .passkeys import PasskeyKeywords
@@ -48,6 +49,7 @@ class RobotMCPLibrary(
     FakeModelKeywords,
     FakeOAuthKeywords,
     FakeProgrammingKeywords,
+    FuzzingKeywords,
     HandlerKeywords,
     OAuthKeywords,
     PasskeyKeywords,
