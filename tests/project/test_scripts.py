@@ -19,7 +19,7 @@ def test_interop_says_that_node_is_missing(tmp_path):
 def test_each_dependency_has_a_tested_version_and_each_that_users_get_a_lower_bound():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = project["optional-dependencies"]
-    users = [*project["dependencies"], *extras["browser"]]
+    users = [*project["dependencies"], *extras["browser"], *extras["fuzz"]]
     assert [line for line in users if ">=" not in line] == []
     pinned = re.findall(r"^([\w-]+)==", (ROOT / "constraints.txt").read_text("utf-8").lower(), re.MULTILINE)
     assert sorted(pinned) == sorted(re.match(r"[\w-]+", line)[0] for line in [*users, *extras["dev"]])
