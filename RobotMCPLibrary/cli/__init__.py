@@ -15,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="rfmcp", description="Test MCP servers and clients.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (tools, call, check, init, login, fake, proxy):
+    for module in (tools, call, check, fuzz, init, login, fake, proxy):
         module.add_to(commands)
     options, unknown = parser.parse_known_args(argv)
     if "words" in options:
