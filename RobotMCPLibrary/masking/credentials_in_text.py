@@ -177,6 +177,9 @@ def _readings(found: re.Match[str], name: str, in_url: bool) -> list[str]:
         return []
     if not found["bare"]:
         return [value]
+    # Without its closing brace, a variable would no longer be known as one.
+    if re.fullmatch(r"\$\{\w+\}[,;.)\]}`]*", value):
+        return []
     if in_url:
         value = value.partition("#")[0]
     else:

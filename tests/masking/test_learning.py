@@ -138,6 +138,7 @@ def test_learnt_from_commands(words):
         {"url": "ssh://git@host:22/repo?page_token=abcdefghij"},
         f"Next page token: {VALUE}. The key is {VALUE}, by author {VALUE}",
         "Your token is 2027-01-02T10:00:00 old. Got a token: 123456789012345. Its token = oauth2_client.fetch()",
+        "Write Call Tool    sign_in    password=${password}    count=7 (or token=${TOKEN}).",
         {"credentials": {"user": "alice", "client_id": VALUE, "region": "eu-central"}},
     ],
     ids=str,
