@@ -40,7 +40,7 @@ def starts_robot_or_browser(command):
             return True
         program = "rfmcp" if module == "RobotMCPLibrary" else module
     if program == "rfmcp":
-        return arguments[:1] == ["check"]  # The checks run as a Robot suite.
+        return arguments[:1] in (["check"], ["fuzz"])  # These run a Robot suite.
     return program in ROBOT_PROGRAMS | BROWSERS
 
 

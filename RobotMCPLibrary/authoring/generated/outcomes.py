@@ -1,5 +1,6 @@
 """Calls a tool with valid arguments, and tells an ordinary refusal from a fault."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from enum import Enum
 from ...checks.invalid_arguments import shows_a_crash, texts_in
 from ...client.connection import Connection
 from ...client.results import ToolResult
-from ...errors import Breach, Disconnected, HttpError, NoAnswer, OverLimit, RpcError
+from ...errors import Breach, Disconnected, Failure, HttpError, NoAnswer, OverLimit, Refusal, RpcError
 from ...masking.secrets import quote
 from ...protocol.error_codes import INTERNAL_ERROR
 from ...values.json_values import Json
@@ -81,22 +82,34 @@ async def of_call(connection: Connection, name: str, arguments: Json, seconds: f
         result = await connection.call_tool(name, arguments, seconds)
     except (RpcError, HttpError) as error:
         return _of_error(error, arguments)
-    except Disconnected as failure:
-        return Outcome(Kind.CRASH, str(failure))
-    except NoAnswer as failure:
-        return Outcome(Kind.HANG, str(failure))
-    except Breach as failure:
-        return Outcome(Kind.BREACH, str(failure))
-    except OverLimit as failure:
-        return Outcome(Kind.UNJUDGED, str(failure))
+    except Failure as failure:
+        return _of_failure(failure)
     return _of_result(result, arguments)
+
+
+async def of_ping(connection: Connection, seconds: float) -> Outcome:
+    """Any answer shows that the server lives."""
+    try:
+        with contextlib.suppress(Refusal):
+            await connection.request("server/discover" if connection.is_stateless else "ping", None, seconds)
+    except Failure as failure:
+        return _of_failure(failure.add("It had answered the call, and failed afterwards."))
+    return Outcome(Kind.ACCEPTED)
+
+
+def _of_failure(failure: Failure) -> Outcome:
+    kinds = {Disconnected: Kind.CRASH, NoAnswer: Kind.HANG, Breach: Kind.BREACH, OverLimit: Kind.UNJUDGED}
+    for cause, kind in kinds.items():
+        if isinstance(failure, cause):
+            return Outcome(kind, str(failure))
+    raise failure
 
 
 def _of_error(error: RpcError | HttpError, arguments: Json) -> Outcome:
     if (error.error or {}).get("code") == INTERNAL_ERROR or (error.status or 0) >= 500:
         return Outcome(Kind.INTERNAL_ERROR, str(error))
     if error.status not in _STATUSES_OF_A_REFUSAL or not error.tool_is_listed:
-        raise error.plain()
+        raise error
     is_unhandled = shows_an_exception([error.reason, error.error], arguments)
     return Outcome(Kind.EXCEPTION if is_unhandled else Kind.REFUSED, str(error))
 

@@ -24,7 +24,10 @@ def draw(schemas: dict[str, Any], count: int, seed: int) -> list[Any]:
         "components": {"schemas": schemas},
     }
     # Without a config, it would look for a file of the user's.
-    operation = schemathesis.openapi.from_dict(api, config=schemathesis.Config())["/"]["POST"]
+    config = schemathesis.Config()
+    # To list the characters of a codec takes Hypothesis a second. Lone surrogates are dropped below instead.
+    config.projects.default.generation.codec = None
+    operation = schemathesis.openapi.from_dict(api, config=config)["/"]["POST"]
     values = []
 
     @hypothesis.seed(seed)
@@ -42,7 +45,8 @@ def draw(schemas: dict[str, Any], count: int, seed: int) -> list[Any]:
             json.dumps(case.body, allow_nan=False, ensure_ascii=False).encode()
             values.append(case.body)
 
-    collect()
+    with contextlib.suppress(hypothesis.errors.Unsatisfiable):
+        collect()
     return values
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...client.connection import Connection
-from ...errors import Failure, Refusal, UsageError
+from ...errors import Failure, UsageError
 from ...masking.secrets import quote
 from ...runtime import loop, transcript
 from ...runtime.event import Event
@@ -74,9 +74,12 @@ class Trial:
         self._slowest = 0.0
         self._warnings: dict[str, Event] = {}
         self._is_stuck = False
+        self._was_revived = False
 
     def run(self, typed: Json, examples: int) -> Tally:
         """`typed` has the arguments to hold fixed, as they are given to `Call Tool`."""
+        with self._connection.explaining():
+            self._connection.dispatcher.raise_if_broken(f"before {self._subject} was called")
         random_values.start()
         transcript.flush()
         try:
@@ -107,7 +110,9 @@ class Trial:
             latest = arguments
         if latest is None:
             raise self._no_arguments()
-        self._require_alive(latest)
+        afterwards = self._after(self._seconds)
+        if afterwards.is_fault:
+            raise self._explain(latest, afterwards, None)
         self._drop_transcript()
         if not self._tally.kinds[Kind.ACCEPTED]:
             raise Untested(
@@ -142,65 +147,85 @@ class Trial:
         )
 
     def _call(self, arguments: Json, seconds: float) -> Outcome:
-        self._revive()
+        # A server that died between two calls is not started again here, so that the next call reports it.
+        if self._is_stuck:
+            self._revive()
         self._drop_transcript()
         whole = self._arguments.fixed | arguments
-        outcome = loop.run(outcomes.of_call(self._connection, self._name, whole, seconds))
-        # A server that hangs may never serve another call.
-        self._is_stuck = outcome.kind in (Kind.HANG, Kind.CRASH)
+        try:
+            return self._noted(loop.run(outcomes.of_call(self._connection, self._name, whole, seconds)))
+        except Failure as failure:
+            raise Untested(
+                f"For a reason other than its arguments, {self._subject} was not tested to the end.\n{failure}"
+            ) from None
+
+    def _noted(self, outcome: Outcome) -> Outcome:
+        # A server that hangs may never serve another call, and a limit of ours may end the connection.
+        is_cut_off = outcome.kind is Kind.UNJUDGED and not self._connection.is_open
+        self._is_stuck = outcome.kind in (Kind.HANG, Kind.CRASH) or is_cut_off
         return outcome
 
     def _revive(self) -> None:
         if self._is_stuck or not self._connection.is_open:
             loop.run(self._connection.open(self._connection.open_seconds))
             self._is_stuck = False
+            self._was_revived = True
 
     def _drop_transcript(self) -> None:
         for event in transcript.take():
             if event.kind == "warning":
                 self._warnings.setdefault(event.title, event)
 
-    def _require_alive(self, latest: Json) -> None:
-        """A server may answer the last call, and die of it afterwards."""
+    def _after(self, seconds: float) -> Outcome:
+        """A server may answer a call, and die of it afterwards."""
+        if self._is_stuck:
+            self._revive()
+        return self._noted(loop.run(outcomes.of_ping(self._connection, seconds)))
+
+    def _call_again(self, arguments: Json, seconds: float) -> Outcome:
+        """Makes a call on a working server, and sees that it still works afterwards."""
         self._revive()
-        method = "server/discover" if self._connection.is_stateless else "ping"
-        try:
-            with contextlib.suppress(Refusal):
-                loop.run(self._connection.request(method, None, self._seconds))
-        except Failure as failure:
-            self._is_stuck = True
-            said = [f"The server failed after the last call of {self._subject}.", str(failure), self._try_to_revive()]
-            raise self._not_survived(said, latest) from None
+        outcome = self._call(arguments, seconds)
+        return outcome if outcome.is_fault else self._after(seconds)
 
     def _explain(self, arguments: Json, outcome: Outcome, previous: Json | None) -> NotSurvived:
-        said = f"Call {self._tally.calls} of {self._subject} had valid arguments, and ended in {outcome.kind.value}."
+        number = self._tally.calls
         remark = ""
         # If the server is gone for good, `_try_to_revive` says so.
         with contextlib.suppress(Failure):
+            if previous is not None and outcome.kind is Kind.CRASH and self._repeated(previous, Kind.CRASH):
+                arguments = previous
+                number -= 1
             smallest = self._shrunk(arguments, outcome.kind)
-            again = self._call(smallest, self._seconds)
-            if again.kind is outcome.kind:
+            again = self._repeated(smallest, outcome.kind)
+            if again:
                 arguments = smallest
                 outcome = again
-            elif smallest == arguments:
+            elif smallest == arguments or not self._repeated(arguments, outcome.kind):
                 remark = "It did not fail again, so it may depend on time or on earlier calls."
                 if previous is not None:
                     remark += f" The call before it had: {quote(previous, 300)}"
+        said = f"Call {number} of {self._subject} had valid arguments, and ended in {outcome.kind.value}."
         return self._not_survived([said, outcome.message, remark, self._try_to_revive()], arguments)
+
+    def _repeated(self, arguments: Json, kind: Kind) -> Outcome | None:
+        """Returns the outcome, if it is of that kind. A crash is tried on a fresh server, as wear may be its cause."""
+        self._is_stuck = self._is_stuck or kind is Kind.CRASH
+        outcome = self._call_again(arguments, self._seconds)
+        return outcome if outcome.kind is kind else None
 
     def _shrunk(self, arguments: Json, kind: Kind) -> Json:
         # To wait out each hang would leave time for no try. The smallest call then gets the whole timeout.
         seconds = min(self._seconds, max(_SHORTEST_HANG, 5 * self._slowest))
 
         def still_fails(smaller: Json) -> bool:
-            return self._arguments.allows(smaller) and self._call(smaller, seconds).kind is kind
+            return self._arguments.allows(smaller) and self._call_again(smaller, seconds).kind is kind
 
         return shrinking.shrunk(arguments, still_fails, _SECONDS_TO_SHRINK)
 
     def _try_to_revive(self) -> str:
         """Returns what there is to say of it."""
         is_ours = self._connection.transport.name == "stdio"
-        was_down = self._is_stuck or not self._connection.is_open
         try:
             self._revive()
         except Failure as failure:
@@ -208,7 +233,7 @@ class Trial:
                 loop.run(self._connection.close())
             why = "It could not be started again" if is_ours else "We can start a server again only over stdio"
             return f"The server is down, and the connection is closed. {why}: {str(failure).splitlines()[0]}"
-        return "The server was started again." if was_down and is_ours else ""
+        return "The server was started again." if self._was_revived and is_ours else ""
 
     def _not_survived(self, paragraphs: list[str], arguments: Json) -> NotSurvived:
         line = repeating.line(self._name, arguments, self._arguments.fixed)
