@@ -1,5 +1,6 @@
 """Keywords that look into a result."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,9 @@ class ResultKeywords(Keywords, tag="Results"):
         limit = self._time_limit()
         assertion = assertion_of(assertion_operator, assertion_expected, limit)
         with introduced_by(message):
-            return results.value_at(registry.result(result), path, assertion, limit, source)
+            value = results.value_at(registry.result(result), path, assertion, limit, source)
+        # A suite may sort or trim what it is given, and later assertions must still see what the server sent.
+        return copy.deepcopy(value)
 
     @keyword("Get Result Match")
     def get_result_match(self, regexp: str, *, result: Result | None = None) -> Any:
