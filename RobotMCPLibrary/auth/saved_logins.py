@@ -14,11 +14,10 @@ _MOST_LOGINS = 3
 class SavedLogins:
     """A login with other `options` is never used: its tokens may allow more, or less, than the test means them to."""
 
-    def __init__(self, state: State, server: str, options: Json, owner: str | None) -> None:
+    def __init__(self, state: State, server: str, options: Json) -> None:
         self.state = state
         self._server = server
         self._options = options
-        self._owner = owner
 
     def at_any_issuer(self) -> list[SavedLogin]:
         return self._fitting(self.state.read().logins_at(self._server))
@@ -36,7 +35,6 @@ class SavedLogins:
         """Saves a new login. A dead one stays for now, since that is how other processes learn that it is dead."""
         login = SavedLogin(id=uuid.uuid4().hex, options=self._options, tokens=tokens, redirect_uri=redirect_uri)
         with self.state.changing() as contents:
-            contents.user = contents.user or self._owner
             logins = self._at(contents, tokens.authorization_server.issuer)
             logins.append(login)
             for oldest in self._fitting(logins)[:-_MOST_LOGINS]:

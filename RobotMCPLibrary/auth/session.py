@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncGenerator, AsyncIterator
-from typing import TYPE_CHECKING
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
+from typing import TYPE_CHECKING, Any
 
 import httpx2
 
@@ -44,6 +44,7 @@ class Session(httpx2.Auth):
         self._ended: str | None = None  # This says why the tokens can't be renewed any more.
         self._lock = asyncio.Lock()
         self._renewal: asyncio.Task[None] | None = None
+        self._refreshes: set[asyncio.Task[None]] = set()
         self._has_reached_server = False
         self._saved = saved
         self._login: SavedLogin | None = None  # This is the one in the state that the tokens belong to.
@@ -120,6 +121,16 @@ class Session(httpx2.Auth):
 
     async def refresh(self, refresh_token: str | None = None) -> None:
         """Raises if it is refused. `refresh_token` is sent in place of the current one, or of a first login."""
+        await asyncio.shield(self._start_refresh(self._refresh_now(refresh_token)))
+
+    def _start_refresh(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        """A refresh outlives those who wait for it: a rotated refresh token that is lost ends the grant."""
+        task = asyncio.create_task(work)
+        self._refreshes.add(task)
+        task.add_done_callback(self._refreshes.discard)
+        return task
+
+    async def _refresh_now(self, refresh_token: str | None) -> None:
         async with self._turn():
             self._is_untried = False
             if refresh_token and not self._tokens:
@@ -143,6 +154,11 @@ class Session(httpx2.Auth):
                 await self._restore()
         if self._tokens and self._tokens.expires_soon:
             await self._renew(self._tokens)
+
+    async def finish_renewal(self) -> None:
+        """Waits for a refresh that a timeout or Ctrl-C has left running, so that its rotated token is saved."""
+        if self._refreshes:
+            await asyncio.wait(self._refreshes, timeout=self.route.seconds)
 
     async def live_token(self) -> str:
         await self.renew_if_due()
@@ -269,11 +285,11 @@ class Session(httpx2.Auth):
         self._is_borrowed = False
 
     async def _renew(self, old: Tokens) -> None:
-        # All who wait share one attempt. It outlives them: a rotated refresh token that is lost ends the grant.
+        # All who wait share one attempt.
         if self._tokens is not old:
             return
         if not self._renewal or self._renewal.done():
-            self._renewal = asyncio.create_task(self._renew_once(old))
+            self._renewal = self._start_refresh(self._renew_once(old))
         await asyncio.shield(self._renewal)
 
     async def _renew_once(self, old: Tokens) -> None:

@@ -40,20 +40,22 @@ class State(ABC):
 
     def __init__(self, label: str) -> None:
         self.label = label
-        self._claimed_by: str | None = None
 
     def read(self) -> Contents:
         return self._parse(self._load())
 
     def claim(self, name: str) -> None:
         """A second user would silently be the first one, and a test of what each may do would prove nothing."""
-        owner = self.read().user or self._claimed_by
-        if owner not in (None, name):
+        owner = self.read().user
+        if owner is None:
+            # The name is saved at once, since the second user may be in another process.
+            with self.changing() as contents:
+                owner = contents.user = contents.user or name
+        if owner != name:
             raise UsageError(
                 f"The {self.label} belongs to user '{secrets.quote(owner)}', not to '{name}'. "
                 "Use that name, or give each user a state of their own."
             )
-        self._claimed_by = name
 
     def check_account(self, login_args: Sequence[str]) -> None:
         """The saved tokens and cookies would make any account that a login keyword is given the earlier one."""

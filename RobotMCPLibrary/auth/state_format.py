@@ -78,7 +78,7 @@ def parse(text: str | bytes) -> Contents:
         # A Secret that was read from a file may begin with that file's byte-order mark.
         fields = as_dict(json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text))
     except (ValueError, RecursionError):
-        raise Unreadable("is damaged: it is not JSON") from None
+        raise Unreadable("is damaged: it is not JSON. Quotes around it, or base64, must be taken off first") from None
     version = fields.get("rfmcp_state")
     if not isinstance(version, int):
         raise Unreadable("is not a user's state: it has no format version")

@@ -53,7 +53,6 @@ class User:
             state.claim(name)
         self.name = name
         self.state = state
-        self._owner = name if owns_state else None
         self.authenticator = authenticator
         self.client = client
         self.login = login
@@ -174,7 +173,7 @@ class User:
             return None
         from .saved_logins import SavedLogins
 
-        return SavedLogins(self.state, server, self.client.asked_for(), self._owner)
+        return SavedLogins(self.state, server, self.client.asked_for())
 
     def _cookie_jar(self) -> "contextlib.AbstractContextManager[CookieJar]":
         if not self.state:
@@ -193,3 +192,6 @@ class User:
         while self._on_end:
             undo = self._on_end.pop()
             undo()
+        if self.state:
+            for session in self._sessions.values():
+                loop.run(session.finish_renewal())

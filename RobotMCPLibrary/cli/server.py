@@ -3,6 +3,7 @@
 import argparse
 import os
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import HttpError, UsageError
@@ -46,6 +47,8 @@ def target_of(options: argparse.Namespace) -> "Target":
         from . import saved_user
 
         state = saved_user.state_for(target, options)
+        if not Path(options.state).expanduser().is_file():
+            raise UsageError(f"There is no state file '{options.state}'. Make one with rfmcp login.")
         target.user = saved_user.user_in(state, target.target, client_secret(options))
     elif options.client_secret_env:
         raise UsageError("--client-secret-env is for the login in --state.")

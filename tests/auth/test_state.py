@@ -131,6 +131,17 @@ def test_a_file_that_names_its_user_is_refused_to_another(file):
         state.in_file(str(file)).claim("Bob")
 
 
+@pytest.mark.parametrize("text", [None, VERSION_1.replace('"Alice"', "null")], ids=["new", "of rfmcp login"])
+def test_the_first_name_holds_in_other_processes(file, text):
+    if text:
+        file.write_text(text)
+    one, other = state.StateFile(file), state.StateFile(file)
+    one.claim("Alice")
+    other.claim("Alice")
+    with pytest.raises(UsageError, match="belongs to user 'Alice', not to 'Bob'"):
+        state.StateFile(file).claim("Bob")
+
+
 def test_a_state_is_refused_to_a_login_with_another_account(file):
     def user(*login_args):
         made = User("Member", ClientOptions(), lambda *_: "http://localhost/back", 5, state=state.in_file(str(file)))

@@ -88,6 +88,31 @@ Calls With The Saved Token
     Call Tool    whoami
     Should Be Equal As Integers    ${alice.logins}    0
 """
+CUT_SHORT = """
+    *** Settings ***
+    Library        RobotMCPLibrary
+    Suite Setup    Log In
+
+    *** Test Cases ***
+    Times Out While It Refreshes
+        [Timeout]    2s
+        ${alice}=    New OAuth User    Alice    state=alice.json
+        Inject Fault    ${FAKE}    delay    on=/token    delay=4s
+        Refresh Access Token    ${alice}    ${FAKE}
+    Refreshes Again
+        Sleep    3s    The fake rotates the token meanwhile, whether or not anyone waits for it.
+        ${alice}=    New OAuth User    Alice    state=alice.json
+        Refresh Access Token    ${alice}    ${FAKE}
+        ${grants}=    Get Fake Grants    ${FAKE}
+        Should Be True    [grant.refreshes for grant in $grants] == [2]
+
+    *** Keywords ***
+    Log In
+        ${fake}=    Start Fake OAuth Server
+        VAR    ${FAKE}    ${fake}    scope=SUITE
+        ${alice}=    New OAuth User    Alice    state=alice.json
+        Connect To MCP Server    ${fake}    user=${alice}
+    """
 # It stops with half of the new text on the disk, and both locks held.
 WRITER = """
 import asyncio, os, sys, time
@@ -131,6 +156,11 @@ def test_processes_log_in_once_between_them_and_lose_no_rotated_token(tmp_path):
     (tmp_path / "sharer.py").write_text(SHARER, "utf-8")
     (tmp_path / "sharing.py").write_text(STARTER, "utf-8")
     run_suite(tmp_path, SHARING, "--pythonpath", tmp_path).assert_passed()
+
+
+def test_a_refresh_that_a_timeout_cuts_short_is_saved(tmp_path):
+    tests = run_suite(tmp_path, CUT_SHORT).tests
+    assert [test.message for test in tests.values()] == ["Test timeout 2 seconds exceeded.", ""]
 
 
 def test_a_run_with_a_good_token_loads_the_sdk_only_to_refresh_it(tmp_path):

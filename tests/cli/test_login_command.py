@@ -90,7 +90,7 @@ def test_a_stray_request_is_passed_over_and_a_refusal_saves_nothing(tmp_path, ur
         ("login URL", "--state FILE"),
         ("login --state me.json -- python", "for a server with a URL"),
         ("login URL --state me.json --parameter x", "NAME=VALUE"),
-        ("init URL --state me.json", "has no login for http://localhost:1/mcp"),
+        ("init URL --state me.json", "There is no state file 'me.json'"),
         ("init URL --state me.json --header Authorization:x", "not both"),
         ("init URL --client-secret-env PATH", "is for the login in --state"),
         ("check URL --state results/me.json", "inside the output folder"),
