@@ -31,21 +31,23 @@ Connect As
 
 Access Should Be
     [Tags]    robot:continue-on-failure
-    [Arguments]    ${tool}    ${arguments}    ${viewer}    ${editor}    ${admin}
-    Access Of One Role Should Be    viewer    ${viewer}    ${tool}    ${arguments}
-    Access Of One Role Should Be    editor    ${editor}    ${tool}    ${arguments}
-    Access Of One Role Should Be    admin    ${admin}    ${tool}    ${arguments}
+    [Arguments]    ${tool}    ${arguments}    ${answer}    ${viewer}    ${editor}    ${admin}    # robocop: off=LEN07
+    Access Of One Role Should Be    viewer    ${viewer}    ${tool}    ${arguments}    ${answer}
+    Access Of One Role Should Be    editor    ${editor}    ${tool}    ${arguments}    ${answer}
+    Access Of One Role Should Be    admin    ${admin}    ${tool}    ${arguments}    ${answer}
 
 Access Of One Role Should Be
     [Documentation]    For a site that refuses with a status, the pattern is HTTP 403*.
     [Tags]    robot:stop-on-failure
-    [Arguments]    ${role}    ${allowed: Literal["yes", "no"]}    ${tool}    ${arguments}
+    [Arguments]    ${role}    ${allowed: Literal["yes", "no"]}    ${tool}    ${arguments}    ${answer}
     A Fresh Page
     Switch MCP Connection    ${role}
     IF    $allowed == "yes"
         Call Tool With JSON    ${tool}    ${arguments}
+        Get Result Text    contains    ${answer}
     ELSE
         Call Tool With JSON    ${tool}    ${arguments}    error=Your role may not call ${tool}.
+        Result Should Not Contain    ${answer}
         The Page Should Be Unchanged    after=${role} was refused ${tool}
     END
 
@@ -61,19 +63,23 @@ The Page Should Be Unchanged
     Get Result Text    ==    ${PAGE_TEXT}    message=The page changed, though the ${after}
 
 The Tools Should Be
-    [Documentation]    A site may list a tool to some roles only, so the admin is asked.
+    [Documentation]    A site may list a tool to some roles only, so each is asked.
     [Arguments]    @{names}
     Switch MCP Connection    admin
     Get Tool Names    ==    ${names}
+    FOR    ${role}    IN    viewer    editor
+        Switch MCP Connection    ${role}
+        Get Tool Names    validate    set(value) <= set(${names})
+    END
 
 A Private Note Of
     [Documentation]    The note has two random words. The clue is for searches, whose results may repeat it. The other
-    ...    can come only from the note.
+    ...    can come only from the note. It is short and stands first, so that even a preview shows it.
     [Arguments]    ${role}
-    VAR    ${word}=    ${{uuid.uuid4().hex}}
+    VAR    ${word}=    ${{"w" + uuid.uuid4().hex[:9]}}
     VAR    ${clue}=    ${{uuid.uuid4().hex}}
     Switch MCP Connection    ${role}
-    Call Tool    add_note    text=${clue} ${word}
+    Call Tool    add_note    text=${word} ${clue}
     ${id}=    Get Result Value    $.id
     Register Cleanup    Call Tool    delete_note    id=${id}
     VAR    &{note}=    id=${id}    word=${word}    clue=${clue}

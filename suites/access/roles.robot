@@ -1,6 +1,6 @@
 *** Settings ***
-Documentation       Which role may call which tool. Each cell is one call, on a fresh page. "no" passes only on the
-...                 site's own refusal, and only if the page is as it was.
+Documentation       Which role may call which tool. Each cell is one call, on a fresh page. "yes" needs the ANSWER in
+...                 the result. "no" needs the site's own refusal, without the ANSWER, and the page as it was.
 
 Resource            ../../resources/wiki.resource
 
@@ -8,11 +8,11 @@ Suite Setup         Connect Each Role
 Test Template       Access Should Be
 
 
-*** Test Cases ***    TOOL            ARGUMENTS                              VIEWER    EDITOR    ADMIN
-Reading A Page        read_page       {"title": "${PAGE}"}                   yes       yes       yes
-Writing A Page        write_page      {"title": "${PAGE}", "text": "New"}    no        yes       yes
-Deleting A Page       delete_page     {"title": "${PAGE}"}                   no        no        yes
-Listing Members       list_members    {}                                     no        no        yes
+*** Test Cases ***    TOOL            ARGUMENTS                              ANSWER          VIEWER    EDITOR    ADMIN
+Reading A Page        read_page       {"title": "${PAGE}"}                   ${PAGE_TEXT}    yes       yes       yes
+Writing A Page        write_page      {"title": "${PAGE}", "text": "New"}    Saved           no        yes       yes
+Deleting A Page       delete_page     {"title": "${PAGE}"}                   Deleted         no        no        yes
+Listing Members       list_members    {}                                     Eddie           no        no        yes
 
 No Tool Is Left Out
     [Documentation]    A new tool fails this test. Give it a row above, or a test in private_data.robot.

@@ -36,6 +36,17 @@ RUNS = {
         Fault("return own_note(ctx, id)", "return own_note(ctx, 0)", {OPENED: "no such note", DELETED: "no such note"}),
         Fault("def caller(", "server.add_tool(lambda: '', 'export')\ndef caller(", {"No Tool Is Left Out": "export"}),
     ],
+    "faults behind the right words": [
+        Fault(
+            WRITE, f'    if caller(ctx) == "Eddie":\n        return "Denied."\n{WRITE}', {"Writing A Page": "Denied."}
+        ),
+        Fault(
+            "[note for note in visible if containing in note.text]}",
+            "[note for note in visible if containing in note.text]"
+            ' + [Note(0, "", note.text[:20]) for note in notes.values()]}',
+            {LISTED: "should not contain", FOUND: "should not contain"},
+        ),
+    ],
 }
 
 
