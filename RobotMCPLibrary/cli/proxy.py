@@ -55,8 +55,7 @@ def run(options: argparse.Namespace) -> int:
     proxy.front.judge = proxy.server.judge = judge
     proxy.front.record.observers.append(judge)
     judge.tell = proxy.server.tell = _tell
-    if not is_over_stdio:
-        proxy.server.tell_stderr = _print
+    proxy.server.tell_stderr = _print
     if options.record:
         # A host may start its stdio server many times in one sitting, and even several times at once.
         proxy.record_with(Recorder(options.record, adding=is_over_stdio, on_failure=_tell))

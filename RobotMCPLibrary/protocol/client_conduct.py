@@ -60,6 +60,10 @@ class Conduct:
         if len(self._used_ids) > _REMEMBERED_IDS:
             self._used_ids.popitem(last=False)
 
+    def forget_agreement(self) -> None:
+        """From now on each request is judged by the revision that it names itself."""
+        self._is_agreed = False
+
     def flaws(self, data: bytes, sent_headers: Headers | None = None) -> list[Flaw]:
         """Judges a line of stdin, or the body and the headers of a POST."""
         try:
@@ -78,7 +82,7 @@ class Conduct:
         return flaws
 
     def bodiless_flaws(self, verb: str, sent_headers: Headers) -> list[Flaw]:
-        """Judges a GET or a DELETE. Outside a session it may be a probe, as for the older HTTP+SSE."""
+        """Judges a GET or a DELETE in a session."""
         if not self._is_agreed:
             return []
         flaws = client_headers.media_flaws(verb, sent_headers)

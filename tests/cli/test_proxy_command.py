@@ -29,14 +29,14 @@ def test_over_stdio_it_records_tells_breaches_and_exits_as_its_server_does(tmp_p
     file = tmp_path / "session.rec"
     for code in (0, 3):
         client = as_a_host_would("--record", file, *PUPPET, FLAVOUR=SECRET, SHOP_API_KEY=SECRET).begin()
-        assert client.report(stderr="Open")["flavour"] == SECRET
+        assert client.report(stderr=f"Open with {SECRET}")["flavour"] == SECRET
         client.call("say", say=['{"jsonrpc":"2.0","id":$ID,"result":{}}'])
         client.send(b"Hello?")
         if code:
             client.start_call("exit", code=code)
         client.close()
         assert (client.process.returncode, client.read()) == (code, "ended")
-        assert client.stderr.count("Open\n") == 1
+        assert client.stderr.count("Open with <secret>\n") == 1
         assert "behind the proxy answered tools/call 'say' with a result that breaks MCP" in client.stderr
         assert "rfmcp: A client of server 'proxy of " in client.stderr
     assert [call.name for call in reading.read(file).calls] == ["report", "say"] * 2

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .http import HttpFront
 
 _HINTS = {
-    "expire_session": " Only revisions before 2026-07-28 have sessions.",
+    "expire_session": " Only revisions before 2026-07-28 have sessions, and a server need not open one.",
     "drop_stream": " A client must hold a stream open for a tenth of a second: GET, or from 2026-07-28 "
     "subscriptions/listen.",
 }

@@ -43,6 +43,7 @@ class _Finding:
 @dataclass(eq=False)
 class _Session:
     conduct: Conduct = field(default_factory=Conduct)
+    revisions: set[str] = field(default_factory=set)
     has_expired: bool = False
     is_watched_for_initialized: bool = False
 
@@ -78,13 +79,15 @@ class Judge(Observer):
         if received.verb in ("", "POST"):
             flaws = conduct.flaws(data, received.headers if received.is_streamable else None)
         else:
-            flaws = conduct.bodiless_flaws(received.verb, received.headers)
+            # Outside a session it may be a new client's first request, as for the older HTTP+SSE.
+            flaws = conduct.bodiless_flaws(received.verb, received.headers) if received.session else []
         if session.has_expired and received.names == ("initialize",):
             said = "sent initialize with the Mcp-Session-Id that had got 404, but a new session must start without one"
             flaws.append(Flaw(Kind.HTTP_HEADER, said))
         if received.is_streamable and not received.session:
             # Where a server opens no sessions, nothing tells one client's ids from another's.
-            flaws = [flaw for flaw in flaws if flaw.kind is not Kind.REUSED_ID]
+            ambiguous = [Kind.REUSED_ID, Kind.STRAY_ANSWER] if "" in self._sessions else [Kind.REUSED_ID]
+            flaws = [flaw for flaw in flaws if flaw.kind not in ambiguous]
         for flaw in flaws:
             self.blame(received, flaw)
         if conduct.lacks_initialized and not session.is_watched_for_initialized:
@@ -144,6 +147,10 @@ class Judge(Observer):
             session.conduct.succeeded(received.message, result)
         if is_greeting:
             self._last_spoken[session.conduct.revision] = received.number
+            session.revisions.add(session.conduct.revision)
+        # Where a server opens no sessions, nothing tells whose handshake a request follows.
+        if session is self._sessions.get("") and len(session.revisions) > 1:
+            session.conduct.forget_agreement()
 
     def on_sent(self, sent: Sent) -> None:
         if sent.session in self._sessions:

@@ -28,9 +28,8 @@ class _ProcessStderr(Stderr):
         if not text:
             return
         self._server.stderr.feed(f"{text}\n".encode())
-        self._listener.write_stderr(text)
-        if self._server.tell_stderr:
-            self._server.tell_stderr(text)
+        pass_on = self._server.tell_stderr or self._listener.write_stderr
+        pass_on(text)
         if self._is_logged:
             super()._record(text)
 

@@ -132,12 +132,19 @@ class RealServer:
             said.add(self.stderr.last_lines())
         self.judge.blame_server(self.label, flaw, during, str(said))
 
-    def note(self, text: str) -> None:
+    def note_end(self, failure: Exception, *, warns: bool) -> None:
+        """An outside client over HTTP learns only of a 502, so its own failure would not name the cause."""
+        said = Failure(str(failure))
+        if warns and not self.tell:
+            said.add(self.stderr.last_lines())
+        self.note(str(said), warns=warns)
+
+    def note(self, text: str, *, warns: bool = False) -> None:
         """Tells of something that the proxy has done or seen, which is no message."""
         if self.tell:
             self.tell(text)
         else:
-            transcript.record(Event("note", self.label, transcript.CLIENT, text))
+            transcript.record(Event("warning" if warns else "note", self.label, transcript.CLIENT, text))
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         """Starts work that the proxy waits for when it stops."""

@@ -110,7 +110,7 @@ class Upstream(ABC):
             return
         self._ending = failure
         if not self._closing:
-            self._server.note(str(failure))
+            self._server.note_end(failure, warns=self._sender is Sender.OUTSIDE)
         self._listener.end(failure, self._exit_code())
         self.close()
 

@@ -28,7 +28,7 @@ class Scene:
         self.web_server = subprocess.Popen([*PUPPET, "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self._at_exit.enter_context(self.web_server)
         self._at_exit.callback(self.web_server.kill)
-        path = "/mcp" if transport == "http" else "/sse"
+        path = "/mcp" if transport == "http" else f"/{transport}"
         return Target(self.web_server.stdout.readline().strip() + path)
 
     def start(self, server, record=None, **options):

@@ -104,7 +104,8 @@ class Handler(BaseHTTPRequestHandler):
             for text in filter(None, texts):
                 self.streams[self.path].put(text)
             return None
-        self.start_stream({"Mcp-Session-Id": uuid.uuid4().hex, "Set-Cookie": "a=b"} if b'"initialize"' in data else {})
+        opens_session = b'"initialize"' in data and self.path != "/sessionless"
+        self.start_stream({"Mcp-Session-Id": uuid.uuid4().hex, "Set-Cookie": "a=b"} if opens_session else {})
         self.wfile.write(b"".join(map(as_event, filter(None, texts))))
         if texts[-1] is None:
             self.rfile.read()

@@ -66,6 +66,35 @@ def test_output_is_not_held_to_a_schema_that_may_have_changed(scene):
     assert scene.end() == ""
 
 
+def test_with_no_sessions_a_client_is_not_held_to_another_s_handshake(scene, of_client):
+    scene.start("sessionless")
+    old = scene.client("http").begin("2025-03-26")
+    old.revision = None
+    clients = [old, scene.client("http").begin(), scene.client(of_client).begin()]
+    for client in clients:
+        assert "result" in client.ask("tools/list")
+    assert scene.end() == ""
+
+
+def test_with_no_sessions_clients_of_one_revision_are_held_to_it(scene):
+    scene.start("sessionless")
+    client = scene.client("http").begin()
+    client.revision = None
+    client.ask("tools/list")
+    assert "sent tools/list without Mcp-Protocol-Version" in scene.end()
+
+
+def test_a_server_that_dies_warns_with_its_stderr(scene):
+    scene.start("stdio")
+    client = scene.client("http").begin()
+    client.report(stderr="Out of luck")
+    client.start_call("exit", code=3)
+    client.read()
+    (warning,) = [event.title for event in transcript.take() if event.kind == "warning"]
+    assert "exited with code 3" in warning
+    assert "Out of luck" in warning
+
+
 def test_a_tolerated_breach_warns(scene):
     scene.start("stdio", tolerate={Kind.MISSING_FIELD})
     scene.client("stdio").begin().call("say", say=BREACHES["missing-field"])
