@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ...masking import labelled, secrets
 from ...masking.ordinary import DISTINCTIVE
 from ...values.json_values import Json
-from . import text_blocks
+from . import blobs, text_blocks
 from .entries import Recorded
 
 Entry = TypeVar("Entry", bound=Recorded | Json)
@@ -36,9 +36,10 @@ def hidden(entry: Entry) -> Entry:
     if not isinstance(entry, Recorded):
         return _masked(entry) if labelled.shows_secret(entry) else entry
     parts: Json = {"params": entry.params, "result": entry.result, "error": entry.error, "steps": entry.steps}
-    if not labelled.shows_secret(parts):
-        return entry
-    masked = {name: _masked(part) for name, part in parts.items()}
+    blobs.learn(parts)
+    masked = {name: blobs.masked(part, is_sent=name == "params") for name, part in parts.items()}
+    if labelled.shows_secret(masked):
+        masked = {name: _masked(part) for name, part in masked.items()}
     if entry.error:
         masked["error"]["code"] = entry.error["code"]
     return entry if masked == parts else dataclasses.replace(entry, **masked)

@@ -202,3 +202,26 @@ def test_masking_keeps_what_replay_needs():
     assert base64.b64decode(masked.result["content"][1]["resource"]["blob"], validate=True) == b"key = <secret>"
     failed = hiding.hidden(Recorded("tools/call", {"name": "t"}, error={"code": 32602, "message": f"Bad {KEY}"}))
     assert failed.error == {"code": 32602, "message": "Bad <secret>"}
+
+
+@pytest.mark.parametrize("around", [b"", b"\xff\x00\n"], ids=["text", "archive"])
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_a_secret_that_only_a_blob_shows_is_masked(around, encode):
+    def read(password):
+        blob = encode(around + f"HOST=db\nDB_PASSWORD={password}\n".encode()).decode()
+        return Recorded("resources/read", {"uri": "a://b"}, {"contents": [{"uri": "a://b", "blob": blob}]})
+
+    stored = hiding.hidden(read(KEY)).result["contents"][0]["blob"]
+    assert base64.b64decode(stored, validate=True) == around + b"HOST=db\nDB_PASSWORD=<secret>\n"
+    assert hiding.hidden(call(f"It is {KEY}")).result == call("It is <secret>").result
+
+
+def test_base64_in_data_stays_base64_and_in_an_argument_matches_anything():
+    def result(password):
+        data = {"file": base64.b64encode(f"The word is {password}.".encode()).decode()}
+        return {"content": [text(json.dumps(data))], "structuredContent": data}
+
+    secrets.learn({"password": KEY})
+    params = {"name": "t", "arguments": result(KEY)["structuredContent"]}
+    masked = hiding.hidden(Recorded("tools/call", params, result(KEY)))
+    assert (masked.arguments, masked.result) == ({"file": "<secret>"}, result("<secret>"))
