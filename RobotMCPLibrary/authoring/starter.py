@@ -69,6 +69,8 @@ class AddedTest:
     body: list[str]
     calls: int
     variables: list[str] = field(default_factory=list)
+    # If it must do something before it connects, it connects after this many lines of its body.
+    connects_after: int = 0
 
 
 def title(name: str) -> str:
@@ -182,7 +184,11 @@ def suite(
 
 def _added_test(test: AddedTest, connect: str) -> list[str]:
     setup = row([f"[Setup]    {connect}", *test.options]) if test.options else []
-    body = ["    [Documentation]    Makes the calls of a recording, and expects its answers.", *setup, *test.body]
+    steps = list(test.body)
+    if test.connects_after:
+        setup = ["    [Setup]    NONE"]
+        steps[test.connects_after : test.connects_after] = row([connect, *test.options])
+    body = ["    [Documentation]    Makes the calls of a recording, and expects its answers.", *setup, *steps]
     broken_rules = ["too-long-test-case"] if len(body) > _MOST_TEST_LINES else []
     if test.calls > _MOST_TEST_CALLS:
         broken_rules.append("too-many-calls-in-test-case")

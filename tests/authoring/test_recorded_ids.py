@@ -68,7 +68,7 @@ def two_kinds(fresh):
         call("create_user", {"name": "Ann 1"}, data({"id": user, "name": "Ann 1"})),
         call("create_note", {"user_id": user}, data({"id": note, "user_id": user, "version": 1})),
         call("get_user", {"id": user}, data({"id": user, "notes": [{"id": note}]})),
-        call("add_comment", {"id": note, "stars": 1}, "done"),
+        call("add_comment", {"note_id": note, "stars": 1}, "done"),
         call("get_shelf", {"shelf_id": 1}, data({"shelf_id": 1})),
         call("delete_note", {"id": note}, "Deleted 1 note"),
         call("create_note", {"user_id": user}, data({"id": again, "user_id": user, "version": 1})),
@@ -230,6 +230,65 @@ def test_it_reads_as_a_person_would_write_it():
 )
 def test_what_the_user_typed_or_what_is_equal_by_chance_is_no_id(calls):
     assert "}=" not in rows_from(calls)
+
+
+@pytest.mark.parametrize("ids", [(1, 2), ("main", "next")], ids=["number", "word"])
+def test_a_value_that_may_equal_an_id_by_chance_is_never_sent_as_another(ids, tmp_path):
+    typed, other = ids
+    pairs = [
+        ("add_comment", "close"),
+        ("add_comment", "close_issue"),
+        ("add_issue_comment", "close_issue"),
+        ("add_comment_to_issue", "close_issue"),
+        ("hub_add_comment", "hub_close_issue"),
+        ("add_comment", "close_issue_with_comment"),
+    ]
+    for number, (making, closing) in enumerate(pairs):
+        recorded, moved = (
+            [call(making, {}, data({"id": id})), call(closing, {"id": id}, f"Closed {id}")] for id in (typed, other)
+        )
+        add_suite(tmp_path, f"same_{number}", recorded, recorded)
+        add_suite(tmp_path, f"moved_{number}", recorded, moved)
+    _, tests = run_all(tmp_path)
+    assert [name for name, test in tests.items() if test.passed] == [f"same_{n}" for n in range(len(pairs))]
+    assert all(test.passed or test.message.startswith("Did this step mean") for test in tests.values())
+    assert_passes_robocop(tmp_path)
+
+
+def test_of_two_equal_ids_the_one_of_the_named_kind_is_used():
+    made = [call(tool, {}, data({"id": 1})) for tool in ("create_issue", "add_issue_comment")]
+    rows = rows_from([*made, call("get_issue_status", {"id": 1}, "open")])
+    assert "get_issue_status    id=${issue_id}" in rows
+    assert "Should Be Equal" not in rows
+
+
+def test_what_only_resembles_a_time_or_an_id_is_a_constant(tmp_path):
+    changes = [
+        *((name, 3, 4) for name in ("created", "updated", "modified", "total_tokens", "today", "duration")),
+        ("total_tokens", 15000, 15001),
+        ("updated", "3 rows", "4 rows"),
+        ("size", 1750000000, 1750000001),
+        ("size", "1750000000", "1750000001"),
+        ("amount", 1234567890.25, 1234567890.5),
+        ("note", "It has 1750000000 bytes", "It has 1750000001 bytes"),
+        ("note", "Total: 250000000", "Total: 250000001"),
+        ("model", "gpt-4o-mini", "gpt-4o-nano"),
+        ("model_id", "claude-3-5-sonnet-20241022", "claude-3-5-haiku-20241022"),
+        ("note", "Written by gpt-4", "Written by gpt-5"),
+        ("uuid", IDS["uuid"][0][0], "undefined"),
+        ("sha", "a1" * 20, "a1" * 19),
+    ]
+    for number, (name, *values) in enumerate(changes):
+        add_suite(tmp_path, f"{name}_{number}", *([call("report", {}, data({name: value}))] for value in values))
+    _, tests = run_all(tmp_path)
+    assert [name for name, test in tests.items() if "of tools/call 'report'" not in test.message] == []
+    assert len(tests) == len(changes)
+
+
+def test_a_comment_says_what_is_checked_only_by_its_shape():
+    rows = rows_from([call("report", {}, data({"created": 1772359200, "updated": 3}))])
+    exact, by_shape = rows.split("only by its shape")
+    assert ("$.updated" in exact, "$.created" in by_shape) == (True, True)
 
 
 def test_a_choice_of_the_schema_is_no_id():

@@ -129,3 +129,18 @@ def test_masked_arguments_come_from_the_environment_and_are_in_no_file(tmp_path)
     _, tests = run_all(tmp_path)
     assert "SECRET_PASSWORD" in tests["masked"].message
     assert not any(step.name == "Call Tool" and step.passed for step in tests["masked"].body.filter(keywords=True))
+
+
+def test_the_same_call_with_another_answer_gets_another_secret(tmp_path):
+    def session(wrong, right):
+        return [
+            call("login", {"authorization": wrong}, data({"ok": False})),
+            call("login", {"authorization": right}, data({"ok": True})),
+            call("sync", {"authorization": right}, "done"),
+            call("login", {"authorization": wrong}, data({"ok": False})),
+        ]
+
+    given = {"SECRET_AUTHORIZATION": "Wr0ng-one", "SECRET_AUTHORIZATION_2": "R1ght-one"}
+    add_suite(tmp_path, "two", session("<secret>", "<secret>"), session(*given.values()))
+    run, tests = run_all(tmp_path, env=given)
+    assert tests["two"].passed, run.console

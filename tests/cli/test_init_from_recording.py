@@ -107,3 +107,56 @@ def test_no_file_is_lost(tmp_path):
     done = rfmcp(tmp_path, *recording(tmp_path, echo("find")), *project(tmp_path, [tool("find")]))
     assert "Nothing was written, as this folder has flawed.robot" in done.stderr
     assert [file.read_text() for file in tmp_path.glob("flawed.*")] == ["Mine"]
+
+
+ASKS_AT_ONCE = """
+import json, sys
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+roots = None
+for message in map(json.loads, sys.stdin):
+    method = message.get("method")
+    info = {"name": "files", "version": "1"}
+    results = {
+        "initialize": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": info},
+        "tools/list": {"tools": [{"name": "folders", "inputSchema": {"type": "object"}}]},
+        "tools/call": {"content": [{"type": "text", "text": json.dumps(roots)}]},
+        "ping": {},
+    }
+    if method == "initialize":
+        has_roots = "roots" in message["params"]["capabilities"]
+    if method == "notifications/initialized" and has_roots:
+        send(id="r", method="roots/list")
+    elif method is None:
+        roots = message["result"]
+    elif method in results:
+        send(id=message["id"], result=results[method])
+    elif "id" in message:
+        send(id=message["id"], error={"code": -32601, "message": "No such method"})
+"""
+WITH_ROOTS = """
+    Session
+        Set Roots    file:///notes
+        Connect To MCP Server    python    -m    RobotMCPLibrary    proxy    --record    session.rec    --
+        ...    python    files.py    protocol=2025-11-25
+        List Tools
+        Call Tool    folders
+        Get Result Text    contains    file:///notes
+
+    A Replay Needs No Roots
+        ${fake}=    Start Fake HTTP Server    replay=session.rec
+        Connect To MCP Server    ${fake}
+        Call Tool    folders
+    """
+
+
+def test_roots_that_the_server_asked_for_outside_a_call_are_set_before_connecting(tmp_path):
+    (tmp_path / "files.py").write_text(ASKS_AT_ONCE)
+    run_suite(tmp_path, WITH_ROOTS).assert_passed()
+    written = tmp_path / "written"
+    written.mkdir()
+    shutil.copy(tmp_path / "files.py", written)
+    done = rfmcp(written, "init", "--from", tmp_path / "session.rec", "--", "python", "files.py")
+    assert done.returncode == 0, done.stderr
+    assert_passes_robocop(written)
+    run_robot(written, *ALLOWING, "files.robot").assert_passed()

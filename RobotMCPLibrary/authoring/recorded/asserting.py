@@ -4,7 +4,7 @@ import itertools
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...assertions.matching import spelt_by
 from ...masking.secrets import MASK
@@ -26,13 +26,23 @@ _MOST_FIELDS = 8
 _Check = tuple[Sequence[Part], str, str]
 
 
-def rows_for(subject: Subject) -> Iterator[Row]:
+class _ByShape(NamedTuple):
+    """A check that other values pass too."""
+
+    path: Sequence[Part]
+    operator: str
+    expected: str
+
+
+def rows_for(subject: Subject) -> Iterator[tuple[Row, bool]]:
+    """With each row comes whether it checks only a shape."""
     if subject.is_size:
-        yield [*subject.getter, ">", "0", *subject.options]
+        yield [*subject.getter, ">", "0", *subject.options], True
         return
-    for path, operator, expected in _checks(subject.value, [subject.path]):
+    for check in _checks(subject.value, [subject.path]):
+        path, operator, expected = check
         path_cell = [written(path)] if subject.getter == VALUE else []
-        yield [*subject.getter, *path_cell, operator, expected, *subject.options]
+        yield [*subject.getter, *path_cell, operator, expected, *subject.options], isinstance(check, _ByShape)
 
 
 def has_unasserted_text(subject: Subject) -> bool:
@@ -43,7 +53,7 @@ def has_unasserted_text(subject: Subject) -> bool:
 
 def _checks(marked: Any, path: Sequence[Part]) -> Iterator[_Check]:
     if isinstance(marked, Leaf):
-        yield from _on_leaf(marked, path)
+        yield from (check if marked.is_known else _ByShape(*check) for check in _on_leaf(marked, path))
         return
     as_a_whole = _in_one_row(marked, path)
     if as_a_whole:
@@ -74,7 +84,8 @@ def _is_constant(marked: Any) -> bool:
 
 def _on_object(fields: dict[Leaf, Any], path: Sequence[Part]) -> Iterator[_Check]:
     if not all(key.is_constant for key in fields):
-        yield path, "validate", f"len(value.keys()) == {len(fields)}"
+        count = (path, "validate", f"len(value.keys()) == {len(fields)}")
+        yield count if all(key.is_known for key in fields) else _ByShape(*count)
     if len(fields) > _MOST_FIELDS:
         short = {key: value for key, value in fields.items() if key.is_constant and _is_short_and_constant(value)}
         yield from ((path, "contains", written(as_json(group))) for group in _in_groups(short))
@@ -139,12 +150,13 @@ def _on_column(column: list[Any], path: Sequence[Part]) -> _Check | None:
     if not all(isinstance(leaf, Leaf) and not leaf.is_constant for leaf in column):
         return None
     if all(type(leaf.recorded) in (int, float) for leaf in column) and not any(leaf.is_known for leaf in column):
-        return path, "validate", "all(isinstance(item, int | float) for item in matches)"
+        return _ByShape(path, "validate", "all(isinstance(item, int | float) for item in matches)")
     if not all(isinstance(leaf.recorded, str) for leaf in column):
         return None
     patterns = {_whole_pattern([_as_a_gap(piece) for piece in leaf.pieces]) for leaf in column}
     if len(patterns) == 1 and len(min(patterns)) <= _LONGEST_PATTERN:
-        return path, "matches", patterns.pop()
+        check = (path, "matches", patterns.pop())
+        return check if all(leaf.is_known for leaf in column) else _ByShape(*check)
     return None
 
 

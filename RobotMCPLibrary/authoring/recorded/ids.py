@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...masking.secrets import MASK
+from ...servers.recordings import blobs
 from . import looks, places
-from .pieces import Gap, Id, Leaf, Lookalike, Origin, Piece, leaves_in
+from .pieces import Gap, Id, Leaf, Lookalike, Origin, Piece, leaves_in, taken
 from .places import Place, Surroundings
 from .scanning import all_words, has_changes, mark, scan, text_of
 
@@ -25,15 +26,19 @@ class Ids:
         self._numbers_in_prose: list[Id] = []
         # A number that several kinds of things have for an id is kept once for each kind, the latest last.
         self._given: defaultdict[str, dict[frozenset[str], Id]] = defaultdict(dict)
+        self._by_address: dict[tuple[str, str], Id] = {}
         self._typed = set(choices)
         self._typed_ids: defaultdict[str, set[str]] = defaultdict(set)
         self._in_this_call: dict[str, Id | None] = {}
         self._in_this_result: set[Id] = set()
+        # The latest call uses these, though no name says that it means them.
+        self.doubts: list[Id] = []
 
     def arguments(self, caller: str, value: Any, *, succeeded: bool) -> Any:
         """Returns the value marked, with the ids that it uses."""
         self._in_this_call = {}
         self._in_this_result = set()
+        self.doubts = []
         leaves: list[tuple[Leaf, Place]] = []
         marked = mark(value, Place(caller), leaves)
         for leaf, place in leaves:
@@ -83,7 +88,7 @@ class Ids:
         else:
             id = self._named(text, place.own_nouns, all_of_them=True)
         if id:
-            return [self._use(id)]
+            return [self._use(id, place.kind_taken)]
         if not isinstance(leaf.recorded, str) or looks.is_small_number(text):
             return [text]
         return list(scan(text, place, self._word_in_argument, None))
@@ -91,6 +96,9 @@ class Ids:
     def _word_in_argument(self, word: str, around: Surroundings, place: Place) -> Piece | None:
         if word not in self._given:
             return None
+        addressed = self._by_address.get((around.address, word))
+        if addressed:
+            return self._use(addressed, addressed.kind)
         if not looks.is_small_number(word):
             id = self._latest(word) if looks.is_code(word) or around.is_in_a_path else None
         elif around.is_in_a_path or around.is_labelled_as_id:
@@ -99,9 +107,13 @@ class Ids:
             id = None if around.is_counting else self._named(word, around.place(place).own_nouns)
         if id is None and around.is_in_a_path:
             self._in_this_call.setdefault(word, None)
-        return self._use(id) if id else None
+        return self._use(id, around.place(place).kind_taken) if id else None
 
-    def _use(self, id: Id) -> Id:
+    def _use(self, id: Id, kind: str) -> Id:
+        if looks.may_coincide(id.text) and id.kind != kind:
+            id = next((other for other in reversed(self._given[id.text].values()) if kind and other.kind == kind), id)
+            if id.kind != kind and id not in self.doubts:
+                self.doubts.append(id)
         id.is_used = True
         self._in_this_call[id.text] = id
         return id
@@ -131,6 +143,8 @@ class Ids:
             return text
         if text == MASK:
             return Gap(text, looks.ANYTHING)
+        if blobs.holds_a_mask(text):
+            return Gap(text, looks.ANYTHING)
         if text in self._typed:
             return text if MASK not in text else None
         is_number = not isinstance(leaf.recorded, str)
@@ -141,18 +155,22 @@ class Ids:
             return known
         shape = looks.shape_of(text)
         is_address = "/" in text and not place.is_for_an_id
+        is_figure = is_number or re.fullmatch(r"-?\d+(?:\.\d+)?", text) is not None
+        is_time = place.is_for_a_time(text) or (place.is_nameless and looks.is_recent_epoch(text.partition(".")[0]))
+        is_name = place.may_be_for_a_name and not is_figure and not has_changes(text)
+        is_id = place.is_for_an_id and not is_name
         if shape and not is_address and not isinstance(leaf.recorded, float):
-            varies = place.is_for_an_id or place.is_for_a_time or has_changes(text)
+            varies = is_id or is_time or (not is_figure and has_changes(text))
             may_be_used = place.may_be_for_an_id or (looks.is_code(text) and not is_number) or place.is_nameless
             if place.is_for_an_id or (text in self._sent and (varies or may_be_used)):
                 return self._new(text, shape, place, is_number=is_number, varies=varies)
-        if place.is_for_an_id or place.is_for_a_time or (is_number and has_changes(text)):
+        if is_id or is_time:
             is_one_time = [part for part in looks.split_at_changes(text) if part] == [Gap(text, looks.ISO_TIME)]
             return Gap(text, looks.ISO_TIME if is_one_time else looks.ANYTHING)
-        return None
+        return text if is_figure and not place.is_nameless else None
 
     def _whole_number(self, text: str, place: Place, is_number: bool) -> Piece:
-        if place.is_for_a_time:
+        if place.is_for_a_time(text):
             return Gap(text, looks.NUMBER)
         if not place.may_be_for_an_id and not place.is_nameless:
             return self._named(text, place.own_nouns, all_of_them=True) or text
@@ -194,7 +212,7 @@ class Ids:
             return None
         is_code = looks.is_code(word)
         is_announced = is_code and (around.is_labelled_as_id or around.follows_making)
-        varies = is_announced or looks.is_generated(word)
+        varies = is_announced or looks.is_generated(word) or (looks.is_recent_epoch(word) and not around.is_counting)
         is_address = "/" in word and not around.is_labelled_as_id
         may_be_used = word in self._sent and not is_address and (is_code or around.is_labelled_as_id)
         shape = looks.shape_of(word)
@@ -209,12 +227,14 @@ class Ids:
         named = around.place(place)
         is_announced = around.is_labelled_as_id or around.follows_making
         if is_announced or around.is_in_a_path or named.own_nouns & (self._kinds | places.nouns_in(place.caller)):
-            known = self._seen_before(number, named)
-            if known:
-                return known
-            origin = self._new(number, looks.NUMBER, named, is_number=False, varies=is_announced)
-            self._numbers_in_prose.append(origin.id)
-            return origin
+            piece = self._seen_before(number, named)
+            if not piece:
+                piece = self._new(number, looks.NUMBER, named, is_number=False, varies=is_announced)
+                self._numbers_in_prose.append(piece.id)
+            id = taken(piece)
+            if around.address and isinstance(id, Id):
+                self._by_address[around.address, number] = id
+            return piece
         known = self._in_this_call.get(number) or self._latest(number)
         if known:
             return Lookalike(known)
@@ -227,7 +247,7 @@ class Ids:
         # Among ids that are text, one may happen to have only digits.
         if shape == looks.NUMBER and not is_number and not looks.is_small_number(text):
             shape = looks.WORD
-        id = Id(text, shape, place.nouns, place.variable_name, is_number, varies)
+        id = Id(text, shape, place.nouns, place.kind, place.variable_name, is_number, varies)
         self._given[text].pop(id.nouns, None)
         self._given[text][id.nouns] = id
         self._in_this_result.add(id)

@@ -14,6 +14,8 @@ class Id:
     shape: str
     # These say what it is the id of, such as `note`.
     nouns: frozenset[str]
+    # This is the one of them that tells it from other things.
+    kind: str
     wanted_name: str
     # The variable holds a number, and not its text.
     is_number: bool

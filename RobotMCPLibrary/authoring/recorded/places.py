@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from . import looks
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -13,10 +15,19 @@ def _set(words: str) -> frozenset[str]:
 ID_WORDS = _set("id uid uuid guid slug handle cursor token sha hash etag")
 # What these name is an id only if a later call uses it as one.
 _LOOSE_ID_WORDS = _set("key number no ref reference code")
-_CHANGING_WORDS = _set(
-    "at time timestamp ts created updated modified expire expiry mtime ctime atime now today weekday "
-    "duration elapsed took latency uptime ms milli pid nonce"
+# What these name may be a name that people chose, such as that of a model.
+_NAMING_ID_WORDS = _set("id slug handle")
+# What these name is a time only if it looks like one, since `updated` may as well be a count.
+_TIME_WORDS = _set(
+    "at time timestamp ts date created updated modified accessed expire expiry exp iat mtime ctime atime now today "
+    "since until start end seen"
 )
+_CHANGING_WORDS = _set("weekday elapsed took latency uptime ms milli pid nonce")
+_PREPOSITIONS = _set("to on of for by with from in into")
+# `get_order_status` takes the id of an order.
+_ASPECTS = _set("status state detail info content done")
+# No word of a language is longer, so a variable's name is cut only where it is none.
+LONGEST_WORD = 20
 _MAKING = _set("create add new insert make open start place post submit upload save register begin book")
 _LISTING = _set("list search find")
 _VERBS = _MAKING | _LISTING | _set("get read fetch show delete remove update edit set close cancel mark stop run")
@@ -44,6 +55,16 @@ def nouns_in(name: str) -> frozenset[str]:
     return words - _VERBS
 
 
+def _kind_in(name: str) -> str:
+    nouns = nouns_in(name) - _ASPECTS - _PREPOSITIONS
+    kind = ""
+    for word in words_in(name):
+        if kind and word in _PREPOSITIONS:
+            break
+        kind = word if word in nouns else kind
+    return kind
+
+
 def kinds_of(tools: Iterable[str]) -> frozenset[str]:
     """Returns the kinds of things that these tools make or list."""
     return frozenset(noun for tool in tools if Place(tool).makes_or_lists for noun in nouns_in(tool))
@@ -61,7 +82,8 @@ class Place(NamedTuple):
 
     @property
     def _last_word(self) -> str:
-        return "".join(words_in(self.key)[-1:])
+        # `total_tokens` is a count.
+        return "" if self.key.lower().endswith("tokens") else "".join(words_in(self.key)[-1:])
 
     @property
     def is_for_an_id(self) -> bool:
@@ -76,8 +98,15 @@ class Place(NamedTuple):
         return self.key in ("", "result") and not self.parent
 
     @property
-    def is_for_a_time(self) -> bool:
-        return self._last_word in _CHANGING_WORDS or words_in(self.key) == ("day", "of", "week")
+    def may_be_for_a_name(self) -> bool:
+        return self._last_word in _NAMING_ID_WORDS and not self.makes
+
+    def is_for_a_time(self, text: str) -> bool:
+        """Whether this value here is a time, or a measure that differs in each run."""
+        if self._last_word in _CHANGING_WORDS or words_in(self.key) == ("day", "of", "week"):
+            return True
+        is_measured = self._last_word in ("duration", "time") and re.fullmatch(r"\d+\.\d{3,}|\S+e-\d+", text)
+        return bool(is_measured) or (self._last_word in _TIME_WORDS and looks.may_be_a_moment(text))
 
     @property
     def makes(self) -> bool:
@@ -97,12 +126,22 @@ class Place(NamedTuple):
         return nouns_in(self.key) or nouns_in(self.parent) or nouns_in(self.caller)
 
     @property
+    def kind(self) -> str:
+        """What an id here is the id of: `comment` for both `add_issue_comment` and `add_comment_to_issue`."""
+        return _kind_in(self.key) or _kind_in(self.parent) or _kind_in(self.caller)
+
+    @property
+    def kind_taken(self) -> str:
+        """The same for an argument. The `id` that `add_comment` takes is not a comment's."""
+        return _kind_in(self.key) if self.makes_or_lists else self.kind
+
+    @property
     def variable_name(self) -> str:
         """Returns a name for an id that is found here, such as `note_id`."""
         sources = [name for name in (self.key, self.parent, self.caller) if nouns_in(name)]
         nouns = [word for name in sources[:1] for word in words_in(name) if word in nouns_in(name)]
         ending = self._last_word if self._last_word in ID_WORDS | _LOOSE_ID_WORDS else "id"
-        return "_".join([*(noun[:12] for noun in nouns[-2:]), ending])
+        return "_".join([*(noun[:LONGEST_WORD] for noun in nouns[-2:]), ending])
 
 
 class Surroundings(NamedTuple):
@@ -128,6 +167,11 @@ class Surroundings(NamedTuple):
     @property
     def is_in_a_path(self) -> bool:
         return self.before.endswith("/") and not self.before[-2:-1].isdigit()
+
+    @property
+    def address(self) -> str:
+        """What comes before it in a URI or a path, such as `notes://item/`."""
+        return re.split(r"[\s\"'(<]", self.before)[-1] if self.is_in_a_path else ""
 
     @property
     def is_counting(self) -> bool:

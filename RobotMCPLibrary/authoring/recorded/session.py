@@ -42,12 +42,21 @@ def test_from(
             f"The recorded test may change data in {_step_numbers(changing)}, so it is skipped unless you give robot "
             f"{_ALLOWING}"
         )
+    roots = steps.take_first_roots(marked[0])
+    opening += roots
     body = [line for cells in opening for line in row(cells)]
-    count = len(opening)
+    connects_after = len(body) if roots else 0
+    count = len(opening) + bool(roots)
+    doubtful = [number for number, step in enumerate(marked, 1) if step.doubts]
+    if doubtful:
+        advice.append(
+            f"A value in {_step_numbers(doubtful)} may be an id from an earlier result, or equal it by chance. "
+            "The test stops there if the two differ, until you say which it is."
+        )
     partial = []
     for number, step in enumerate(marked, 1):
         rows, is_cut = steps.rows_for(step)
-        count += len(rows)
+        count += sum(cells != steps.BY_SHAPE for cells in rows)
         body += ["", f"    # Step {number}" + (" may change data" if step.may_change_data else "")]
         body += [line for cells in rows for line in row(cells)]
         if is_cut:
@@ -61,6 +70,7 @@ def test_from(
         options=_options(recording, revision),
         body=body if opening else body[1:],
         calls=count,
+        connects_after=connects_after,
         variables=["${ALLOW_CHANGES}    False"] if changing else [],
     )
     return test, advice
@@ -119,13 +129,13 @@ def _marked_steps(calls: list[Recorded], contract: Contract, names: _Names, secr
         result = result_of(call)
         definition = listed.get((call.method, call.name))
         sent = ids.arguments(call.name, _sent(call), succeeded=not result.is_error)
-        secrets.put_into(sent, number, succeeded=not result.is_error)
+        secrets.put_into(sent, number, call, succeeded=not result.is_error)
         is_raw = steps.needs_a_plain_request(call, definition) and not result.is_error
         subjects = [Subject(VALUE, result.raw)] if is_raw else subjects_in(result)
         values = ids.results(call.name, [subject.value for subject in subjects])
         subjects = [subject._replace(value=value) for subject, value in zip(subjects, values, strict=True)]
         name, arguments, *replies = sent
-        yield Step(call, definition, result, name, arguments, replies, subjects)
+        yield Step(call, definition, result, name, arguments, replies, subjects, ids.doubts)
     for id in ids.finish():
         id.variable = names.unique(id.wanted_name)
 

@@ -1,5 +1,6 @@
 """Writes the rows for one recorded call: the answers to queue, the call, and the assertions."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Iterator
@@ -7,17 +8,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...client.results import Result, RpcErrorResult
-from ...servers.recordings.entries import ELICITATION, RESOURCE_READ, TOOL_CALL, Recorded
+from ...servers.recordings.entries import BEFORE_CALL, ELICITATION, RESOURCE_READ, TOOL_CALL, Recorded
 from ...values.json_values import Json, as_dict, as_list
 from . import arguments, asserting, taking
-from .pieces import Leaf, Origin, fields_of, recorded_value
-from .spelling import as_json, as_text, is_composed, survives_joining, written
+from .pieces import Id, Leaf, Origin, fields_of, recorded_value
+from .spelling import as_json, as_text, is_composed, survives_joining, variable, written
 from .subjects import TEXT, Subject
 from .taking import Row
 
 _MOST_ASSERTIONS = 25
 SAMPLING = "sampling/createMessage"
 _LONGEST_ERROR = 200
+BY_SHAPE = ["# What may differ in each run, such as an id or a time, is checked only by its shape here:"]
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Step:
     arguments: Any
     replies: list[Any]
     subjects: list[Subject]
+    # The call uses these ids, unless it sent an equal value by chance.
+    doubts: list[Id]
 
     @property
     def may_change_data(self) -> bool:
@@ -42,9 +46,19 @@ def questions_in(call: Recorded) -> list[Json]:
     return [step for step in call.steps if "ask" in step]
 
 
+def take_first_roots(step: Step) -> list[Row]:
+    """Takes from the first step the rows for roots that the server asked for as soon as the client had connected."""
+    questions = questions_in(step.call)
+    if not questions or not questions[0].get(BEFORE_CALL):
+        return []
+    step.call = dataclasses.replace(step.call, steps=questions[1:])
+    return list(_answer(questions[0], step.replies.pop(0)))
+
+
 def rows_for(step: Step) -> tuple[list[Row], bool]:
     """Also returns whether a part of the result was left without an assertion, for want of room."""
-    rows = [
+    rows = [_guard(id) for id in step.doubts]
+    rows += [
         row
         for question, reply in zip(questions_in(step.call), step.replies, strict=True)
         for row in _answer(question, reply)
@@ -53,8 +67,17 @@ def rows_for(step: Step) -> tuple[list[Row], bool]:
     rows += _tool_call(step, subjects) if step.call.method == TOOL_CALL else [_other_call(step)]
     rows += [row for subject in step.subjects for row in taking.rows_for(subject)]
     assertions = (row for subject in subjects for row in asserting.rows_for(subject))
-    rows += itertools.islice(assertions, _MOST_ASSERTIONS)
+    kept = list(itertools.islice(assertions, _MOST_ASSERTIONS))
+    rows += [row for row, is_by_shape in kept if not is_by_shape]
+    by_shape = [row for row, is_by_shape in kept if is_by_shape]
+    rows += [BY_SHAPE, *by_shape] if by_shape else []
     return rows, any(assertions) or any(asserting.has_unasserted_text(subject) for subject in subjects)
+
+
+def _guard(id: Id) -> Row:
+    """Where the id is what it was in the recording, both readings send the same."""
+    advice = f"Did this step mean {id.variable}? Then delete this row. If not, also write {id.text} for it"
+    return ["Should Be Equal As Strings", variable(id), written([id.text]), f"msg={written([advice])}"]
 
 
 def _tool_call(step: Step, subjects: list[Subject]) -> list[Row]:

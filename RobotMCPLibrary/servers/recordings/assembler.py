@@ -9,7 +9,7 @@ from ...protocol import carriage, error_codes, meta
 from ...values.json_values import Json, as_dict, canonical
 from ..front.received import Received
 from ..front.record import FIRST_REFUSING_STATUS, Sent
-from .entries import CALLS, LIST_FIELDS, QUESTIONS, Recorded, essential_params
+from .entries import BEFORE_CALL, CALLS, COMPLETION, LIST_FIELDS, QUESTIONS, ROOTS, Recorded, essential_params
 
 # The answer that follows one of these faults is still the server's.
 _HARMLESS_FAULTS = (None, "delay", "junk", "cut_stream")
@@ -57,6 +57,8 @@ class Assembler:
         self._tasks: dict[str, _Call] = {}
         # These are the server's own requests, by their session and id.
         self._asked: dict[tuple[str, str], Json] = {}
+        # This has each session's latest request for roots outside a call, until its next call is recorded.
+        self._roots_asked: dict[str, Json] = {}
         self._page_after: dict[tuple[str, str], int] = {}
 
     def note_received(self, received: Received) -> None:
@@ -79,10 +81,14 @@ class Assembler:
         if not is_question and message.get("method") not in _STEP_NOTIFICATIONS:
             return
         call = self._call_behind(sent)
-        if not call:
-            return
         step = _step("ask" if is_question else "notify", message)
-        call.steps.append(step)
+        if call:
+            call.steps.append(step)
+        elif message["method"] == ROOTS:
+            step[BEFORE_CALL] = True
+            self._roots_asked[sent.session] = step
+        else:
+            return
         if is_question:
             self._asked[sent.session, repr(message["id"])] = step
 
@@ -97,7 +103,10 @@ class Assembler:
         method = received.message["method"]
         result = as_dict(received.response.get("result"))
         if call:
-            return self._go_on(call, received, result)
+            ended = self._go_on(call, received, result)
+            if ended and method != COMPLETION and "reply" in self._roots_asked.get(received.session, {}):
+                ended.steps.insert(0, self._roots_asked.pop(received.session))
+            return ended
         if method in LIST_FIELDS and result:
             return self._page(received, result)
         if method in ("initialize", "server/discover") and result:

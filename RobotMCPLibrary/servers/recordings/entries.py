@@ -18,6 +18,7 @@ LIST_FIELDS = {listing.method: name for name, listing in lists.LISTS.items()}
 
 ELICITATION = "elicitation/create"
 ROOTS = "roots/list"
+BEFORE_CALL = "beforeCall"
 QUESTIONS = (ELICITATION, "sampling/createMessage", ROOTS)
 
 # These are the keys and indexes that lead to a part of some JSON.
@@ -33,6 +34,7 @@ class Recorded:
 
     Each of `steps` is what the server sent before the answer: `{"notify": method, "params": ...}`, or
     `{"ask": method, "params": ..., "reply": ...}`, with `error` in place of `reply` if the client refused.
+    A request for roots that came while no call was open is a step of the next one, with `"beforeCall": true`.
     """
 
     method: str
