@@ -21,7 +21,10 @@ def sampling_answer(text: str | None, model: str, fields: Json, decline: bool) -
     result: Json = {"role": "assistant", "model": model, "stopReason": "endTurn"}
     if text is not None:
         result["content"] = {"type": "text", "text": text}
-    return Answer({"result": result | fields})
+    result |= fields
+    if result["stopReason"] is None:
+        del result["stopReason"]
+    return Answer({"result": result})
 
 
 def elicitation_answer(action: str, content: Json) -> Answer:

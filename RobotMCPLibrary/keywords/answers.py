@@ -28,6 +28,7 @@ class AnswerKeywords(Keywords, tag="Server requests"):
 
         Give its `text`, or in `result` any fields of the answer, such as `content` and `stopReason`. `decline=True`
         refuses as a user would; the stateless era has no way to say so, and the call fails instead.
+        The `stopReason` is `endTurn` by default, and null leaves it out.
 
         Queue it before connecting, or connect with `capabilities=sampling`. An answer that is never asked for
         fails the test, and so does a request that finds none.

@@ -11,7 +11,7 @@ from ..protocol.lists import LISTS
 from ..runtime import loop, scopes
 from ..values.json_values import as_dict
 from .base import Keywords, keyword, texts
-from .dotted import dotted
+from .listed import Listed
 
 
 class RequestKeywords(Keywords):
@@ -29,8 +29,8 @@ class ResourceKeywords(RequestKeywords, tag="Resources and prompts"):
         method = LISTS[key].method
         connection = registry.begin_call()
         items = loop.run(connection.list_all(method, key, self.seconds(None, connection)))
-        registry.set_result(connection, Result({key: items}, f"{method} on server '{connection.label}'"))
-        return [dotted(item) for item in items if isinstance(item, dict)]
+        result = Result({key: items}, f"{method} on server '{connection.label}'")
+        return Listed(items, registry.set_result(connection, result))
 
     @keyword("List Resources")
     def list_resources(self) -> list[dict[str, Any]]:

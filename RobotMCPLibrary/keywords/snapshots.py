@@ -1,6 +1,7 @@
 """The keyword that holds a result to a stored snapshot."""
 
 from pathlib import Path
+from typing import Any
 
 from robot.api import logger
 
@@ -12,11 +13,14 @@ from ..lifetime import robot_internals
 from ..runtime.settings import UPDATE_SNAPSHOTS
 from .argument_types import Names
 from .base import Keywords, keyword
+from .listed import Listed
 
 
 class SnapshotKeywords(Keywords, tag="Results"):
     @keyword("Result Should Match Snapshot")
-    def result_should_match_snapshot(self, file: Path, ignore: Names = "", *, result: Result | None = None) -> None:
+    def result_should_match_snapshot(
+        self, file: Path, ignore: Names = "", *, result: Result | list[Any] | None = None
+    ) -> None:
         """Compares the whole of the latest result, or of `result`, with a file. So a field that is added fails too.
 
         JSON inside text is compared as JSON, and binary content by its digest. No secret is stored.
@@ -38,7 +42,7 @@ class SnapshotKeywords(Keywords, tag="Results"):
 
         path = Path(file).absolute()
         ignored = paths_in(ignore)
-        found = registry.result(result)
+        found = registry.result(result.result if isinstance(result, Listed) else result)
         limit = TimeLimit(self.seconds(None, registry.peek()))
         if self.settings[UPDATE_SNAPSHOTS]:
             logger.warn(verdict.update(path, found, ignored, limit, _output_folder_under_pabot()))

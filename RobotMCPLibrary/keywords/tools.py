@@ -18,6 +18,7 @@ from .argument_types import Names
 from .assertions import NOTHING, OperatorName, assertion_of, refuse_dropped_backslashes
 from .base import Keywords, json_value, keyword, reveal
 from .dotted import dotted
+from .listed import Listed
 
 
 def revealed(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -150,8 +151,8 @@ class ToolKeywords(Keywords, tag="Tools"):
         """
         connection = registry.begin_call()
         tools = self._tools(connection)
-        registry.set_result(connection, Result({"tools": tools}, f"tools/list on server '{connection.label}'"))
-        return [dotted(tool) for tool in tools]
+        result = Result({"tools": tools}, f"tools/list on server '{connection.label}'")
+        return Listed(tools, registry.set_result(connection, result))
 
     def _tools(self, connection: Connection) -> list[Json]:
         return loop.run(connection.tools.list(self.seconds(None, connection)))

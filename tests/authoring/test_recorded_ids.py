@@ -255,6 +255,11 @@ def test_a_value_that_may_equal_an_id_by_chance_is_never_sent_as_another(ids, tm
     assert_passes_robocop(tmp_path)
 
 
+def test_an_id_in_the_first_column_of_a_table_is_found():
+    table = "| ID | Title |\n|---|---|\n| 7 | milk |"
+    assert "id=${note_id}" in rows_from([call("list_notes", {}, table), call("get_note", {"id": 7}, "ok")])
+
+
 def test_of_two_equal_ids_the_one_of_the_named_kind_is_used():
     made = [call(tool, {}, data({"id": 1})) for tool in ("create_issue", "add_issue_comment")]
     rows = rows_from([*made, call("get_issue_status", {"id": 1}, "open")])

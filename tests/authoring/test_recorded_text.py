@@ -2,10 +2,12 @@
 
 import json
 import random
+import re
 
-from authoring.sessions import add_suite, call, data, read, refusal, run_all, text
+from authoring.sessions import add_suite, call, data, read, refusal, rows_from, run_all, text
 from cli.commands import assert_passes_robocop
 
+from RobotMCPLibrary.client.answer_setup import sampling_answer
 from RobotMCPLibrary.servers.recordings.entries import Recorded
 
 TRAP = "${{open('sprung', 'w')}}"
@@ -144,3 +146,10 @@ def test_the_same_call_with_another_answer_gets_another_secret(tmp_path):
     add_suite(tmp_path, "two", session("<secret>", "<secret>"), session(*given.values()))
     run, tests = run_all(tmp_path, env=given)
     assert tests["two"].passed, run.console
+
+
+def test_a_sampling_reply_gains_no_stop_reason():
+    reply = {"role": "assistant", "model": "m", "content": {"type": "text", "text": "hi"}}
+    rows = rows_from([call("ask", {}, "ok", steps=[{"ask": "sampling/createMessage", "reply": reply}])])
+    fields = json.loads(re.search("result=(.*})", rows)[1])
+    assert sampling_answer(None, "scripted", fields, decline=False).reply == {"result": reply}

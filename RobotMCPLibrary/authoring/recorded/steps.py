@@ -173,4 +173,6 @@ def _sampled(reply: Any) -> Row:
     is_usual = recorded.get("role") == "assistant" and recorded.get("stopReason") == "endTurn"
     if is_usual and arguments.is_text(text) and arguments.is_text(fields.get("model")):
         return [written(as_text(text.pieces)), f"model={written(as_text(fields['model'].pieces))}"]
+    if "stopReason" not in fields:
+        reply = reply | {_key("stopReason"): Leaf(None, ["null"])}
     return [f"result={written(as_json(reply))}"]

@@ -34,6 +34,7 @@ class Fake:
     environment: Mapping[str, str]
     name: str = "rfmcp-fake"
     version: str = __version__
+    title: str | None = None
     instructions: str | None = None
     protocol: str = "auto"
     page_size: int | None = None

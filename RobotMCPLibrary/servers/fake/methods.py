@@ -38,6 +38,7 @@ class FakeServer(Server[Any]):
         super().__init__(
             fake.name,
             version=fake.version,
+            title=fake.title,
             instructions=fake.instructions,
             get_tool_input_schema=self._input_schema,
             on_subscriptions_listen=ListenHandler(fake.bus),

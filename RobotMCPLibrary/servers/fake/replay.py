@@ -48,7 +48,7 @@ class Replay:
     def identity(self) -> Json:
         """Returns what the server said of itself, by the names that a `Fake` has for it."""
         info = as_dict(self._server.get("serverInfo"))
-        said = {"name": info.get("name"), "version": info.get("version")}
+        said = {key: info.get(key) for key in ("name", "version", "title")}
         said["instructions"] = self._server.get("instructions")
         identity: Json = {key: value for key, value in said.items() if isinstance(value, str)}
         if "capabilities" in self._server:

@@ -8,8 +8,9 @@ from pathlib import Path
 import filelock
 
 from ...errors import UsageError
+from ...masking.secrets import quote
 from ...runtime import atomic_file
-from ...values.json_values import Json
+from ...values.json_values import Json, as_dict
 from . import hiding, layout, reading
 from .entries import Recorded
 
@@ -35,6 +36,7 @@ class RecordingFile:
         self._waiting: dict[bytes, Entry] = {}
         # The file has these entries that aren't calls, unless it has changed since we left it.
         self._described: set[bytes] | None = None
+        self._server_names: set[str] = set()
         self._has_calls = False
         with self._explaining():
             self._check_target()
@@ -123,12 +125,26 @@ class RecordingFile:
         if not self._waiting:
             return []
         if self._described is None:
-            self._described = {_as_bytes(entry) for entry in reading.entries(self._path) if not _is_call(entry)}
-        masked = dict.fromkeys(_as_bytes(hiding.hidden(entry)) for entry in self._waiting.values())
+            described = [entry for entry in reading.entries(self._path) if not _is_call(entry)]
+            self._described = set(map(_as_bytes, described))
+            self._server_names = _names_in(described)
+        waiting = [hiding.hidden(entry) for entry in self._waiting.values()]
+        self._check_same_server(_names_in(waiting))
+        masked = dict.fromkeys(map(_as_bytes, waiting))
         news = [data for data in masked if data not in self._described]
         self._described.update(news)
         self._waiting.clear()
         return news
+
+    def _check_same_server(self, names: set[str]) -> None:
+        """A replay would offer the tools of both as those of one."""
+        others = names - self._server_names
+        if others and self._server_names:
+            raise UsageError(
+                f"Recording '{self._path}' is of server '{quote(min(self._server_names))}', and this is "
+                f"'{quote(min(others))}'. Give each server a file of its own."
+            )
+        self._server_names |= names
 
     def _append(self, data: bytes) -> None:
         with self._path.open("ab") as file:
@@ -173,6 +189,11 @@ class RecordingFile:
 
 def _is_call(entry: Entry) -> bool:
     return isinstance(entry, Recorded) and entry.is_call
+
+
+def _names_in(entries: Iterable[Entry]) -> set[str]:
+    infos = [as_dict(entry.get("serverInfo")) for entry in entries if not isinstance(entry, Recorded)]
+    return {str(info["name"]) for info in infos if "name" in info}
 
 
 def _as_bytes(entry: Entry) -> bytes:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from harness import ROOT, Run, environment, run_suite, write_suite
 
 from RobotMCPLibrary.protocol.revisions import REVISIONS
@@ -93,3 +94,11 @@ def test_under_pabot_one_process_writes_a_file_and_the_others_must_agree(tmp_pat
     assert winner in (tmp_path / "user.json").read_text()
     assert pabot("Cy", "Cy") == ["Cy", "Cy"]
     assert "Cy" in (tmp_path / "user.json").read_text()
+
+
+@pytest.mark.parametrize("listing", ["List Prompts", "List Tools"])
+def test_a_returned_list_has_the_snapshot_of_its_result(listing, tmp_path):
+    connect = f"Connect To MCP Server    python    {SHOP}"
+    run_suite(tmp_path, case("Writes", connect, listing, f"{MATCH}    p.json"), *UPDATE).assert_passed()
+    steps = [f"${{items}}=    {listing}", "List Resources", f"{MATCH}    p.json    result=${{items}}"]
+    run_suite(tmp_path, case("Compares", connect, *steps)).assert_passed()

@@ -225,3 +225,14 @@ def test_base64_in_data_stays_base64_and_in_an_argument_matches_anything():
     params = {"name": "t", "arguments": result(KEY)["structuredContent"]}
     masked = hiding.hidden(Recorded("tools/call", params, result(KEY)))
     assert (masked.arguments, masked.result) == ({"file": "<secret>"}, result("<secret>"))
+
+
+def test_another_server_is_not_added(file):
+    shop, mail = ({"serverInfo": {"name": name}} for name in ("shop", "mail"))
+    run(file, shop, call("one"))
+    with pytest.raises(UsageError, match="is of server 'shop', and this is 'mail'"):
+        run(file, mail, call("two"), adding=True)
+    run(file, shop | {"instructions": "New"}, call("three"), adding=True)
+    assert texts(file) == ["one", "three"]
+    run(file, mail, call("four"))
+    assert texts(file) == ["four"]

@@ -250,3 +250,10 @@ def test_a_recording_that_cannot_be_served_is_refused(tmp_path, entries, said):
         config.build({}, replay=path)
     with pytest.raises(UsageError, match="not both"):
         config.build({}, contract={}, replay=path)
+
+
+async def test_the_server_keeps_its_title(replaying, mode):
+    server = {"server": {"serverInfo": {"name": "shop", "version": "1", "title": "The Shop"}}}
+    served = await replaying(server, call("a", content=["ok"]))
+    async with served.client(mode) as client:
+        assert client.server_info.title == "The Shop"
