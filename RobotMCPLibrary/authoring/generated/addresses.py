@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ...schema import parts, references
 from ...schema.examples import FORMATS
 from ...schema.parts import Schema
-from ...values.json_values import as_dict, as_list
+from ...values.json_values import Json, as_dict, as_list
 from .plain_values import PlainValues
 
 _Kind = Literal["url", "mail", "host", "ipv4", "ipv6"]
@@ -73,7 +73,19 @@ class Addresses:
             else:
                 safe_key = self._safe(key, [schema.get("propertyNames") for schema in applied], kind)
                 safe[safe_key] = self._safe(item, _of_other_fields(applied), kind, key)
-        return safe
+        return safe | self._in_place_of_defaults(value, applied)
+
+    def _in_place_of_defaults(self, fields: Json, applied: list[Schema]) -> Json:
+        """To leave a field out would send the tool to the address that is its default."""
+        added = {}
+        for schema in applied:
+            for name, inner in as_dict(schema.get("properties")).items():
+                default = as_dict(inner).get("default")
+                if name not in fields:
+                    safe = self._safe(default, [inner], None, name)
+                    if safe != default:
+                        added[name] = safe
+        return added
 
     def _applied(self, schemas: list[Any]) -> list[Schema]:
         found: dict[int, Schema] = {}

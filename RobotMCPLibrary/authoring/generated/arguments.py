@@ -74,8 +74,12 @@ class Arguments:
         return list(itertools.islice(self._usable(value for value in drawn if isinstance(value, dict)), count))
 
     def allows(self, arguments: Json) -> bool:
-        is_safe = self._addresses.made_safe(arguments) == arguments
+        is_safe = self._made_safe(arguments) == arguments
         return is_safe and not validation.problem(arguments | self.fixed, self._schema, self._revision, self._seconds)
+
+    def _made_safe(self, arguments: Json) -> Json:
+        safe = self._addresses.made_safe(arguments)
+        return {name: value for name, value in safe.items() if name not in self.fixed}
 
     def _usable(self, proposed: Iterable[Json]) -> Iterator[Json]:
         fresh = self._fresh(proposed)
@@ -93,7 +97,7 @@ class Arguments:
             free = {name: value for name, value in arguments.items() if name not in self.fixed}
             if len(json.dumps(free)) > _MOST_CHARACTERS:
                 continue
-            safe = self._addresses.made_safe(free)
+            safe = self._made_safe(free)
             text = json.dumps(safe, sort_keys=True)
             if text not in self._seen:
                 self._seen.add(text)

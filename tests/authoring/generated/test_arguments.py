@@ -110,6 +110,24 @@ def test_a_pattern_that_demands_a_real_host_gets_no_call():
     assert [*arguments.edges(), *arguments.random(10, seed=1)] == []
 
 
+@pytest.mark.slow
+def test_an_argument_whose_default_is_an_address_is_never_left_out():
+    fields = {"data": TEXT | {"default": "https://example.com/a"}, "host": TEXT | {"default": "localhost"}}
+    schema = record([], **fields, inner=record([], **fields) | {"default": {}}, name=TEXT | {"default": "a.gz"})
+    arguments = arguments_of(schema)
+    calls = [*arguments.edges(), *arguments.random(20, seed=1)]
+    assert all(fields.keys() <= call.keys() & call["inner"].keys() for call in calls)
+    assert any("name" not in call for call in calls)
+    assert "example.com" not in json.dumps(calls)
+    assert shrunk(calls[0], arguments.allows, 60).keys() == {"data", "host", "inner"}
+
+
+def test_a_fixed_address_is_not_replaced_as_a_default_is():
+    arguments = arguments_of(record([], host=TEXT | {"default": "localhost"}), host="127.0.0.1")
+    assert list(arguments.edges()) == [{}]
+    assert arguments.allows({})
+
+
 def test_shrinking_may_not_turn_an_address_into_a_real_one():
     arguments = arguments_of(record(["host"], host=TEXT))
     assert shrunk({"host": "long.example.invalid"}, arguments.allows, 60)["host"].endswith(".invalid")
