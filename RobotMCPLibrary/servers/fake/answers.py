@@ -19,6 +19,7 @@ from .steps import Step, questions
 
 MAX_FILE_MIB = 32
 
+_PARTS = {"text", "data", "error", "file", "content"}
 # The first form, with its braces doubled, stands for the second as plain text.
 _PLACEHOLDER = re.compile(r"\{\{(?P<literal>\{\{[\w.-]+\}\})\}\}|\{\{(?P<name>[\w.-]+)\}\}")
 _TEXT_TYPE = re.compile(r"text/|application/(json|xml)$")
@@ -46,7 +47,7 @@ class Answer(Model):
     def _check(self) -> Self:
         if self.text is not None and self.error is not None:
             raise ValueError("An answer has text or an error, not both")
-        parts = self.model_fields_set & {"text", "data", "error", "file", "content"}
+        parts = self.model_fields_set & _PARTS
         if self.result is not None and parts:
             raise ValueError(f"A result is the whole answer, so it can't have {min(parts)} too")
         if self.result and self.result.get("resultType", "complete") != "complete":
@@ -55,6 +56,11 @@ class Answer(Model):
         if len(set(names)) < len(names):
             raise ValueError('Two questions have the same name. Give each its own with "as"')
         return self
+
+    @property
+    def has_parts(self) -> bool:
+        """One with only a delay, steps or a `when` ends as an item with no answers does."""
+        return self.result is not None or bool(self.model_fields_set & _PARTS)
 
     @property
     def has_had_turn(self) -> bool:

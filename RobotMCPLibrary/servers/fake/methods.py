@@ -156,10 +156,13 @@ class FakeServer(Server[Any]):
         if refusal:
             return Answer(error=refusal).tool_result({}, runner.stateless) | _COMPLETE
         answer = await runner.run(tool)
-        if answer:
+        if answer and answer.has_parts:
             return answer.tool_result(runner.values, runner.stateless) | _COMPLETE
-        # Such an answer may quote the client, so it gets no values for what looks like a placeholder.
-        answer = await self._unprogrammed_answer(context, tool, arguments)
+        # These answers may quote the client, so they get no values for what looks like a placeholder.
+        if not answer and tool.answers and not tool.function:
+            answer = Answer(error=_no_answer(tool, arguments))
+        else:
+            answer = await self._unprogrammed_answer(context, tool, arguments)
         return answer.tool_result({}, runner.stateless) | _COMPLETE
 
     async def _unprogrammed_answer(self, context: Context, tool: Item, arguments: Json) -> Answer:
@@ -167,8 +170,6 @@ class FakeServer(Server[Any]):
             client = self._client_of(context)
             environment = {**client.environment, **self._fake.environment}
             return await tool.function(Call(arguments, environment, client.web_request(context)))
-        if tool.answers:
-            return Answer(error=_no_answer(tool, arguments))
         schema = tool.definition.get("outputSchema")
         if not schema:
             return Answer(text="OK")
@@ -205,9 +206,9 @@ class FakeServer(Server[Any]):
         runner = self._runner(context, arguments)
         self._client_of(context).settle(context)
         answer = await runner.run(item)
-        if not answer:
-            if item.answers:
-                raise MCPError(types.INVALID_PARAMS, _no_answer(item, arguments))
+        if not answer and item.answers:
+            raise MCPError(types.INVALID_PARAMS, _no_answer(item, arguments))
+        if not answer or not answer.has_parts:
             answer = Answer(text="OK")
         if answer.error is not None:
             raise MCPError(types.INTERNAL_ERROR, fill(answer.error, runner.values))

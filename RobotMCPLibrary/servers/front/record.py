@@ -90,7 +90,8 @@ class Record:
         """Notes the answer. Over HTTP, `received` has its status by now."""
         received.response = response
         received.response_size = size
-        self.settle(received, None if _is_login_redirect(received) else refusal_in(received.status, response))
+        refuses_nothing = _is_login_redirect(received) or _confirms_cancellation(received)
+        self.settle(received, None if refuses_nothing else refusal_in(received.status, response))
         for observer in self.observers:
             observer.on_answered(received)
 
@@ -158,6 +159,12 @@ class Record:
     def _first_during(self, scope: scopes.Scope) -> int:
         reference = weakref.ref(scope)
         return bisect.bisect_left(self.received, True, key=lambda received: reference in received.during)
+
+
+def _confirms_cancellation(received: Received) -> bool:
+    """The Python SDK ends a request that the client has cancelled with this error. Its code differs by version."""
+    error = as_dict(as_dict(received.response).get("error"))
+    return error.get("message") == "Request cancelled" and received.fault != "rpc_error"
 
 
 def _is_login_redirect(received: Received) -> bool:

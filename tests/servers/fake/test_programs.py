@@ -48,6 +48,20 @@ async def test_answers_are_chosen_by_arguments_and_given_in_turn(serve):
         assert 'no answer for {"n": 2}. It has answers for [{"n": 1}]' in result.content[0].text
 
 
+@pytest.mark.parametrize("wait", [{"delay": 0.01}, {"steps": [{"wait": 0.01}]}, {"when": {}}])
+async def test_an_answer_with_no_parts_is_the_default_one(serve, wait):
+    schema = {"type": "object", "properties": {"n": {"const": 3}}, "required": ["n"]}
+    tools = [{"name": "plain", **wait}, {"name": "typed", "outputSchema": schema, **wait}]
+    tools.append({"name": "empty", "content": [], **wait})
+    items = {"tools": tools, "resources": [{"uri": "a://b", **wait}], "prompts": [{"name": "p", **wait}]}
+    async with (await serve("stdio", **items)).client() as client:
+        assert await text_of(client, "plain") == "OK"
+        assert (await client.call_tool("typed", {})).structured_content == {"n": 3}
+        assert (await client.call_tool("empty", {})).content == []
+        assert (await client.read_resource("a://b")).contents[0].text == "OK"
+        assert (await client.get_prompt("p")).messages[0].content.text == "OK"
+
+
 async def test_placeholders_are_filled_once(serve):
     tool = {"name": "t", "text": "{{a}} {{b.0}} {{c}} {{a.0}}", "data": {"b": "{{b}}", "in": "<{{b}}>"}}
     async with (await serve("stdio", tools=[tool])).client() as client:

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
@@ -12,7 +13,7 @@ from RobotMCPLibrary.protocol.breaches import TOLERABLE
 from RobotMCPLibrary.runtime import own_client, tool_usage
 from RobotMCPLibrary.servers.front import questions
 
-from .outside_client import STAMP, OverStdio, add, initialize, log_in_and_add, request
+from .outside_client import STAMP, OverStdio, add, initialize, log_in_and_add, notification, request
 from .outside_scene import scene
 
 
@@ -181,6 +182,20 @@ def test_closing_a_stateless_request_cancels_it(is_a_fault):
     assert (cancelled["params"], cancelled["body"]) == ({"requestId": "closed"}, None)
     assert (call["status"], call["refused"]) == (None, None)
     assert (here.events[-1].title, here.events[-1].body) == ("cancelled tools/call 'slow' by closing its request", None)
+
+
+def test_a_call_that_is_cancelled_in_a_session_was_made():
+    with scene("http") as here, ThreadPoolExecutor() as pool:
+        here.fake.add("tool", {"name": "slow", "delay": 600})
+        here.client.shake_hands()
+        answer = pool.submit(here.client.send, add(7, name="slow"))
+        questions.wait_for_request(here.fake, "slow", 30)
+        here.client.send(notification("cancelled", requestId=7))
+        assert "Request cancelled" in answer.result().text
+        here.fake.inject_for_scope({"kind": "rpc_error", "message": "Request cancelled"})
+        here.client.send(add(8, name="slow"))
+        cancelled, struck = questions.requests(here.fake, "slow")
+    assert (cancelled["refused"], struck["refused"]) == (None, "JSON-RPC error -32603: Request cancelled")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere Python hides what the relay was started with.")
