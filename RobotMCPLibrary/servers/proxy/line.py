@@ -18,6 +18,7 @@ from .real_server import RealServer
 
 # A server may give its status only with its answer, and some clients post nothing more until they have one.
 _STATUS_SECONDS = 1.0
+_NOT_UNDERSTOOD = (400, 404, 405)
 
 
 class ProxyLine:
@@ -76,7 +77,9 @@ class ProxyLine:
 
 
 def _takes_a_status(parcel: Parcel, failure: Exception) -> bool:
-    """The stateless era gives some answers an error status, which HTTP+SSE doesn't."""
+    """Streamable HTTP gives some answers an error status, which HTTP+SSE doesn't, and at which its clients give up."""
+    if isinstance(failure, HttpError) and parcel.method == "server/discover" and failure.status in _NOT_UNDERSTOOD:
+        return False
     if not isinstance(failure, HttpError) or not failure.error or not parcel.is_answered_by(failure):
         return True
     return not error_codes.has_status(failure.error["code"], failure.status)

@@ -34,6 +34,10 @@ class Parcel:
     def is_stateless(self) -> bool:
         return client_conduct.is_stateless(self.message, self.received.headers)
 
+    @property
+    def is_greeting(self) -> bool:
+        return self.method in ("initialize", "server/discover")
+
     def settle(self, failure: Exception | None = None) -> None:
         if not self.receipt.done():
             self.receipt.set_result(failure)

@@ -87,7 +87,7 @@ class Passthrough:
                 self._sessions.pop(received.session, None)
             deaf = ServerJudge(self.server, Sender.THIS_PROCESS, has_one_stream=True)
             across = self.server.headers_across(received.headers)
-            if parcel.method == "initialize" and await self.server.turns_out_older(failure, across, deaf):
+            if parcel.is_greeting and await self.server.turns_out_older(failure, across, deaf):
                 raise HasOlderTransport
         else:
             self.server.note(str(failure))

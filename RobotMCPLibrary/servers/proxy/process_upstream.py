@@ -47,6 +47,8 @@ class ProcessUpstream(Upstream):
         # Our own client over stdio logs the stderr that it is passed.
         is_logged = environment is None or sender is not Sender.THIS_PROCESS
         self._transport.stderr = _ProcessStderr(server, listener, is_logged)
+        # In a stream of HTTP, a stray line would fail a call that it does no harm to over stdio.
+        self._judge.keeps_junk = environment is None
         self._is_holding = False
         self._starting = asyncio.create_task(self._start())
 

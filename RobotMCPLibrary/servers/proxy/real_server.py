@@ -87,7 +87,7 @@ class RealServer:
         }
 
     async def turns_out_older(self, failure: Exception, client_headers: Mapping[str, str], receiver: Receiver) -> bool:
-        """Tries HTTP+SSE after a refusal of `initialize` that suggests it. If that works, it is used from now on."""
+        """Tries HTTP+SSE after a refusal of a greeting that suggests it. If that works, it is used from now on."""
         if self.transport.name == "sse":
             return True
         older = self.transport.fallback(failure) if isinstance(failure, Failure) else None

@@ -35,6 +35,9 @@ class ServerJudge(Receiver):
         self.expectations.sees_every_request = has_one_stream
         # It is clear for a lone HTTP request, where an earlier one may have asked for what the server sends.
         self.sees_whole_conversation = True
+        # This is set where only the proxy sees the server's stdout, so that even our own client can't judge its junk.
+        self.keeps_junk = False
+        self.junk_kept = 0
         self._server = server
         self._is_blaming = sender is Sender.OUTSIDE
         self._requests: dict[Any, Json] = {}
@@ -96,7 +99,9 @@ class ServerJudge(Receiver):
     def breach(self, kind: Kind, what: str, evidence: Any = None) -> None:
         may_be_repeated = self._is_resumed and kind in _LIKE_A_REPLAY
         is_unknown = kind in _NEEDING_CAPABILITIES and not self._knows_capabilities
-        if self._is_blaming and not may_be_repeated and not is_unknown:
+        is_kept = kind is Kind.JUNK and self.keeps_junk
+        self.junk_kept += is_kept
+        if is_kept or (self._is_blaming and not may_be_repeated and not is_unknown):
             self._server.blame(Flaw(kind, what), evidence, open_scopes())
 
     def interrupt(self, failure: Callable[[str], Failure]) -> None:

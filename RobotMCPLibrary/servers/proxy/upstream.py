@@ -125,8 +125,10 @@ class Upstream(ABC):
     # The transport calls these four.
 
     def receive(self, data: bytes | bytearray | str, *, on_stdout: bool = False) -> None:
+        kept_before = self._judge.junk_kept
         self._judge.receive(data, on_stdout=on_stdout)
-        self._deliver(_as_bytes(data))
+        if self._judge.junk_kept == kept_before:
+            self._deliver(_as_bytes(data))
 
     def receive_aside(self, data: bytes | bytearray | str) -> None:
         self._judge.receive_aside(data)

@@ -47,7 +47,7 @@ class WebUpstream(Upstream):
             parcel.settle()
             return
         self._note_sent(parcel)
-        if parcel.method == "initialize":
+        if parcel.is_greeting:
             await self._greet(parcel)
             return
         post = self._start_post(parcel)
@@ -73,7 +73,7 @@ class WebUpstream(Upstream):
         self._judge.expectations.sees_every_request = transport.has_one_stream
 
     async def _greet(self, parcel: Parcel) -> None:
-        """What a client sends behind `initialize` needs the session, and the revision that is agreed."""
+        """What a client sends behind a greeting needs the transport, the session and the revision that it settles."""
         post = self._start_post(parcel)
         outcomes: list[asyncio.Future[Any]] = [post, parcel.receipt]
         await asyncio.wait(outcomes, return_when=asyncio.FIRST_COMPLETED)
@@ -117,7 +117,7 @@ class WebUpstream(Upstream):
                 self._take_failure(parcel, failure)
 
     async def _must_try_older(self, parcel: Parcel, failure: Exception, client_headers: Mapping[str, str]) -> bool:
-        if parcel.method != "initialize" or self._transport.name == "sse" or parcel.receipt.done():
+        if not parcel.is_greeting or self._transport.name == "sse" or parcel.receipt.done():
             return False
         deaf = ServerJudge(self._server, Sender.THIS_PROCESS, has_one_stream=True)
         return await self._server.turns_out_older(failure, client_headers, deaf)

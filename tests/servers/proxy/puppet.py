@@ -95,6 +95,8 @@ class Handler(BaseHTTPRequestHandler):
         data = self.rfile.read(int(self.headers["content-length"]))
         if self.path == "/sse":
             return self.reply(405)
+        if self.path == "/older" and b'"server/discover"' in data:
+            return self.reply(400, b"No session.")
         if b'"name": "status"' in data:
             arguments = json.loads(data)["params"]["arguments"]
             return self.reply(arguments["status"], b"Not now.", arguments.get("headers", {}))
@@ -139,3 +141,5 @@ if __name__ == "__main__":
             for text in filter(None, answer(line.removesuffix(b"\n"), {})):
                 sys.stdout.buffer.write(text.encode("latin-1") + b"\n")
             sys.stdout.buffer.flush()
+        if "LAST_WORDS" in os.environ:
+            print(os.environ["LAST_WORDS"])

@@ -1,11 +1,10 @@
 """What either side says reaches the other as it was said, for each pair of transports."""
 
-import dataclasses
 import json
 
 import psutil
 import pytest
-from servers.front.outside_client import HANDSHAKE, STATELESS, initialize, notification, request
+from servers.front.outside_client import HANDSHAKE, STAMP, STATELESS, initialize, notification, request
 from servers.proxy.raw_clients import ENDED, eventually
 
 from RobotMCPLibrary.runtime import transcript
@@ -39,8 +38,7 @@ def test_both_directions_pass_byte_for_byte(scene, of_client, of_server):
 
 
 def test_the_stateless_era_passes_and_is_cancelled(scene, of_client, of_server):
-    # Only a refused initialize shows that a URL has HTTP+SSE.
-    scene.start(dataclasses.replace(scene.target(of_server), transport=of_server))
+    scene.start(of_server)
     client = scene.client(of_client).begin(STATELESS)
     id = client.start_call("wait", meta={"progressToken": 7}, say=[PROGRESS])
     assert client.read() == filled(PROGRESS, id, 7)
@@ -62,7 +60,9 @@ def test_junk_passes_and_each_side_is_blamed_for_its_own(scene, of_client, of_se
     proxy = scene.start(of_server)
     client = scene.client(of_client).begin()
     id = client.start_call("say", say=["Starting \xff", ANSWER])
-    assert [client.read(), client.read()] == [b"Starting \xff", filled(ANSWER, id)]
+    if of_client == "stdio" or of_server != "stdio":
+        assert client.read() == b"Starting \xff"
+    assert client.read() == filled(ANSWER, id)
     client.send(b"Hello?")
     eventually(lambda: "Hello?" in client.report()["heard"])
     assert [received.response["id"] for received in proxy.front.record.received if "say" in received.names] == [id]
@@ -123,6 +123,15 @@ def test_a_status_reaches_the_client_as_near_as_it_can(scene, of_client, of_serv
     is_called_ours = any("the proxy's own answer" in event.title for event in transcript.take())
     assert is_called_ours == (of_client == "stdio")
     assert client.report()
+
+
+def test_a_probe_that_the_server_does_not_understand_leaves_an_sse_client_its_handshake(scene):
+    scene.start("older")
+    client = scene.client("sse")
+    client.meta = STAMP
+    assert client.ask("server/discover")["error"]["data"]["httpStatus"] == 400
+    client.meta = {}
+    assert client.begin().report()
 
 
 def test_a_lost_session_ends_a_client_that_has_one_stream(scene):

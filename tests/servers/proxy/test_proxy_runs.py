@@ -34,6 +34,10 @@ SUITE = """
         ${proxy}=    Start MCP Proxy    @{PUPPET}
         Connect To MCP Server    ${proxy}    protocol=2025-11-25
         Run Keyword And Expect Error    *missing-field    Call Tool    say    say=${BAD}
+    Junk At Exit Is Found Behind Our Client
+        ${proxy}=    Start MCP Proxy    @{PUPPET}    alias=puppet    env={"LAST_WORDS": "Bye"}
+        Connect To MCP Server    ${proxy}
+        Call Tool    report
     A Fake Behind It Does Not Judge Our Client
         ${fake}=    Start Fake HTTP Server
         ${proxy}=    Start MCP Proxy    ${fake}
@@ -75,6 +79,7 @@ SUITE = """
         Start MCP Proxy    @{PUPPET}    recrod=session.rec
 """
 FAILURES = {
+    "Junk At Exit Is Found Behind Our Client": "behind the proxy wrote something that is not a JSON-RPC message",
     "A Fake Behind The Command Judges An Outside Client": "A client of server 'stdio fake' sent something that is not",
     "An Exit Is Explained": "Server 'puppet' exited with code 3 behind the proxy.\nLast stderr:\n  Out of tea",
     "It Can't Be Programmed": "Server 'proxy of puppet' passes on what a real server says, so it can be questioned",
