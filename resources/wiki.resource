@@ -54,7 +54,12 @@ Access Of One Role Should Be
 A Fresh Page
     Switch MCP Connection    admin
     Call Tool    write_page    title=${PAGE}    text=${PAGE_TEXT}
-    Register Cleanup    Call Tool    delete_page    title=${PAGE}
+    Register Cleanup    Remove The Page
+
+Remove The Page
+    [Documentation]    A row may have deleted it, and a site may refuse to delete it twice, so it is written first.
+    Call Tool    write_page    title=${PAGE}    text=${PAGE_TEXT}
+    Call Tool    delete_page    title=${PAGE}
 
 The Page Should Be Unchanged
     [Arguments]    ${after}

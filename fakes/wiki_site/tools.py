@@ -65,9 +65,10 @@ async def write_page(ctx: Context, title: str, text: str) -> str:
 
 @server.tool()
 async def delete_page(ctx: Context, title: str) -> str:
-    """Delete a shared page, if it is there."""
+    """Delete a shared page."""
     require_role(ctx, "delete_page", "admin")
-    pages.pop(title, None)
+    if pages.pop(title, None) is None:
+        raise ToolError("There is no such page.")
     return "Deleted."
 
 
