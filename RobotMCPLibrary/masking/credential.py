@@ -27,6 +27,7 @@ _COMPLAINT = (
     r"(?:too (?:short|long|weak|common)|(?:must|should|cannot|can't|may not) (?:be|have|contain|not|match)"
     r"|required|invalid(?:_[a-z]+)?|missing|expired)(?: \(?(?:[a-z]+|\d+\+?)[,)]?)*[.!]?"
 )
+_CURRENCY_SYMBOL = r"[A-Z]{2,5}"
 _PUNCTUATION = r"[<>{}\[\](),;]"
 # The database drivers of Go and Oracle write a user and a password without `://`.
 # Each pattern stands under a marker that is much quicker to search for.
@@ -56,6 +57,8 @@ def under_name(name: str, value: str) -> Iterator[Credential]:
     if value.lower() in _NO_VALUE or re.fullmatch(_REFERENCE, value):
         return
     if re.fullmatch(_COMPLAINT, value) or re.fullmatch(_PUNCTUATION, value):
+        return
+    if name == "token" and re.fullmatch(_CURRENCY_SYMBOL, value):
         return
     if "cookie" in name.lower() and "=" in value:
         cookies = re.findall(_COOKIE, value)

@@ -15,6 +15,9 @@ from .secret_names import is_secret_name
 # In `{"Name": "DB_PASSWORD", "Value": x}`, the name of the value is the value of another key.
 _VALUE_KEYS = {"value", "Value", "ParameterValue"}
 _LABEL_KEYS = ("name", "Name", "key", "Key", "ParameterKey")
+# A tool that types into a page is told the field under one of these keys, and what to type under `text` or `value`.
+_FIELD_KEYS = {"element", "selector", "locator"}
+_SECRET_FIELD = r"(?i)pass ?(?:word|code|phrase)|api[ _-]?key"
 # JSON inside a text is parsed only if it may hold a secret that its structure alone gives away.
 _STRUCTURE_HINTS = ('alue"', 'ecrets"', 'asswords"', 'edentials"', 'eys"', 'tokens"', '_codes"', '"kty"', '"Secret"')
 # These members of a JSON Web Key are private.
@@ -145,6 +148,10 @@ def _in_mapping(mapping: Mapping[Any, Any]) -> Iterator[Credential]:
         elif key in ("columns", "fields"):
             if isinstance(value, list):
                 yield from table_columns.in_rows(value, mapping.get("rows"))
+        elif key in _FIELD_KEYS:
+            if isinstance(value, str) and re.search(_SECRET_FIELD, value):
+                for typed in ("text", "value"):
+                    yield from _under(typed, mapping.get(typed))
         elif key == "kty":
             for member in _PRIVATE_MEMBERS:
                 yield from _under(f'"{member}"', mapping.get(member))

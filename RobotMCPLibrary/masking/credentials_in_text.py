@@ -45,7 +45,9 @@ _LOOSE_GAP = (
     r"""(?:[ :=*`"',>]|(?<= )(?:is[ :]|(?:provided|\d):)|(?<=['"], )b(?=')|\x1b\[\d{1,2}m){1,9}+(?:[Bb]asic )?"""
 )
 # After the word "password", less is needed: quotes, or eight characters with a letter and a digit.
-_PASSWORD_IN_PROSE = r"""(?: is | |: ?)(?:"([^"\s]++)"|(?=[^\s\d]*+\d)(?=[^\sA-Za-z]*+[A-Za-z])([^\s"'<>,(]{8,}+))"""
+_PASSWORD_IN_PROSE = (
+    r"""(?: is | |: ?)(?:"([^"\s]++)"|'([^'\s]++)'|(?=[^\s\d]*+\d)(?=[^\sA-Za-z]*+[A-Za-z])([^\s"'<>,(]{8,}+))"""
+)
 
 # In YAML and XML, a name and its value may be two fields.
 _NAME_THEN_VALUE = (
@@ -58,6 +60,8 @@ _REFUSED_INPUT = r"(?m)^ *+([\w.-]++)\n[^\n]{,300}?input_value='([^'\n]++)'"
 
 # These forms need no name.
 _SQL_PASSWORD = r"IDENTIFIED BY '([^'\n]++)'"
+# A server that drives a browser tells the code that it has run.
+_FILLED_PASSWORD = r"(?i:password)[^\n()]{,40}\)\.(fill\(|pressSequentially\()'((?:\\.|[^'\\\n])++)'"
 _VENDOR_KEY = r"(?<![\w-]{0})(?=[A-Za-z_-]*+\d)[\w-]{{16,}}+"
 _JWT = r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"
 
@@ -116,6 +120,8 @@ def _without_a_name(text: str) -> Iterator[Credential]:
     if "IDENTIFIED BY" in present:
         for password in re.findall(_SQL_PASSWORD, text):
             yield Credential("IDENTIFIED BY", password)
+    if ").fill('" in present or ").pressSequentially('" in present:
+        yield from (Credential(*found) for found in re.findall(_FILLED_PASSWORD, text))
     for prefix in VENDOR_PREFIXES:
         if prefix in present:
             pattern = _JWT if prefix == "eyJ" else prefix + _VENDOR_KEY.format(prefix)
@@ -209,5 +215,5 @@ def _mentioned(text: str, before: str, name: str, end: int) -> tuple[list[Creden
     if name.lower() == "password":
         found = re.compile(_PASSWORD_IN_PROSE).match(text, end, end + LONGEST_VALUE)
         if found:
-            return [Credential(name, found[1] or found[2].rstrip(".;)}"))], found.end()
+            return [Credential(name, found[1] or found[2] or found[3].rstrip(".;)}"))], found.end()
     return [], end

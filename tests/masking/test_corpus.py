@@ -12,7 +12,6 @@ MISSED = {
     "Kx9+Lm2Qz7/Tb4Vn0Rc8Wp5Yd",
 }
 MASKED_BESIDE_A_NAME = {
-    "USDC",
     "oauth2",
     "/home/ada/project",
     "128",

@@ -237,3 +237,25 @@ def test_a_schema_in_yaml_holds_no_secret():
 def test_the_hosts_in_a_secret_text_are_no_secrets():
     secrets.add('{"issuer":"http://localhost:46513","url":"http://localhost:46513/mcp"}')
     assert secrets.mask("at http://localhost:46513/authorize") == "at http://localhost:46513/authorize"
+
+
+@pytest.mark.parametrize("password", ["Summer2026!y", "sauce"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{"query": "ALTER ROLE app WITH PASSWORD \'%s\'"}',
+        '{"query": "create user bob with encrypted password \'%s\';"}',
+        '{"element": "Password textbox", "text": "%s", "ref": "e3"}',
+        '{"selector": "input[type=password]", "value": "%s"}',
+        "{\"text\": \"await page.getByRole('textbox', { name: 'Password' }).fill('%s');\"}",
+    ],
+)
+def test_a_password_in_sql_or_typed_into_a_page(template, password):
+    secrets.learn(json.loads(template % password))
+    assert secrets.mask(template % password) == template % "<secret>"
+
+
+@pytest.mark.parametrize("data", [{"token": "WETH"}, {"element": "Search box", "text": "Summer2026!y"}])
+def test_a_symbol_and_other_typed_text_stay(data):
+    secrets.learn(data)
+    assert secrets.mask(json.dumps(data)) == json.dumps(data)
