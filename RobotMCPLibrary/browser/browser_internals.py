@@ -130,6 +130,17 @@ def call_extension(library: Any, function: str, arguments: dict[str, Any]) -> An
         return library.call_js_keyword(function, **arguments)
 
 
+@BROWSER.checked
+def set_selector_prefix(library: Any, prefix: str) -> str:
+    """Sets it for the running test or suite, and returns the earlier one. The package doesn't export `Scope`."""
+    from Browser.utils.data_types import Scope
+
+    before: str | None = library.set_selector_prefix(
+        prefix, Scope.Test if library.is_test_case_running else Scope.Suite
+    )
+    return before or ""
+
+
 def configured_chromiums(library: Any) -> list[str]:
     """The programs that the suite named in the import argument `external_browser_executable`."""
     return [path for kind, path in library.external_browser_executable.items() if kind.name == "chromium"]

@@ -76,6 +76,7 @@ class Profile:
         shared = self._browser()
         place = shared.place()
         scopes.current().defer("the switch of user", lambda: shared.go_back(place))
+        scopes.current().defer("the selectors of a user", shared.look_inside(None))
         self._enter(shared)
         if self._state:
             scopes.current().defer("saving a user's state", self._sync)
@@ -101,6 +102,7 @@ class Profile:
         shared = self._browser()
         with contextlib.ExitStack() as undo:
             undo.callback(shared.go_back, shared.place())
+            undo.callback(shared.look_inside(None))
             self._enter(shared)
             undo.callback(self._sync)  # A login that fails may have made the account's only passkey.
             shared.call("BeginAttempt", context=None, id=self._id, redirectUri=attempt.redirect_uri)

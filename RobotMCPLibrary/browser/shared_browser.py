@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +57,7 @@ def _imported() -> Any:
 
 def _import() -> Any:
     if not importlib.util.find_spec("Browser"):
-        raise UsageError(f"A login in a browser needs Browser. {browser_internals.INSTALL}")
+        raise UsageError(f"A login in a browser, or an app, needs Browser. {browser_internals.INSTALL}")
     BuiltIn().import_library("Browser")
     return _imported()
 
@@ -77,7 +78,31 @@ class SharedBrowser:
         self._browser_started_node = browser_internals.has_used_node(library)
         if not browser_internals.has_node(library):
             self._start_node()
-        browser_internals.load_extension(library, _EXTENSION)
+        self._loaded: set[Path] = set()
+        self._is_inside_an_app = False
+        self._own_prefix = ""  # The suite had set this selector prefix before an app opened.
+        self.load(_EXTENSION)
+
+    def load(self, extension: Path) -> None:
+        if extension not in self._loaded:
+            browser_internals.load_extension(self.library, extension)
+            self._loaded.add(extension)
+
+    def look_inside(self, app_prefix: str | None) -> Callable[[], None]:
+        """Makes selectors look inside an app, or with None at the page again. Returns what undoes that."""
+        was_inside = self._is_inside_an_app
+        if not app_prefix and not was_inside:
+            return lambda: None
+        before = browser_internals.set_selector_prefix(self.library, app_prefix or self._own_prefix)
+        self._is_inside_an_app = bool(app_prefix)
+        if not was_inside:
+            self._own_prefix = before
+
+        def undo() -> None:
+            browser_internals.set_selector_prefix(self.library, before)
+            self._is_inside_an_app = was_inside
+
+        return undo
 
     def extend_to(self, library: Any) -> None:
         browser_internals.share_node(self.library, library)
@@ -85,7 +110,7 @@ class SharedBrowser:
         self.libraries.append(library)
 
     def call(self, function: str, **arguments: Any) -> Any:
-        """Calls a function of extension.js."""
+        """Calls a function of an extension that has been loaded."""
         return browser_internals.call_extension(self.library, f"rfmcp{function}", arguments)
 
     def place(self) -> Place:
@@ -111,7 +136,7 @@ class SharedBrowser:
             elif any(browser["id"] == place.browser for browser in catalog):
                 self.library.switch_browser(place.browser)
 
-    def new_context(self, settings: Settings, proxy: dict[str, str]) -> str:
+    def new_context(self, settings: Settings, proxy: dict[str, str] | None) -> str:
         catalog = self._catalog()
         ours = next((browser for browser in catalog if browser["id"] == self._id), None)
         with quietly():

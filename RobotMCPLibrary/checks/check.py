@@ -25,7 +25,7 @@ class Check:
     """A check decorates its judge, which is a function that yields each thing that is wrong.
 
     `clause` is a page and heading of the specification. `stateless_clause` replaces it where the stateless era has
-    moved it, and `clause_in` does so for single revisions.
+    moved it, and `clause_in` does so for single revisions. An extension's clause is a whole URL.
     Before the revision `level_since`, the rule was weaker: a MUST was a SHOULD, and a SHOULD a matter of portability.
     """
 
@@ -56,6 +56,8 @@ class Check:
         return "SHOULD" if self.level == "MUST" else "portability"
 
     def link(self, revision: str) -> str:
+        if self.clause.startswith("https://"):
+            return self.clause
         return f"{_SPECIFICATION}/{revision}/{self._clause(revision)}"
 
     def _clause(self, revision: str) -> str:

@@ -11,7 +11,7 @@ from ..errors import Failure, HttpError, OverLimit, UsageError
 from ..protocol import envelope
 from ..protocol.headers import for_message
 from ..protocol.lists import LISTS
-from ..protocol.meta import PREFIX, initialize_params, stateless_stamp
+from ..protocol.meta import PREFIX, Declared, initialize_params, stateless_stamp
 from ..protocol.revisions import HANDSHAKE_REVISIONS, REVISIONS, STATELESS_REVISIONS
 from ..runtime.stderr import Stderr
 from ..runtime.waits import within
@@ -214,11 +214,17 @@ class Probe:
     def headers_for(self, method: str, params: Json) -> dict[str, str]:
         return {} if method == "initialize" else for_message(self.revision, method, params)
 
-    async def greet(self, dispatcher: LenientDispatcher, how: str = "", revision: str | None = None) -> Reply:
+    async def greet(
+        self,
+        dispatcher: LenientDispatcher,
+        how: str = "",
+        revision: str | None = None,
+        declared: Declared | None = None,
+    ) -> Reply:
         """Sends the opening request of this era. It finishes a handshake too, unless `revision` offers another."""
         if self.is_stateless:
             return await self.ask("server/discover", how=how, dispatcher=dispatcher)
-        params = initialize_params(revision or self.revision, {})
+        params = initialize_params(revision or self.revision, declared or {})
         reply = await self.ask("initialize", params, how, dispatcher=dispatcher)
         if reply.result and not revision:
             method = "notifications/initialized"

@@ -12,7 +12,7 @@ from ..schema import conversion
 from ..values.json_values import Json, as_dict
 
 CAPABILITY_FOR = {"sampling/createMessage": "sampling", "elicitation/create": "elicitation", "roots/list": "roots"}
-CAPABILITIES = (*CAPABILITY_FOR.values(), "tasks")
+CAPABILITIES = (*CAPABILITY_FOR.values(), "tasks", "apps")
 
 
 @dataclass(eq=False)

@@ -56,7 +56,7 @@ class ConnectionKeywords(Keywords, tag="Connections"):
         | `transport` | `stdio`, `http` or `sse`. By default a URL is tried as `http`, then as `sse` |
         | `timeout` | For each request on this connection, unless `Set MCP Timeout` says otherwise |
         | `strict` | `False` turns all breaches of the protocol into warnings |
-        | `capabilities` | What the client declares: some of `sampling,elicitation,roots,tasks`, or the protocol's own JSON. By default, only what the test has already queued an answer or set roots for |
+        | `capabilities` | What the client declares: some of `sampling,elicitation,roots,tasks,apps`, or the protocol's own JSON. By default, only what the test has already queued an answer or set roots for |
         | `tolerate` | The ids of the breaches that only warn, such as `null-field,undeclared-log`. A breach's message gives its id |
         | `ca_file` | For a URL: a file with private CAs to trust besides the system's, also in the user's login. By default `RFMCP_CA_FILE` |
         | `client_cert`, `client_key` | The files of a client certificate and, unless that holds it too, of its key. By default `RFMCP_CLIENT_CERT` and `RFMCP_CLIENT_KEY` |

@@ -11,6 +11,7 @@ from ..reporting.listener import ReportListener
 from ..version import __version__
 from . import argument_types
 from .answers import AnswerKeywords
+from .apps import AppKeywords
 from .argument_types import Duration, Names, Switch
 from .background import BackgroundKeywords
 from .checks import CheckKeywords
@@ -39,6 +40,7 @@ from .tools import ToolKeywords
 
 class RobotMCPLibrary(
     AnswerKeywords,
+    AppKeywords,
     BackgroundKeywords,
     CheckKeywords,
     CleanupKeywords,

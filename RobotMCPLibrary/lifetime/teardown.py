@@ -54,6 +54,9 @@ def _import_keyword() -> None:
 def tear_down_and_clean_up(own_teardown: bool = True) -> None:
     """Runs the teardown, if there is one, and then removes what was made, newest first."""
     own = _own_teardown.here()
+    for catch_up in scopes.current().before_teardown:
+        with robot_internals.first_signal_held_back():
+            catch_up()
     outcome = robot_internals.run_own_teardown(own) if own_teardown and own else None
     with robot_internals.first_signal_held_back():
         problems = "\n\n".join(scopes.current().unwind())

@@ -62,6 +62,15 @@ class Kind(StrEnum):
     RESOURCE_PARAMETER = "resource-parameter"
     TOKEN_IN_URL = "token-in-url"
 
+    # Only an MCP App can commit these.
+    APP_BLOCKED = "app-blocked"
+    APP_ERROR = "app-error"
+    APP_MESSAGE = "app-message"
+    APP_TOOL = "app-tool"
+    APP_HANDSHAKE = "app-handshake"
+    # This one is a rule of ours, and no breach.
+    APP_SECRET = "app-secret"
+
     UNKNOWN_REVISION = "unknown-revision"
     HTTP_BODY = "http-body"
     SSE_ENDPOINT = "sse-endpoint"
@@ -105,6 +114,8 @@ def failure(said: str, *kinds: Kind) -> Failure:
     ids = ",".join(kinds)
     if kinds == (Kind.UNJUDGED_OUTPUT,):
         return OverLimit(said).add(f"This is no breach. To go on without the verdict, use tolerate={ids}")
+    if kinds == (Kind.APP_SECRET,):
+        return OverLimit(said).add(f"This is a rule of ours, and no breach. To get only a warning, use tolerate={ids}")
     if FATAL.intersection(kinds):
         return Breach(said).add(f"Breach: {ids}")
     return Breach(said).add(f"Breach: {ids}. To get only a warning, use tolerate={ids}")

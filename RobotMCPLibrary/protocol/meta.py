@@ -16,6 +16,8 @@ LOG_LEVEL = f"{PREFIX}logLevel"
 SUBSCRIPTION_ID = f"{PREFIX}subscriptionId"
 RELATED_TASK = f"{PREFIX}related-task"
 TASKS_EXTENSION = f"{PREFIX}tasks"
+APPS_EXTENSION = f"{PREFIX}ui"
+APP_TYPE = "text/html;profile=mcp-app"
 
 _LABEL = r"[A-Za-z][A-Za-z0-9-]*+(?<!-)"
 # From 2025-06-18 a key is a prefix of labels and a name, and either may be left out.
@@ -48,4 +50,7 @@ def capabilities_for(declared: Declared, revision: str) -> Json:
     if "tasks" in declared and is_stateless:
         offers["tasks"] = None
         offers["extensions"] = {**(offers.get("extensions") or {}), TASKS_EXTENSION: {}}
+    if "apps" in declared:
+        offers["apps"] = None
+        offers["extensions"] = {APPS_EXTENSION: {"mimeTypes": [APP_TYPE]}, **(offers.get("extensions") or {})}
     return {name: offer for name, offer in offers.items() if offer is not None}

@@ -37,6 +37,8 @@ class Scope:
         self.values: dict[ScopedValue[Any], Any] = {}
         # Each is called with a scope inside this one as that ends, and may give it something more to undo.
         self.after_inner: list[Callable[[Scope], None]] = []
+        # Each is called before the scope's own teardown and its unwinding, which may take away what it looks at.
+        self.before_teardown: list[Callable[[], None]] = []
 
     def defer(self, label: str, undo: Callable[[], None]) -> Entry:
         """Calls `undo` on the keyword thread when this scope ends. If it raises, the scope fails."""

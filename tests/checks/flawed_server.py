@@ -2,7 +2,8 @@
 
 `python flawed_server.py REVISION [FLAW]` serves stdio; `serving(REVISION, FLAW)` serves HTTP and OAuth discovery.
 A FLAW that starts with `[` is the list of tools, as JSON. One that starts with `{` maps methods to fields that go into
-their results, and `says MESSAGE` sends that message before the list of prompts.
+their results, and `says MESSAGE` sends that message before the list of prompts. `app PARTS` has an MCP App, which only
+a client that declares the extension is told of. PARTS is JSON that changes its `tool`, `listed`, `item` or `result`.
 """
 
 import contextlib
@@ -16,6 +17,7 @@ import uuid
 STATELESS = "2026-07-28"
 META = "io.modelcontextprotocol/"
 TOKEN = "the-right-token-1"
+APP_TYPE = "text/html;profile=mcp-app"
 INFO = {"name": "flawed", "version": "1"}
 TOOL = {"title": "It", "description": "Does it.", "annotations": {"readOnlyHint": True}}
 TOOLS = [
@@ -39,6 +41,7 @@ class Server:
         self.methods = []
         self.called = set()
         self.was_busy = False
+        self.declared = {}
         self.tools = json.loads(flaw) if flaw.startswith("[") else list(TOOLS)
         if flaw in ("many tools", "long tools"):
             count, words = (129, 1) if flaw == "many tools" else (20, 1200)
@@ -106,6 +109,8 @@ class Server:
             capabilities["tools"] = {"listChanged": True}
         if self.flaw == f"lacks {method}":
             method = "unknown"
+        if self.flaw.startswith("app ") and (answer := self.about_the_app(method, params)):
+            return answer
         match method, self.stateless:
             case "server/discover", True:
                 return {"supportedVersions": [STATELESS], "capabilities": capabilities}
@@ -150,6 +155,20 @@ class Server:
         if self.flaw == "knows every method" and method != "server/discover":
             return {}
         raise Refused(self.unless("wrong code", -32601, -32602), self.unless("no 404", 404, 200))
+
+    def about_the_app(self, method, params):
+        parts = json.loads(self.flaw.removeprefix("app "))
+        self.declared = params.get("_meta", params).get(META + "clientCapabilities", self.declared)
+        if method == "initialize":
+            self.declared = params["capabilities"]
+        if method == "resources/list":
+            return {"resources": [{"uri": "ui://a", "name": "a"} | parts.get("listed", {})]}
+        if method == "tools/list" and self.declared.get("extensions") == {META + "ui": {"mimeTypes": [APP_TYPE]}}:
+            return {"tools": [TOOLS[0] | {"_meta": {"ui": {"resourceUri": "ui://a"} | parts.get("tool", {})}}]}
+        if method == "resources/read" and params["uri"] == "ui://a":
+            item = {"uri": "ui://a", "mimeType": APP_TYPE, "text": "<p>"} | parts.get("item", {})
+            return {"contents": [item]} | parts.get("result", {})
+        return None
 
     def call(self, name):
         self.called.add(name)

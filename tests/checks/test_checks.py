@@ -58,6 +58,14 @@ def says(method, **fields):
     return f"says {json.dumps({'method': method, **fields})}"
 
 
+def app(**parts):
+    return f"app {json.dumps(parts)}"
+
+
+def csp(**lists):
+    return {"_meta": {"ui": {"csp": lists}}}
+
+
 PROGRESS = says("notifications/progress", params={"progressToken": 7, "progress": 1})
 LOG = says("notifications/message", params={"level": "info", "data": 1})
 CHANGE = says("notifications/tools/list_changed")
@@ -195,6 +203,15 @@ FLAWS = [
     ("auth.https", "FAIL", "oauth", OLD, "plain http", "token_endpoint"),
     ("auth.registration", "WARN", "oauth", OLD, "without registration_endpoint", "neither"),
     ("auth.issuer-in-redirect", "WARN", "oauth", NEW, "without authorization_response_iss_parameter_supported", ""),
+    ("apps.resource", "FAIL", "stdio", OLD, app(tool={"resourceUri": "ui://b"}), "error -32002"),
+    ("apps.resource", "FAIL", "http", NEW, app(tool={"resourceUri": "notes://a"}), "doesn't start with ui://"),
+    ("apps.content", "FAIL", "http", OLD, app(item={"mimeType": "text/html"}), 'is "text/html", not'),
+    ("apps.content", "FAIL", "stdio", NEW, app(item={"text": ""}), "has no HTML"),
+    ("apps.csp", "WARN", "stdio", NEW, app(tool={"csp": {}}), "is on the tool"),
+    ("apps.csp", "WARN", "stdio", OLD, app(listed=csp()), "only in resources/list"),
+    ("apps.csp", "WARN", "stdio", OLD, app(result=csp()), "beside contents"),
+    ("apps.csp", "WARN", "stdio", OLD, app(item=csp(connect_domains=[])), "hosts read only connectDomains"),
+    ("apps.csp", "WARN", "stdio", OLD, app(item=csp(frameDomains="a")), "should be a list"),
     ("stdio.exits", "WARN", "stdio", NEW, "stays", "still runs"),
     ("stdio.clean-stdout", "FAIL", "stdio", OLD, "banner", "Listening <b>now</b>"),
     ("stdio.clean-stdout", "FAIL", "stdio", NEW, "farewell", "Bye"),
@@ -217,6 +234,7 @@ FLAWS = [
     ("messages.logs", "FAIL", "stdio", OLD, "undeclared logging", "hello"),
 ]
 SOUND = [
+    ("stdio", OLD, app(item=csp(connectDomains=["https://*.a.invalid:8443"]))),
     ("stdio", NEW, "has subscriptions"),
     *(("stdio", revision) for revision in REVISIONS),
     *((kind, revision) for kind in ("http", "oauth") for revision in REVISIONS[1:]),

@@ -28,4 +28,4 @@ def test_a_failure_offers_what_can_be_tolerated(kind):
     raised = failure("It is wrong.", kind)
     assert kind in str(raised)
     assert parse_tolerated(str(raised).partition("tolerate=")[2]) == {kind} & TOLERABLE
-    assert type(raised) is (OverLimit if kind is Kind.UNJUDGED_OUTPUT else Breach)
+    assert type(raised) is (OverLimit if kind in (Kind.UNJUDGED_OUTPUT, Kind.APP_SECRET) else Breach)

@@ -4,6 +4,7 @@ from types import ModuleType
 
 from ..check import Check
 from . import (
+    apps,
     authorization,
     capabilities,
     features,
@@ -26,6 +27,9 @@ _DISRUPTIVE = [
     opening.unsupported_revision,
     opening.negotiation,
     opening.newest_revision,
+    apps.resource,
+    apps.content,
+    apps.csp,
 ]
 
 

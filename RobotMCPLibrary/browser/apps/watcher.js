@@ -1,0 +1,78 @@
+// Runs in Browser's Node process, and watches an app's page through DevTools, where the app can't hide anything.
+// The host and the sandbox differ only in their port, so Chromium keeps both in the process that one session sees.
+
+const MOST_KEPT = 100;
+const apps = new Map();
+
+// Some of Playwright's calls take no timeout, and never end on a page that is busy.
+async function within(milliseconds, work) {
+  let timer;
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)));
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+async function rfmcpOpenApp(page, id, host, sandbox, key, milliseconds) {
+  const session = await page.context().newCDPSession(page);
+  const app = { page, session, problems: [], isGone: false };
+  apps.set(id, app);
+  const add = (kind, text) => {
+    const isNew = !app.problems.some((known) => known.text === text);
+    const ofKind = app.problems.filter((known) => known.kind === kind);
+    if (!app.isGone && isNew && ofKind.length < MOST_KEPT) app.problems.push({ kind, text });
+  };
+  session.on("Log.entryAdded", ({ entry }) => {
+    if (entry.source === "security" && entry.level === "error") add("blocked", entry.text);
+  });
+  session.on("Runtime.exceptionThrown", ({ exceptionDetails: { exception, text } }) => {
+    const preview = exception?.subtype !== "error" && exception?.preview?.properties;
+    const fields = preview && preview.map(({ name, value }) => `${name}: ${value}`).join(", ");
+    add("error", fields || String(exception?.description ?? exception?.value ?? text));
+  });
+  page.on("crash", () => add("stuck", "its page crashed"));
+  await page.goto(host, { timeout: milliseconds });
+  await Promise.all([session.send("Log.enable"), session.send("Runtime.enable")]);
+  page.on("close", () => (app.isGone = true));
+  page.on("framenavigated", (frame) => (app.isGone ||= !frame.parentFrame()));
+  await page.evaluate(([sandbox, key]) => start(sandbox, key), [sandbox, key]);
+}
+
+// Returns the problems since the last call. With `queued`, the page first catches up: see settle() in host.html.
+async function rfmcpAppProblems(id, queued, milliseconds) {
+  const app = apps.get(id);
+  if (queued && !app.isGone) {
+    // On this session, the answer comes after each event that the page has caused so far.
+    const command = { expression: `settle(${queued})`, awaitPromise: true };
+    const answer = await within(milliseconds, app.session.send("Runtime.evaluate", command).catch(() => null));
+    const hasSettled = answer && !answer.exceptionDetails;
+    if (!hasSettled && !app.isGone) app.problems.push({ kind: "stuck", text: "its page doesn't respond" });
+  }
+  app.isGone ||= app.problems.some(({ kind }) => kind === "stuck");
+  return { problems: app.problems.splice(0), isGone: app.isGone };
+}
+
+async function rfmcpAppPicture(id, milliseconds) {
+  const { page, isGone } = apps.get(id);
+  return (!isGone && (await within(milliseconds, picture(page).catch(() => null)))) || {};
+}
+
+async function picture(page) {
+  const clip = await page.evaluate(() => ({ x: 0, y: 0, width: frame.offsetWidth, height: frame.offsetHeight }));
+  const png = await page.screenshot({ clip, fullPage: true, caret: "initial" });
+  const texts = await Promise.all(page.frames().map((frame) => frame.evaluate(visibleText)));
+  return { png: png.toString("base64"), text: texts.join("\n") };
+}
+
+function visibleText() {
+  const textIn = (root) =>
+    [...root.querySelectorAll("*")].flatMap((element) => {
+      if (element.matches("input:not([type=password], [type=hidden]), textarea")) return [element.value];
+      return element.shadowRoot ? [element.shadowRoot.textContent, ...textIn(element.shadowRoot)] : [];
+    });
+  return [document.body?.innerText, ...textIn(document)].join("\n");
+}
+
+function rfmcpForgetApp(id) {
+  apps.delete(id);
+}
+
+module.exports = { rfmcpOpenApp, rfmcpAppProblems, rfmcpAppPicture, rfmcpForgetApp };

@@ -1,0 +1,1 @@
+"""The part of a host for MCP Apps that needs no browser."""

@@ -1,0 +1,1 @@
+"""A stand-in server with an MCP App, and with apps that are broken on purpose."""
