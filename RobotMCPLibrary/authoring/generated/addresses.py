@@ -37,7 +37,8 @@ _FORMS: dict[_Kind, tuple[str, ...]] = {
     "ipv6": ("2001:db8::{number}", "2001:db8::{number}/128"),
 }
 _IS_SAFE = re.compile(
-    r"(https?|wss)://\w+\.invalid(/.*)?|([\w-]+@)?([\w-]+\.)+invalid(:80)?|192\.0\.2\.\d+(/32)?|2001:db8::\d+(/128)?",
+    r"(https?|wss)://\w+\.invalid(/.*)?|([^.:@,;/]+@)?([\w-]+\.)+invalid(:80)?"
+    r"|192\.0\.2\.\d+(/32)?|2001:db8::\d+(/128)?",
     re.DOTALL,
 )
 _HOST_IN_TEXT = re.compile(r"(?:(?<=://)|(?<=^//))[^/\s]+|(?<=\w@)[\w-]+(?:\.[\w-]+)+|\bwww(?:\.[\w-]+)+")
@@ -102,9 +103,7 @@ class Addresses:
         by_format = next((_KIND_OF_FORMAT[name] for name in formats if name in _KIND_OF_FORMAT), None)
         is_something_else = len(applied) == 1 and formats and formats[0] in FORMATS
         kind = by_format or (None if is_something_else else by_words)
-        # To a socket, an empty host is this machine.
-        is_harmless = not text and kind in ("url", "mail")
-        if kind is None or is_harmless or _IS_SAFE.fullmatch(text):
+        if kind is None or (not by_format and _names_nothing(text, kind)) or _IS_SAFE.fullmatch(text):
             return _without_real_hosts(text)
         form = self._form(kind, applied)
         if form is None and kind in ("url", "mail") and not re.search(r"[.:@]", text):
@@ -136,11 +135,21 @@ def _kind_by_words(name: str, applied: list[Schema]) -> _Kind | None:
     return "host" if re.search(f"(?i){_NAMES_OF_HOSTS}|hosts?$", words) else None
 
 
+def _names_nothing(text: str, kind: _Kind) -> bool:
+    """Words such as "email" also describe free text, which must still get its quotes and spaces."""
+    if re.search(r"[\w.:@/]", text):
+        return False
+    # To a socket, an empty host is this machine.
+    return kind in ("url", "mail") or "'" in text
+
+
 def _filled(form: str, text: str, rules: Schema) -> str:
     """Keeps as much of `text` as can do no harm, so that an edge such as a long text stays one."""
     is_path = "/{text}" in form
     if "format" in rules or "pattern" in rules:
         kept = re.sub(r"[^a-z0-9]", "", text)[: None if is_path else 63]
+    elif "@" in form:
+        kept = re.sub(r"[.:@,;/]", "", text)
     else:
         kept = re.sub(r"[.:@]" if is_path else r"\W", "", text)
     room = int(rules.get("maxLength", len(text) + len(form))) - len(form.replace("{text}", ""))

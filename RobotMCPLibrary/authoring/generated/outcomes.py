@@ -23,7 +23,9 @@ _LONGEST_JUDGED = 100_000  # characters of a text
 # the start: a tool that puts words of its own before them has seen the error coming.
 _UNHANDLED = re.compile(
     r"""(Error\ (executing|calling)\ tool\ [^\s:]+:\ |MCP\ error\ -?\d+:\ |Error:\ )*
-    (Output\ validation\ error
+    (Output\ validation\ error |Invalid\ tools/call\ result |Tool\ result\ contains\ a\ non-finite
+    # The SDKs check a tool's input with models of these two names. Any other model is the tool's own.
+    |\d+\ validation\ errors?\ for\ (?!call\[|\S*Arguments\b)
     |((integer|float)\ )?(floor\ )?(division|modulo|division\ or\ modulo)(\ by\ zero)?\Z
     |(min|max)\(\)\ (arg\ is\ an\ empty|iterable\ argument\ is\ empty) |pop\ from\ (an\ )?empty\b
     |Cannot\ choose\ from\ an\ empty |empty\ (range\ for|separator\Z) |range\(\)\ arg\ 3\ must

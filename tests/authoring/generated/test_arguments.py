@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import re
 from urllib.parse import urlsplit
 
 import jsonschema
@@ -98,10 +99,23 @@ def test_no_address_leads_anywhere():
     rows = [row for call in [*arguments.edges(), *arguments.random(30, seed=1)] for row in call["rows"]]
     assert len(rows) > 30
     for row in rows:
-        named = [urlsplit(row[name]).hostname for name in urls if row[name]]
-        named += [row[name].rpartition("@")[2] for name in mails if row[name]]
-        named += [row[name] for name in [*hosts, "db_host"]]
+        # Spaces and quotes alone name nothing.
+        spelt = {name for name, text in row.items() if text and re.search(r"[\w.:@/]", text)}
+        named = [urlsplit(row[name]).hostname for name in spelt & urls.keys()]
+        named += [row[name].rpartition("@")[2] for name in spelt & mails.keys()]
+        named += [row[name] for name in [*hosts, "db_host"] if name in spelt or "'" not in row[name]]
         assert all(map(leads_nowhere, named)), row
+
+
+@pytest.mark.parametrize("word", ["email", "link", "domain", "IP"])
+def test_text_whose_description_mentions_an_address_still_gets_quotes(word):
+    texts = edges_of(TEXT | {"description": f"Search by name or {word}"})
+    assert any("'" in text and '"' in text for text in texts)
+    if word in ("email", "link"):
+        assert " " in texts
+        assert all(any(mark in text for text in texts) for mark in "\n\0😀")
+    else:
+        assert all(text.strip(" \0") for text in texts)
 
 
 @pytest.mark.slow
