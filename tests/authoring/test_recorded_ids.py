@@ -97,6 +97,17 @@ def under_two_names(fresh):
     ]
 
 
+def counts_that_equal_an_id(fresh):
+    id = 7 if fresh else 1
+    return [
+        call("create_order", {}, f"Created order {id}"),
+        call("get_order", {"order_id": id}, f"Order {id}: quantity 1"),
+        call("track", {"order_id": id}, f"Parcel {id}: done"),
+        call("stock", {}, "In stock: 1"),
+        call("count_orders", {}, "Count: 1"),
+    ]
+
+
 def unused_ids(fresh):
     number, code, clock = (88, "9e107d9d372bb682", "9:05:59 PM") if fresh else (3, "d41d8cd98f00b204", "10:00:00 AM")
     return [
@@ -141,7 +152,15 @@ SESSIONS = {
     if (session, kind) != (in_uris, "dotted")
 } | {
     session.__name__: (session(False), session(True))
-    for session in (two_kinds, under_two_names, in_keys_and_long_text, unused_ids, long_results, other_answers)
+    for session in (
+        two_kinds,
+        under_two_names,
+        counts_that_equal_an_id,
+        in_keys_and_long_text,
+        unused_ids,
+        long_results,
+        other_answers,
+    )
 }
 
 
@@ -165,6 +184,7 @@ def test_each_changed_answer_fails(tmp_path):
     changes = [
         ("done|milk|eggs", "other"),
         (r'(count\\?": )1', r"\g<1>2"),
+        ("(quantity|stock:|Count:|Parcel) [17]", r"\1 99"),
         ('"count": 0', '"count": "0"'),
         ('"isError": true', '"isError": false'),
         ("-32602|-32002", "-32603"),

@@ -74,9 +74,10 @@ class Ids:
         """Returns the ids that a later call used, in the order in which they were given."""
         used = [id for id in self._all if id.is_used]
         texts = {id.text for id in used}
-        # `Note 2` may be the very thing that a later call took from `items/2`.
+        # `Note 2` may be the very thing that a later call took from `items/2`, which has no variable yet.
         for id in self._numbers_in_prose:
-            id.varies = id.varies or id.text in texts
+            has_variable = any(twin.is_used for twin in id.twins)
+            id.varies = id.varies or (id.text in texts and not has_variable)
         return used
 
     def _argument(self, leaf: Leaf, place: Place) -> list[Piece]:
@@ -229,13 +230,15 @@ class Ids:
         if is_announced or around.is_in_a_path or named.own_nouns & (self._kinds | places.nouns_in(place.caller)):
             piece = self._seen_before(number, named)
             if not piece:
+                twins = tuple(self._given.get(number, {}).values())
                 piece = self._new(number, looks.NUMBER, named, is_number=False, varies=is_announced)
+                piece.id.twins = twins
                 self._numbers_in_prose.append(piece.id)
             id = taken(piece)
             if around.address and isinstance(id, Id):
                 self._by_address[around.address, number] = id
             return piece
-        known = self._in_this_call.get(number) or self._latest(number)
+        known = tuple(self._given.get(number, {}).values())
         if known:
             return Lookalike(known)
         starts_a_row = re.search(r"(?:\A|\n)[-*|\[( ]*\Z", around.before) and around.after[:1] in (*":]|)", " ")

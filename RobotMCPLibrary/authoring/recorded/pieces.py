@@ -21,6 +21,8 @@ class Id:
     is_number: bool
     # Even if no call uses it, it is no constant.
     varies: bool
+    # These earlier ids, of other things, have the same text.
+    twins: tuple["Id", ...] = ()
     is_used: bool = False
     variable: str = ""
 
@@ -36,12 +38,14 @@ class Gap(NamedTuple):
 
     text: str
     shape: str
+    # If there are any, it is one of these ids, or stays as it was recorded.
+    may_be: tuple[Id, ...] = ()
 
 
 class Lookalike(NamedTuple):
-    """A number that may be this id, or may equal it by chance."""
+    """A number that may be one of these ids, or may equal them by chance."""
 
-    id: Id
+    ids: tuple[Id, ...]
 
 
 class Masked(NamedTuple):
@@ -86,12 +90,17 @@ class Leaf:
 def _settled(piece: Piece) -> Piece:
     if isinstance(piece, str | Gap | Masked):
         return piece
-    id = piece if isinstance(piece, Id) else piece.id
     if isinstance(piece, Lookalike):
-        return Gap(id.text, id.shape) if id.is_used else id.text
+        return _one_of(piece.ids)
+    id = piece if isinstance(piece, Id) else piece.id
     if id.is_used:
         return piece
-    return Gap(id.text, id.shape) if id.varies else id.text
+    return Gap(id.text, id.shape) if id.varies else _one_of((*id.twins, id))
+
+
+def _one_of(equals: tuple[Id, ...]) -> Piece:
+    used = tuple(id for id in equals if id.is_used)
+    return Gap(used[0].text, used[0].shape, used) if used else equals[0].text
 
 
 def taken(piece: Piece) -> Piece:
@@ -104,6 +113,8 @@ def recorded_text(piece: Piece) -> str:
         return piece
     if isinstance(piece, Masked):
         return "secret"
+    if isinstance(piece, Lookalike):
+        return piece.ids[0].text
     return piece.text if isinstance(piece, Id | Gap) else piece.id.text
 
 

@@ -107,7 +107,12 @@ def _inside_quotes(piece: Piece) -> Part:
 
 def as_regexp(pieces: Iterable[Piece]) -> Iterator[Part]:
     for piece in map(taken, pieces):
-        if isinstance(piece, Gap):
+        if isinstance(piece, Gap) and piece.may_be:
+            yield f"(?:{escaped(piece.text)}"
+            for id in piece.may_be:
+                yield from ("|", *as_regexp([id]))
+            yield ")"
+        elif isinstance(piece, Gap):
             yield piece.shape
         elif isinstance(piece, Id) and piece.shape in (NUMBER, WORD):
             yield Code(variable(piece), piece.text)
