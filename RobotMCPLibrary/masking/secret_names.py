@@ -23,7 +23,8 @@ _HARMLESS_BEFORE = (
     r"\b(?:page|paging|next|prev|previous|after|before|continue|continuation|cursor|pagination|scroll|resume|sync"
     r"|progress|idempotency|max|min|total|input|output) token\b"
     r"|\b(?:public|publishable|primary|foreign|sort|partition|cache|idempotency|project|issue|space|object|routing"
-    r"|row|hash|range|group|lookup|unique|translation|message|hot|shortcut|evaluated|start) key\b"
+    r"|row|hash|range|group|lookup|unique|translation|message|hot|shortcut|evaluated|start|flag|feature|file|item"
+    r"|config|setting|record|entity|document|field|column|metric|template|ticket|label|tag|experiment) key\b"
     r"|^(?:no|use|with|requires?|enable|disable|skip|has|is|allow)\b"
 )
 _HARMLESS_AFTER = (
