@@ -32,7 +32,10 @@ def on_step(error: "OAuthError", server: "AuthorizationServerMetadata | None", a
     if error.reason == "resource_mismatch":
         return f"{_GIVE} resource= with the one to ask for, if they are meant to differ."
     if error.reason == "pkce_not_advertised" and server and not server.code_challenge_methods_supported:
-        return f"{_GIVE} assume_pkce=True if it supports S256 all the same, as Cognito and Entra do."
+        return (
+            f"{_GIVE} assume_pkce=True, or rfmcp login --assume-pkce, if it supports S256 all the same, "
+            "as Cognito and Entra do."
+        )
     if error.reason not in ("client_rejected", "token_request_refused", "revocation_refused"):
         return None
     if error.error_code == "invalid_client" and app.private_key:

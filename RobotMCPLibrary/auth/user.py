@@ -97,6 +97,14 @@ class User:
         if self.state:
             self.state.check_account(self._account)
 
+    def _refuse_other(self, login: Login | None) -> None:
+        """Its tokens and cookies would be saved, and later runs would act as whoever it signed in."""
+        if login and self.state:
+            raise UsageError(
+                f"User '{self}' has a saved state, which another login could fill with another account. "
+                "Give login= and login_args= to New OAuth User, or use a user without state=."
+            )
+
     async def auth_for(self, url: str, seconds: float | None = None, certificates: Certificates = NONE) -> "Session":
         """Returns what signs a connection's requests. `seconds` is the connection's timeout."""
         session = self.session(url)
@@ -126,11 +134,13 @@ class User:
 
     def sign_in(self, url: str | None = None, login: Login | None = None) -> None:
         """Gets new tokens, with `login` in place of the user's own. Call it on the keyword thread."""
+        self._refuse_other(login)
         session = self.session(url)
         loop.run(session.sign_in(partial(self._visit_for, server_key(session.route.url), login=login)))
 
     async def authorize(self, url: str, redirect_uri: str | None, login: Login | None) -> None:
         """Visits another client's authorize URL. A passkey's uses must reach the server in their counter's order."""
+        self._refuse_other(login)
         async with self.state.turn() if self.state else contextlib.nullcontext():
             await self.visit(url, redirect_uri, self.seconds, login)
 

@@ -144,7 +144,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
         """Takes the user through an authorize URL that another client made, until the code has reached that client.
 
         Returns where the code went, without the query. Fails if the redirect brings an error, or nobody listens there.
-        `login` and `login_args` replace the user's own this once. Give `redirect_uri` if no URL on the way names it.
+        `login` and `login_args` replace the user's own this once, which a user with `state` refuses. Give
+        `redirect_uri` if no URL on the way names it.
 
         A stdio server that signs in before it answers, as `mcp-remote` does, never lets a test get this far. Connect
         to it with `user=` instead.
@@ -181,7 +182,8 @@ class OAuthKeywords(Keywords, tag="OAuth"):
 
         `server` is a URL or what a `Start ...` keyword returned. Here and in the other keywords for tokens, it is by
         default the one that the user was last connected to or named with, whichever connection is current. `login`
-        and `login_args` replace the user's own this once. The browser keeps its cookies, so the site may remember them.
+        and `login_args` replace the user's own this once, which a user with `state` refuses. The browser keeps its
+        cookies, so the site may remember them.
 
         ```robotframework
         ${fake}=    Start Fake OAuth Server

@@ -156,6 +156,20 @@ def test_a_state_is_refused_to_a_login_with_another_account(file):
     assert "carol" not in file.read_text()
 
 
+def test_no_other_login_can_put_its_account_into_a_state(file):
+    user = User("Carol", ClientOptions(), None, 5, state=state.in_file(str(file)))
+    before = file.read_text()
+
+    def as_dave(*_):
+        return "http://localhost/back"
+
+    with pytest.raises(UsageError, match="another account"):
+        user.sign_in("http://localhost/mcp", as_dave)
+    with pytest.raises(UsageError, match="another account"):
+        loop.run(user.authorize("http://localhost/authorize", None, as_dave))
+    assert (user.logins, file.read_text()) == (0, before)
+
+
 def test_only_what_a_browser_changed_is_saved(file):
     saved = state.in_file(str(file))
     start = saved.exchange(NOTHING, Belongings([], [cookie("kept"), cookie("gone"), cookie("theirs")]))
