@@ -27,10 +27,16 @@ class AppKeywords(Keywords, tag="Apps"):
         that isn't visible to apps fails the next of these keywords, or else the test at its end.
 
         ```robotframework
-        Connect To MCP Server    python    counter_app.py    capabilities=apps
-        Open Tool App    show_counter    start=41
-        Click    text=Add one
-        Get Text    id=count    ==    42
+        *** Settings ***
+        Library     Browser
+        Library     RobotMCPLibrary
+
+        *** Test Cases ***
+        The Counter Counts
+            Connect To MCP Server    python    counter_app.py    capabilities=apps
+            Open Tool App    show_counter    start=41
+            Click    text=Add one
+            Get Text    id=count    ==    42
         ```
         """
         from ..browser.apps import window
@@ -116,11 +122,17 @@ class AppKeywords(Keywords, tag="Apps"):
         test, and consumes what it matches. It also waits for notifications, such as `notifications/message`.
 
         ```robotframework
-        Connect To MCP Server    python    counter_app.py    capabilities=apps
-        Open Tool App    show_counter    start=1
-        Click    text=Add one
-        ${call}=    Wait For App Request    tools/call    params={"name": "add_one"}
-        Should Be Equal    ${call.result.content[0].text}    2
+        *** Settings ***
+        Library     Browser
+        Library     RobotMCPLibrary
+
+        *** Test Cases ***
+        The Button Calls The Tool
+            Connect To MCP Server    python    counter_app.py    capabilities=apps
+            Open Tool App    show_counter    start=1
+            Click    text=Add one
+            ${call}=    Wait For App Request    tools/call    params={"name": "add_one"}
+            Should Be Equal    ${call.result.content[0].text}    2
         ```
         """
         from ..browser.apps import window

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ET
 import pytest
 from checks import flawed_server
 from cli.commands import rfmcp, run_module
-from harness import ROOT, run_suite
+from harness import HEADER, ROOT, run_suite
 from robot.api import ExecutionResult
 
 from RobotMCPLibrary.checks.rules.catalog import CHECKS
@@ -165,8 +165,17 @@ def test_the_manual_s_commands_run(tmp_path):
     folder = shutil.copytree(ROOT / "docs" / "examples", tmp_path / "examples")
     lines = [line for block in re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL) for line in block.splitlines()]
     assert len(lines) > 4
+    session = "Start MCP Proxy    python    server.py    record=session.rec"
+    steps = [
+        f"${{proxy}}=    {session}",
+        "Connect To MCP Server    ${proxy}",
+        "Call Tool    get_product    name=teapot",
+    ]
+    run_suite(folder, HEADER + "\n    ".join(["Record", *steps])).assert_passed()
     with flawed_server.serving("2026-07-28", protected=True) as (url, _):
         for program, *words in (shlex.split(line.replace("http://localhost:8000/mcp", url), True) for line in lines):
+            for written in folder.glob("shop.*") if words[0] == "init" else ():
+                written.unlink()
             module = {"rfmcp": "RobotMCPLibrary", "robot": "robot"}[program]
             done = run_module(module, folder, *words, env={"SHOP_TOKEN": flawed_server.TOKEN})
             assert done.returncode == 0, (words, done.stdout, done.stderr)
