@@ -6,23 +6,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
+from ...assertions.further_pages import sign_of_error
+from ...assertions.matching import spelt_by
+from ...assertions.wrappers import unwrapped
 from ...checks.invalid_arguments import shows_a_crash, texts_in
 from ...client.connection import Connection
 from ...client.results import ToolResult
 from ...errors import Breach, Disconnected, Failure, HttpError, NoAnswer, OverLimit, Refusal, RpcError
 from ...masking.secrets import quote
 from ...protocol.error_codes import INTERNAL_ERROR
-from ...values.json_values import Json
+from ...values.json_values import Json, as_dict
 
 # Any other status, such as 401 or 429, says nothing of the arguments.
 _STATUSES_OF_A_REFUSAL = (None, 400, 404, 409, 413, 422)
 _LONGEST_JUDGED = 100_000  # characters of a text
 
+# Many tools catch every exception, and put such words before its text. "Error rate: 2%" is an answer.
+_CATCH_ALL = r"""\W{0,4}(?i:
+    (\w+\ ){0,2}\w*(error|exception)(\ (occurred|while|during|in|on|from|with|\d+|\w+ing)\b[^:\n]{0,80})?
+    |(failed|unable)\ to\ [^:\n]{1,80} |could(\ not|n't)\ [^:\n]{1,80} |(\w+\ ){0,3}failed |something\ went\ wrong
+    )\**:\**"""
+
 # FastMCP, the Python SDK 1 and the TypeScript SDK pass on an exception's message without its type, whether the tool
 # refused with it or tripped over it. So these are the words of Python and of Node.js themselves. They count only at
-# the start: a tool that puts words of its own before them has seen the error coming.
+# the start, or after the words of a catch-all: a tool that explains them has seen the error coming.
 _UNHANDLED = re.compile(
-    r"""(Error\ (executing|calling)\ tool\ [^\s:]+:\ |MCP\ error\ -?\d+:\ |Error:\ )*
+    rf"""(Error\ (executing|calling)\ tool\ [^\s:]+:\ |MCP\ error\ -?\d+:\ |{_CATCH_ALL}\s*){{0,5}}
     (Output\ validation\ error |Invalid\ tools/call\ result |Tool\ result\ contains\ a\ non-finite
     # The SDKs check a tool's input with models of these two names. Any other model is the tool's own.
     |\d+\ validation\ errors?\ for\ (?!call\[|\S*Arguments\b)
@@ -51,8 +60,12 @@ _UNHANDLED = re.compile(
     |(Error\ executing\ tool\ [^\s:]+:\ )+Error\ executing\ tool\ [^\s:]+\Z""",
     re.VERBOSE,
 )
-# Many tools catch every exception, and return its text without isError.
-_READS_AS_AN_ERROR = re.compile(r"(\w*Error|\w*Exception|(\w+ )?error)\b[^:\n]{0,40}:|Traceback \(most recent")
+_READS_AS_AN_ERROR = re.compile(
+    rf"""{_CATCH_ALL}(?!\ (\d{{1,2}}|\d+\.\d+)\b(?!\ \w))  # "Tests failed: 0" is a figure.
+    |\W{{0,4}}Failed\ to\  |Traceback\ \(most\ recent""",
+    re.VERBOSE,
+)
+_STATUSES_OF_AN_ERROR = ("error", "fail", "failed", "failure")
 
 
 class Kind(Enum):
@@ -120,11 +133,29 @@ def _of_result(result: ToolResult, arguments: Json) -> Outcome:
     if result.error:
         is_unhandled = shows_an_exception(result.raw, arguments)
         return Outcome(Kind.EXCEPTION if is_unhandled else Kind.REFUSED, str(result.error))
-    text = result.readable_text
-    if not _READS_AS_AN_ERROR.match(text) or any(map(text.startswith, _like_errors(arguments))):
+    error = unmarked_error(result, arguments)
+    if error is None:
         return Outcome(Kind.ACCEPTED)
-    said = f"The result of {result.origin} lacks isError, but says: {quote(text, 2000)}"
-    return Outcome(Kind.EXCEPTION if shows_an_exception(text, arguments) else Kind.REFUSED, said)
+    said = f"The result of {result.origin} lacks isError, but says: {quote(error, 2000)}"
+    return Outcome(Kind.EXCEPTION if shows_an_exception(error, arguments) else Kind.REFUSED, said)
+
+
+def unmarked_error(result: ToolResult, arguments: Json) -> object:
+    """Returns the text or the data with which a result reports an error though it lacks isError, or None."""
+    text = result.readable_text
+    if _READS_AS_AN_ERROR.match(text[:_LONGEST_JUDGED]) and not any(map(text.startswith, _like_errors(arguments))):
+        return text
+    try:
+        data = unwrapped(result.data)
+    except Failure:
+        return None  # A tolerated breach has spoilt it.
+    data = spelt_by(data) if isinstance(data, str) else data
+    if isinstance(data, list) and len(data) == 1:
+        data = data[0]
+    # A tool that gives back a record has not failed because the record tells of a failure.
+    fields = {key: value for key, value in as_dict(data).items() if key not in arguments}
+    has_failed = str(fields.get("status")).lower() in _STATUSES_OF_AN_ERROR and "id" not in data
+    return data if has_failed or sign_of_error(fields, by_status=False) else None
 
 
 def shows_an_exception(error: object, arguments: Json) -> bool:

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from RobotMCPLibrary.authoring.generated.outcomes import shows_an_exception
+from RobotMCPLibrary.authoring.generated.outcomes import shows_an_exception, unmarked_error
+from RobotMCPLibrary.client.results import ToolResult
 
 MISTAKES = ["1 / 0", "1 % 0", "max([])", "[][0]", "{}['key']", "None.upper()", "'é'.encode('ascii')", "int('')"]
 
@@ -45,3 +48,59 @@ def test_an_echo_of_the_arguments_is_not():
     said = "Too long: KeyError: 'x'"
     assert shows_an_exception(said, {})
     assert not shows_an_exception(said, {"text": "KeyError: 'x'"})
+
+
+def results_with(value):
+    """Yields the forms in which the SDKs send what a tool returns."""
+    text = value if isinstance(value, str) else json.dumps(value)
+    content = {"content": [{"type": "text", "text": text}]}
+    structured = value if isinstance(value, dict) else {"result": value}
+    for more in ({}, {"structuredContent": structured}, {"structuredContent": {"result": text}}):
+        yield ToolResult(content | more, "t")
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        "Error: {}".format,
+        "Error calculating average: {}".format,
+        "An error occurred: {}".format,
+        "An unexpected error occurred while searching: {}".format,
+        "Failed to search: {}".format,
+        "Search failed: {}".format,
+        "❌ Error: {}".format,
+        "**Error:** {}".format,
+        "ValueError: {}".format,
+        lambda said: {"error": said},
+        lambda said: [{"error": said}],
+        lambda said: {"error": {"message": f"Unexpected error: {said}"}},
+        lambda said: {"success": False, "message": said},
+        lambda said: {"status": "error", "detail": said},
+    ],
+)
+@pytest.mark.parametrize(("said", "is_exception"), [("division by zero", True), ("There is no such order.", False)])
+def test_an_error_that_a_tool_returns_is_judged_like_one_that_it_raises(wrap, said, is_exception):
+    for result in results_with(wrap(said)):
+        error = unmarked_error(result, {})
+        assert error is not None
+        assert shows_an_exception(error, {}) == is_exception
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Error rate: 2%",
+        "Errors: 0",
+        "Tests failed: 0",
+        "Standard error: 0.31",
+        "The terror of Kerry",
+        {"error": None, "total": 3},
+        {"errors": [], "success": True},
+        {"id": 7, "status": "failed"},
+        {"rows": [{"error": "division by zero"}]},
+        {"error_message": "sent"},
+        3,
+    ],
+)
+def test_an_answer_that_mentions_errors_is_an_answer(answer):
+    assert [unmarked_error(result, {"error_message": "sent"}) for result in results_with(answer)] == [None] * 3
