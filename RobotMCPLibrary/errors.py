@@ -89,7 +89,8 @@ class Refusal(Failure):
 class HttpError(Refusal):
     """`error` is the JSON-RPC error in the body, if there was one."""
 
-    body = b""  # Of a long body, this is the start.
+    body = b""
+    is_cut = False  # The body was over our limit, and this is its start.
 
     def __init__(
         self, message: str, reason: str, status: int, headers: Mapping[str, str], error: dict[str, Any] | None = None

@@ -1,9 +1,10 @@
 """What a server answered, as it arrived."""
 
+import contextlib
 from functools import cached_property
 from typing import Any, Self
 
-from ..errors import Failure, ToolError
+from ..errors import Failure, HttpError, ToolError
 from ..masking.secrets import quote
 from ..values import json_text
 from ..values.json_values import Json, as_dict, as_list
@@ -164,6 +165,16 @@ class RpcErrorResult(Result):
     @property
     def content(self) -> list[Json]:
         return [{"type": "text", "text": self.raw["message"]}]
+
+
+def of_http_error(error: HttpError, origin: str) -> RpcErrorResult:
+    """The message quotes only the start of the body, so `data` has all of it."""
+    if error.is_cut:
+        raise error.add("Its body is over our limit of 8 MiB, so it can't be taken as a result.")
+    body = error.body.decode(errors="replace")
+    with contextlib.suppress(ValueError):
+        body = json_text.parse(body)
+    return RpcErrorResult({"status": error.status, "message": error.reason, "data": body}, origin)
 
 
 class ResourceResult(Result):

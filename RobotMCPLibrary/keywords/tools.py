@@ -8,7 +8,7 @@ from ..assertions.operators import introduced_by
 from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.connection import Connection
-from ..client.results import Result, RpcErrorResult, ToolResult
+from ..client.results import Result, RpcErrorResult, ToolResult, of_http_error
 from ..errors import Failure, HttpError, Refusal, RpcError, UsageError
 from ..lifetime import cleanups
 from ..masking.secrets import quote
@@ -44,7 +44,7 @@ class ToolKeywords(Keywords, tag="Tools"):
         except RpcError as error:
             return RpcErrorResult(error.error, origin), error
         except HttpError as error:
-            return RpcErrorResult({"status": error.status, "message": error.reason}, origin), error
+            return of_http_error(error, origin), error
         return result, result.error
 
     def _expect_error(

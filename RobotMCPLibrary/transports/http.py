@@ -26,6 +26,7 @@ EVENT_STREAM = "text/event-stream"
 _MAX_REDIRECTS = 5
 _WHOLE_SECONDS = re.compile(r"[0-9]{1,9}")
 ERROR_BODY_BYTES = 2**16
+_REFUSAL_BYTES = 2**23  # A test may search all of it, and a framework's debug page is long.
 
 
 class HttpTransport(Transport):
@@ -143,7 +144,7 @@ class HttpTransport(Transport):
     async def _refusal(
         self, response: httpx2.Response, title: str, problem: str = "", sent: Outgoing | None = None
     ) -> HttpError:
-        data = await read_body(response, ERROR_BODY_BYTES)
+        data = await read_body(response, _REFUSAL_BYTES)
         text = data.decode(errors="replace")
         rpc_error = None
         answered_id = None
@@ -168,6 +169,7 @@ class HttpTransport(Transport):
         kind = HttpErrorForAnother if is_for_another else HttpError
         refusal = kind(message, reason, response.status_code, response.headers, rpc_error)
         refusal.body = bytes(data)
+        refusal.is_cut = len(data) > _REFUSAL_BYTES
         return refusal.add("The error in the body has another id than the request." if is_for_another else "")
 
     async def _events(self, response: httpx2.Response, title: str, position: Position) -> AsyncIterator[StreamEvent]:

@@ -231,6 +231,9 @@ class Handler(BaseHTTPRequestHandler):
         arguments = message.get("params", {}).get("arguments", {})
         if path in ("/moved", "/away"):
             return self.reply(307, Location=query or "/mcp")
+        if "padding" in arguments:
+            page = {"trace": "x" * arguments["padding"], "owner": "alice"}
+            return self.reply(403, json.dumps(page).encode())
         if path.startswith("/status/") or "status" in arguments:
             return self.refuse(arguments.get("status") or int(path.removeprefix("/status/")))
         lines = []

@@ -41,6 +41,16 @@ An HTTP Error Matches Only A Pattern That Says So
     ...    Call Tool And Expect Error    *    echo    status:=401
     Run Keyword And Expect Error    *HTTP 401*    Call Tool And Ignore Error    echo    status:=401
 
+All The Body Of An Expected HTTP Error Is Searched
+    Connect To MCP Server    ${URL}/mcp
+    Call Tool And Expect Error    HTTP 403*    echo    padding:=200000
+    Get Result Value    $.data.owner    ==    alice
+    Result Should Not Contain    bob
+    Run Keyword And Expect Error    *alice*    Result Should Not Contain    alice
+    Run Keyword And Expect Error    *alice*    Get Result Text    not contains    alice
+    Run Keyword And Expect Error    *Its body is over our limit*
+    ...    Call Tool And Expect Error    HTTP 403*    echo    padding:=9000000
+
 A Call With No Answer Is Cancelled At The Timeout
     Connect To MCP Server    ${URL}/mcp
     ${before}=    Set MCP Timeout    300ms
