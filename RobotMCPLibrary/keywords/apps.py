@@ -93,7 +93,8 @@ class AppKeywords(Keywords, tag="Apps"):
         """Returns what the app has sent to its host in this test, all or of one `method`, and can assert on it.
 
         Each has `method` and `params`, and a request that has been answered also `result` or `error`. Notifications
-        are included, and so is what a wait has consumed. To assert on all methods, give `${None}`.
+        are included, and so is what a wait has consumed. Calls that are under way are awaited first. To assert on all
+        methods, give `${None}`.
 
         ```robotframework
         Connect To MCP Server    python    counter_app.py    capabilities=apps

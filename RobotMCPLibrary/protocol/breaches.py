@@ -68,7 +68,8 @@ class Kind(StrEnum):
     APP_MESSAGE = "app-message"
     APP_TOOL = "app-tool"
     APP_HANDSHAKE = "app-handshake"
-    # This one is a rule of ours, and no breach.
+    # These two are rules of ours, and no breaches.
+    APP_PENDING = "app-pending"
     APP_SECRET = "app-secret"
 
     UNKNOWN_REVISION = "unknown-revision"

@@ -2,6 +2,7 @@
 // The host and the sandbox differ only in their port, so Chromium keeps both in the process that one session sees.
 
 const MOST_KEPT = 100;
+const SWALLOWED = "Uncaught error in notification handler";
 const apps = new Map();
 
 // Some of Playwright's calls take no timeout, and never end on a page that is busy.
@@ -33,7 +34,32 @@ async function rfmcpOpenApp(page, id, host, sandbox, key, milliseconds) {
   await Promise.all([session.send("Log.enable"), session.send("Runtime.enable")]);
   page.on("close", () => (app.isGone = true));
   page.on("framenavigated", (frame) => (app.isGone ||= !frame.parentFrame()));
-  await page.evaluate(([sandbox, key]) => start(sandbox, key), [sandbox, key]);
+  const frames = [];
+  session.on("Runtime.executionContextCreated", ({ context }) => context.auxData?.isDefault && frames.push(context.id));
+  const isReady = await within(milliseconds, page.evaluate(([sandbox, key]) => start(sandbox, key), [sandbox, key]));
+  if (!isReady) throw new Error("The app's sandbox did not load.");
+  await session.send("Runtime.evaluate", { expression: "0" }); // The news of each frame comes before this answer.
+  session.on("Runtime.bindingCalled", ({ payload }) => add(...JSON.parse(payload)));
+  await watchSilentFailures(session, frames.at(-1));
+}
+
+// These leave no trace in the console, so each is seen by a breakpoint whose condition reports it and never holds.
+async function watchSilentFailures(session, contextId) {
+  const report = (kind, text) => `rfmcpReport(JSON.stringify(["${kind}", ${text}]))`;
+  const isLooseDownload = 'this?.matches?.("a[download][href]") && !this.isConnected';
+  const conditions = {
+    // The official SDK catches what an app's handler throws, and drops it unless the app has set `onerror`.
+    Error: `arguments[0]?.startsWith?.("${SWALLOWED}") && ${report("error", "arguments[0]")}`,
+    // The sandbox hears the clicks on links that are in the page.
+    "HTMLElement.prototype.click": `${isLooseDownload} && ${report("download", "this.download")}`,
+    dispatchEvent: `${isLooseDownload} && ${report("download", "this.download")}`,
+  };
+  session.on("Debugger.paused", () => session.send("Debugger.resume").catch(() => {}));
+  await Promise.all([session.send("Debugger.enable"), session.send("Runtime.addBinding", { name: "rfmcpReport" })]);
+  for (const [expression, condition] of Object.entries(conditions)) {
+    const { result } = await session.send("Runtime.evaluate", { expression, contextId });
+    await session.send("Debugger.setBreakpointOnFunctionCall", { objectId: result.objectId, condition });
+  }
 }
 
 // Returns the problems since the last call. With `queued`, the page first catches up: see settle() in host.html.

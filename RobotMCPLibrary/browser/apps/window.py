@@ -34,7 +34,7 @@ _INSIDE_THE_APP = "id=sandbox >>> id=app >>>"
 _POLL_SECONDS = 0.1
 # An app need not answer ui/resource-teardown.
 _TEARDOWN_SECONDS = 1.0
-# An app that polls its server never comes to rest, so only so many calls in a row are followed as it closes.
+# An app that polls its server never comes to rest, so only so many calls in a row are followed.
 _LAST_CALLS = 5
 # A short timeout is meant for the app or the server, and not for Chromium on a busy machine.
 _LEAST_BROWSER_SECONDS = 10.0
@@ -120,6 +120,7 @@ class Window:
         self.check()
 
     def requests(self, method: str | None) -> list[Json]:
+        self._come_to_rest()
         self.check()
         found = _on_loop(lambda: [dict(one) for one in self.bridge.requests.all(method, with_taken=True)])
         if method and not found and method not in apps.PARAMS:
@@ -138,7 +139,7 @@ class Window:
             return found
         failure = NoAnswer(f"The {self.bridge.label} did not {what} within {seconds:g} s.")
         failure.add(_on_loop(self.bridge.requests.describe))
-        raise failure.add("The server has yet to answer one of these." if self.bridge.answering else "")
+        raise failure.add("The server has yet to answer one of these." if self.bridge.calls.under_way else "")
 
     def check(self) -> None:
         """Lets the app catch up with all that it has been sent, and raises what has gone wrong."""
@@ -179,6 +180,9 @@ class Window:
         if kind == "blocked":
             hints = "".join(f"\n  Note that {hint}." for hint in apps.ignored_csp(app.tool, app.content))
             findings.add(Kind.APP_BLOCKED, f"was blocked by its CSP or sandbox:\n  {quote(text.strip())}{hints}")
+        elif kind == "download":
+            advice = "A sandbox allows none, so send ui/download-file instead."
+            findings.add(Kind.APP_BLOCKED, f"used a link to download '{quote(text)}'. {advice}")
         elif kind == "error":
             lines = "".join(f"\n  {quote(line, 300)}" for line in text.splitlines()[:3])
             findings.add(Kind.APP_ERROR, f"has an uncaught error:{lines}")
@@ -220,18 +224,17 @@ class Window:
             self._come_to_rest()
 
     def _come_to_rest(self) -> None:
-        """Waits for the calls that are under way, since their answers may yet break the app."""
-
-        async def answers() -> None:
-            if self.bridge.answering:
-                await asyncio.wait(self.bridge.answering)  # Each has its own deadline.
-
+        """Waits for the calls that are under way, since their answers may yet break the app, or make it send more."""
+        calls = self.bridge.calls
+        ends = time.monotonic() + calls.patience
         for _ in range(_LAST_CALLS):
-            loop.run(answers())
             queued = self.bridge.queued
             self._collect(settle=True)
-            if self.bridge.queued == queued and not self.bridge.answering:
+            if self._is_gone or (self.bridge.queued == queued and not _on_loop(calls.awaited)):
                 return
+            loop.run(calls.wait(ends - time.monotonic()))
+        self._collect(settle=True)
+        _on_loop(calls.take_for_polls)
 
     def _close(self) -> None:
         try:

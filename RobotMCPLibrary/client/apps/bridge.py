@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...errors import Failure, RpcError, UsageError
+from ...errors import Failure, NoAnswer, RpcError, UsageError
 from ...masking import secrets
 from ...masking.secrets import quote
 from ...protocol import apps, envelope, error_codes, meta
@@ -17,6 +17,7 @@ from ...values import json_text
 from ...values.json_values import Json, as_dict
 from ..connection import Connection
 from ..inbox import Inbox
+from .calls import Calls
 from .context import Context
 from .findings import Findings
 from .tool_app import ToolApp
@@ -41,7 +42,7 @@ class Bridge:
         self.outbox: asyncio.Queue[Json] = asyncio.Queue()
         self.queued = 0
         self.changed = asyncio.Event()
-        self.answering: set[asyncio.Task[None]] = set()
+        self.calls = Calls(self.findings, seconds)
         self.is_greeted = False
         self.is_initialized = False
         self.teardown: Event | None = None  # This is our request, until the app answers it.
@@ -74,8 +75,7 @@ class Bridge:
 
     def close(self) -> None:
         self._is_closed = True
-        for task in self.answering:
-            task.cancel()
+        self.calls.close()
 
     def receive(self, data: bytes) -> None:
         if self._is_closed:
@@ -106,9 +106,7 @@ class Bridge:
             if is_request:
                 self._reply(event, kept, _error(error_codes.INVALID_PARAMS, f"This is a message {problem}."))
         elif is_request:
-            task = asyncio.create_task(self._answer(event, kept))
-            self.answering.add(task)
-            task.add_done_callback(self.answering.discard)
+            self.calls.start(title, kept, self._answer(event, kept))
         else:
             self._take_notification(message["method"], kept["params"])
 
@@ -118,6 +116,9 @@ class Bridge:
             event.title = self.teardown.title
             event.request = self.teardown
             self.teardown = None
+            error = as_dict(event.body.get("error"))
+            if error and error.get("code") != error_codes.METHOD_NOT_FOUND:
+                self.findings.add(Kind.APP_ERROR, f"answered {event.title} with an error: {quote(error)}")
         else:
             self.findings.add(Kind.APP_MESSAGE, f"sent an answer to no request:\n  {quote(event.body)}")
         transcript.record(event)
@@ -132,6 +133,8 @@ class Bridge:
             self.is_initialized = True
             self._tell("ui/notifications/tool-input", {"arguments": self.app.arguments})
             self._tell("ui/notifications/tool-result", self.app.result.raw)
+        elif method == "notifications/cancelled":
+            self.calls.cancel(params.get("requestId"))
         elif method not in apps.PARAMS:
             self.findings.warn(f"sent {quote(method)}, which this host doesn't know.")
 
@@ -140,6 +143,9 @@ class Bridge:
             outcome = await self._outcome(kept["method"], kept["params"])
         except RpcError as error:
             outcome = {"error": error.error}
+        except NoAnswer:
+            self.calls.give_up(request.title, self._seconds)
+            outcome = _error(error_codes.INTERNAL_ERROR, "The request timed out.")
         except Exception as error:
             why = str(error) if isinstance(error, Failure | UsageError) else quote(repr(error))
             self.findings.add(None, f"sent {request.title}, which failed. {why}")

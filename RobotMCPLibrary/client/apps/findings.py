@@ -20,6 +20,9 @@ class Findings:
         self._texts: dict[str, None] = {}
         self._kinds: dict[Kind, None] = {}
 
+    def tolerates(self, kind: Kind) -> bool:
+        return kind in self._tolerated
+
     def add(self, kind: Kind | None, what: str) -> None:
         """`what` follows the app's name in a sentence. A finding of no kind can't be tolerated."""
         if kind in self._tolerated:

@@ -93,6 +93,53 @@ Links And Downloads Are Only Recorded
     Wait For App Request    ui/download-file
     Get App Requests    ui/open-link    validate    [one["params"]["url"] for one in value] == ["${OTHER}/link"]
 
+A Download By A Link Is Blocked However It Is Clicked
+    [Documentation]    *download 'loose.csv'*download 'sent.csv'*download 'shown.csv'*Breach: app-blocked*
+    Open Tool App    plain
+    ...    script=const link = (download) => Object.assign(document.createElement("a"), {download, href: "data:,a", text: download}); go.onclick = () => { link("loose.csv").click(); link("sent.csv").dispatchEvent(new MouseEvent("click")); out.append(link("shown.csv")) }
+    Click    id=go
+    Click    "shown.csv"
+
+A Link That The App Handles Is No Download
+    Open Tool App    plain
+    ...    script=out.innerHTML = '<a href="data:,a" download>Save</a>'; out.onclick = (event) => { debugger; event.preventDefault() }
+    Click    "Save"
+
+An Error That The SDK Would Swallow
+    [Documentation]    *uncaught error:*in notification handler: TypeError*Breach: app-error*
+    Open Tool App    plain    script=try { null.rows } catch (error) { Error("Uncaught error in notification handler: " + error) }
+
+An Error As The Answer To Teardown
+    [Documentation]    *answered ui/resource-teardown with an error*Unsaved*Breach: app-error*
+    Open Tool App    plain
+    ...    script=on["ui/resource-teardown"] = () => new Promise(() => post({id: "teardown", error: {code: -32603, message: "Unsaved"}}))
+
+What An Answer Leads To Is Not Absent
+    [Documentation]    The requests of the app 'plain'*ui/message*
+    Open Tool App    plain    script=go.onclick = () => callTool("slow").then(() => ask("ui/message", {role: "user", content: []}))
+    Click    id=go
+    Get App Requests    ui/message    ==    []
+
+A Call That Hangs
+    [Documentation]    *still waiting for the server's answer to tools/call 'endless' after 3 s.*tolerate=app-pending
+    Set MCP Timeout    3s
+    Open Tool App    plain    script=go.onclick = () => callTool("endless").catch(() => {})
+    Click    id=go
+
+A Tolerated Long Poll Is Not Awaited
+    [Timeout]    1 min
+    Connect    tolerate=app-pending    timeout=5 min
+    Open Tool App    plain    script=callTool("endless")
+    Get App Requests    ui/message    ==    []
+    Get App Requests    tools/call    validate    len(value) == 1
+
+A Cancelled Call Is Not Awaited
+    Connect
+    Open Tool App    plain    script=callTool("endless"); go.onclick = () => tell("notifications/cancelled", {requestId: 2})
+    Click    id=go
+    Get App Requests    tools/call    validate    value[0]["cancelled"]
+    Wait Until Keyword Succeeds    10s    0.1s    Get Server Stderr    contains    The endless call has ended
+
 Malformed Messages
     [Documentation]    *no object*without "jsonrpc"*has no id*$.mode should be*answer to no request*Breach: app-message*
     Open Tool App    plain

@@ -64,6 +64,14 @@ async def slow() -> str:
 
 
 @server.tool()
+async def endless() -> str:
+    try:
+        await asyncio.Event().wait()
+    finally:
+        print("The endless call has ended", file=sys.stderr, flush=True)
+
+
+@server.tool()
 def token(whole: bool = False) -> str:
     text = get_access_token().token
     return text if whole else f"A token of {len(text)}"

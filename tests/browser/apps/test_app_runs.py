@@ -54,7 +54,8 @@ def test_only_the_declared_origin_was_reached(run, reached):
 
 
 def test_only_what_is_tolerated_warns(run):
-    assert {warning.rpartition("Tolerated: ")[2] for warning in run.errors} == {"app-blocked", "app-error", "app-tool"}
+    tolerated = {warning.rpartition("Tolerated: ")[2] for warning in run.errors}
+    assert tolerated == {"app-blocked", "app-error", "app-tool", "app-pending"}
 
 
 def test_the_log_has_the_messages_the_diagram_and_the_pictures(run):

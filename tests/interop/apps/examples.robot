@@ -15,6 +15,11 @@ React
 Vue
     The Basic Example Should Work    basic-vue
 
+An Error That The SDK Catches Is Seen
+    Open Example    basic-vanillajs    get-time
+    Evaluate JavaScript    html    (page) => { page.setAttribute = () => { throw new Error("No theme") } }
+    Run Keyword And Expect Error    *in notification handler*No theme*    Set App Context    theme=dark
+
 Budget Allocator
     Open Example    budget-allocator    get-budget-data
     Get Text    id=status-bar    contains    $100,000
