@@ -33,10 +33,14 @@ def pasted(name, done, server, *options):
     return f"{name}\n    {connect}\n{done.stdout[done.stdout.rindex(HEADING) :]}"
 
 
+UUID = "3f2a9c1e-7b4d-4e0a-9c55-0d1e2f3a4b5c"
+NOW = "2026-03-01T10:00:00Z"
 ANSWERS = {
     "Text": (text("5"), text("6")),
     "Odd Text": (text("${x}  \\ # \x1b[2J\r\n天気 é "), text("${x}  \\ # \x1b[2J\n天気 é ")),
     "Data": (data({"id": 7, "rows": [{"price": 3}]}), data({"id": 7, "rows": [{"price": "3"}]})),
+    "By Day": (data({"2024-01-02": 3, "2024-01-03": 7}), data({"2024-01-02": 3, "2024-01-03": None})),
+    "By Id": tuple(data({"users": {UUID: {"role": role, "seen_at": NOW}}}) for role in ("viewer", "admin")),
     "Long": (text("word " * 5000), text("word " * 4999 + "ward ")),
     "Empty": (text(), text("something")),
     "Refusal": (refusal("No such *thing*"), text("No such *thing*")),

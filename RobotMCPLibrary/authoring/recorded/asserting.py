@@ -3,13 +3,13 @@
 import itertools
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...assertions.matching import spelt_by
 from ...masking.secrets import MASK
 from . import looks
-from .pieces import Gap, Id, Leaf, Origin, Piece, leaves_in, recorded_text, recorded_value, taken
+from .pieces import Gap, Id, Leaf, Origin, Piece, fields_of, leaves_in, recorded_text, recorded_value, taken
 from .spelling import Part, as_json, as_recorded, as_regexp, as_text, survives_joining, written
 from .subjects import VALUE, Subject
 from .taking import Row, path_step
@@ -45,10 +45,16 @@ def rows_for(subject: Subject) -> Iterator[tuple[Row, bool]]:
         yield [*subject.getter, *path_cell, operator, expected, *subject.options], isinstance(check, _ByShape)
 
 
-def has_unasserted_text(subject: Subject) -> bool:
-    """No checksum fits a long text with ids or times in it, so only its ends and its length are asserted."""
-    leaves = leaves_in(subject.value)
-    return any(not leaf.is_constant and len(str(leaf.recorded)) > _LONGEST_PATTERN for leaf in leaves)
+def has_unasserted_part(marked: Any) -> bool:
+    if isinstance(marked, Leaf):
+        # No checksum fits a long text with ids or times in it, so only its ends and its length are asserted.
+        return not marked.is_constant and len(str(marked.recorded)) > _LONGEST_PATTERN
+    if isinstance(marked, list):
+        return any(map(has_unasserted_part, marked))
+    out_of_reach = [value for key, value in marked.items() if not key.is_known]
+    if out_of_reach and not (_are_all_unknown(marked) and _is_constant(out_of_reach)):
+        return True
+    return any(map(has_unasserted_part, marked.values()))
 
 
 def _checks(marked: Any, path: Sequence[Part]) -> Iterator[_Check]:
@@ -96,6 +102,22 @@ def _on_object(fields: dict[Leaf, Any], path: Sequence[Part]) -> Iterator[_Check
             yield from _checks(value, [*path, path_step(key.recorded)])
         elif not any(isinstance(piece, Gap) for piece in key.pieces):
             yield from _checks(value, [*path, "[", *as_json(key), "]"])
+    if _are_all_unknown(fields):
+        yield from _in_any_order(list(fields.values()), [*path, "[*]"])
+
+
+def _are_all_unknown(keys: Collection[Leaf]) -> bool:
+    return bool(keys) and not any(key.is_known for key in keys)
+
+
+def _in_any_order(values: list[Any], path: Sequence[Part]) -> Iterator[_Check]:
+    """Under keys that are ids or dates, no path leads to one value, and their order may differ too."""
+    if _is_constant(values):
+        texts = sorted(json.dumps(recorded_value(value), sort_keys=True) for value in values)
+        yield path, "validate", _has_checksum("sorted(map(json.JSONEncoder(sort_keys=True).encode, matches))", texts)
+    by_name = [{key.recorded: field for key, field in fields_of(value).items()} for value in values]
+    for name in () if _is_constant(values) else _shared_names(values):
+        yield from _in_any_order([fields[name] for fields in by_name], [*path, path_step(name)])
 
 
 def _is_short_and_constant(marked: Any) -> bool:

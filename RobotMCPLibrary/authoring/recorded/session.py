@@ -25,7 +25,7 @@ from .subjects import VALUE, Subject, result_of, subjects_in
 _ALLOWING = "-v ALLOW_CHANGES:True"
 _DOCUMENTATION_WIDTH = WIDTH - 30
 _MOST_NUMBERS = 10
-_PARTIAL = "    # Only a part of this long result is asserted."
+_PARTIAL = "    # Only a part of this result is asserted."
 
 
 def test_from(
@@ -63,7 +63,7 @@ def test_from(
             partial.append(number)
             body.append(_PARTIAL)
     if partial:
-        advice.append(f"Only a part of the long result is asserted in {_step_numbers(partial)}.")
+        advice.append(f"Only a part of the result is asserted in {_step_numbers(partial)}.")
     test = AddedTest(
         documentation=_documentation(marked, secrets),
         name="Server Repeats The Recorded Session",

@@ -71,7 +71,7 @@ def rows_for(step: Step) -> tuple[list[Row], bool]:
     rows += [row for row, is_by_shape in kept if not is_by_shape]
     by_shape = [row for row, is_by_shape in kept if is_by_shape]
     rows += [BY_SHAPE, *by_shape] if by_shape else []
-    return rows, any(assertions) or any(asserting.has_unasserted_text(subject) for subject in subjects)
+    return rows, any(assertions) or any(asserting.has_unasserted_part(subject.value) for subject in subjects)
 
 
 def _guard(id: Id) -> Row:
