@@ -66,6 +66,9 @@ def try_and_log(connection: Connection, tool: Json, fixed: Json, examples: int, 
         logger.info(failure.line)
         raise
     logger.info(str(tally))
+    # Among these, a reader may spot an exception in words that we don't know.
+    for refusal, count in tally.refusals.most_common(10):
+        logger.info(f"Refused {count} of them: {refusal}")
     for warning in tally.warnings:
         logger.warn(warning)
     return tally

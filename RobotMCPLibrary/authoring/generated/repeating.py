@@ -1,5 +1,6 @@
 """Writes the Robot line that repeats a call."""
 
+import itertools
 import json
 import re
 from typing import Any
@@ -7,10 +8,9 @@ from typing import Any
 from ...masking import secrets
 from ...values.json_values import Json
 from ..cells import cell
-from .scalars import PLAIN_TEXT
 
-_OUR_TEXT = re.compile(rf'(?<!\\)(?<=")(?:a+|{PLAIN_TEXT})(?=")')
-_LONGEST_SPELT_OUT = 40
+_LONG_RUN = re.compile(r'(?<=")a{41,}(?=")')
+_LONGEST_PIECE = 6
 
 
 def line(tool: str, generated: Json, fixed: Json) -> str:
@@ -32,13 +32,16 @@ def _holds_a_secret(argument: Json) -> bool:
 
 
 def _as_cell(value: Any) -> str:
-    text = cell(json.dumps(value, ensure_ascii=False))
+    text = json.dumps(value, ensure_ascii=False)
     # What we made up for an argument such as `password` is no secret, but would be masked as one.
-    masked = {start for start, _ in secrets.find(text)}
-
-    def spell(ours: re.Match[str]) -> str:
-        if len(ours[0]) <= _LONGEST_SPELT_OUT and ours.start() not in masked:
-            return ours[0]
-        return f"${{EMPTY}}{PLAIN_TEXT}" if ours[0] == PLAIN_TEXT else f"${{{{'a' * {len(ours[0])}}}}}"
-
-    return _OUR_TEXT.sub(spell, text)
+    cuts = set()
+    for start, end in secrets.find(text):
+        cuts |= {text.rfind(":", 0, start), *range(start + _LONGEST_PIECE, end, _LONGEST_PIECE), start + 1}
+    runs = {run.start(): run.end() for run in _LONG_RUN.finditer(text)}
+    cuts -= {cut for cut in cuts for start, end in runs.items() if start < cut < end}
+    edges = sorted({0, *cuts, *runs, *runs.values(), len(text)} - {-1})
+    written = ""
+    for start, end in itertools.pairwise(edges):
+        written += "${EMPTY}" if start in cuts else ""
+        written += f"${{{{'a' * {end - start}}}}}" if start in runs else cell(text[start:end])
+    return written

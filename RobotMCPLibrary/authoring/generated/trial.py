@@ -40,6 +40,7 @@ class Tally:
     kinds: Counter[Kind] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
     has_more_edges: bool = False
+    refusals: Counter[str] = field(default_factory=Counter)
 
     @property
     def calls(self) -> int:
@@ -105,6 +106,8 @@ class Trial:
             self._tally.kinds[outcome.kind] += 1
             if outcome.is_fault:
                 raise self._explain(arguments, outcome, latest)
+            if outcome.kind is Kind.REFUSED:
+                self._tally.refusals[quote(outcome.message, 400)] += 1
             self._slowest = max(self._slowest, time.monotonic() - started)
             first_answer = first_answer or outcome.message
             latest = arguments

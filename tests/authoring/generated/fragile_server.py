@@ -23,6 +23,8 @@ UNUSUAL = {
     "bare": {"inputSchema": {"type": "object"}},
     "impossible": {"inputSchema": INPUT | {"properties": {"count": {"type": "integer", "minimum": 2, "maximum": 1}}}},
 }
+PASSWORD = {"type": "object", "properties": {"password": {"type": "string", "minLength": 12}}, "required": ["password"]}
+UNUSUAL |= {name: {"inputSchema": PASSWORD} for name in ("hashes_long", "hashes_ascii")}
 UNUSUAL["odd_text"]["inputSchema"]["required"] = ["count", "note"]
 port = int(sys.argv[2]) if sys.argv[1] == "--http" else None
 names = sys.argv[3:] if port else sys.argv[1:]
@@ -39,6 +41,9 @@ def call(name, arguments):
         print(json.dumps([name, arguments]), file=file)
     if name == "refuses_all" or (name == "needs_note" and arguments.get("note") != "known"):
         return text("There is no such note.", isError=True)
+    if name.startswith("hashes"):
+        is_bad = len(arguments["password"]) > 72 if name == "hashes_long" else not arguments["password"].isascii()
+        return text(f"Error executing tool {name}", isError=True) if is_bad else text("ok")
     if name == "wrong_output":
         return text("ok", structuredContent=arguments)
     if name == "wears_out" and len(calls) == 5:

@@ -80,6 +80,15 @@ def test_the_line_repeats_the_call_when_pasted_and_shows_no_secret(tmp_path):
     assert calls_of(tmp_path, "signs_in") == [{"count": 7, "password": PASSWORD}]
 
 
+def test_a_password_that_we_made_up_is_not_masked_in_the_line(tmp_path):
+    run = run_steps(tmp_path, {tool: [tool, f"{SURVIVE}    {tool}"] for tool in ("hashes_long", "hashes_ascii")})
+    smallest = {tool: calls_of(tmp_path, tool)[-1] for tool in run.tests}
+    (tmp_path / "calls.jsonl").unlink()
+    pasted = {tool: [tool, test.message.splitlines()[-1]] for tool, test in run.tests.items()}
+    assert run_steps(tmp_path, pasted).code == 2
+    assert {tool: calls_of(tmp_path, tool)[0] for tool in run.tests} == smallest
+
+
 def test_a_sound_tool_passes_and_a_seed_repeats_its_calls(tmp_path):
     seeds = {"one": 1, "same": 1, "other": 2}
     steps = {tool: [tool, f"{SURVIVE}    {tool}    seed={seed}"] for tool, seed in seeds.items()}
@@ -89,6 +98,7 @@ def test_a_sound_tool_passes_and_a_seed_repeats_its_calls(tmp_path):
     run = run_steps(tmp_path, steps).assert_passed()
     assert run.errors == []
     assert "100 calls with seed 1: 100 accepted." in run.messages("one")
+    assert any(message.startswith("Refused") and "Too many." in message for message in run.messages("Refusals"))
     assert calls_of(tmp_path, "one") == calls_of(tmp_path, "same") != calls_of(tmp_path, "other")
     assert [call["note"] for call in calls_of(tmp_path, "needs_note")] == ["known"] * 20
     assert calls_of(tmp_path, "bare") == [{}]
