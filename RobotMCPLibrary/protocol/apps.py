@@ -1,5 +1,6 @@
 """The MCP Apps extension as data: how a tool names its UI, what that resource must be, and what an app may send."""
 
+import base64
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -19,6 +20,7 @@ DISPLAY_MODES = ("inline", "fullscreen", "pip")
 _CSP_LISTS = ("connectDomains", "resourceDomains", "frameDomains", "baseUriDomains")
 # Any other character would end the entry, and could add a keyword or a directive to the policy.
 _ONE_SOURCE = re.compile(r"[\w.:/*%~@+=\[\]-]+", re.ASCII)
+_TAG = re.compile(r"<(!doctype|html|body|p|img)\b|</[a-z][\w-]*\s*>", re.IGNORECASE)
 _BLOCK = record({"type": TEXT})
 _BLOCKS = list_of(_BLOCK)
 
@@ -80,6 +82,12 @@ def content_problems(content: Json) -> Iterator[str]:
     body = {name: content[name] for name in ("uri", "text", "blob") if content.get(name)}
     if len(body) < 2 or flaws_of(Parts(REVISIONS[-1]).resource_contents(), body):
         yield "it has no HTML, as text or as a base64 blob"
+    elif not _TAG.search(html_of(content)):
+        yield f"it has no HTML, but only: {quote(html_of(content), 200)}"
+
+
+def html_of(content: Json) -> str:
+    return str(content.get("text") or base64.b64decode(content["blob"] + "==").decode(errors="replace"))
 
 
 def csp_problems(content: Json) -> Iterator[str]:

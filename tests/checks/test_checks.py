@@ -207,6 +207,7 @@ FLAWS = [
     ("apps.resource", "FAIL", "http", NEW, app(tool={"resourceUri": "notes://a"}), "doesn't start with ui://"),
     ("apps.content", "FAIL", "http", OLD, app(item={"mimeType": "text/html"}), 'is "text/html", not'),
     ("apps.content", "FAIL", "stdio", NEW, app(item={"text": ""}), "has no HTML"),
+    ("apps.content", "FAIL", "stdio", NEW, app(item={"text": "dist/index.html"}), "but only: dist/index.html"),
     ("apps.csp", "WARN", "stdio", NEW, app(tool={"csp": {}}), "is on the tool"),
     ("apps.csp", "WARN", "stdio", OLD, app(listed=csp()), "only in resources/list"),
     ("apps.csp", "WARN", "stdio", OLD, app(result=csp()), "beside contents"),

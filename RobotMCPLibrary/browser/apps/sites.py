@@ -12,7 +12,9 @@ from starlette.types import Receive, Scope, Send
 
 from ...client.apps.bridge import Bridge
 from ...masking import secrets
+from ...masking.secrets import quote
 from ...protocol import apps
+from ...protocol.breaches import Kind
 from ...runtime.hosting import Site
 
 # Only the host's page is given this, and never over HTTP.
@@ -41,6 +43,10 @@ class Sites:
         response = Response(status_code=404)
         if scope["path"] == "/":
             response = _page("sandbox.html", apps.policy(self._bridge.app.content))
+        else:
+            asked = f"asked for {quote(scope['path'], 200)}, but a host serves no file beside the UI."
+            advice = "Put it into the HTML, or on an origin that the CSP lists."
+            self._bridge.findings.add(Kind.APP_BLOCKED, f"{asked} {advice}")
         await response(scope, receive, send)
 
     async def _serve_host(self, scope: Scope, receive: Receive, send: Send) -> None:

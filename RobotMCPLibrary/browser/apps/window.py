@@ -179,10 +179,14 @@ class Window:
         app = self.bridge.app
         if kind == "blocked":
             hints = "".join(f"\n  Note that {hint}." for hint in apps.ignored_csp(app.tool, app.content))
+            if "Content Security Policy" in text:
+                hints += "\n  Origins go in _meta.ui.csp of the item that resources/read returns."
             findings.add(Kind.APP_BLOCKED, f"was blocked by its CSP or sandbox:\n  {quote(text.strip())}{hints}")
         elif kind == "download":
             advice = "A sandbox allows none, so send ui/download-file instead."
             findings.add(Kind.APP_BLOCKED, f"used a link to download '{quote(text)}'. {advice}")
+        elif kind == "left":
+            findings.add(Kind.APP_BLOCKED, "reloaded or left its page, which the sandbox doesn't load again.")
         elif kind == "error":
             lines = "".join(f"\n  {quote(line, 300)}" for line in text.splitlines()[:3])
             findings.add(Kind.APP_ERROR, f"has an uncaught error:{lines}")

@@ -1,6 +1,5 @@
 """Finds the UI of a tool, reads it, and calls the tool."""
 
-import base64
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -24,7 +23,7 @@ class ToolApp:
 
     @property
     def html(self) -> str:
-        return self.content.get("text") or base64.b64decode(self.content["blob"] + "==").decode(errors="replace")
+        return apps.html_of(self.content)
 
 
 async def load(connection: Connection, name: str, arguments: Json, hidden: Collection[str], seconds: float) -> ToolApp:

@@ -74,6 +74,17 @@ A Link Does Not Take The App Away
     Click    id=go
     Wait For App Request    ui/message
 
+A Reload Is Reported
+    [Documentation]    *reloaded or left its page*Breach: app-blocked*
+    Open Tool App    plain    script=go.onclick = () => location.reload()
+    Click    id=go
+    Wait For App Request    ui/message
+
+A File Beside The UI Is Named
+    [Documentation]    *asked for /assets/chart.js, but a host serves no file*Breach: app-blocked*
+    Open Tool App    plain    script=import("./assets/chart.js").catch(() => {})
+    Wait For App Request    ui/message
+
 A Window Does Not Open
     [Documentation]    *was blocked*/window*
     Open Tool App    plain    script=go.onclick = () => open("${OTHER}/window")
