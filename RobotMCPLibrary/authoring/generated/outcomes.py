@@ -25,7 +25,7 @@ _LONGEST_JUDGED = 100_000  # characters of a text
 _CATCH_ALL = r"""\W{0,4}(?i:
     (\w+\ ){0,2}\w*(error|exception)(\ (occurred|while|during|in|on|from|with|\d+|\w+ing)\b[^:\n]{0,80})?
     |(failed|unable)\ to\ [^:\n]{1,80} |could(\ not|n't)\ [^:\n]{1,80} |(\w+\ ){0,3}failed |something\ went\ wrong
-    )\**:\**"""
+    )(\**:\**|\]|\ -(?=\ ))"""
 
 # FastMCP, the Python SDK 1 and the TypeScript SDK pass on an exception's message without its type, whether the tool
 # refused with it or tripped over it. So these are the words of Python and of Node.js themselves. They count only at
@@ -35,7 +35,7 @@ _UNHANDLED = re.compile(
     (Output\ validation\ error |Invalid\ tools/call\ result |Tool\ result\ contains\ a\ non-finite
     # The SDKs check a tool's input with models of these two names. Any other model is the tool's own.
     |\d+\ validation\ errors?\ for\ (?!call\[|\S*Arguments\b)
-    |((integer|float)\ )?(floor\ )?(division|modulo|division\ or\ modulo)(\ by\ zero)?\Z
+    |((integer|float)\ )?(floor\ )?(division|modulo|division\ or\ modulo)(\ by\ zero\b|\Z)
     |(min|max)\(\)\ (arg\ is\ an\ empty|iterable\ argument\ is\ empty) |pop\ from\ (an\ )?empty\b
     |Cannot\ choose\ from\ an\ empty |empty\ (range\ for|separator\Z) |range\(\)\ arg\ 3\ must
     |(list\ assignment|pop|range\ object)\ index\ out\ of\ range |(not\ enough|too\ many)\ values\ to\ unpack
@@ -152,22 +152,33 @@ def unmarked_error(result: ToolResult, arguments: Json) -> object:
     data = spelt_by(data) if isinstance(data, str) else data
     if isinstance(data, list) and len(data) == 1:
         data = data[0]
-    # A tool that gives back a record has not failed because the record tells of a failure.
+    if {"id", "status"} <= as_dict(data).keys():
+        return None  # It is a record, such as that of a job which failed.
     fields = {key: value for key, value in as_dict(data).items() if key not in arguments}
-    has_failed = str(fields.get("status")).lower() in _STATUSES_OF_AN_ERROR and "id" not in data
+    has_failed = str(fields.get("status")).lower() in _STATUSES_OF_AN_ERROR
     return data if has_failed or sign_of_error(fields, by_status=False) else None
 
 
 def shows_an_exception(error: object, arguments: Json) -> bool:
     """Whether any text in an error, given as JSON, is that of an exception. An echo of the arguments is not."""
     echoes = list(_like_errors(arguments))
-    for whole in texts_in(error):
+    for whole in _texts_at_any_depth(error):
         text = whole[:_LONGEST_JUDGED]
         for echo in echoes:
             text = text.replace(echo, "...")
         if _has_signs(text):
             return True
     return False
+
+
+def _texts_at_any_depth(error: object) -> Iterator[str]:
+    """Tools often put an error into JSON, and that into a text."""
+    for text in texts_in(error):
+        yield text
+        start = re.search(r"\[?\s*\{", text[:200])
+        inner = spelt_by(text[start.start() :]) if start and len(text) <= _LONGEST_JUDGED else None
+        if isinstance(inner, dict | list):
+            yield from _texts_at_any_depth(inner)
 
 
 def _like_errors(arguments: Json) -> Iterator[str]:

@@ -71,6 +71,9 @@ def results_with(value):
         "❌ Error: {}".format,
         "**Error:** {}".format,
         "ValueError: {}".format,
+        "[ERROR] {}".format,
+        "ERROR - {}".format,
+        "Error: {}. Please try again.".format,
         lambda said: {"error": said},
         lambda said: [{"error": said}],
         lambda said: {"error": {"message": f"Unexpected error: {said}"}},
@@ -84,6 +87,8 @@ def test_an_error_that_a_tool_returns_is_judged_like_one_that_it_raises(wrap, sa
         error = unmarked_error(result, {})
         assert error is not None
         assert shows_an_exception(error, {}) == is_exception
+        assert shows_an_exception(result.raw | {"isError": True}, {}) == is_exception
+        assert shows_an_exception(f"Error executing tool t: {result.text}", {}) == is_exception
 
 
 @pytest.mark.parametrize(
@@ -96,7 +101,7 @@ def test_an_error_that_a_tool_returns_is_judged_like_one_that_it_raises(wrap, sa
         "The terror of Kerry",
         {"error": None, "total": 3},
         {"errors": [], "success": True},
-        {"id": 7, "status": "failed"},
+        {"id": 7, "status": "failed", "error": "KeyError: 'x'"},
         {"rows": [{"error": "division by zero"}]},
         {"error_message": "sent"},
         3,
