@@ -24,7 +24,8 @@ from pydantic import BaseModel
 from . import advice
 from .login_attempt import StepFailure, query_of, step_failure
 from .options import ClientOptions
-from .steps import Route, Step
+from .route import Route
+from .steps import Step
 from .tokens import Client, Tokens
 
 Visit = Callable[[str, str, float], Awaitable[None]]
@@ -240,7 +241,7 @@ class Flows:
 
         A `Failure` from here has the SDK's error as its cause.
         """
-        step = Step(name, self._user, self._context.server_url, self._route.certificates)
+        step = Step(name, self._user, self._context.server_url, self._route)
         self._configure(token_timeout=3 * self._route.seconds)  # The SDK allows a third of it for connecting.
         settings = self._context.settings
         if server and self._app.assertion_audience == "endpoint":

@@ -14,16 +14,21 @@ from ..transports import tls
 from ..transports.certificates import Certificates
 from ..transports.http_client import new_client
 from .login_attempt import LoginAttempt, StepFailure, query_of
+from .route import Route
 
 _MAX_REDIRECTS = 20
 
 
-async def follow(attempt: LoginAttempt, cookies: CookieJar, certificates: Certificates) -> str:
+async def follow(attempt: LoginAttempt, cookies: CookieJar, certificates: Certificates, route: Route | None) -> str:
     attempt.begin()
+    hooks = {"request": [route.add_headers] if route else []}
     url = attempt.url
     try:
         with loop.deadlines_paused():
-            async with asyncio.timeout(attempt.seconds), new_client(certificates, cookies=cookies) as client:
+            async with (
+                asyncio.timeout(attempt.seconds),
+                new_client(certificates, cookies=cookies, event_hooks=hooks) as client,
+            ):
                 for _ in range(_MAX_REDIRECTS):
                     arrived = _is_redirect(url, attempt)
                     async with contextlib.aclosing(await _get(client, url)) as response:

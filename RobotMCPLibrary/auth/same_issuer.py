@@ -12,7 +12,8 @@ from ..protocol import envelope, headers, meta
 from ..protocol.revisions import STATELESS_REVISIONS
 from ..values.json_values import Json, as_dict, as_list
 from .options import is_plain_http
-from .steps import Route, Step
+from .route import Route
+from .steps import Step
 from .tokens import Tokens
 
 _METADATA_URL = re.compile(r'Bearer (?:\w+="[^"\\]*", ?)*resource_metadata="([^"\\]+)"(?:, ?\w+="[^"\\]*")*')
@@ -23,7 +24,7 @@ async def is_confirmed(user: str, route: Route, tokens: Tokens, allow_http: bool
     issuer = tokens.authorization_server.issuer
     if not allow_http and (is_plain_http(route.url) or is_plain_http(issuer)):
         return False
-    step = Step("discovery", user, route.url, route.certificates)
+    step = Step("discovery", user, route.url, route)
     try:
         async with step.running(route.seconds), step.new_client() as client:
             url = await _metadata_url(client, route.url)

@@ -15,7 +15,7 @@ from . import same_issuer
 from .advice import on_new_token_refused
 from .login_attempt import StepFailure, party
 from .options import ClientOptions
-from .steps import Route
+from .route import Route
 from .tokens import Tokens
 
 if TYPE_CHECKING:

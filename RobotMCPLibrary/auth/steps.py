@@ -6,7 +6,6 @@ import json
 import re
 import ssl
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import parse_qsl
 
@@ -18,10 +17,10 @@ from ..runtime import loop, transcript
 from ..runtime.dependency import Dependency
 from ..runtime.event import Event
 from ..transports import tls
-from ..transports.certificates import NONE, Certificates
 from ..transports.http_client import new_client
 from ..values.json_values import as_dict
 from .login_attempt import StepFailure, party, step_failure
+from .route import Route
 from .secret_fields import learn_fields
 
 if TYPE_CHECKING:
@@ -34,18 +33,10 @@ HTTPX = Dependency("httpx2", "httpx2", "2.18.4")
 _SDK_ADVICE = re.compile(r"\. [^.]*\b(ServerSettings|ClientCredentialsAuth)\b.*")
 
 
-@dataclass(repr=False)
-class Route:
-    """This is how a user's OAuth steps reach a server."""
-
-    url: str
-    seconds: float  # Each step may take this long.
-    certificates: Certificates = NONE
-
-
 class Step:
-    def __init__(self, name: str, user: str, url: str, certificates: Certificates) -> None:
-        self._certificates = certificates
+    def __init__(self, name: str, user: str, url: str, route: Route) -> None:
+        self._certificates = route.certificates
+        self._add_headers = route.add_headers
         self.name = name
         self._user = user
         self._server_url = url
@@ -53,6 +44,7 @@ class Step:
         self._request: Event | None = None
         self._response: Event | None = None
         self._unrecorded_responses = 0
+        self._is_forbidden = False
 
     @contextlib.asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:
@@ -69,7 +61,7 @@ class Step:
             raise HTTPX.mismatch("it reads a response in another way, so the tokens in it can't be masked")
 
     def new_client(self) -> httpx2.AsyncClient:
-        hooks = {"request": [self._on_request], "response": [self._on_response]}
+        hooks = {"request": [self._add_headers, self._on_request], "response": [self._on_response]}
         return new_client(self._certificates, event_hooks=hooks)
 
     def failure(self, error: "OAuthError", advice: str | None) -> StepFailure:
@@ -100,6 +92,9 @@ class Step:
         is_about_the_response = bool(error.response) or self.name != "discovery"
         if is_about_the_response and self._response and self._response.body:
             return f"{problem}.\nBody: {quote(self._response.body)}"
+        if self._is_forbidden:
+            advice = "If a gate in front of the site wants a header, give it to the connection"
+            return f"{problem}. It answered HTTP 403. {advice}: only the server's own origin gets it."
         return f"{problem}."
 
     async def _on_request(self, request: httpx2.Request) -> None:
@@ -116,6 +111,7 @@ class Step:
     async def _on_response(self, response: httpx2.Response) -> None:
         # Discovery tries several addresses, so an error there is no failure.
         failed = response.is_error and self.name != "discovery"
+        self._is_forbidden = response.status_code == 403
 
         def record(content: bytes) -> None:
             self._unrecorded_responses -= 1

@@ -1,7 +1,7 @@
 """A named user: their OAuth client, their tokens for each server, and the way they log in."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from .options import ClientOptions
 if TYPE_CHECKING:
     from http.cookiejar import CookieJar
 
+    from .route import Route
     from .saved_logins import SavedLogins
     from .session import Session
     from .state import State
@@ -105,10 +106,17 @@ class User:
                 "Give login= and login_args= to New OAuth User, or use a user without state=."
             )
 
-    async def auth_for(self, url: str, seconds: float | None = None, certificates: Certificates = NONE) -> "Session":
+    async def auth_for(
+        self,
+        url: str,
+        seconds: float | None = None,
+        certificates: Certificates = NONE,
+        headers: Mapping[str, str] | None = None,
+    ) -> "Session":
         """Returns what signs a connection's requests. `seconds` is the connection's timeout."""
         session = self.session(url)
         session.route.seconds = self.client.seconds or seconds or self.seconds
+        session.route.headers = headers or session.route.headers
         session.offer(certificates)
         self.certificates = certificates
         return session
@@ -144,7 +152,14 @@ class User:
         async with self.state.turn() if self.state else contextlib.nullcontext():
             await self.visit(url, redirect_uri, self.seconds, login)
 
-    async def visit(self, url: str, redirect_uri: str | None, seconds: float, login: Login | None = None) -> None:
+    async def visit(
+        self,
+        url: str,
+        redirect_uri: str | None,
+        seconds: float,
+        login: Login | None = None,
+        route: "Route | None" = None,
+    ) -> None:
         """Takes the user from an authorize URL to the redirect, with `login` in place of their own."""
         from . import redirects
 
@@ -155,7 +170,7 @@ class User:
             arrival = await loop.on_keyword_thread(partial(login, self, attempt))
         else:
             with self._cookie_jar() as cookies:
-                arrival = await redirects.follow(attempt, cookies, self.certificates)
+                arrival = await redirects.follow(attempt, cookies, self.certificates, route)
         self.logins += 1
         if self.state and self._account:
             self.state.note_account(self._account)
@@ -175,8 +190,9 @@ class User:
     async def _visit_for(
         self, server: str, url: str, redirect_uri: str | None, seconds: float, login: Login | None = None
     ) -> None:
-        self.certificates = self._sessions[server].route.certificates
-        await self.visit(url, redirect_uri, seconds, login)
+        route = self._sessions[server].route
+        self.certificates = route.certificates
+        await self.visit(url, redirect_uri, seconds, login, route)
 
     def _saved_logins(self, server: str) -> "SavedLogins | None":
         if not self.state:

@@ -63,6 +63,8 @@ def run(options: argparse.Namespace) -> int:
     if not user.session().tokens.refresh_token:
         lines.append("There is no refresh token, so the login ends with its access token. Try --scope offline_access.")
     lines.append(f"In a suite: {'    '.join(saved_user.keyword_row(user, options))}")
+    if secrets.mask(lines[-1]) != lines[-1]:
+        lines.append(f"Put the value in place of {secrets.MASK}, from a variable.")
     print(secrets.mask("\n".join(lines)), flush=True)
     loop.run(_try_the_token(connection, seconds))
     return 0

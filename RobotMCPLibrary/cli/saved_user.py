@@ -38,9 +38,11 @@ def name_in(state: State) -> str:
 
 def user_in(state: State, url: str, client_secret: str | None) -> User:
     """Returns the user of the newest login at `url`. Their tokens are refreshed, but they never log in."""
-    logins = state.read().logins_at(server_key(url))
+    contents = state.read()
+    logins = contents.logins_at(server_key(url))
     if not logins:
-        raise UsageError(f"The {state.label} has no login for {secrets.quote(url)}. {_SIGN_IN}")
+        others = f", only for {secrets.quote(', '.join(contents.servers))}" if contents.servers else ""
+        raise UsageError(f"The {state.label} has no login for {secrets.quote(url)}{others}. {_SIGN_IN}")
     login = max(logins, key=lambda login: login.tokens.issued_at)
     client = login.tokens.client
     needs_secret = client and client.kind == "pre_registered" and client.token_endpoint_auth_method != "none"

@@ -28,7 +28,9 @@ _HEADER_VALUE = re.compile(r"[\t -~]*")
 class User(Visitor, Protocol):
     certificates: Certificates
 
-    async def auth_for(self, url: str, seconds: float | None, certificates: Certificates) -> Any: ...
+    async def auth_for(
+        self, url: str, seconds: float | None, certificates: Certificates, headers: Mapping[str, str]
+    ) -> Any: ...
 
 
 @dataclass
@@ -107,7 +109,7 @@ class Target:
             if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
                 raise UsageError(f"Header '{secrets.quote(name)}' holds a character that HTTP doesn't allow there.")
         tls.context_for(self.certificates)  # A file that OpenSSL refuses is named before anything is opened.
-        auth = await self.user.auth_for(self.target, seconds, self.certificates) if self.user else None
+        auth = await self.user.auth_for(self.target, seconds, self.certificates, headers) if self.user else None
         if self.transport == "sse":
             return SseTransport(self.target, headers, auth, self.certificates)
         return StreamableHttpTransport(self.target, headers, auth, self.certificates, may_be_sse=self.transport is None)

@@ -34,9 +34,11 @@ class Plain:
     pkce_methods = ("S256",)
     revokes = True
 
-    def __init__(self, origin, page=None, resource=None, pkce=None):
+    def __init__(self, origin, page=None, resource=None, pkce=None, gate=None, issuer=None):
         self.origin = origin
-        self.issuer = f"{origin}/tenant"
+        self.issuer = issuer or f"{origin}/tenant"
+        self.gate = gate  # Each request needs this in the header X-Gate.
+        self.gate_headers = set()
         self.url = f"{origin}/mcp"
         self.page = page
         self.resource = resource or self.url
@@ -164,6 +166,16 @@ class Okta(Plain):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def parse_request(self):
+        is_parsed = super().parse_request()
+        provider = self.server.provider
+        provider.gate_headers.add(self.headers.get("X-Gate"))
+        if provider.gate and self.headers.get("X-Gate") != provider.gate:
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            self._send(403, "Closed", "text/plain")
+            return False
+        return is_parsed
+
     def do_GET(self):
         provider = self.server.provider
         address = urlsplit(self.path)

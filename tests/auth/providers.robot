@@ -21,6 +21,25 @@ The Defaults Are The Specification's
     Should Be Equal    ${plain.sent}[authorize][resource]    ${plain.url}
     Should Be Equal    ${plain.sent}[token][resource]    ${plain.url}
 
+Each Step Passes A Gate With The Connection's Header
+    ${site}=    Start Provider    Plain    gate=open
+    ${user}=    New OAuth User    Gail    &{APP}    scope=offline_access
+    Run Keyword And Expect Error    *HTTP 403. If a gate*    Sign In Again    ${user}    ${site.url}
+    Connect To MCP Server    ${site.url}    user=${user}    headers={"X-Gate": "open"}
+    Refresh Access Token    ${user}
+    Sign In Again    ${user}
+    Call Tool    work
+    Revoke Access    ${user}
+
+Another Origin Never Gets The Connection's Header
+    ${provider}=    Start Provider    Plain
+    ${site}=    Start Provider    Plain    gate=open    issuer=${provider.issuer}
+    Evaluate    setattr($site, "accepts", $provider.accepts)
+    ${user}=    New OAuth User    Gail    &{APP}
+    Connect To MCP Server    ${site.url}    user=${user}    headers={"X-Gate": "open"}
+    Call Tool    work
+    Should Be True    $provider.gate_headers == {None}
+
 Cognito Lists No PKCE Method
     ${cognito}=    Start Provider    Cognito
     Connecting Should Fail With    *PKCE*assume_pkce\=True*    ${cognito.url}    &{APP}
