@@ -8,7 +8,7 @@ from typing import Any
 from ..masking.secrets import quote
 from ..values.json_values import Json, as_dict, as_list
 from . import envelope
-from .grammar import ANYTHING, NUMBER, OBJECT, TEXT, TEXTS, any_of, choice, flaws_of, list_of, record
+from .grammar import ANYTHING, NUMBER, OBJECT, TEXT, TEXTS, any_of, choice, flaws_of, list_of, record, tagged
 from .meta import APP_TYPE
 from .notifications import LOG_LEVELS
 from .part_shapes import Parts
@@ -21,8 +21,10 @@ _CSP_LISTS = ("connectDomains", "resourceDomains", "frameDomains", "baseUriDomai
 # Any other character would end the entry, and could add a keyword or a directive to the policy.
 _ONE_SOURCE = re.compile(r"[\w.:/*%~@+=\[\]-]+", re.ASCII)
 _TAG = re.compile(r"<(!doctype|html|body|p|img)\b|</[a-z][\w-]*\s*>", re.IGNORECASE)
-_BLOCK = record({"type": TEXT})
+_PARTS = Parts(REVISIONS[-1])
+_BLOCK = _PARTS.content()
 _BLOCKS = list_of(_BLOCK)
+_FILE = tagged("type", {"resource": _BLOCK, "resource_link": _BLOCK})
 
 # These are the shapes of the params of all that an app may send.
 PARAMS = {
@@ -38,7 +40,7 @@ PARAMS = {
     "resources/read": record({"uri": TEXT}),
     "resources/list": record({"cursor?": TEXT}),
     "ui/open-link": record({"url": TEXT}),
-    "ui/download-file": record({"contents": _BLOCKS}),
+    "ui/download-file": record({"contents": list_of(_FILE)}),
     # The specification shows one block, and its SDK sends a list.
     "ui/message": record({"role": choice("user"), "content": any_of(_BLOCKS, _BLOCK)}),
     "ui/update-model-context": record({"content?": _BLOCKS, "structuredContent?": OBJECT}),
@@ -80,7 +82,7 @@ def content_problems(content: Json) -> Iterator[str]:
     if content.get("mimeType") != APP_TYPE:
         yield f"its mimeType is {quote([content.get('mimeType')])[1:-1]}, not {APP_TYPE}"
     body = {name: content[name] for name in ("uri", "text", "blob") if content.get(name)}
-    if len(body) < 2 or flaws_of(Parts(REVISIONS[-1]).resource_contents(), body):
+    if len(body) < 2 or flaws_of(_PARTS.resource_contents(), body):
         yield "it has no HTML, as text or as a base64 blob"
     elif not _TAG.search(html_of(content)):
         yield f"it has no HTML, but only: {quote(html_of(content), 200)}"

@@ -22,7 +22,9 @@ async function rfmcpOpenApp(page, id, host, sandbox, key, milliseconds) {
     if (!app.isGone && isNew && ofKind.length < MOST_KEPT) app.problems.push({ kind, text });
   };
   session.on("Log.entryAdded", ({ entry }) => {
-    if (entry.source === "security" && entry.level === "error") add("blocked", entry.text);
+    // Chromium files a blocked navigation of the host's page under JavaScript.
+    const isAboutSafety = entry.source === "security" || entry.text.startsWith("Unsafe attempt to");
+    if (isAboutSafety && entry.level === "error") add("blocked", entry.text);
   });
   session.on("Runtime.exceptionThrown", ({ exceptionDetails: { exception, text } }) => {
     const preview = exception?.subtype !== "error" && exception?.preview?.properties;

@@ -179,7 +179,7 @@ class Window:
         app = self.bridge.app
         if kind == "blocked":
             hints = "".join(f"\n  Note that {hint}." for hint in apps.ignored_csp(app.tool, app.content))
-            if "Content Security Policy" in text:
+            if "Content Security Policy" in text and "'http" in text:
                 hints += "\n  Origins go in _meta.ui.csp of the item that resources/read returns."
             findings.add(Kind.APP_BLOCKED, f"was blocked by its CSP or sandbox:\n  {quote(text.strip())}{hints}")
         elif kind == "download":

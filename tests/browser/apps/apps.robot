@@ -74,6 +74,16 @@ A Link Does Not Take The App Away
     Click    id=go
     Wait For App Request    ui/message
 
+A Link Does Not Take The Host Away
+    [Documentation]    *was blocked*allow-top-navigation*Breach: app-blocked*
+    Open Tool App    plain    script=out.innerHTML = '<a href="${OTHER}/top" target="_top">Out</a>'
+    Click    "Out"
+
+Malformed Blocks
+    [Documentation]    *content?0?.text should be a string*content?0?.data is missing*contents?0?.type should be*
+    Open Tool App    plain
+    ...    script=for (const [method, params] of [["ui/update-model-context", {content: [{type: "text", text: {}}]}], ["ui/message", {role: "user", content: [{type: "image"}]}], ["ui/download-file", {contents: [{type: "text", text: ""}]}]]) ask(method, params).catch(() => {})
+
 A Reload Is Reported
     [Documentation]    *reloaded or left its page*Breach: app-blocked*
     Open Tool App    plain    script=go.onclick = () => location.reload()
