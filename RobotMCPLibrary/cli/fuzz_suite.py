@@ -95,7 +95,8 @@ def run_suite(run: Run, folder: str) -> int:
     suite = reports.new_suite("MCP Fuzzing", Fuzzing, run)
     suite.setup.config(name="Describe The Run")
     suite.teardown.config(name="rfmcp.Disconnect")
-    for number, tool in enumerate(run.tools):
+    # After Ctrl-C, Robot fails each test that is left, which would read as if a skipped tool had run.
+    for number, tool in sorted(enumerate(run.tools), key=lambda pair: pair[1]["name"] not in run.skipped):
         # Robot would evaluate a variable in a test's name.
         test = suite.tests.create(cell(quote(tool["name"], 200)))
         test.body.create_keyword("Call With Generated Arguments", args=[str(number)])

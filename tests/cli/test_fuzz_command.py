@@ -34,7 +34,8 @@ def test_only_read_only_closed_world_tools_are_called_and_each_tool_is_a_test(tm
         "output.xml",
         "xunit.xml",
     }
-    assert [case.get("name") for case in ET.parse(tmp_path / "out" / "xunit.xml").findall("testcase")] == tools
+    cases = [case.get("name") for case in ET.parse(tmp_path / "out" / "xunit.xml").findall("testcase")]
+    assert cases == ["writes", "fetches", "unmarked", "crashes", "sound", "refuses_all", "${1/0}"]
 
 
 @pytest.mark.parametrize(("tool", "code"), [("writes", 0), ("refuses_all", 1)])

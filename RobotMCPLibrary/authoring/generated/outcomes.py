@@ -154,7 +154,9 @@ def unmarked_error(result: ToolResult, arguments: Json) -> object:
         data = data[0]
     if {"id", "status"} <= as_dict(data).keys():
         return None  # It is a record, such as that of a job which failed.
-    fields = {key: value for key, value in as_dict(data).items() if key not in arguments}
+    fields = {
+        key: value for key, value in as_dict(data).items() if key not in arguments and not isinstance(value, float)
+    }
     has_failed = str(fields.get("status")).lower() in _STATUSES_OF_AN_ERROR
     return data if has_failed or sign_of_error(fields, by_status=False) else None
 

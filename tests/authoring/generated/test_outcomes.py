@@ -100,6 +100,7 @@ def test_an_error_that_a_tool_returns_is_judged_like_one_that_it_raises(wrap, sa
         "Standard error: 0.31",
         "The terror of Kerry",
         {"error": None, "total": 3},
+        {"value": 1, "error": 0.05},
         {"errors": [], "success": True},
         {"id": 7, "status": "failed", "error": "KeyError: 'x'"},
         {"rows": [{"error": "division by zero"}]},
