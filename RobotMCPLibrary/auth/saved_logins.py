@@ -1,6 +1,7 @@
 """The logins in a user's state that belong to one server, and to what the user asks for there."""
 
 import uuid
+from collections.abc import Sequence
 
 from ..values.json_values import Json
 from .state import State
@@ -14,7 +15,8 @@ _MOST_LOGINS = 3
 class SavedLogins:
     """A login with other `options` is never used: its tokens may allow more, or less, than the test means them to."""
 
-    def __init__(self, state: State, server: str, options: Json) -> None:
+    def __init__(self, state: State, server: str, options: Json, login_args: Sequence[str]) -> None:
+        self._login_args = login_args
         self.state = state
         self._server = server
         self._options = options
@@ -24,6 +26,7 @@ class SavedLogins:
 
     def newest(self, issuer: str) -> SavedLogin | None:
         logins = self._fitting(self._at(self.state.read(), issuer))
+        self.state.check_account(self._login_args)  # A login notes its account before it saves its tokens.
         return logins[-1] if logins else None
 
     def current(self, login: SavedLogin) -> SavedLogin:

@@ -95,6 +95,10 @@ class User:
         """Refuses a state that was saved for other arguments. Secrets and one-time codes may change."""
         texts = [one for one in login_args if isinstance(one, str) and not one.isdigit()]
         self._account = [text for text in texts if secrets.mask(text) == text]
+        self.check_account()
+
+    def check_account(self) -> None:
+        """Another user or process may have logged in since this user was made."""
         if self.state:
             self.state.check_account(self._account)
 
@@ -164,6 +168,7 @@ class User:
         from . import redirects
 
         self.check_alive()
+        self.check_account()
         attempt = LoginAttempt(self.name, url, redirect_uri, seconds)
         login = login or self.login
         if login:
@@ -199,7 +204,7 @@ class User:
             return None
         from .saved_logins import SavedLogins
 
-        return SavedLogins(self.state, server, self.client.asked_for())
+        return SavedLogins(self.state, server, self.client.asked_for(), self._account)
 
     def _cookie_jar(self) -> "contextlib.AbstractContextManager[CookieJar]":
         if not self.state:
@@ -218,6 +223,9 @@ class User:
         while self._on_end:
             undo = self._on_end.pop()
             undo()
+        self.finish_refreshes()
+
+    def finish_refreshes(self) -> None:
         if self.state:
             for session in self._sessions.values():
                 loop.run(session.finish_renewal())

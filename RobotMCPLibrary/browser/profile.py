@@ -31,6 +31,7 @@ _profiles: "WeakKeyDictionary[User, Profile]" = WeakKeyDictionary()
 def profile_of(user: User, settings: Settings) -> "Profile":
     """Returns the user's profile, which is made on first use and closed when the user ends."""
     user.check_alive()
+    user.check_account()
     if user not in _profiles:
         _profiles[user] = Profile(user.name, settings, user.seconds, user.authenticator, user.state)
         user.on_end(_profiles[user].close)

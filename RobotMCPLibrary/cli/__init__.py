@@ -35,4 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
+    finally:
+        # A refresh that is cut short loses its rotated token, and then a person must sign in again.
+        if "user" in options:
+            options.user.finish_refreshes()
     return code

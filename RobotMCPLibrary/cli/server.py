@@ -50,6 +50,7 @@ def target_of(options: argparse.Namespace) -> "Target":
         if not Path(options.state).expanduser().is_file():
             raise UsageError(f"There is no state file '{options.state}'. Make one with rfmcp login.")
         target.user = saved_user.user_in(state, target.target, client_secret(options))
+        options.user = target.user
     elif options.client_secret_env:
         raise UsageError("--client-secret-env is for the login in --state.")
     return target

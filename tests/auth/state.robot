@@ -3,6 +3,7 @@ Documentation       A user's state. Each new user knows only what is in the stat
 
 Library             Browser    run_on_failure=None    timeout=10s
 Library             OperatingSystem
+Library             Process
 Library             mock_providers.py
 Resource            ../../resources/fake_oauth.resource
 
@@ -20,6 +21,31 @@ Saved Tokens Are Used And Refreshed With No Login
     Expire Access Tokens    ${fake}
     Logins Should Number    0    ${fake}
     Refreshes Should Number    ${fake}    2
+
+A Login That Came After A User Was Made Is Still Another Account's
+    ${fake}=    Start Fake OAuth Server    login=passkey
+    ${ann}=    New OAuth User    Tester    login=Sign Up As    login_args=["ann"]    state=${STATE}
+    ${bob}=    New OAuth User    Tester    login=Sign Up As    login_args=["bob"]    state=${STATE}
+    Connect To MCP Server    ${fake}    user=${ann}
+    Run Keyword And Expect Error    *other login_args*    Connect To MCP Server    ${fake}    user=${bob}
+    Run Keyword And Expect Error    *other login_args*    Sign In Again    ${bob}    ${fake}
+    Run Keyword And Expect Error    *other login_args*    Open Page As    ${bob}    ${fake.issuer}
+
+A Command That Is Interrupted Still Saves Its Refresh
+    ${fake}=    Start Fake OAuth Server
+    Logins Should Number    1    ${fake}
+    ${before}=    Get File    ${STATE}
+    Expire Access Tokens    ${fake}
+    Wait For Fake Request    ${fake}    /token
+    Inject Fault    ${fake}    delay    on=/token    delay=2s
+    Start Process    python    -m    RobotMCPLibrary    tools    ${fake.url}    --state    ${STATE}
+    Wait For Fake Request    ${fake}    /token
+    Send Signal To Process    SIGINT
+    ${done}=    Wait For Process    timeout=30s
+    Should Be Equal As Integers    ${done.rc}    130
+    ${after}=    Get File    ${STATE}
+    Should Be True    $after != $before
+    Logins Should Number    0    ${fake}
 
 Dead Tokens Are Replaced Once And By The Same Client
     ${fake}=    Start Fake OAuth Server
@@ -210,3 +236,9 @@ PRF Of
     ...    extensions: {prf: {eval: {first: bytes}}}}});
     ...    return [...new Uint8Array(key.getClientExtensionResults().prf.results.first)] }
     RETURN    ${output}
+
+Sign Up As
+    [Arguments]    ${name}
+    Fill Text    id=name    ${name}
+    Click    id=create-account
+    Click    id=allow
