@@ -109,6 +109,9 @@ def ignored_csp(tool: Json, content: Json) -> Iterator[str]:
         yield "its CSP is on the tool, where hosts ignore it"
     if "csp" in as_dict(content.get("_meta")) and "csp" not in ui_of(content):
         yield "its CSP is in _meta.csp, where hosts ignore it"
+    for name in _CSP_LISTS:
+        if name in ui_of(content):
+            yield f"its {name} is beside csp, where hosts ignore it"
     for name in as_dict(ui_of(content).get("csp")):
         if name not in _CSP_LISTS:
             yield f"its CSP has '{quote(name)}', but hosts read only {', '.join(_CSP_LISTS)}"

@@ -209,6 +209,7 @@ FLAWS = [
     ("apps.content", "FAIL", "stdio", NEW, app(item={"text": ""}), "has no HTML"),
     ("apps.content", "FAIL", "stdio", NEW, app(item={"text": "dist/index.html"}), "but only: dist/index.html"),
     ("apps.csp", "WARN", "stdio", NEW, app(tool={"csp": {}}), "is on the tool"),
+    ("apps.csp", "WARN", "stdio", OLD, app(item={"_meta": {"ui": {"connectDomains": []}}}), "is beside csp"),
     ("apps.csp", "WARN", "stdio", OLD, app(listed=csp()), "only in resources/list"),
     ("apps.csp", "WARN", "stdio", OLD, app(result=csp()), "beside contents"),
     ("apps.csp", "WARN", "stdio", OLD, app(item=csp(connect_domains=[])), "hosts read only connectDomains"),

@@ -15,8 +15,8 @@ from robot.api import logger
 from ...client.apps.bridge import Bridge
 from ...client.apps.context import Context
 from ...client.tools import nearest
-from ...errors import Failure, NoAnswer, UsageError
-from ...lifetime import robot_internals
+from ...errors import Breach, Failure, NoAnswer, UsageError
+from ...lifetime import robot_internals, swallowed
 from ...masking import secrets
 from ...masking.secrets import quote
 from ...protocol import apps
@@ -139,12 +139,15 @@ class Window:
             return found
         failure = NoAnswer(f"The {self.bridge.label} did not {what} within {seconds:g} s.")
         failure.add(_on_loop(self.bridge.requests.describe))
+        inbox = self.bridge.requests
+        consumed = _on_loop(lambda: len(inbox.all(method, with_taken=True)) - len(inbox.all(method)))
+        failure.add(f"Earlier waits have consumed {consumed} of that method." if consumed else "")
         raise failure.add("The server has yet to answer one of these." if self.bridge.calls.under_way else "")
 
     def check(self) -> None:
         """Lets the app catch up with all that it has been sent, and raises what has gone wrong."""
         self._collect(settle=True)
-        _on_loop(self.bridge.findings.raise_new)
+        self._raise_findings()
         if self._is_gone:
             raise Failure(f"The page of the {self.bridge.label} has been closed or left, or doesn't respond.")
 
@@ -164,8 +167,18 @@ class Window:
         while not (found := loop.run(try_briefly())) and time.monotonic() < ends and not self._is_gone:
             self._collect(settle=False)
             if raising:
-                _on_loop(self.bridge.findings.raise_new)
+                self._raise_findings()
         return found
+
+    def _raise_findings(self) -> None:
+        """A test that expects a wait to fail must not take these for that."""
+        try:
+            with swallowed.breach_kept():
+                _on_loop(self.bridge.findings.raise_new)
+        except Breach as breach:
+            if not breach.is_kept:
+                swallowed.keep_crash(breach)
+            raise
 
     def _collect(self, *, settle: bool) -> None:
         queued = self.bridge.queued if settle else 0

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 
 from ...errors import Breach
-from ...protocol import breaches
-from ...protocol.breaches import Kind
+from ...protocol.breaches import Flaw, Kind
+from ...protocol.client_breach import ClientBreach
 from ...runtime import transcript
 from ...runtime.event import Event
 
-_MOST_SHOWN = 10
+_MOST_KEPT = 10
 
 
 class Findings:
@@ -17,8 +17,7 @@ class Findings:
     def __init__(self, label: str, tolerated: Collection[Kind]) -> None:
         self._label = label
         self._tolerated = tolerated
-        self._texts: dict[str, None] = {}
-        self._kinds: dict[Kind, None] = {}
+        self._found: dict[str, Kind | None] = {}
 
     def tolerates(self, kind: Kind) -> bool:
         return kind in self._tolerated
@@ -28,19 +27,17 @@ class Findings:
         if kind in self._tolerated:
             self.warn(f"{what}\nTolerated: {kind}")
             return
-        if len(self._texts) < _MOST_SHOWN:
-            self._texts[f"The {self._label} {what}"] = None
-        if kind:
-            self._kinds[kind] = None
+        if len(self._found) < _MOST_KEPT or kind not in self._found.values():
+            self._found[what] = kind
 
     def warn(self, what: str) -> None:
         transcript.record(Event("warning", self._label, transcript.CLIENT, f"The {self._label} {what}"))
 
     def raise_new(self) -> None:
-        said = "\n".join(self._texts)
-        kinds = list(self._kinds)
-        self._texts.clear()
-        self._kinds.clear()
-        if said:
-            # As a `Breach`, it isn't lost to Wait Until Keyword Succeeds.
-            raise Breach(str(breaches.failure(said, *kinds)) if kinds else said)
+        found, self._found = self._found, {}
+        texts = {what: f"The {self._label} {what}" for what in found}
+        flaws = [(Flaw(kind, what), texts[what]) for what, kind in found.items() if kind]
+        if len(flaws) < len(found):
+            raise Breach("\n".join(texts.values()))
+        if flaws:
+            raise ClientBreach(flaws)

@@ -41,6 +41,24 @@ An Error That A Retry Swallows
     Click    id=go
     Wait Until Keyword Succeeds    2x    0s    Get App Requests
 
+An Error That Is Taken For A Silent App
+    [Documentation]    *uncaught error:*Unseen*Breach: app-error*
+    Open Tool App    plain    script=go.onclick = () => { throw new Error("Unseen") }
+    Click    id=go
+    Run Keyword And Expect Error    *    Wait For App Request    tools/call    1s
+
+A Crash That Is Taken For A Silent App
+    [Documentation]    *sent tools/call 'crash', which failed.*
+    Connect
+    Open Tool App    plain    script=go.onclick = () => callTool("crash").catch(() => {})
+    Click    id=go
+    Run Keyword And Return Status    Wait For App Request    ui/message
+
+An Error That Is Expected By Its Id
+    Open Tool App    plain    script=go.onclick = () => { throw new Error("Known") }
+    Click    id=go
+    Run Keyword And Expect Error    *app-error*    Get App Requests
+
 An Error As It Loads
     [Documentation]    The app 'throws' has an uncaught error:*missing is not defined*
     Open Tool App    throws
@@ -227,7 +245,7 @@ Waits Consume And Say What Came
     ${call}=    Wait For App Request    tools/call    params={"name": "slow"}
     Should Be Equal    ${call.result.content[0].text}    late
     Get BoundingBox    !prefix id=sandbox    height    ==    123
-    Run Keyword And Expect Error    *did not send tools/call within 0.2 s.*It did send:*size-changed*
+    Run Keyword And Expect Error    *did not send tools/call within 0.2 s.*It did send:*size-changed*consumed 1 of*
     ...    Wait For App Request    tools/call    0.2s
     Run Keyword And Expect Error    The requests of the app 'plain'*    Get App Requests    tools/call    ==    []
     Run Keyword And Expect Error    *Did you mean 'tools/call'*    Get App Requests    tool/call    ==    []
