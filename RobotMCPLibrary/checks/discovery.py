@@ -1,4 +1,4 @@
-"""What a client without a token can learn about a server's authorization. No credential is sent for any of it."""
+"""What a client without a token can learn about a server's authorization. No token is sent for any of it."""
 
 import ipaddress
 import socket
@@ -70,7 +70,9 @@ async def _discover(probe: Probe) -> Discovery:
         resource_urls = [challenge.resource_metadata_url]
     else:
         resource_urls = utils.build_protected_resource_metadata_discovery_urls(None, url)
-    resource = await _first_document(probe, resource_urls)
+    # Headers that don't let a client in are no login, but may be what a gate in front of the site wants.
+    gate = without_credentials(probe).headers if anonymous.result is None else {}
+    resource = await _first_document(probe, resource_urls, gate)
 
     listed = as_list(as_dict(resource.content).get("authorization_servers"))
     names = [name for name in listed if is_url(name)][:_MOST_ISSUERS]
@@ -79,7 +81,7 @@ async def _discover(probe: Probe) -> Discovery:
     issuers = {}
     for name in names:
         issuer_urls = utils.build_oauth_authorization_server_metadata_discovery_urls(name, url)
-        issuers[name] = await _first_document(probe, issuer_urls)
+        issuers[name] = await _first_document(probe, issuer_urls, gate)
     return Discovery(anonymous, challenge.params, resource, issuers)
 
 
@@ -102,7 +104,10 @@ def without_credentials(probe: Probe, token: str | None = None) -> "StreamableHt
     return StreamableHttpTransport(probe.http.url, headers, certificates=probe.http.certificates)
 
 
-async def _first_document(probe: Probe, urls: list[str]) -> Document:
+async def _first_document(probe: Probe, urls: list[str], gate: dict[str, str]) -> Document:
+    import httpx2
+
+    from ..transports.http import same_origin
     from ..transports.streamable_http import StreamableHttpTransport
 
     document = Document()
@@ -112,7 +117,8 @@ async def _first_document(probe: Probe, urls: list[str]) -> Document:
             document.misses.append(f"{quote(url)} was not fetched: it is not a public https:// URL.")
             continue
         try:
-            transport = StreamableHttpTransport(url, certificates=probe.http.certificates)
+            headers = gate if same_origin(httpx2.URL(url), httpx2.URL(probe.http.url)) else None
+            transport = StreamableHttpTransport(url, headers, certificates=probe.http.certificates)
             async with probe.another_dispatcher(transport) as dispatcher:
                 reply, body = await plain_http.send(dispatcher, "GET", title, _ACCEPT_JSON, probe.seconds)
             if reply.status != 200:

@@ -29,6 +29,7 @@ Each Step Passes A Gate With The Connection's Header
     Refresh Access Token    ${user}
     Sign In Again    ${user}
     Call Tool    work
+    Server Should Pass Checks    auth.resource-metadata
     Revoke Access    ${user}
 
 Another Origin Never Gets The Connection's Header
@@ -38,6 +39,7 @@ Another Origin Never Gets The Connection's Header
     ${user}=    New OAuth User    Gail    &{APP}
     Connect To MCP Server    ${site.url}    user=${user}    headers={"X-Gate": "open"}
     Call Tool    work
+    Server Should Pass Checks    auth.resource-metadata
     Should Be True    $provider.gate_headers == {None}
 
 Cognito Lists No PKCE Method
