@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...errors import Failure, NoAnswer, RpcError, UsageError
+from ...errors import Closed, Failure, NoAnswer, RpcError, UsageError
 from ...masking import secrets
 from ...masking.secrets import quote
 from ...protocol import apps, envelope, error_codes, meta
@@ -143,6 +143,8 @@ class Bridge:
             outcome = await self._outcome(kept["method"], kept["params"])
         except RpcError as error:
             outcome = {"error": error.error}
+        except Closed:
+            return  # The test has disconnected. An error of our making would be blamed on the app.
         except NoAnswer:
             self.calls.give_up(request.title, self._seconds)
             outcome = _error(error_codes.INTERNAL_ERROR, "The request timed out.")

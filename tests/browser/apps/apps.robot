@@ -29,6 +29,11 @@ An Error Before The Suite Closes The Page
     Click    id=go
     [Teardown]    Close Browser
 
+An App That Saves After The Test Has Disconnected
+    Connect
+    Open Tool App    plain    script=on["ui/resource-teardown"] = () => callTool("slow")
+    [Teardown]    Disconnect From MCP Server
+
 A Closed App Is Not A Quiet One
     [Documentation]    The page of the app 'plain' has been closed*
     Open Tool App    plain
