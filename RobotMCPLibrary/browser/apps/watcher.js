@@ -79,15 +79,22 @@ async function rfmcpAppProblems(id, queued, milliseconds) {
 }
 
 async function rfmcpAppPicture(id, milliseconds) {
-  const { page, isGone } = apps.get(id);
-  return (!isGone && (await within(milliseconds, picture(page).catch(() => null)))) || {};
+  const { page, session, isGone } = apps.get(id);
+  return (!isGone && (await within(milliseconds, picture(page, session).catch(() => null)))) || {};
 }
 
-async function picture(page) {
-  const clip = await page.evaluate(() => ({ x: 0, y: 0, width: frame.offsetWidth, height: frame.offsetHeight }));
-  const png = await page.screenshot({ clip, fullPage: true, caret: "initial" });
-  const texts = await Promise.all(page.frames().map((frame) => frame.evaluate(visibleText)));
-  return { png: png.toString("base64"), text: texts.join("\n") };
+// Playwright's own screenshot prepares each frame first, which takes twice as long.
+async function picture(page, session) {
+  const expression = "[frame.offsetWidth, frame.offsetHeight, innerWidth, innerHeight]";
+  const { result } = await session.send("Runtime.evaluate", { expression, returnByValue: true });
+  const [width, height, viewWidth, viewHeight] = result.value;
+  const clip = { x: 0, y: 0, width, height, scale: 1 };
+  const captureBeyondViewport = width > viewWidth || height > viewHeight;
+  const [{ data }, ...texts] = await Promise.all([
+    session.send("Page.captureScreenshot", { clip, captureBeyondViewport }),
+    ...page.frames().map((frame) => frame.evaluate(visibleText)),
+  ]);
+  return { png: data, text: texts.join("\n") };
 }
 
 function visibleText() {
