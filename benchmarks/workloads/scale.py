@@ -12,7 +12,7 @@ def suite(*steps: str, server: str = "") -> str:
 
 
 def tools(count: int) -> str:
-    steps = "${tools}=    List Tools", f"Length Should Be    ${{tools}}    {count + 3}"
+    steps = "${tools}=    List Tools", f"Length Should Be    ${{tools}}    {count + 4}"
     return suite(*steps, *our_check(f"tool_{count - 1}    text=last", "last"), server=f"--tools    {count}")
 
 
