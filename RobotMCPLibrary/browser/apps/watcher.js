@@ -58,10 +58,11 @@ async function watchSilentFailures(session, contextId) {
   };
   session.on("Debugger.paused", () => session.send("Debugger.resume").catch(() => {}));
   await Promise.all([session.send("Debugger.enable"), session.send("Runtime.addBinding", { name: "rfmcpReport" })]);
-  for (const [expression, condition] of Object.entries(conditions)) {
+  const watch = async ([expression, condition]) => {
     const { result } = await session.send("Runtime.evaluate", { expression, contextId });
     await session.send("Debugger.setBreakpointOnFunctionCall", { objectId: result.objectId, condition });
-  }
+  };
+  await Promise.all(Object.entries(conditions).map(watch));
 }
 
 // Returns the problems since the last call. With `queued`, the page first catches up: see settle() in host.html.

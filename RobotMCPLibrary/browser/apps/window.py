@@ -225,7 +225,6 @@ class Window:
             self._log_picture("as the test failed")
         if closing and not self._is_gone:
             _on_loop(self.bridge.ask_to_tear_down)
-            self._collect(settle=True)
             self._until(lambda: not self.bridge.teardown, _TEARDOWN_SECONDS, raising=False)
             self._come_to_rest()
         try:
