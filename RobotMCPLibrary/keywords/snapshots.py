@@ -10,6 +10,7 @@ from ..assertions.time_limit import TimeLimit
 from ..client import registry
 from ..client.results import Result
 from ..lifetime import robot_internals
+from ..runtime import collector
 from ..runtime.settings import UPDATE_SNAPSHOTS
 from .argument_types import Names
 from .base import Keywords, keyword
@@ -44,10 +45,11 @@ class SnapshotKeywords(Keywords, tag="Results"):
         ignored = paths_in(ignore)
         found = registry.result(result.result if isinstance(result, Listed) else result)
         limit = TimeLimit(self.seconds(None, registry.peek()))
-        if self.settings[UPDATE_SNAPSHOTS]:
-            logger.warn(verdict.update(path, found, ignored, limit, _output_folder_under_pabot()))
-        else:
-            verdict.judge(path, found, ignored, limit)
+        with collector.paused():
+            if self.settings[UPDATE_SNAPSHOTS]:
+                logger.warn(verdict.update(path, found, ignored, limit, _output_folder_under_pabot()))
+            else:
+                verdict.judge(path, found, ignored, limit)
 
 
 def _output_folder_under_pabot() -> Path | None:

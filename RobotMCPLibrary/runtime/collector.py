@@ -1,4 +1,4 @@
-"""Pauses the garbage collector during a large import, which makes many objects and no garbage."""
+"""Pauses the garbage collector during work, such as a large import, that makes many objects and no garbage."""
 
 import contextlib
 import gc
