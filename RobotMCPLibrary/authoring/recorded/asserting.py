@@ -115,9 +115,9 @@ def _in_any_order(values: list[Any], path: Sequence[Part]) -> Iterator[_Check]:
     if _is_constant(values):
         texts = sorted(json.dumps(recorded_value(value), sort_keys=True) for value in values)
         yield path, "validate", _has_checksum("sorted(map(json.JSONEncoder(sort_keys=True).encode, matches))", texts)
-    by_name = [{key.recorded: field for key, field in fields_of(value).items()} for value in values]
-    for name in () if _is_constant(values) else _shared_names(values):
-        yield from _in_any_order([fields[name] for fields in by_name], [*path, path_step(name)])
+        return
+    for step, column in _columns(values).items():
+        yield from _in_any_order(column, [*path, step])
 
 
 def _is_short_and_constant(marked: Any) -> bool:
@@ -138,13 +138,8 @@ def _in_groups(fields: dict[Leaf, Leaf]) -> Iterator[dict[Leaf, Leaf]]:
 
 def _on_items(items: list[Any], path: Sequence[Part]) -> Iterator[_Check]:
     """Rows that have the same fields are asserted a column at a time."""
-    names = _shared_names(items)
-    columns = {"": items} if all(isinstance(item, Leaf) for item in items) else {}
-    if names and len(items) > 1:
-        by_name = [{key.recorded: value for key, value in item.items()} for item in items]
-        columns = {path_step(name): [item[name] for item in by_name] for name in names}
-    elif len(items) == 1 or not columns:
-        columns = {"": items}
+    columns = _columns(items) if len(items) > 1 else {}
+    columns = columns or {"": items}
     left = []
     for step, column in columns.items():
         check = _on_column(column, [*path, "[*]", step]) if len(items) > 1 else None
@@ -156,6 +151,12 @@ def _on_items(items: list[Any], path: Sequence[Part]) -> Iterator[_Check]:
         for step, column, has_its_shape in left:
             if not has_its_shape or any(isinstance(piece, Id) for piece in column[index].pieces):
                 yield from _checks(column[index], [*path, f"[{index}]", step])
+
+
+def _columns(rows: list[Any]) -> dict[str, list[Any]]:
+    """Returns each field's values by its step in a path, if the rows all have the same fields."""
+    by_name = [{key.recorded: value for key, value in fields_of(row).items()} for row in rows]
+    return {path_step(name): [fields[name] for fields in by_name] for name in _shared_names(rows)}
 
 
 def _shared_names(items: list[Any]) -> list[str]:
