@@ -61,7 +61,8 @@ _UNHANDLED = re.compile(
     re.VERBOSE,
 )
 _READS_AS_AN_ERROR = re.compile(
-    rf"""{_CATCH_ALL}(?!\ (\d{{1,2}}|\d+\.\d+)\b(?!\ \w))  # "Tests failed: 0" is a figure.
+    rf"""({_CATCH_ALL} |(\w*Error|\w*Exception|(\w+\ )?error)\b[^:\n]{{0,40}}:)
+    (?!\ (\d{{1,2}}|\d+\.\d+)\b(?!\ \w))  # "Tests failed: 0" is a figure.
     |\W{{0,4}}Failed\ to\  |Traceback\ \(most\ recent""",
     re.VERBOSE,
 )

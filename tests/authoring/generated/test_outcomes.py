@@ -91,6 +91,12 @@ def test_an_error_that_a_tool_returns_is_judged_like_one_that_it_raises(wrap, sa
         assert shows_an_exception(f"Error executing tool t: {result.text}", {}) == is_exception
 
 
+@pytest.mark.parametrize("start", ["Error (500):", "Error code E1:", "Error for city x:", "API error [quota]:"])
+def test_an_error_may_say_more_before_its_colon(start):
+    said = f"{start} Cannot read properties of undefined"
+    assert [unmarked_error(result, {}) for result in results_with(said)] == [said] * 3
+
+
 @pytest.mark.parametrize(
     "answer",
     [
